@@ -1,0 +1,22 @@
+import { InvalidArgumentError } from "commander";
+
+export function parsePort(value: string): number {
+  if (!/^\d+$/.test(value) || Number(value) > 65535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  return Number(value);
+}
+
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** Collects repeated `--header "Name: value"` flags. */
+export function collectHeader(value: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const match = /^([\w!#$%&'*+.^`|~-]+):\s*([\t\x20-\x7e]*)$/.exec(value);
+  if (!match?.[1]) throw new InvalidArgumentError('Write it as "Name: value", such as "Authorization: Bearer TOKEN".');
+  return { ...earlier, [match[1].toLowerCase()]: match[2] ?? "" };
+}
+
+/** The "Examples" block that ends a command's help. */
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}

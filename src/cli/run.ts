@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+import colors from "picocolors";
+import { UserError } from "../support/user-error.ts";
+
+/** Runs a command line. A user's mistake ends in its message alone; a bug of ours keeps its stack. */
+export async function run(program: Command): Promise<void> {
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    process.stderr.write(`${colors.red("error")} ${error.message}\n`, () => process.exit(error.exitCode));
+  }
+}

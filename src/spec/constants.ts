@@ -1,0 +1,23 @@
+export const UI_EXTENSION = "io.modelcontextprotocol/ui";
+export const APP_MIME_TYPE = "text/html;profile=mcp-app";
+/** The key that hosts read before `_meta.ui.resourceUri` existed. Some still read only this one. */
+export const FLAT_URI_KEY = "ui/resourceUri";
+export const PLACEHOLDER_PATTERN = /\/\*\s*__EXT_APPS_BUNDLE__\s*\*\//;
+
+/** What hosts were reported to accept, as of September 2026. */
+export const HOST_LIMITS = {
+  /** Claude swaps a larger result for a file pointer. */
+  resultCharacters: 150_000,
+  /** Leaves room under `resultCharacters` for what a host adds. */
+  safeResultCharacters: 130_000,
+  /** Claude Code's cap, of about 25,000 tokens. */
+  claudeCodeResultCharacters: 100_000,
+  /** Qwen Code refuses a larger widget. */
+  smallestHtmlBytes: 1024 * 1024,
+  /** Claude refuses a larger resource. */
+  htmlBytes: 5_000_000,
+} as const;
+
+export function widgetUri(name: string): string {
+  return `ui://widgets/${encodeURIComponent(name)}.html`;
+}

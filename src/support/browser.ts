@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
+import type { Browser } from "playwright-core";
+import { UserError } from "./user-error.ts";
+
+const ON_PATH = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
+const MAC_APPS = ["Google Chrome", "Microsoft Edge", "Chromium"];
+const WINDOWS_APPS = ["Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/msedge.exe"];
+
+function installedBrowsers(): string[] {
+  const { PATH = "", PROGRAMFILES, LOCALAPPDATA } = process.env;
+  const windowsFolders = [PROGRAMFILES, process.env["PROGRAMFILES(X86)"], LOCALAPPDATA].flatMap(
+    (folder) => folder ?? [],
+  );
+  return [
+    ...ON_PATH.flatMap((name) => PATH.split(delimiter).map((folder) => join(folder, name))),
+    ...["/", homedir()].flatMap((base) =>
+      MAC_APPS.map((app) => join(base, "Applications", `${app}.app/Contents/MacOS/${app}`)),
+    ),
+    ...windowsFolders.flatMap((folder) => WINDOWS_APPS.map((app) => join(folder, app))),
+  ];
+}
+
+/** Starts an installed Chrome, Edge or Chromium, headless. `MCP_APP_BROWSER` names another. */
+export async function launchBrowser(): Promise<Browser> {
+  const { chromium } = await import("playwright-core");
+  const chosen = process.env.MCP_APP_BROWSER;
+  const executablePath = (chosen ? [chosen] : [...installedBrowsers(), chromium.executablePath()]).find(existsSync);
+  if (!executablePath) {
+    const cause = chosen ? `MCP_APP_BROWSER names ${chosen}, which doesn't exist.` : "No browser found.";
+    throw new UserError(
+      `${cause} Install Chrome, Edge or Chromium (or run "npx playwright-core install chromium"), or set MCP_APP_BROWSER to a browser's path.`,
+    );
+  }
+  return chromium.launch({ executablePath, args: ["--disable-quic"] });
+}

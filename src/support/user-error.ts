@@ -1,0 +1,10 @@
+/** A mistake that the user can mend. Its message names the cause and the fix, and is printed without a stack. */
+export class UserError extends Error {
+  readonly exitCode: number;
+
+  constructor(message: string, exitCode = 1) {
+    super(message);
+    this.name = "UserError";
+    this.exitCode = exitCode;
+  }
+}
