@@ -1,0 +1,36 @@
+import type { McpUiHostContext } from "@modelcontextprotocol/ext-apps";
+import { type Dispatch, type SetStateAction, useCallback, useState, useSyncExternalStore } from "react";
+import { type AnyTool, connectWidget, type Widget, type WidgetState } from "../widget/index.ts";
+
+/** The page's one widget. To give it options, call `connectWidget` before rendering. */
+export function useWidget<Tool extends AnyTool = AnyTool, Helpers extends AnyTool = never>(): Widget<Tool, Helpers> {
+  return connectWidget<Tool, Helpers>();
+}
+
+/** The call's status, input and data, with the rest of the widget's state. */
+export function useWidgetState<Tool extends AnyTool = AnyTool>(): WidgetState<Tool> {
+  const widget = useWidget<Tool>();
+  return useSyncExternalStore(widget.subscribe, () => widget.state);
+}
+
+/** The host's theme, locale, display mode and the like. */
+export function useHostContext(): McpUiHostContext {
+  const widget = useWidget();
+  return useSyncExternalStore(widget.subscribe, () => widget.state.host);
+}
+
+/** `useState` for a JSON value that the host restores when it shows the widget again. */
+export function useViewState<Value>(key: string, initial: Value): [Value, Dispatch<SetStateAction<Value>>] {
+  const widget = useWidget();
+  const [fallback] = useState(initial);
+  const read = useCallback((): Value => {
+    const saved = widget.state.viewState[key];
+    return saved === undefined ? fallback : (saved as Value);
+  }, [widget, key, fallback]);
+  const write = useCallback(
+    (next: SetStateAction<Value>): void =>
+      widget.setViewState({ [key]: next instanceof Function ? next(read()) : next }),
+    [widget, key, read],
+  );
+  return [useSyncExternalStore(widget.subscribe, read), write];
+}

@@ -1,0 +1,47 @@
+import type { RequestOptions } from "@modelcontextprotocol/client";
+import type { App } from "@modelcontextprotocol/ext-apps";
+import { type Data, dataOf, ToolError } from "./result.ts";
+import type { Store } from "./state.ts";
+import type { AnyTool, ToolArguments, ToolName, ToolNamed, ToolOutput } from "./tool-types.ts";
+
+/** Requests to the host. Each waits for the connection, and rejects with a sentence that a user can read. */
+export interface Actions<Tools extends AnyTool = AnyTool> {
+  /** Calls a tool of the server and gives its data. Rejects with a `ToolError` if the tool fails. */
+  callTool<Name extends ToolName<Tools>>(
+    name: Name,
+    ...rest: ToolArguments<ToolNamed<Tools, Name>, [options: RequestOptions]>
+  ): Promise<ToolOutput<ToolNamed<Tools, Name>>>;
+  /** Speaks as the user, which starts a turn. Rejects in a superseded widget. */
+  sendMessage(text: string): Promise<void>;
+  /** Tells the model something for its next turn, replacing what this widget told it before. */
+  updateModelContext(text: string): Promise<void>;
+  openLink(url: string): Promise<void>;
+}
+
+export function createActions(app: App, store: Store, connected: Promise<void>): Actions {
+  async function callTool(name: string, args: Data = {}, options?: RequestOptions): Promise<Data> {
+    await connected;
+    const result = await app.callServerTool({ name, arguments: args }, options);
+    if (result.isError) throw new ToolError(result);
+    return dataOf(result) ?? {};
+  }
+
+  return {
+    callTool: callTool as Actions["callTool"],
+    async sendMessage(text) {
+      await connected;
+      if (store.get().superseded) throw new Error("A newer copy of this widget is open.");
+      const { isError } = await app.sendMessage({ role: "user", content: [{ type: "text", text }] });
+      if (isError) throw new Error("The message was not sent.");
+    },
+    async updateModelContext(text) {
+      await connected;
+      await app.updateModelContext({ content: [{ type: "text", text }] });
+    },
+    async openLink(url) {
+      await connected;
+      const { isError } = await app.openLink({ url });
+      if (isError) throw new Error("The link was not opened.");
+    },
+  };
+}
