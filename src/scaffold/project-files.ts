@@ -1,0 +1,45 @@
+import { DEFAULT_LAYOUT, instantiate } from "./instance.ts";
+import { addNeeds, formatManifest, type Manifest } from "./manifest.ts";
+import { forManager, type PackageManager } from "./package-manager.ts";
+import { type Files, readTemplate, type Starter } from "./templates.ts";
+import { wirePlugins, wireServer } from "./wire.ts";
+
+export interface ProjectOptions {
+  /** A valid package name. */
+  name: string;
+  starter: Starter;
+  tailwind: boolean;
+  manager: PackageManager;
+  /** What package.json lists for create-mcp-app. */
+  specifier: string;
+}
+
+export const CONFIG_FILE = "mcp-app.config.ts";
+
+/** What the base template calls the project. */
+const NAME_IN_TEMPLATE = "my-mcp-app";
+
+export function emptyConfig(): string {
+  return readTemplate("config").get(CONFIG_FILE) ?? "";
+}
+
+/** Every text file of a new project. */
+export function projectFiles({ name, starter, tailwind, manager, specifier }: ProjectOptions): Files {
+  const instance = instantiate(starter, { tailwind });
+  const base = [...readTemplate("base"), ...readTemplate(`package-managers/${manager}`)];
+  const files: Files = new Map([
+    ...base.map(([file, text]) => [file, forManager(text, manager).replaceAll(NAME_IN_TEMPLATE, name)] as const),
+    ...instance.sharedFiles,
+    ...instance.files,
+  ]);
+
+  const manifest: Manifest = JSON.parse(files.get("package.json") ?? "");
+  addNeeds(manifest, [{ dependencies: { "create-mcp-app": specifier } }, ...instance.needs]);
+  files.set("package.json", formatManifest(manifest));
+
+  const { entry } = DEFAULT_LAYOUT;
+  files.set(entry, wireServer(files.get(entry) ?? "", instance, entry));
+  const plugins = instance.needs.flatMap(({ plugin }) => plugin ?? []);
+  if (plugins.length > 0) files.set(CONFIG_FILE, wirePlugins(emptyConfig(), plugins));
+  return files;
+}

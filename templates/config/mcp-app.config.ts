@@ -1,0 +1,5 @@
+import { defineConfig } from "create-mcp-app/config";
+
+export default defineConfig({
+  plugins: [],
+});

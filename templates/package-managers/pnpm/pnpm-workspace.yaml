@@ -1,0 +1,3 @@
+# esbuild works without its install script.
+allowBuilds:
+  esbuild: false
