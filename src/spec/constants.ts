@@ -21,3 +21,9 @@ export const HOST_LIMITS = {
 export function widgetUri(name: string): string {
   return `ui://widgets/${encodeURIComponent(name)}.html`;
 }
+
+export function capabilitiesSupportApps(clientCapabilities: unknown): boolean {
+  const { extensions } = (clientCapabilities ?? {}) as { extensions?: Record<string, { mimeTypes?: unknown } | null> };
+  const mimeTypes = extensions?.[UI_EXTENSION]?.mimeTypes;
+  return Array.isArray(mimeTypes) && mimeTypes.includes(APP_MIME_TYPE);
+}

@@ -1,0 +1,9 @@
+import type { Finding } from "../spec/finding.ts";
+
+/** What the runtime tells its surroundings. No event holds a token or a call's arguments. */
+export type RuntimeEvent =
+  | { type: "call"; tool: string; ms: number; failed: boolean }
+  | { type: "finding"; finding: Finding }
+  | { type: "error"; error: unknown; tool?: string };
+
+export type Report = (event: RuntimeEvent) => void;

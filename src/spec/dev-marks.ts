@@ -1,0 +1,40 @@
+// How a compiled widget marks the parts that live reload can treat apart. The compiler writes these attributes first
+// in their tags, and no part can hold its own closing tag, so plain patterns find them again.
+export const LIBRARY_MARK = "data-mcp-app-library";
+export const STYLE_MARK = "data-mcp-app-style";
+export const BUNDLE_MARK = "data-mcp-app-bundle";
+export const HOT_MARK = "data-mcp-app-hot";
+
+/** Where shared libraries put their exports, by specifier. */
+export const MODULES_GLOBAL = "__mcpAppModules";
+export const REFRESH_GLOBAL = "__mcpAppRefresh";
+
+/** Names dev scripts in stack traces. It is never fetched. */
+export const SCRIPT_ORIGIN = "https://widget.invalid";
+
+/** A React file that can be swapped in a running page. */
+export interface HotModule {
+  /** The names that it imports, by specifier. */
+  imports: Record<string, string[]>;
+  /** A script that hands the module, as a CommonJS function, to the refresh runtime. */
+  script: string;
+}
+
+export interface HotManifest {
+  /** A hash of all the bundle's other inputs: while it holds, only `modules` can differ. */
+  base: string;
+  modules: Record<string, HotModule>;
+}
+
+/** JSON that can stand inside a script element. */
+export function scriptSafeJson(value: unknown): string {
+  return JSON.stringify(value).replaceAll("<", "\\u003c");
+}
+
+/** Makes esbuild's output safe inside a script element, without changing its meaning. */
+export function scriptSafeCode(code: string): string {
+  // esbuild has dealt with every closing tag but one in a regular expression's character class.
+  const escaped = code.replace(/<\/(?=script)/gi, "<\\/");
+  // After "<!--" and "<script", the HTML parser skips the closing tag until it has seen "-->".
+  return escaped.includes("<!--") ? `${escaped}\n//-->\n` : escaped;
+}
