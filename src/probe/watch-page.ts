@@ -1,3 +1,5 @@
+import { watchSandbox } from "./watch-sandbox.ts";
+
 /** Something that happened inside a widget's page, which its author would otherwise need devtools to see. */
 export type PageReport =
   | { kind: "console"; level: "log" | "info" | "warn" | "error" | "debug"; text: string; stack?: string }
@@ -16,6 +18,8 @@ declare global {
 }
 
 const MAX_TEXT = 2000;
+/** zod tests for eval with `new Function("")`, and copes with a refusal. */
+const EMPTY_FUNCTION = /^\(?(function )?anonymous\(\s*\) \{\s*\}\)?$/;
 
 function describe(value: unknown): string {
   if (typeof value === "string") return value;
@@ -49,48 +53,13 @@ function watchConsole(report: (report: PageReport) => void): void {
   }
 }
 
-/** Reports what the minimal sandbox drops in silence. */
-function watchSandbox(report: (report: PageReport) => void): void {
-  for (const [name, what] of [
-    ["open", "popup"],
-    ["alert", "dialog"],
-    ["confirm", "dialog"],
-    ["prompt", "dialog"],
-  ] as const) {
-    const original = window[name] as (...args: unknown[]) => unknown;
-    Object.assign(window, {
-      [name]: (...args: unknown[]): unknown => {
-        report({ kind: "blocked", what, text: `${name}(${describe(args[0] ?? "").slice(0, 200)})` });
-        return original.apply(window, args);
-      },
-    });
-  }
-  // A download link is usually clicked from code without ever joining the document.
-  const click = HTMLAnchorElement.prototype.click;
-  HTMLAnchorElement.prototype.click = function (this: HTMLAnchorElement): void {
-    if (!this.isConnected) reportLink(this);
-    click.call(this);
-  };
-  function reportLink(link: HTMLAnchorElement): void {
-    if (link.hasAttribute("download"))
-      report({ kind: "blocked", what: "download", text: link.download || link.href.slice(0, 200) });
-    else if (link.target === "_blank") report({ kind: "blocked", what: "popup", text: link.href.slice(0, 200) });
-  }
-  // On the window, in the bubble phase: by then the page has had its chance to handle the event.
-  addEventListener("click", (event) => {
-    if (event.defaultPrevented || !(event.target instanceof Element)) return;
-    const link = event.target.closest("a");
-    if (link instanceof HTMLAnchorElement) reportLink(link);
-    const button = event.target.closest<HTMLButtonElement>("button, input");
-    if (button?.form && button.type === "submit") report({ kind: "blocked", what: "form", text: "a submit button" });
-  });
-}
-
 /** Call before the widget's own scripts, and after any `document.open()`, which drops the window's listeners. */
 export function watchPage(report: (report: PageReport) => void): void {
   watchConsole(report);
-  watchSandbox(report);
+  watchSandbox((what, text) => report({ kind: "blocked", what, text: text.slice(0, 200) }));
   addEventListener("error", (event) => {
+    // The browser's notice that it put off a callback to the next frame. Nothing failed.
+    if (event.message?.startsWith("ResizeObserver loop")) return;
     const stack = event.error?.stack?.includes("\n")
       ? event.error.stack
       : position(event.filename, event.lineno, event.colno);
@@ -100,6 +69,7 @@ export function watchPage(report: (report: PageReport) => void): void {
     report({ kind: "error", text: describe(reason).slice(0, MAX_TEXT), stack: reason?.stack });
   });
   addEventListener("securitypolicyviolation", (event) => {
+    if (event.blockedURI === "eval" && EMPTY_FUNCTION.test(event.sample)) return;
     const stack = position(event.sourceFile, event.lineNumber, event.columnNumber);
     report({ kind: "csp", directive: event.effectiveDirective, blocked: event.blockedURI.slice(0, 500), stack });
   });

@@ -1,0 +1,23 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import type { CallEvent } from "../record.ts";
+import type { Elicit, Requester } from "../requests.ts";
+import type { HostSettings } from "../settings.ts";
+import type { TrafficListener } from "./traffic.ts";
+
+/** What a page provides to a call and its widget. */
+export interface Environment {
+  server: Requester;
+  /** Holds the widget's frame. The page lays it out by its `data-display-mode`, and never moves it. */
+  box: HTMLElement;
+  sandboxOrigin(): string;
+  settings(): HostSettings;
+  tools(): Tool[] | Promise<Tool[]>;
+  emit(event: CallEvent): void;
+  /** `ended` is aborted when the call that asked is over. */
+  elicit(question: Parameters<Elicit>[0], ended: AbortSignal): ReturnType<Elicit>;
+  onTraffic?: TrafficListener;
+}
+
+export function delay(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}

@@ -1,0 +1,97 @@
+import { type JSONRPCMessage, ProtocolErrorCode, type Transport } from "@modelcontextprotocol/client";
+import { JSONRPCMessageSchema } from "@modelcontextprotocol/core";
+import { type Diagnosis, diagnose } from "../problems.ts";
+import { isLiveRequest } from "../tools.ts";
+import type { ProbeReport } from "./sandbox-messages.ts";
+import { type Reply, type TrafficListener, trace } from "./traffic.ts";
+
+interface Listeners {
+  onTraffic?: TrafficListener;
+  onReport(report: ProbeReport): void;
+  onProblem(diagnosis: Diagnosis): void;
+}
+
+const MISUSE: number[] = [ProtocolErrorCode.MethodNotFound, ProtocolErrorCode.InvalidParams];
+
+/** Carries the bridge to one sandbox frame, checking source and origin, and watches what passes. */
+export class FrameTransport implements Transport {
+  onmessage?: Transport["onmessage"];
+  onclose?: () => void;
+  sawInitialize = false;
+  #sawInitialized = false;
+  readonly #frame: HTMLIFrameElement;
+  readonly #origin: string;
+  readonly #listeners: Listeners;
+  readonly #closing = new AbortController();
+  /** Unanswered requests, by sender and id. */
+  readonly #open = new Map<string, { method: string; live: boolean; finish(reply: Reply): void }>();
+
+  constructor(frame: HTMLIFrameElement, origin: string, listeners: Listeners) {
+    this.#frame = frame;
+    this.#origin = origin;
+    this.#listeners = listeners;
+  }
+
+  get isBusy(): boolean {
+    return [...this.#open.values()].some(({ live }) => !live);
+  }
+
+  async start(): Promise<void> {
+    addEventListener("message", (event) => this.#receive(event), { signal: this.#closing.signal });
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#watch("host", "widget", message);
+    this.#frame.contentWindow?.postMessage(message, this.#origin);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    for (const key of this.#open.keys()) this.#answer(key, { error: { message: "The widget was closed." } });
+    this.onclose?.();
+  }
+
+  #receive({ source, origin, data }: MessageEvent): void {
+    if (source !== this.#frame.contentWindow || origin !== this.#origin) return;
+    if (data?.mcpAppReport) this.#listeners.onReport(data.mcpAppReport);
+    if (data?.jsonrpc !== "2.0") return;
+    const { data: message } = JSONRPCMessageSchema.safeParse(data);
+    if (!message) {
+      this.#listeners.onProblem(diagnose.rejectedRequest(data.method ?? "a reply", "it is not valid JSON-RPC."));
+      return;
+    }
+    if ("method" in message) {
+      if (message.method === "ui/initialize") this.sawInitialize = true;
+      else if (message.method === "ui/notifications/initialized") this.#sawInitialized = true;
+      else if ("id" in message && message.method !== "ping" && !this.#sawInitialized) {
+        this.#listeners.onProblem(diagnose.earlyRequest(message.method));
+      }
+    }
+    this.#watch("widget", "host", message);
+    this.onmessage?.(message);
+  }
+
+  #watch(from: "host" | "widget", to: "host" | "widget", message: JSONRPCMessage): void {
+    if (!("method" in message)) {
+      const method = this.#open.get(`${to} ${message.id}`)?.method;
+      // The server's own refusals pass through here too, and those are for the widget to handle.
+      const isHostMethod = to === "widget" && method && !/^(tools|resources)\//.test(method);
+      if (isHostMethod && "error" in message && MISUSE.includes(message.error.code)) {
+        this.#listeners.onProblem(diagnose.rejectedRequest(method, message.error.message.replace(/\s+/g, " ")));
+      }
+      this.#answer(`${to} ${message.id}`, message);
+      return;
+    }
+    const { method, params } = message;
+    const cancelled = method === "notifications/cancelled" ? `${from} ${params?.requestId}` : "";
+    const live = isLiveRequest(method, params) || this.#open.get(cancelled)?.live === true;
+    this.#answer(cancelled, { error: { message: "Cancelled." } });
+    const finish = trace(this.#listeners.onTraffic, { from, to, method, params, live, pending: "id" in message });
+    if ("id" in message) this.#open.set(`${from} ${message.id}`, { method, live, finish });
+  }
+
+  #answer(key: string, reply: Reply): void {
+    this.#open.get(key)?.finish(reply);
+    this.#open.delete(key);
+  }
+}

@@ -1,0 +1,96 @@
+// The page that the headless host drives.
+import "./headless-page.css";
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
+import { type Arguments, type CallEvent, changesFrom, emptyRecord } from "../record.ts";
+import type { Elicit } from "../requests.ts";
+import { activeFaults, type HostSettings } from "../settings.ts";
+import { delay } from "./environment.ts";
+import { applyTheme } from "./host-context.ts";
+import { type CallPlan, HostedCall } from "./hosted-call.ts";
+import { Link } from "./link.ts";
+import type { TrafficEntry } from "./traffic.ts";
+
+const QUIET_MS = 250;
+/** A widget that polls or animates is never quiet, and counts as settled after this long. */
+const RESTLESS_MS = 5000;
+const POLL_MS = 20;
+
+const record = emptyRecord();
+let settings: HostSettings;
+let call: HostedCall;
+let activeAt = 0;
+/** Settles when Node has every event so far. */
+let reported: Promise<unknown> = Promise.resolve();
+
+function onTraffic({ live }: TrafficEntry): void {
+  if (!live) activeAt = Date.now();
+}
+
+const server = new Link("/link", { onTraffic });
+
+async function until(isReached: () => boolean): Promise<void> {
+  while (!isReached()) await delay(POLL_MS);
+  await reported;
+}
+
+const controls = {
+  start(plan: CallPlan, initial: HostSettings, sandboxOrigin: string): void {
+    settings = initial;
+    applyTheme(settings.theme);
+    call = new HostedCall(
+      {
+        server,
+        box: document.getElementById("widget") as HTMLElement,
+        sandboxOrigin: () => sandboxOrigin,
+        settings: () => settings,
+        tools: async () => (await server.request("tools/list")).tools,
+        elicit: (question) => window.mcpAppElicit(question),
+        onTraffic,
+        emit(event) {
+          activeAt = Date.now();
+          Object.assign(record, changesFrom(record, event));
+          reported = window.mcpAppEvent(event);
+        },
+      },
+      plan,
+    );
+  },
+  mounted: (): Promise<void> => until(() => record.phase !== "loading"),
+  async settled(): Promise<void> {
+    await until(() => !record.running && record.phase !== "loading");
+    const since = Date.now();
+    await until(() => {
+      const isQuiet = !call.view?.hasRequests && Date.now() - Math.max(activeAt, since) > QUIET_MS;
+      const isRestless = Date.now() - since > RESTLESS_MS && Date.now() - activeAt < RESTLESS_MS;
+      return (isQuiet && !call.view?.isBusy) || isRestless;
+    });
+  },
+  async update(next: HostSettings, displayMode?: McpUiDisplayMode): Promise<void> {
+    const isOtherHost = next.profile !== settings.profile || `${activeFaults(next)}` !== `${activeFaults(settings)}`;
+    settings = next;
+    applyTheme(settings.theme);
+    if (displayMode) call.view?.setDisplayMode(displayMode);
+    if (isOtherHost) await call.mount();
+    else call.view?.updateContext();
+  },
+  async callAppTool(name: string, args: Arguments): Promise<CallToolResult> {
+    if (!call.view?.isConnected) throw new Error("The widget is not connected.");
+    return call.view.bridge.callTool({ name, arguments: args });
+  },
+  cancel: (): void => call.cancel(),
+  remount: (): Promise<void> => call.mount(),
+  teardown: (): Promise<void> => call.teardown(),
+};
+
+export type HeadlessControls = typeof controls;
+
+declare global {
+  interface Window {
+    mcpAppHost: HeadlessControls;
+    mcpAppEvent(event: CallEvent): Promise<void>;
+    mcpAppElicit: Elicit;
+  }
+}
+
+window.mcpAppHost = controls;

@@ -1,0 +1,144 @@
+import { type Notification, ProtocolError, type ResultTypeMap } from "@modelcontextprotocol/client";
+import { messageOf } from "../record.ts";
+import type { GatewayMessage, PageMessage, Params, Requester, RequestOptions, ServerMethod } from "../requests.ts";
+import { isLiveRequest } from "../tools.ts";
+import { type TrafficListener, trace } from "./traffic.ts";
+
+const RETRY_MS = 500;
+const LOST = "The connection to mcp-app was lost.";
+
+interface Pending {
+  message: PageMessage & { type: "request" };
+  options: RequestOptions;
+  live: boolean;
+  posted?: Promise<void>;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+export interface LinkListeners {
+  onTraffic?: TrafficListener;
+  onNotification?(notification: Notification): void;
+  onStatus?(status: unknown): void;
+  onOnline?(online: boolean): void;
+}
+
+/** The page's end of the gateway. It reconnects by itself, and never sends a user's request twice. */
+export class Link implements Requester {
+  readonly #url: string;
+  readonly #listeners: LinkListeners;
+  readonly #pending = new Map<number, Pending>();
+  #stream?: EventSource;
+  #page?: string;
+  #lastId = 0;
+
+  constructor(url: string, listeners: LinkListeners = {}) {
+    this.#url = url;
+    this.#listeners = listeners;
+    document.addEventListener("visibilitychange", () => this.#adjust());
+    this.#open();
+  }
+
+  async request<Method extends ServerMethod>(method: Method, params?: Params, options: RequestOptions = {}) {
+    options.signal?.throwIfAborted();
+    const id = ++this.#lastId;
+    const live = isLiveRequest(method, params);
+    const finish = trace(this.#listeners.onTraffic, {
+      from: "host",
+      to: "server",
+      method,
+      params,
+      live,
+      pending: true,
+    });
+    const cancel = (): void => {
+      const pending = this.#pending.get(id);
+      pending?.reject(new Error("Cancelled."));
+      // Two POSTs can overtake each other.
+      pending?.posted?.then(() => this.#post({ type: "cancel", id })).catch(() => {});
+    };
+    options.signal?.addEventListener("abort", cancel);
+    try {
+      const result = await new Promise((resolve, reject) => {
+        const message = { type: "request", id, method, params, session: options.session } as const;
+        this.#pending.set(id, { message, options, live, resolve, reject });
+        this.#adjust();
+      });
+      finish({ result });
+      return result as ResultTypeMap[Method];
+    } catch (error) {
+      finish({ error: { message: messageOf(error) } });
+      throw error;
+    } finally {
+      options.signal?.removeEventListener("abort", cancel);
+      this.#pending.delete(id);
+      this.#adjust();
+    }
+  }
+
+  /** Sends what is waiting. An idle tab in the background gives up its stream: all tabs share six connections. */
+  #adjust(): void {
+    const waiting = [...this.#pending.values()];
+    if (document.hidden && waiting.every(({ live }) => live)) this.#disconnect();
+    else if (!this.#stream) this.#open();
+    if (!this.#page) return;
+    for (const pending of waiting) pending.posted ??= this.#post(pending.message).catch(pending.reject);
+  }
+
+  #open(): void {
+    this.#stream = new EventSource(this.#url);
+    this.#stream.onmessage = ({ data }) => void this.#receive(JSON.parse(data));
+    this.#stream.onerror = () => {
+      this.#disconnect();
+      for (const [id, pending] of this.#pending) {
+        if (pending.live) continue;
+        this.#pending.delete(id);
+        pending.reject(new Error(LOST));
+      }
+      this.#listeners.onOnline?.(false);
+      setTimeout(() => this.#adjust(), RETRY_MS);
+    };
+  }
+
+  #disconnect(): void {
+    this.#stream?.close();
+    this.#stream = this.#page = undefined;
+    // The shell's polls are only reads, so they go out again with the next stream.
+    for (const pending of this.#pending.values()) if (pending.live) pending.posted = undefined;
+  }
+
+  async #post(message: PageMessage): Promise<void> {
+    const init = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(message) };
+    const response = await fetch(`${this.#url}/${this.#page}`, init).catch(() => undefined);
+    if (!response?.ok) throw new Error(response?.status === 413 ? "The request is too large." : LOST);
+  }
+
+  async #receive(message: GatewayMessage): Promise<void> {
+    const pending = "id" in message ? this.#pending.get(message.id) : undefined;
+    const incoming = (method: string, params: unknown, isRequest = false) =>
+      trace(this.#listeners.onTraffic, { from: "server", to: "host", method, params, live: false, pending: isRequest });
+    switch (message.type) {
+      case "hello":
+        this.#page = message.page;
+        this.#listeners.onOnline?.(true);
+        return this.#adjust();
+      case "reply":
+        if (!message.error) return pending?.resolve(message.result);
+        return pending?.reject(new ProtocolError(message.error.code, message.error.message, message.error.data));
+      case "progress":
+        incoming("notifications/progress", message.progress);
+        return pending?.options.onProgress?.(message.progress);
+      case "question": {
+        const finish = incoming("elicitation/create", message.params, true);
+        const result = (await pending?.options.onElicit?.(message.params)) ?? { action: "decline" };
+        finish({ result });
+        return this.#post({ type: "answer", question: message.question, result }).catch(pending?.reject ?? (() => {}));
+      }
+      case "notification":
+        incoming(message.notification.method, message.notification.params);
+        return this.#listeners.onNotification?.(message.notification);
+      case "status":
+        return this.#listeners.onStatus?.(message.status);
+    }
+  }
+}

@@ -1,0 +1,21 @@
+import type { McpUiResourceCsp, McpUiResourcePermissions } from "@modelcontextprotocol/ext-apps";
+import { buildAllowAttribute } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { CSP_KEYS } from "../../spec/csp.ts";
+import { SANDBOX_FLAGS } from "./sandbox-messages.ts";
+
+export interface Grants {
+  csp?: McpUiResourceCsp;
+  permissions?: McpUiResourcePermissions;
+}
+
+/** The outer frame, which loads the proxy page under the widget's CSP. */
+export function createSandboxFrame(origin: string, title: string, theme: string, grants: Grants): HTMLIFrameElement {
+  const query = new URLSearchParams({ parent: location.origin, theme, ...(grants.csp && { csp: "" }) });
+  for (const key of CSP_KEYS) for (const source of grants.csp?.[key] ?? []) query.append(key, source);
+  const frame = document.createElement("iframe");
+  frame.title = title;
+  frame.sandbox.value = SANDBOX_FLAGS;
+  frame.allow = buildAllowAttribute(grants.permissions);
+  frame.src = `${origin}/sandbox?${query}`;
+  return frame;
+}

@@ -1,0 +1,33 @@
+/** One request with its reply, or one notification. It is announced when sent and again when answered. */
+export interface TrafficEntry {
+  id: number;
+  from: "widget" | "host" | "server";
+  to: "widget" | "host" | "server";
+  method: string;
+  params?: unknown;
+  /** Milliseconds since the epoch. */
+  at: number;
+  pending: boolean;
+  /** Whether this is the dev shell's polling. */
+  live: boolean;
+  milliseconds?: number;
+  result?: unknown;
+  error?: { message: string };
+}
+
+export type TrafficListener = (entry: TrafficEntry) => void;
+export type Reply = Pick<TrafficEntry, "result" | "error">;
+
+let lastId = 0;
+
+/** Announces a message, and gives the function that announces its reply. */
+export function trace(
+  listener: TrafficListener | undefined,
+  message: Omit<TrafficEntry, "id" | "at">,
+): (reply: Reply) => void {
+  const entry = { ...message, id: ++lastId, at: Date.now() };
+  const started = performance.now();
+  listener?.(entry);
+  return ({ result, error }) =>
+    listener?.({ ...entry, result, error, pending: false, milliseconds: performance.now() - started });
+}

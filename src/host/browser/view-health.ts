@@ -1,0 +1,83 @@
+import { CSP_KEYS } from "../../spec/csp.ts";
+import { type Diagnosis, diagnose, diagnoseReport } from "../problems.ts";
+import { grantedCsp, PROFILES } from "../profiles.ts";
+import type { WidgetResource } from "../widget-resource.ts";
+import type { Environment } from "./environment.ts";
+import type { ProbeReport } from "./sandbox-messages.ts";
+
+/** How long each thing may take before it counts as a problem, by rule. It is withdrawn if the thing comes late. */
+const PATIENCE_MS = { "sandbox-unreachable": 15_000, "no-handshake": 4000, "no-size": 4000, "zero-height": 1500 };
+const SLOW_LOAD_MS = 15_000;
+
+type Awaited = keyof typeof PATIENCE_MS;
+
+/** Turns what a widget's page reports, and what it fails to do in time, into problems. */
+export class ViewHealth {
+  readonly #host: Environment;
+  readonly #resource: WidgetResource;
+  readonly #timers = new Map<Awaited, ReturnType<typeof setTimeout>>();
+
+  constructor(host: Environment, resource: WidgetResource) {
+    this.#host = host;
+    this.#resource = resource;
+  }
+
+  get isWaiting(): boolean {
+    return this.#timers.size > 0;
+  }
+
+  readonly report = (diagnosis: Diagnosis): void => {
+    const subject = { kind: "resource", name: this.#resource.uri } as const;
+    this.#host.emit({ type: "add", list: "problems", item: { ...diagnosis, subject } });
+  };
+
+  /** Calls `overdue` unless `arrived` comes first. A page that is still loading gets longer. */
+  expect(rule: Awaited, overdue: () => void, { loading = false } = {}): void {
+    clearTimeout(this.#timers.get(rule));
+    const expire = (): void => {
+      this.#timers.delete(rule);
+      overdue();
+    };
+    this.#timers.set(rule, setTimeout(expire, loading ? SLOW_LOAD_MS : PATIENCE_MS[rule]));
+  }
+
+  arrived(rule: Awaited): void {
+    clearTimeout(this.#timers.get(rule));
+    this.#timers.delete(rule);
+    this.#host.emit({ type: "mended", rule });
+  }
+
+  read(report: ProbeReport): void {
+    if (report.kind === "loaded") return;
+    if (report.kind === "relative-url") {
+      this.report(diagnose.relativeUrl(String(report.url)));
+      return;
+    }
+    if (report.kind === "reloaded") this.#host.emit({ type: "mended" });
+    if (report.kind === "console" || report.kind === "error") {
+      const level = report.kind === "error" ? "error" : String(report.level);
+      this.#host.emit({ type: "add", list: "console", item: { level, text: String(report.text) } });
+    }
+    const diagnosis = (report.kind === "csp" && this.#ignoredEntry(report.blocked)) || diagnoseReport(report);
+    // The sandbox's long address says nothing about the widget.
+    const detail = diagnosis?.detail?.replace(/https?:\/\/[^/\s]+\/sandbox\?[^\s:]*/g, this.#resource.uri);
+    if (diagnosis) this.report({ ...diagnosis, detail });
+  }
+
+  stop(): void {
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+    this.#timers.clear();
+  }
+
+  /** Telling the author to add an entry is no help when they have, and this profile drops it. */
+  #ignoredEntry(blocked: string): Diagnosis | undefined {
+    const profile = PROFILES[this.#host.settings().profile];
+    const [declared, granted] = [PROFILES.spec, profile].map((host) => grantedCsp(this.#resource.meta.csp, host));
+    const dropped = CSP_KEYS.flatMap(
+      (key) => declared?.[key]?.filter((entry) => !granted?.[key]?.includes(entry)) ?? [],
+    );
+    const host = URL.parse(blocked)?.host;
+    const entry = host && dropped.find((source) => host.endsWith(source.split("/")[2]?.replace("*", "") ?? source));
+    return entry ? diagnose.ignoredCsp(entry, profile.label) : undefined;
+  }
+}

@@ -1,0 +1,107 @@
+import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import type { AppBridge } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { type Fault, SLOW_CALL_MS } from "../faults.ts";
+import { type Diagnosis, diagnose } from "../problems.ts";
+import { type CallLists, messageOf, type Outcome, textOf } from "../record.ts";
+import { activeFaults } from "../settings.ts";
+import { isLiveRequest, isVisibleTo } from "../tools.ts";
+import { delay, type Environment } from "./environment.ts";
+
+const LINK_PROTOCOLS = ["http:", "https:", "mailto:", "tel:"];
+const USER_REJECTED = -32000;
+
+function downloadName(item: CallLists["downloads"][number]["item"]): string {
+  const path = item.type === "resource" ? item.resource.uri : item.name || item.uri;
+  // This decodes percent signs, and lets a stray one through.
+  const decoded = new URLSearchParams(`=${path.replace(/[&+]/g, encodeURIComponent)}`).get("") ?? "";
+  const name = decoded.split(/[\\/]/).at(-1) ?? "";
+  return name.replace(/[\p{C}<>:"|?*]/gu, "_").replace(/^[. ]+/, "") || "download";
+}
+
+/** Answers what a widget asks of the server. AppBridge's own forwarding ignores visibility and drops progress. */
+export function forwardServerRequests(bridge: AppBridge, host: Environment, report: (found: Diagnosis) => void): void {
+  const has = (fault: Fault): boolean => activeFaults(host.settings()).includes(fault);
+  const via = (signal: AbortSignal) => ({ signal, session: has("split-sessions") ? ("widget" as const) : undefined });
+
+  async function admit(name: string): Promise<void> {
+    const tool = (await host.tools()).find((listed) => listed.name === name);
+    if (!tool || !isVisibleTo("app", tool)) {
+      const refusal = diagnose.refusedTool(name, tool !== undefined);
+      report(refusal);
+      throw new ProtocolError(ProtocolErrorCode.InvalidParams, refusal.cause);
+    }
+    if (has("slow-calls")) await delay(SLOW_CALL_MS);
+    if (has("refuse-calls")) throw new ProtocolError(USER_REJECTED, "The user denied the tool call.");
+  }
+
+  bridge.oncalltool = async ({ name, arguments: args = {}, _meta }, { mcpReq }) => {
+    const params = { name, arguments: args };
+    if (isLiveRequest("tools/call", params)) return host.server.request("tools/call", params, via(mcpReq.signal));
+    const record = (outcome: Outcome) => host.emit({ type: "add", list: "calls", item: { ...params, ...outcome } });
+    const { progressToken, ...meta } = _meta ?? {};
+    const ended = new AbortController();
+    try {
+      await admit(name);
+      const result = await host.server.request(
+        "tools/call",
+        Object.keys(meta).length ? { ...params, _meta: meta } : params,
+        {
+          ...via(mcpReq.signal),
+          onElicit: (question) => host.elicit(question, ended.signal),
+          onProgress(progress) {
+            if (progressToken === undefined) return;
+            void mcpReq.notify({ method: "notifications/progress", params: { ...progress, progressToken } });
+          },
+        },
+      );
+      record({ result });
+      return result;
+    } catch (error) {
+      record(mcpReq.signal.aborted ? { cancelled: true } : { error: messageOf(error) });
+      throw error;
+    } finally {
+      ended.abort();
+    }
+  };
+  bridge.onreadresource = ({ uri }, { mcpReq }) => host.server.request("resources/read", { uri }, via(mcpReq.signal));
+  bridge.onlistresources = (params, { mcpReq }) => host.server.request("resources/list", params, via(mcpReq.signal));
+  bridge.onlistresourcetemplates = (params, { mcpReq }) =>
+    host.server.request("resources/templates/list", params, via(mcpReq.signal));
+}
+
+/** Records what a widget asks of the host. Nothing is opened or saved here: the page leaves that to the user. */
+export function recordHostRequests(bridge: AppBridge, host: Environment, report: (found: Diagnosis) => void): void {
+  const { emit } = host;
+  bridge.onmessage = async ({ content }) => {
+    emit({ type: "add", list: "messages", item: { text: textOf(content), content } });
+    return {};
+  };
+  bridge.onupdatemodelcontext = async (update) => {
+    if (activeFaults(host.settings()).includes("drop-context")) return {};
+    emit({ type: "add", list: "contextUpdates", item: { ...update, text: textOf(update.content) } });
+    return {};
+  };
+  bridge.onopenlink = async ({ url }) => {
+    if (!LINK_PROTOCOLS.includes(URL.parse(url)?.protocol ?? "")) {
+      report(diagnose.rejectedRequest("ui/open-link", `${url.slice(0, 200)} is not a full web address.`));
+      return { isError: true };
+    }
+    emit({ type: "add", list: "links", item: url });
+    return {};
+  };
+  bridge.ondownloadfile = async ({ contents }) => {
+    for (const item of contents) emit({ type: "add", list: "downloads", item: { name: downloadName(item), item } });
+    return {};
+  };
+  bridge.onsetviewstate = async ({ state }) => {
+    emit({ type: "state", state: { viewState: state } });
+    return {};
+  };
+  bridge.onloggingmessage = ({ level, data }) => {
+    emit({
+      type: "add",
+      list: "console",
+      item: { level, text: typeof data === "string" ? data : JSON.stringify(data) },
+    });
+  };
+}

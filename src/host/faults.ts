@@ -1,0 +1,32 @@
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import { HOST_LIMITS } from "../spec/constants.ts";
+import { resultSize } from "./result-size.ts";
+
+/** Things that real hosts were reported to do, as of September 2026. */
+export const FAULTS = {
+  "strip-structured": { label: "Strip structured content", effect: "The result loses structuredContent and _meta." },
+  "duplicate-result": { label: "Deliver the result twice", effect: "The same input and result arrive again." },
+  "drop-result": { label: "Never deliver the result", effect: "The widget connects and gets no input or result." },
+  "empty-result": { label: "Deliver an empty result", effect: "The result has no content, as after a page reload." },
+  "cap-result": { label: "Cap the result's size", effect: "A result past Claude's cap becomes a file pointer." },
+  "refuse-calls": { label: "Refuse the widget's calls", effect: "Each tool call fails, as if the user said no." },
+  "slow-calls": { label: "Delay the widget's calls", effect: "Each tool call waits two seconds, as for consent." },
+  "split-sessions": { label: "Use two sessions", effect: "The widget's calls use a connection of their own." },
+  "drop-context": { label: "Drop context updates", effect: "Updates are accepted, but the model never sees them." },
+  "cache-forever": { label: "Cache HTML and tools", effect: "The first widget HTML and tool list are kept." },
+} as const;
+
+export type Fault = keyof typeof FAULTS;
+
+export const SLOW_CALL_MS = 2000;
+
+/** The result as a host with these faults passes it on. */
+export function distortResult(result: CallToolResult, faults: Fault[]): CallToolResult {
+  if (faults.includes("empty-result")) return { content: [], structuredContent: {} };
+  if (faults.includes("cap-result") && resultSize(result) > HOST_LIMITS.resultCharacters) {
+    return { content: [{ type: "text", text: "The tool result was too large, and was stored in a file." }] };
+  }
+  if (!faults.includes("strip-structured")) return result;
+  const { structuredContent: _structured, _meta, ...rest } = result;
+  return rest;
+}

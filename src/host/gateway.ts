@@ -1,0 +1,104 @@
+import { randomUUID } from "node:crypto";
+import { EventEmitter } from "node:events";
+import { type ElicitResult, type Notification, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import express, { type Response, type Router } from "express";
+import type { Connection } from "./connection.ts";
+import { messageOf } from "./record.ts";
+import { type GatewayMessage, type PageMessage, SERVER_METHODS } from "./requests.ts";
+
+export const MAX_BODY = "16mb";
+
+interface OpenPage {
+  stream: Response;
+  requests: Map<number, AbortController>;
+  questions: Map<string, (result: ElicitResult) => void>;
+}
+
+function send({ stream }: OpenPage, message: GatewayMessage): void {
+  if (!stream.writableEnded) stream.write(`data: ${JSON.stringify(message)}\n\n`);
+}
+
+/**
+ * Lets a page use a connection whose credentials stay in Node. Each POST is acknowledged at once, and all replies
+ * share one event stream, so any number of slow requests take one of the browser's six connections.
+ */
+export class Gateway extends EventEmitter<{ open: [] }> {
+  readonly router: Router = express.Router();
+  readonly #pages = new Map<string, OpenPage>();
+  readonly #connection: Connection;
+  readonly #notify = (notification: Notification): void => this.broadcast({ type: "notification", notification });
+
+  constructor(connection: Connection) {
+    super();
+    this.#connection = connection.on("notification", this.#notify);
+    this.router.get("/", (_req, res) => this.#open(res));
+    this.router.post("/:page", express.json({ limit: MAX_BODY }), (req, res) => {
+      const page = this.#pages.get(req.params.page);
+      const message: PageMessage | undefined = req.body;
+      if (!page) return void res.sendStatus(404);
+      if (message?.type === "request" && SERVER_METHODS.includes(message.method)) void this.#forward(page, message);
+      else if (message?.type === "cancel") page.requests.get(message.id)?.abort();
+      else if (message?.type === "answer") page.questions.get(message.question)?.(message.result);
+      else return void res.sendStatus(400);
+      res.sendStatus(204);
+    });
+  }
+
+  get hasPages(): boolean {
+    return this.#pages.size > 0;
+  }
+
+  broadcast(message: GatewayMessage): void {
+    for (const page of this.#pages.values()) send(page, message);
+  }
+
+  close(): void {
+    this.#connection.off("notification", this.#notify);
+    for (const { stream } of this.#pages.values()) stream.end();
+  }
+
+  #open(stream: Response): void {
+    // Only a page that can read the stream learns this id, and no other can post.
+    const id = randomUUID();
+    const page: OpenPage = { stream, requests: new Map(), questions: new Map() };
+    this.#pages.set(id, page);
+    stream.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
+    stream.on("close", () => {
+      this.#pages.delete(id);
+      for (const request of page.requests.values()) request.abort();
+      for (const answer of page.questions.values()) answer({ action: "cancel" });
+    });
+    send(page, { type: "hello", page: id });
+    this.emit("open");
+  }
+
+  async #forward(page: OpenPage, { id, method, params, session }: PageMessage & { type: "request" }): Promise<void> {
+    const controller = new AbortController();
+    page.requests.set(id, controller);
+    const ask = (params: (GatewayMessage & { type: "question" })["params"]): Promise<ElicitResult> => {
+      const question = randomUUID();
+      return new Promise<ElicitResult>((resolve) => {
+        page.questions.set(question, resolve);
+        controller.signal.addEventListener("abort", () => resolve({ action: "cancel" }));
+        send(page, { type: "question", id, question, params });
+      }).finally(() => page.questions.delete(question));
+    };
+    try {
+      const result = await this.#connection.request(method, params, {
+        session: session === "plain" || session === "widget" ? session : undefined,
+        signal: controller.signal,
+        ...(method === "tools/call" && {
+          onProgress: (progress) => send(page, { type: "progress", id, progress }),
+          onElicit: ask,
+        }),
+      });
+      send(page, { type: "reply", id, result });
+    } catch (error) {
+      const { code, data } =
+        error instanceof ProtocolError ? error : { code: ProtocolErrorCode.InternalError, data: undefined };
+      send(page, { type: "reply", id, error: { code, message: messageOf(error), data } });
+    } finally {
+      page.requests.delete(id);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import type { CallToolResult, ContentBlock, Progress, Tool } from "@modelcontextprotocol/client";
+import type {
+  McpUiDisplayMode,
+  McpUiDownloadFileRequest,
+  McpUiResourceMeta,
+  McpUiUpdateModelContextRequest,
+} from "@modelcontextprotocol/ext-apps";
+import type { Problem } from "./problems.ts";
+
+export type Arguments = Record<string, unknown>;
+export type ViewState = Record<string, unknown> | null;
+
+/** How a call ended: with a result (perhaps one with `isError`), a protocol error, or a cancellation. */
+export interface Outcome {
+  result?: CallToolResult;
+  error?: string;
+  cancelled?: boolean;
+}
+
+/** What is known about a call at present. */
+export interface CallState extends Outcome {
+  running: boolean;
+  /** "none": there is no widget to show. "failed": it can't be read, or never connected. */
+  phase: "none" | "loading" | "connected" | "failed" | "closed";
+  milliseconds?: number;
+  progress?: Progress;
+  widget?: { uri: string; meta: McpUiResourceMeta; bytes: number };
+  displayMode: McpUiDisplayMode;
+  /** The modes that both host and widget support. */
+  displayModes: McpUiDisplayMode[];
+  /** The height that the widget last asked for. */
+  height?: number;
+  viewState: ViewState;
+  appTools: Tool[];
+}
+
+/** What a widget has done so far, oldest first. */
+export interface CallLists {
+  messages: { text: string; content: ContentBlock[] }[];
+  /** The model reads only the last. */
+  contextUpdates: (McpUiUpdateModelContextRequest["params"] & { text: string })[];
+  links: string[];
+  downloads: { name: string; item: McpUiDownloadFileRequest["params"]["contents"][number] }[];
+  /** The widget's own tool calls, once ended. */
+  calls: ({ name: string; arguments: Arguments } & Outcome)[];
+  /** Its console, and what it sent with `sendLog`. */
+  console: { level: string; text: string }[];
+  problems: Problem[];
+}
+
+export type CallRecord = CallState & CallLists;
+
+export type CallEvent =
+  | { type: "state"; state: Partial<CallState> }
+  | { [List in keyof CallLists]: { type: "add"; list: List; item: CallLists[List][number] } }[keyof CallLists]
+  /** Withdraws the problems of one rule, or all of the widget's. */
+  | { type: "mended"; rule?: string };
+
+/** A widget in a loop must not fill the memory. */
+const MAX_ITEMS = 1000;
+const MAX_PROBLEMS = 50;
+
+export function emptyRecord(): CallRecord {
+  return {
+    running: true,
+    phase: "none",
+    displayMode: "inline",
+    displayModes: ["inline"],
+    viewState: null,
+    appTools: [],
+    messages: [],
+    contextUpdates: [],
+    links: [],
+    downloads: [],
+    calls: [],
+    console: [],
+    problems: [],
+  };
+}
+
+/** The fields of a record that an event changes. */
+export function changesFrom(record: CallRecord, event: CallEvent): Partial<CallRecord> {
+  if (event.type === "state") return event.state;
+  if (event.type === "mended") {
+    const stays = ({ rule, subject }: Problem): boolean => (event.rule ? rule !== event.rule : subject.kind === "tool");
+    return { problems: record.problems.filter(stays) };
+  }
+  if (event.list === "problems") {
+    const isKnown = record.problems.some(({ cause }) => cause === event.item.cause);
+    if (isKnown || record.problems.length >= MAX_PROBLEMS) return {};
+  }
+  return { [event.list]: [...record[event.list].slice(1 - MAX_ITEMS), event.item] };
+}
+
+export function textOf(content: ContentBlock[] = []): string {
+  return content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,47 @@
+import type { ElicitRequest, ElicitResult, Notification, Progress, ResultTypeMap } from "@modelcontextprotocol/client";
+
+/** All that a page may ask of the server. */
+export const SERVER_METHODS = [
+  "tools/list",
+  "tools/call",
+  "resources/list",
+  "resources/templates/list",
+  "resources/read",
+] as const;
+
+export type ServerMethod = (typeof SERVER_METHODS)[number];
+export type Params = Record<string, unknown>;
+export type Elicit = (question: ElicitRequest["params"]) => ElicitResult | Promise<ElicitResult>;
+
+export interface RequestOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+  /** Answers the server's questions to the user. Without it they are declined. */
+  onElicit?: Elicit;
+  /** "widget" is a second connection like the first; "plain" is one that doesn't declare support for apps. */
+  session?: "widget" | "plain";
+}
+
+/** The way to an MCP server, from Node or from a page. */
+export interface Requester {
+  request<Method extends ServerMethod>(
+    method: Method,
+    params?: Params,
+    options?: RequestOptions,
+  ): Promise<ResultTypeMap[Method]>;
+}
+
+/** What a page posts to the gateway. */
+export type PageMessage =
+  | { type: "request"; id: number; method: ServerMethod; params?: Params; session?: RequestOptions["session"] }
+  | { type: "cancel"; id: number }
+  | { type: "answer"; question: string; result: ElicitResult };
+
+/** What the gateway streams to a page. */
+export type GatewayMessage =
+  | { type: "hello"; page: string }
+  | { type: "reply"; id: number; result?: unknown; error?: { code: number; message: string; data?: unknown } }
+  | { type: "progress"; id: number; progress: Progress }
+  | { type: "question"; id: number; question: string; params: ElicitRequest["params"] }
+  | { type: "notification"; notification: Notification }
+  | { type: "status"; status: unknown };

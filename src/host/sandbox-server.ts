@@ -1,0 +1,30 @@
+import express from "express";
+import { CSP_KEYS, cspDirectives, cspHeader, isCspSource } from "../spec/csp.ts";
+import type { ListenOptions } from "../support/listen.ts";
+import { type LocalServer, serveAssets, serveLocally } from "./http.ts";
+
+const PAGE = `<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>Widget sandbox</title>
+<style>html, body, iframe { display: block; width: 100%; height: 100%; margin: 0; border: 0; overflow: hidden }</style>
+<body><script src="/sandbox-proxy.js"></script>`;
+
+const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
+
+/** The second origin, where widgets run. It serves the proxy page under a widget's CSP, and holds no data. */
+export function startSandboxServer(options: ListenOptions & { allowHosts?: string[] }): Promise<LocalServer> {
+  const router = express.Router().use(serveAssets("sandbox-proxy.js", "host-probe.js"));
+  router.get("/sandbox", (req, res) => {
+    const query = new URL(req.url, "http://sandbox").searchParams;
+    const parent = query.get("parent");
+    const isOurs = isCspSource(parent) && URL.canParse(parent);
+    if (!isOurs || ![...LOOPBACK_NAMES, req.hostname].includes(new URL(parent).hostname)) {
+      return void res.status(403).type("text").send("Only the workbench can use this page.");
+    }
+    const csp = query.has("csp") ? Object.fromEntries(CSP_KEYS.map((key) => [key, query.getAll(key)])) : undefined;
+    const directives = cspDirectives(csp);
+    // This allows nothing more. With a sample, the probe can tell a library's test for eval from a use of it.
+    directives["script-src"]?.push("'report-sample'");
+    res.set({ "content-security-policy": cspHeader(directives), "cache-control": "no-store" }).send(PAGE);
+  });
+  return serveLocally(router, options);
+}

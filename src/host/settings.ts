@@ -1,0 +1,62 @@
+import { FAULTS, type Fault } from "./faults.ts";
+import { PROFILES, type ProfileName } from "./profiles.ts";
+
+const insets = (top: number, bottom: number) => ({ top, right: 0, bottom, left: 0 });
+
+export const DEVICES = {
+  phone: { label: "Phone", width: 390, height: 844, touch: true, safeAreaInsets: insets(47, 34) },
+  tablet: { label: "Tablet", width: 820, height: 1180, touch: true, safeAreaInsets: insets(24, 20) },
+  desktop: { label: "Desktop", width: 1280, height: 800, touch: false, safeAreaInsets: insets(0, 0) },
+} as const;
+
+export type DeviceName = keyof typeof DEVICES;
+
+/** How the host presents itself to widgets. */
+export interface HostSettings {
+  theme: "light" | "dark";
+  device: DeviceName;
+  locale: string;
+  timeZone: string;
+  profile: ProfileName;
+  /** In addition to the profile's own. */
+  faults: Fault[];
+}
+
+export const DEFAULT_SETTINGS: HostSettings = {
+  theme: "light",
+  device: "desktop",
+  locale: "en-US",
+  timeZone: "UTC",
+  profile: "spec",
+  faults: [],
+};
+
+export function activeFaults({ profile, faults }: HostSettings): Fault[] {
+  return [...new Set([...PROFILES[profile].faults, ...faults])];
+}
+
+const CHOICES = {
+  theme: ["light", "dark"],
+  device: Object.keys(DEVICES),
+  profile: Object.keys(PROFILES),
+  faults: Object.keys(FAULTS),
+};
+
+/** Why a value can't be used for a setting, or nothing if it can. */
+export function settingMistake(name: keyof HostSettings, value: unknown): string | undefined {
+  if (name === "locale" || name === "timeZone") {
+    try {
+      new Intl.DateTimeFormat(
+        name === "locale" ? String(value) : "en",
+        name === "locale" ? {} : { timeZone: `${value}` },
+      );
+      return undefined;
+    } catch {
+      const [kind, example] = name === "locale" ? ["locale", "de-DE"] : ["time zone", "Asia/Tokyo"];
+      return `"${value}" is not a ${kind}. Write it like ${example}.`;
+    }
+  }
+  const unknown = [value].flat().find((entry) => !CHOICES[name].includes(entry as string));
+  if (unknown === undefined) return undefined;
+  return `There is no ${name === "faults" ? "fault" : name} "${unknown}". Choose from: ${CHOICES[name].join(", ")}.`;
+}

@@ -1,0 +1,39 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import { FLAT_URI_KEY } from "../spec/constants.ts";
+
+const LIVE_TOOL = "mcp_app_live";
+const LIVE_QUERY = /[?&]mcp-app-live=/;
+
+function uiMeta(tool: Tool): { resourceUri?: unknown; visibility?: unknown } {
+  return tool._meta?.ui ?? {};
+}
+
+/** The URI of the tool's widget as the server wrote it, which may be malformed. */
+export function widgetUriOf(tool: Tool): string | undefined {
+  const uri = uiMeta(tool).resourceUri ?? tool._meta?.[FLAT_URI_KEY];
+  return uri === undefined ? undefined : String(uri);
+}
+
+export function isVisibleTo(audience: "model" | "app", tool: Tool): boolean {
+  const { visibility } = uiMeta(tool);
+  return !Array.isArray(visibility) || visibility.includes(audience);
+}
+
+export function isReadOnly(tool: Tool): boolean {
+  return tool.annotations?.readOnlyHint === true;
+}
+
+/** Whether the tool may be called unasked: it is read-only and needs no arguments. */
+export function runsByItself(tool: Tool): boolean {
+  return isReadOnly(tool) && !tool.inputSchema.required?.length;
+}
+
+export function withoutLiveTool(tools: Tool[]): Tool[] {
+  return tools.filter((tool) => tool.name !== LIVE_TOOL);
+}
+
+/** Whether a request is the dev shell asking for the next version of its widget. */
+export function isLiveRequest(method: string, params: Record<string, unknown> | undefined): boolean {
+  if (method === "tools/call") return params?.name === LIVE_TOOL;
+  return method === "resources/read" && LIVE_QUERY.test(String(params?.uri));
+}

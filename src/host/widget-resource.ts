@@ -1,0 +1,28 @@
+import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
+import type { Requester } from "./requests.ts";
+
+export interface WidgetResource {
+  uri: string;
+  html: string;
+  mimeType?: string;
+  meta: McpUiResourceMeta;
+}
+
+/** Reads a widget as a host does: the content's `_meta.ui` wins whole, and the listing's is the fallback. */
+export async function readWidget(server: Requester, uri: string): Promise<WidgetResource> {
+  if (!uri.startsWith("ui://")) throw new Error("its URI doesn't start with ui://.");
+  const [content] = (await server.request("resources/read", { uri })).contents;
+  if (!content) throw new Error("resources/read returned no contents.");
+  const html =
+    "text" in content
+      ? content.text
+      : new TextDecoder().decode(Uint8Array.from(atob(content.blob), (byte) => byte.charCodeAt(0)));
+  const meta = content._meta?.ui ?? (await listedMeta(server, uri)) ?? {};
+  return { uri, html, mimeType: content.mimeType, meta };
+}
+
+async function listedMeta(server: Requester, uri: string): Promise<unknown> {
+  // Listing is optional.
+  const listing = await server.request("resources/list").catch(() => undefined);
+  return listing?.resources.find((resource) => resource.uri === uri)?._meta?.ui;
+}

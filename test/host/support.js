@@ -1,0 +1,42 @@
+import { join } from "node:path";
+import { afterAll, afterEach, beforeAll } from "vitest";
+import { connect } from "../../src/host/connection.ts";
+import { createHeadlessHost } from "../../src/host/headless.ts";
+import { launchBrowser } from "../../src/support/browser.ts";
+import { repoRoot } from "../support/project.js";
+import { serveFixture } from "./fixture.js";
+
+/** Gives `open(tool, options)` for a headless host on these tools. Each test's pages close when it ends. */
+export function hostFor(tools) {
+  let fixture, connection, browser, host;
+  const views = [];
+  beforeAll(async () => {
+    [fixture, browser] = await Promise.all([serveFixture(tools), launchBrowser()]);
+    connection = await connect({ url: fixture.url });
+    host = await createHeadlessHost(connection, browser);
+  });
+  afterEach(() => Promise.all(views.splice(0).map((view) => view.close())));
+  afterAll(async () => {
+    await host.close();
+    await Promise.all([connection.close(), browser.close()]);
+    fixture.close();
+  });
+  return async (tool, options) => {
+    const view = await host.open({ tool, ...options });
+    views.push(view);
+    return view;
+  };
+}
+
+export const rules = (view) => view.problems.map(({ rule }) => rule);
+
+/** What the fixture widget has received, apart from context changes. */
+export async function received(frame) {
+  return (await frame.evaluate(() => window.seen)).filter(({ type }) => type !== "hostcontextchanged");
+}
+
+/** A published example server, over stdio. */
+export function exampleServer(name) {
+  const file = join(repoRoot, "node_modules/@modelcontextprotocol", name, "dist/index.js");
+  return { command: process.execPath, args: [file, "--stdio"] };
+}
