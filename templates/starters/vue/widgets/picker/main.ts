@@ -1,0 +1,4 @@
+import { createApp } from "vue";
+import Picker from "./Picker.vue";
+
+createApp(Picker).mount("#root");
