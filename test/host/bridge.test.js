@@ -2,7 +2,7 @@ import { acceptedContent, inputRequired } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { text, widget } from "./fixture.js";
-import { received, rules, hostFor } from "./support.js";
+import { hostFor, received, rules } from "./support.js";
 
 const ran = [];
 const aborted = [];
