@@ -3,8 +3,8 @@ import type { PageReport } from "../probe/watch-page.ts";
 import { APP_MIME_TYPE, HOST_LIMITS } from "../spec/constants.ts";
 import { cspFix } from "../spec/csp.ts";
 import type { Finding } from "../spec/finding.ts";
+import { resourceUriOf } from "../spec/tool-rules.ts";
 import { resultSize } from "./result-size.ts";
-import { widgetUriOf } from "./tools.ts";
 
 /** A finding that is not yet tied to a tool or resource. `detail` is a stack, where there is one. */
 export type Diagnosis = Omit<Finding, "subject"> & { detail?: string };
@@ -138,7 +138,7 @@ export function diagnoseResult(tool: Tool, result: CallToolResult): Diagnosis[] 
       ),
     );
   }
-  if (widgetUriOf(tool) && result.content?.some((block) => block.type === "resource_link")) {
+  if (resourceUriOf(tool) && result.content?.some((block) => block.type === "resource_link")) {
     found.push(
       warning(
         "resource-link",

@@ -1,23 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import { FLAT_URI_KEY } from "../spec/constants.ts";
 
 const LIVE_TOOL = "mcp_app_live";
 const LIVE_QUERY = /[?&]mcp-app-live=/;
-
-function uiMeta(tool: Tool): { resourceUri?: unknown; visibility?: unknown } {
-  return tool._meta?.ui ?? {};
-}
-
-/** The URI of the tool's widget as the server wrote it, which may be malformed. */
-export function widgetUriOf(tool: Tool): string | undefined {
-  const uri = uiMeta(tool).resourceUri ?? tool._meta?.[FLAT_URI_KEY];
-  return uri === undefined ? undefined : String(uri);
-}
-
-export function isVisibleTo(audience: "model" | "app", tool: Tool): boolean {
-  const { visibility } = uiMeta(tool);
-  return !Array.isArray(visibility) || visibility.includes(audience);
-}
 
 export function isReadOnly(tool: Tool): boolean {
   return tool.annotations?.readOnlyHint === true;

@@ -8,15 +8,17 @@ export interface WidgetResource {
   meta: McpUiResourceMeta;
 }
 
+export function bytesOf(content: { text: string } | { blob: string }): Uint8Array<ArrayBuffer> {
+  if ("text" in content) return new TextEncoder().encode(content.text);
+  return Uint8Array.from(atob(content.blob), (byte) => byte.charCodeAt(0));
+}
+
 /** Reads a widget as a host does: the content's `_meta.ui` wins whole, and the listing's is the fallback. */
 export async function readWidget(server: Requester, uri: string): Promise<WidgetResource> {
   if (!uri.startsWith("ui://")) throw new Error("its URI doesn't start with ui://.");
   const [content] = (await server.request("resources/read", { uri })).contents;
   if (!content) throw new Error("resources/read returned no contents.");
-  const html =
-    "text" in content
-      ? content.text
-      : new TextDecoder().decode(Uint8Array.from(atob(content.blob), (byte) => byte.charCodeAt(0)));
+  const html = new TextDecoder().decode(bytesOf(content));
   const meta = content._meta?.ui ?? (await listedMeta(server, uri)) ?? {};
   return { uri, html, mimeType: content.mimeType, meta };
 }

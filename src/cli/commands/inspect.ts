@@ -1,3 +1,27 @@
 import type { Command } from "commander";
+import { collect, collectHeader, examples, parsePort } from "../options.ts";
 
-export function registerInspect(_program: Command): void {}
+export function registerInspect(program: Command): void {
+  program
+    .command("inspect")
+    .description("open the workbench on any MCP server")
+    .usage("[options] <URL | -- COMMAND...>")
+    .argument("[server...]", "the server's URL or, after --, a command that starts it on stdio")
+    .option("--header <header>", 'send "Name: value" with each request to the URL (repeatable)', collectHeader)
+    .option("--port <number>", "the workbench's port (default: the first free one from 6180)", parsePort)
+    .option("--host <address>", "the address to listen on", "127.0.0.1")
+    .option("--allow-host <name>", "also answer under this host name (repeatable)", collect)
+    .option("--no-open", "don't open a browser")
+    .addHelpText(
+      "after",
+      examples(
+        "mcp-app inspect http://localhost:8000/mcp",
+        'mcp-app inspect https://example.com/mcp --header "Authorization: Bearer TOKEN"',
+        "mcp-app inspect -- python server.py --stdio",
+      ),
+    )
+    .action(async (words, options) => {
+      const { inspect } = await import("../../workbench/inspect.ts");
+      await inspect(words, process.argv.includes("--"), options);
+    });
+}

@@ -11,6 +11,8 @@ export interface Environment {
   box: HTMLElement;
   sandboxOrigin(): string;
   settings(): HostSettings;
+  /** Whether to call as a host without apps, and show no widget. */
+  textOnly?(): boolean;
   tools(): Tool[] | Promise<Tool[]>;
   emit(event: CallEvent): void;
   /** `ended` is aborted when the call that asked is over. */

@@ -78,7 +78,7 @@ const controls = {
     if (!call.view?.isConnected) throw new Error("The widget is not connected.");
     return call.view.bridge.callTool({ name, arguments: args });
   },
-  cancel: (): void => call.cancel(),
+  cancel: (): Promise<void> => call.cancel(),
   remount: (): Promise<void> => call.mount(),
   teardown: (): Promise<void> => call.teardown(),
 };

@@ -1,11 +1,11 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
 import { APP_MIME_TYPE } from "../../spec/constants.ts";
+import { resourceUriOf } from "../../spec/tool-rules.ts";
 import { distortResult } from "../faults.ts";
 import { type Diagnosis, diagnose, diagnoseResult, type Problem } from "../problems.ts";
 import { type Arguments, type CallState, messageOf, type Outcome, type ViewState } from "../record.ts";
 import { activeFaults } from "../settings.ts";
-import { widgetUriOf } from "../tools.ts";
 import { readWidget, type WidgetResource } from "../widget-resource.ts";
 import { delay, type Environment } from "./environment.ts";
 import { partialInputs } from "./partial-input.ts";
@@ -20,8 +20,6 @@ export interface CallPlan {
   playback?: "stream" | "cancel";
   displayMode?: McpUiDisplayMode;
   viewState?: ViewState;
-  /** Calls as a host without apps, and shows no widget. */
-  textOnly?: boolean;
 }
 
 const STREAM_STEP_MS = 80;
@@ -56,15 +54,21 @@ export class HostedCall {
     this.#outcome = this.#run();
   }
 
-  cancel(): void {
+  async cancel(): Promise<void> {
     this.#ended.abort();
     this.#onPhase?.();
+    await this.#outcome;
   }
 
   /** Shows the widget, or shows it anew with the same result and view state. */
   mount(): Promise<void> {
-    const uri = widgetUriOf(this.#plan.tool);
-    if (uri === undefined || this.#plan.textOnly) return this.#enqueue(async () => this.#removeFrames());
+    const uri = resourceUriOf(this.#plan.tool);
+    if (uri === undefined || this.#host.textOnly?.()) {
+      return this.teardown().then(() => {
+        this.#host.emit({ type: "mended" });
+        this.#set({ phase: "none" });
+      });
+    }
     this.#set({ phase: "loading" });
     return this.#enqueue(async () => {
       await this.#closeView();
@@ -90,7 +94,8 @@ export class HostedCall {
   teardown({ keepPicture = false } = {}): Promise<void> {
     return this.#enqueue(async () => {
       await this.#closeView();
-      if (!keepPicture) this.#removeFrames();
+      if (keepPicture) return;
+      this.#removeFrames();
       if (this.#phase !== "none") this.#set({ phase: "closed", displayMode: "inline" });
     });
   }
@@ -106,12 +111,20 @@ export class HostedCall {
     for (const found of outcome.result ? diagnoseResult(tool, outcome.result) : []) {
       this.#report(found, { kind: "tool", name: tool.name });
     }
-    this.#set({ ...outcome, running: false, progress: undefined, milliseconds: performance.now() - started });
+    const { result, error, cancelled }: Outcome = outcome;
+    this.#set({
+      result,
+      error,
+      cancelled,
+      running: false,
+      progress: undefined,
+      milliseconds: performance.now() - started,
+    });
     return outcome;
   }
 
   async #call(): Promise<Outcome> {
-    const { tool, arguments: args, result, textOnly } = this.#plan;
+    const { tool, arguments: args, result } = this.#plan;
     const { signal } = this.#ended;
     if (result) return { result };
     return this.#host.server
@@ -120,7 +133,7 @@ export class HostedCall {
         { name: tool.name, arguments: args },
         {
           signal,
-          session: textOnly ? "plain" : undefined,
+          session: this.#host.textOnly?.() ? "plain" : undefined,
           onProgress: (progress) => this.#set({ progress }),
           onElicit: (question) => this.#host.elicit(question, signal),
         },

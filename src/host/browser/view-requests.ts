@@ -1,14 +1,19 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import type { AppBridge } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { isVisibleTo } from "../../spec/tool-rules.ts";
 import { type Fault, SLOW_CALL_MS } from "../faults.ts";
 import { type Diagnosis, diagnose } from "../problems.ts";
 import { type CallLists, messageOf, type Outcome, textOf } from "../record.ts";
 import { activeFaults } from "../settings.ts";
-import { isLiveRequest, isVisibleTo } from "../tools.ts";
+import { isLiveRequest } from "../tools.ts";
 import { delay, type Environment } from "./environment.ts";
 
 const LINK_PROTOCOLS = ["http:", "https:", "mailto:", "tel:"];
 const USER_REJECTED = -32000;
+
+export function isOpenableLink(url: string): boolean {
+  return LINK_PROTOCOLS.includes(URL.parse(url)?.protocol ?? "");
+}
 
 function downloadName(item: CallLists["downloads"][number]["item"]): string {
   const path = item.type === "resource" ? item.resource.uri : item.name || item.uri;
@@ -25,7 +30,7 @@ export function forwardServerRequests(bridge: AppBridge, host: Environment, repo
 
   async function admit(name: string): Promise<void> {
     const tool = (await host.tools()).find((listed) => listed.name === name);
-    if (!tool || !isVisibleTo("app", tool)) {
+    if (!tool || !isVisibleTo(tool, "app")) {
       const refusal = diagnose.refusedTool(name, tool !== undefined);
       report(refusal);
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, refusal.cause);
@@ -82,7 +87,7 @@ export function recordHostRequests(bridge: AppBridge, host: Environment, report:
     return {};
   };
   bridge.onopenlink = async ({ url }) => {
-    if (!LINK_PROTOCOLS.includes(URL.parse(url)?.protocol ?? "")) {
+    if (!isOpenableLink(url)) {
       report(diagnose.rejectedRequest("ui/open-link", `${url.slice(0, 200)} is not a full web address.`));
       return { isError: true };
     }

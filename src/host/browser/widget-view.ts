@@ -78,6 +78,10 @@ export class WidgetView {
     this.#resizes.observe(host.box);
   }
 
+  get resource(): WidgetResource {
+    return this.#options.resource;
+  }
+
   get isBusy(): boolean {
     return this.#health.isWaiting || this.#autoHeight.isHolding;
   }

@@ -1,0 +1,50 @@
+import type { VNode } from "preact";
+import { FAULTS, type Fault } from "../../host/faults.ts";
+import { PROFILES } from "../../host/profiles.ts";
+import { activeFaults } from "../../host/settings.ts";
+import { change, settings } from "./state/settings.ts";
+
+function toggle(fault: Fault): void {
+  const { faults } = settings.value;
+  change({ faults: faults.includes(fault) ? faults.filter((other) => other !== fault) : [...faults, fault] });
+}
+
+export function FaultMenu(): VNode {
+  const active = activeFaults(settings.value);
+  const profile = PROFILES[settings.value.profile];
+  return (
+    <div class="control">
+      <span id="faults-label">Faults</span>
+      <button
+        id="faults-button"
+        type="button"
+        class={active.length > 0 ? "menu is-set" : "menu"}
+        popovertarget="faults"
+        aria-labelledby="faults-label faults-button"
+      >
+        {active.length > 0 ? `${active.length} on` : "None"}
+      </button>
+      <div id="faults" class="popover" popover="auto">
+        <fieldset>
+          <legend>Misbehave as real hosts were reported to</legend>
+          {(Object.keys(FAULTS) as Fault[]).map((fault) => (
+            <label key={fault} class="check">
+              <input
+                type="checkbox"
+                checked={active.includes(fault)}
+                disabled={profile.faults.includes(fault)}
+                onChange={() => toggle(fault)}
+              />
+              <span>
+                {FAULTS[fault].label}
+                <span class="hint">
+                  {FAULTS[fault].effect} {profile.faults.includes(fault) && `Part of the ${profile.label} profile.`}
+                </span>
+              </span>
+            </label>
+          ))}
+        </fieldset>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,52 @@
+import type { VNode } from "preact";
+import { online, status } from "./state/server.ts";
+
+function health(): { label: string; tone: string } {
+  if (!online.value) return { label: "Disconnected", tone: "bad" };
+  if (!status.value) return { label: "Connecting", tone: "idle" };
+  if (status.value.loadError) return { label: "Failed to load", tone: "bad" };
+  return status.value.unreachable ? { label: "Disconnected", tone: "bad" } : { label: "Connected", tone: "good" };
+}
+
+export function ServerIdentity(): VNode {
+  const { server, protocolVersion, address } = status.value ?? {};
+  const { label, tone } = health();
+  return (
+    <div class="identity" title={address}>
+      <h1>
+        {server?.title ?? server?.name ?? "Workbench"} <span class="version">{server?.version}</span>
+      </h1>
+      <p role="status">
+        <span class={`dot ${tone}`} />
+        {label}
+        {tone === "good" && ` · MCP ${protocolVersion}`}
+      </p>
+    </div>
+  );
+}
+
+function trouble(): { title: string; advice: string; output?: string } | undefined {
+  const { loadError, unreachable, isDev, tools = [] } = status.value ?? {};
+  if (!online.value) {
+    const advice = `Start mcp-app ${isDev ? "dev" : "inspect"} again, and this page will reconnect by itself.`;
+    return { title: "The connection is lost.", advice };
+  }
+  if (loadError) {
+    const advice = `${tools.length > 0 && !unreachable ? "The last good version still answers. " : ""}Save a fix to go on.`;
+    return { title: "The server failed to load.", advice, output: loadError };
+  }
+  return unreachable ? { title: "The server doesn't answer.", advice: `${unreachable} Trying again…` } : undefined;
+}
+
+export function ServerBanner(): VNode | null {
+  const found = trouble();
+  if (!found) return null;
+  return (
+    <div class="banner" role="alert">
+      <p>
+        <strong>{found.title}</strong> {found.advice}
+      </p>
+      {found.output && <pre>{found.output}</pre>}
+    </div>
+  );
+}

@@ -1,0 +1,115 @@
+import { signal } from "@preact/signals";
+import { type CallPlan, HostedCall } from "../../../host/browser/hosted-call.ts";
+import {
+  type Arguments,
+  type CallEvent,
+  type CallLists,
+  changesFrom,
+  emptyRecord,
+  messageOf,
+  type Outcome,
+} from "../../../host/record.ts";
+import { isReadOnly } from "../../../host/tools.ts";
+import { readWidget } from "../../../host/widget-resource.ts";
+import { logConsole, logTraffic } from "./log.ts";
+import { ask } from "./questions.ts";
+import { findTool, sandboxOrigin, server, status, tools } from "./server.ts";
+import { settings, textOnly } from "./settings.ts";
+
+/** What followed in the conversation after a widget appeared. */
+export type Activity = { id: number } & (
+  | { list: "messages"; item: CallLists["messages"][number] }
+  | { list: "links"; item: string }
+  | { list: "downloads"; item: CallLists["downloads"][number] }
+  | { list: "appCalls"; item: { name: string } & Outcome }
+);
+
+const MAX_ACTIVITIES = 100;
+let lastId = 0;
+
+/** One call in the conversation. */
+export class Turn {
+  readonly id = ++lastId;
+  readonly record = signal(emptyRecord());
+  readonly activities = signal<Activity[]>([]);
+  /** The file that its fixed result comes from. */
+  readonly source?: string;
+  plan: CallPlan;
+  call?: HostedCall;
+  #box?: HTMLElement;
+  #refreshes: Promise<void> = Promise.resolve();
+
+  constructor(plan: CallPlan, source?: string) {
+    this.plan = plan;
+    this.source = source;
+  }
+
+  /** Makes the call, once the page has a place for the widget. */
+  start(box: HTMLElement): void {
+    this.#box = box;
+    const emit = (event: CallEvent): void => this.#apply(event);
+    this.call = new HostedCall(
+      {
+        server,
+        box,
+        sandboxOrigin,
+        emit,
+        elicit: ask,
+        onTraffic: logTraffic,
+        settings: () => settings.peek(),
+        textOnly: () => textOnly.peek(),
+        tools: () => tools.peek(),
+      },
+      this.plan,
+    );
+  }
+
+  /** Follows a change of the server. A read-only call is made again; any other keeps its result. */
+  refresh(): void {
+    this.#refreshes = this.#refreshes.then(async () => {
+      const tool = findTool(this.plan.tool.name);
+      const { phase, cancelled } = this.record.peek();
+      if (!tool || !this.call || !this.#box?.isConnected || phase === "closed" || cancelled) return;
+      if (!isReadOnly(tool) || !isReadOnly(this.plan.tool) || this.plan.result) {
+        if (phase === "failed" || (await this.#hasNewWidget())) await this.call.mount();
+        return;
+      }
+      const { displayMode } = this.record.peek();
+      await this.call.teardown({ keepPicture: true });
+      await this.call.cancel();
+      const { viewState } = this.record.peek();
+      this.record.value = { ...this.record.peek(), problems: [], cancelled: false, phase: "none" };
+      this.plan = { tool, arguments: this.plan.arguments, viewState, displayMode };
+      this.start(this.#box);
+    });
+  }
+
+  async callAppTool(name: string, args: Arguments): Promise<void> {
+    const outcome = await this.call?.view?.bridge.callTool({ name, arguments: args }).then(
+      (result) => ({ result }),
+      (error) => ({ error: messageOf(error) }),
+    );
+    this.#note({ id: ++lastId, list: "appCalls", item: { name, ...outcome } });
+  }
+
+  async #hasNewWidget(): Promise<boolean> {
+    const shown = this.call?.view?.resource;
+    const current = shown && (await readWidget(server, shown.uri).catch(() => undefined));
+    if (!shown || !current) return false;
+    const hasNewHtml = current.html !== shown.html && !status.peek()?.isDev;
+    return hasNewHtml || JSON.stringify(current.meta) !== JSON.stringify(shown.meta);
+  }
+
+  #apply(event: CallEvent): void {
+    this.record.value = { ...this.record.peek(), ...changesFrom(this.record.peek(), event) };
+    if (event.type !== "add") return;
+    if (event.list === "console") logConsole({ ...event.item, tool: this.plan.tool.name });
+    if (event.list === "messages" || event.list === "links" || event.list === "downloads") {
+      this.#note({ ...event, id: ++lastId });
+    }
+  }
+
+  #note(activity: Activity): void {
+    this.activities.value = [...this.activities.peek().slice(1 - MAX_ACTIVITIES), activity];
+  }
+}
