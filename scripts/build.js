@@ -1,13 +1,14 @@
 // Builds dist/. Packages in "dependencies" stay imports; any other library that src uses is bundled in.
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { writeLicenses } from "./licenses.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
-const external = Object.keys(JSON.parse(readFileSync("package.json", "utf8")).dependencies);
+const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+const external = Object.keys(manifestOf(".").dependencies);
 const common = { bundle: true, metafile: true, logLevel: "warning", format: "esm", splitting: true };
 const node = {
   ...common,
@@ -22,6 +23,14 @@ const browserEntries = readdirSync("src", { recursive: true })
   .filter((file) => /\.browser\.tsx?$/.test(file))
   .map((file) => [basename(file).split(".")[0], join("src", file)]);
 
+const { "react-refresh": refreshEntry, ...pageEntries } = Object.fromEntries(browserEntries);
+const browser = { ...common, format: "iife", splitting: false, minify: true, target: "es2022", outdir: "dist/browser" };
+const SDK = "@modelcontextprotocol/server";
+const sdkEntries = Object.keys(manifestOf(`node_modules/${SDK}`).exports).map((subpath) => ({
+  out: subpath.replace(".", "sdk").replaceAll("/", "-"),
+  in: fileURLToPath(import.meta.resolve(subpath.replace(".", SDK))),
+}));
+
 rmSync("dist", { recursive: true, force: true });
 const results = await Promise.all([
   build({
@@ -33,6 +42,7 @@ const results = await Promise.all([
       "mcp-app": "src/cli/mcp-app.ts",
       testing: "src/testing/index.ts",
       config: "src/project/define-config.ts",
+      "find-browser": "src/support/browser.ts",
     }),
   }),
   build({
@@ -43,13 +53,48 @@ const results = await Promise.all([
   }),
   build({
     ...common,
-    format: "iife",
-    splitting: false,
-    minify: true,
-    target: "es2022",
-    outdir: "dist/browser",
-    entryPoints: Object.fromEntries(browserEntries),
+    platform: "node",
+    external,
+    outdir: "dist/server",
+    entryPoints: present({
+      index: "src/server/index.ts",
+      node: "src/server/node/start.ts",
+      fetch: "src/server/fetch/start.ts",
+    }),
   }),
+  // Dev starts a worker on every save, so this one carries the SDK and zod: a few files load far faster than hundreds.
+  build({
+    ...node,
+    minifyWhitespace: true,
+    external: ["jose"],
+    outdir: "dist/worker",
+    entryPoints: [
+      { out: "entry", in: "src/worker/child/entry.ts" },
+      { out: "server", in: "src/server/index.ts" },
+      { out: "zod", in: "node_modules/zod/index.js" },
+      ...sdkEntries,
+    ],
+  }),
+  build({ ...browser, entryPoints: pageEntries }),
+  build({
+    ...browser,
+    entryPoints: { "react-refresh": refreshEntry },
+    define: { "process.env.NODE_ENV": '"development"' },
+  }),
+  prebuildExtApps(),
 ]);
+writeFileSync("dist/worker/zod.json", JSON.stringify({ version: manifestOf("node_modules/zod").version }));
 writeLicenses(results.flatMap((result) => Object.keys(result.metafile.inputs)));
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { stdio: "inherit" });
+
+/** Nearly every widget needs this library, so the compiler's own output for it ships ready. */
+async function prebuildExtApps() {
+  const outfile = "dist/tools/libraries.tmp.js";
+  await build({ ...node, splitting: false, external, outfile, entryPoints: ["src/compiler/libraries.ts"] });
+  const { bundleLibrary, EXT_APPS } = await import(pathToFileURL(outfile).href);
+  rmSync(outfile);
+  const library = await bundleLibrary(process.cwd(), "production", [EXT_APPS]);
+  mkdirSync("dist/browser", { recursive: true });
+  writeFileSync("dist/browser/ext-apps.js", library.code);
+  return library;
+}

@@ -4,7 +4,7 @@ import { join } from "node:path";
 /** Libraries bundled into dist/ keep their licence texts. */
 export function writeLicenses(inputs) {
   const folders = new Set(
-    inputs.map((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0]).filter(Boolean),
+    inputs.map((input) => /[^:]*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input)?.[0]).filter(Boolean),
   );
   const sections = [...folders].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));

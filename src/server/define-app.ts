@@ -73,5 +73,5 @@ export function defineApp<Entry extends string = string>(definition: AppDefiniti
     await definition.setup?.(server, ctx);
     return server;
   }
-  return Object.assign(factory, { definition: definition as AppDefinition });
+  return Object.assign(factory, { definition: definition as unknown as AppDefinition });
 }

@@ -22,11 +22,17 @@ function installedBrowsers(): string[] {
   ];
 }
 
-/** Starts an installed Chrome, Edge or Chromium, headless. `MCP_APP_BROWSER` names another. */
+/** An installed Chrome, Edge or Chromium. `MCP_APP_BROWSER` names another. */
+export async function findBrowser(): Promise<string | undefined> {
+  const { chromium } = await import("playwright-core");
+  const chosen = process.env.MCP_APP_BROWSER;
+  return (chosen ? [chosen] : [...installedBrowsers(), chromium.executablePath()]).find(existsSync);
+}
+
 export async function launchBrowser(): Promise<Browser> {
   const { chromium } = await import("playwright-core");
   const chosen = process.env.MCP_APP_BROWSER;
-  const executablePath = (chosen ? [chosen] : [...installedBrowsers(), chromium.executablePath()]).find(existsSync);
+  const executablePath = await findBrowser();
   if (!executablePath) {
     const cause = chosen ? `MCP_APP_BROWSER names ${chosen}, which doesn't exist.` : "No browser found.";
     throw new UserError(

@@ -1,0 +1,109 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import type { BuildOptions, Loader, Metafile } from "esbuild";
+import type { Project } from "../project/project.ts";
+import { SCRIPT_ORIGIN, scriptSafeCode } from "../spec/dev-marks.ts";
+import { closest } from "../spec/suggest.ts";
+import { shortHash } from "../support/hash.ts";
+import type { Element, Page } from "./page.ts";
+
+/** Live output is readable, source-mapped and marked for reload. Production output is what a build embeds. */
+export type Mode = "live" | "production";
+
+/** No host takes a widget anywhere near this size, so a larger file is refused before it is read. */
+export const MAX_FILE_BYTES = 20_000_000;
+
+const ASSETS = "png jpg jpeg gif webp avif svg ico bmp woff woff2 ttf otf eot mp3 wav ogg mp4 webm".split(" ");
+const ASSET_LOADERS: Record<string, Loader> = Object.fromEntries(
+  ASSETS.flatMap((extension) => [extension, extension.toUpperCase()]).map((extension) => [`.${extension}`, "dataurl"]),
+);
+
+export function browserOptions(root: string, mode: Mode) {
+  return {
+    absWorkingDir: root,
+    outfile: join(root, "widget.js"),
+    bundle: true,
+    write: false,
+    metafile: true,
+    logLevel: "silent",
+    target: "es2022",
+    jsx: "automatic",
+    loader: ASSET_LOADERS,
+    minify: mode === "production",
+    legalComments: "eof",
+    define: { "process.env.NODE_ENV": mode === "production" ? '"production"' : '"development"' },
+  } satisfies BuildOptions;
+}
+
+export function isLocal(url: string): boolean {
+  // A value in braces is a slot for HTML that is computed at read time.
+  return !/^\s*($|#|\/\/|[a-z][a-z\d+.-]*:)|\{\{|\$\{/i.test(url);
+}
+
+function decodePath(url: string): string {
+  const path = url.trim().replace(/[?#].*/s, "");
+  return path.replace(/(%[\da-f]{2})+/gi, (escapes) => Buffer.from(escapes.replaceAll("%", ""), "hex").toString());
+}
+
+/** One run of the compiler over one widget: what its steps share, and what they find. */
+export class Compilation {
+  /** The files that went in, or that would have: a change to any calls for another run. */
+  readonly inputs = new Set<string>();
+  /** Source maps by the URL that stack traces show. Their sources are relative to the project. */
+  readonly sourceMaps = new Map<string, string>();
+  /** The specifiers of the shared libraries that the widget needs. */
+  readonly shared = new Set<string>();
+  readonly project: Project;
+  readonly mode: Mode;
+  readonly page: Page;
+
+  constructor(project: Project, mode: Mode, page: Page) {
+    this.project = project;
+    this.mode = mode;
+    this.page = page;
+    this.inputs.add(page.file);
+  }
+
+  /** The file that a local URL names. If it cannot be inlined, that is recorded as a fault of the element. */
+  localFile(element: Element, url: string): string | undefined {
+    const path = decodePath(url);
+    const file = path.startsWith("/") ? join(this.project.root, path) : resolve(dirname(this.page.file), path);
+    this.inputs.add(file);
+    const stats = existsSync(file) ? statSync(file) : undefined;
+    if (stats?.isFile() && stats.size <= MAX_FILE_BYTES) return file;
+    if (stats?.isFile()) {
+      this.page.fault(
+        element,
+        `"${url}" is over the ${MAX_FILE_BYTES / 1e6} MB that can be inlined.`,
+        "Serve it from a URL that the widget's csp allows.",
+      );
+      return undefined;
+    }
+    const sibling = closest(
+      basename(file),
+      existsSync(dirname(file)) && statSync(dirname(file)).isDirectory() ? readdirSync(dirname(file)) : [],
+    );
+    const fix = sibling
+      ? `Did you mean "${sibling}"?`
+      : "Correct the path, which is relative to the HTML file, or use a full https:// URL.";
+    this.page.fault(element, `Cannot inline "${url}": there is no such file.`, fix);
+    return undefined;
+  }
+
+  /** Records a bundle's inputs, and gives those that are real files. */
+  addInputs(metafile: Metafile): string[] {
+    const files = Object.keys(metafile.inputs)
+      .map((input) => resolve(this.project.root, input.replace(/^[\w-]{2,}:|\?.*$/g, "")))
+      .filter(existsSync);
+    for (const file of files) this.inputs.add(file);
+    return files;
+  }
+
+  /** Code as it goes into a script element. Live code is named, so that its stack frames can be mapped. */
+  script(code: string, map: string | undefined): string {
+    if (this.mode === "production" || !map) return scriptSafeCode(code);
+    const url = `${SCRIPT_ORIGIN}/${shortHash(this.page.label + code)}.js`;
+    this.sourceMaps.set(url, map);
+    return `${scriptSafeCode(code)}//# sourceURL=${url}\n`;
+  }
+}

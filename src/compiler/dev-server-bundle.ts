@@ -1,0 +1,129 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { BuildContext, OnResolveArgs, Plugin, PluginBuild } from "esbuild";
+import { scratchFolder } from "../project/cache.ts";
+import type { Project } from "../project/project.ts";
+import { compiled, esbuild } from "../support/esbuild.ts";
+import { shortHash } from "../support/hash.ts";
+import { distPath } from "../support/package.ts";
+import { isInPackage } from "../support/paths.ts";
+import { assertEntryExists, nodeServerOptions, OUR_SERVER, SDK_SERVER } from "./server-options.ts";
+
+export interface DevServerBundle {
+  file: string;
+  sourceMap: string;
+  inputs: Set<string>;
+  /** The packages that it imports, as URLs, for a spare worker to load ahead. */
+  packages: string[];
+  /** Whether it may call `widgetHtml`, and so needs every widget compiled before it runs. */
+  takesWidgets: boolean;
+}
+
+/** The worker holds the SDK and zod in a form that loads in a fraction of the time. */
+function workerCopy(specifier: string, installed?: string): string | undefined {
+  if (OUR_SERVER.test(specifier)) return distPath("worker/server.js");
+  if (SDK_SERVER.test(specifier))
+    return distPath("worker", `${specifier.replace(SDK_SERVER, "sdk$1").replaceAll("/", "-")}.js`);
+  const zodFolder = /^zod(\/v4)?$/.test(specifier) && /^.*[\\/]zod(?=[\\/])/.exec(installed ?? "")?.[0];
+  const versionIn = (file: string): string => JSON.parse(readFileSync(file, "utf8")).version;
+  return zodFolder && versionIn(join(zodFolder, "package.json")) === versionIn(distPath("worker/zod.json"))
+    ? distPath("worker/zod.js")
+    : undefined;
+}
+
+/** Bundles the user's own server code on each save. Installed packages stay imports, so its size doesn't matter. */
+export class DevServerBundler {
+  readonly #project: Project;
+  readonly #resolved = new Map<string, Promise<string | undefined>>();
+  #context: Promise<BuildContext<ReturnType<typeof nodeServerOptions>>> | undefined;
+
+  constructor(project: Project) {
+    this.#project = project;
+  }
+
+  /** Call after an install. */
+  forgetPackages(): void {
+    this.#resolved.clear();
+  }
+
+  async bundle(): Promise<DevServerBundle> {
+    const { root, entry } = this.#project;
+    assertEntryExists(this.#project);
+    const folder = scratchFolder(root);
+    const url = JSON.stringify(pathToFileURL(entry).href);
+    const options = nodeServerOptions(root, url);
+    this.#context ??= esbuild.context({
+      ...options,
+      entryPoints: [entry],
+      outfile: join(folder, "server.mjs"),
+      sourcemap: "external",
+      sourcesContent: false,
+      // As Node itself resolves packages.
+      conditions: [],
+      define: {
+        ...options.define,
+        "import.meta.url": url,
+        "import.meta.dirname": "__ownFolder",
+        "import.meta.filename": "__ownFile",
+      },
+      plugins: [this.#packagesPlugin()],
+    });
+    const { outputFiles, metafile } = await compiled((await this.#context).rebuild()).catch((error: unknown) => {
+      this.forgetPackages();
+      throw error;
+    });
+    const textOf = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
+    const [code, sourceMap] = [textOf(".mjs"), textOf(".map")];
+    const file = join(folder, `server-${shortHash(code + sourceMap)}.mjs`);
+    const mapUrl = `data:application/json;base64,${Buffer.from(sourceMap).toString("base64")}`;
+    writeFileSync(file, `${code}//# sourceMappingURL=${mapUrl}\n`);
+    const imports = Object.values(metafile.outputs).flatMap((output) => output.imports);
+    return {
+      file,
+      sourceMap,
+      inputs: new Set(Object.keys(metafile.inputs).map((input) => resolve(root, input))),
+      packages: [
+        ...new Set(
+          imports
+            .filter(({ kind, path }) => kind === "import-statement" && path.startsWith("file:"))
+            .map(({ path }) => path),
+        ),
+      ],
+      takesWidgets: code.includes("widgetHtml"),
+    };
+  }
+
+  async dispose(): Promise<void> {
+    await (await this.#context)?.dispose();
+  }
+
+  #packagesPlugin(): Plugin {
+    return {
+      name: "installed-packages",
+      setup: (build): void =>
+        build.onResolve({ filter: /^[^./]/ }, async (args) => {
+          if (args.pluginData === this || args.kind === "entry-point" || isBuiltin(args.path)) return undefined;
+          const key = JSON.stringify([args.path, args.kind, args.resolveDir]);
+          if (!this.#resolved.has(key)) this.#resolved.set(key, this.#installedFile(build, args));
+          const file = await this.#resolved.get(key);
+          return file
+            ? { path: args.kind === "require-call" ? file : pathToFileURL(file).href, external: true }
+            : undefined;
+        }),
+    };
+  }
+
+  /** Undefined for what must be bundled: path aliases, linked workspace packages, and files that Node cannot import. */
+  async #installedFile(
+    build: PluginBuild,
+    { path, kind, resolveDir, importer }: OnResolveArgs,
+  ): Promise<string | undefined> {
+    const own = workerCopy(path);
+    if (own) return own;
+    const { path: file } = await build.resolve(path, { kind, resolveDir, importer, pluginData: this });
+    const isExternal = isInPackage(file) || this.#project.external.includes(path);
+    return isExternal && /\.([cm]?js|node)$/.test(file) ? (workerCopy(path, file) ?? file) : undefined;
+  }
+}

@@ -1,0 +1,134 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { OnLoadResult, Plugin } from "esbuild";
+import { HOT_MARK, type HotManifest, REFRESH_GLOBAL, scriptSafeJson } from "../spec/dev-marks.ts";
+import { esbuild } from "../support/esbuild.ts";
+import { shortHash } from "../support/hash.ts";
+import { isInPackage, shownPath } from "../support/paths.ts";
+import type { Script } from "./classic-scripts.ts";
+import type { Compilation } from "./compilation.ts";
+import { canonicalSpecifier, SHARED_LIBRARIES } from "./libraries.ts";
+import { textOf } from "./page.ts";
+
+interface Transformed {
+  source: string;
+  loaded: OnLoadResult;
+  /** Missing for a file that cannot run again by itself. */
+  patch?: { imports: Record<string, string[]>; code: string; map: string };
+}
+
+type Bindings = Record<string, [imported: string, local: string][]>;
+
+/** Reads the import statements of oxc's output, which prints each on one line. */
+function importBindings(code: string): Bindings {
+  const bindings: Bindings = {};
+  for (const [, clause = "", specifier = ""] of code.matchAll(/^import (?:(.+) from )?"(.+)";$/gm)) {
+    if (SHARED_LIBRARIES.test(canonicalSpecifier(specifier))) continue;
+    const [outer = "", named = ""] = clause.split(/[{}]/);
+    const items = (list: string): string[][] =>
+      list.split(",").flatMap((item) => (item.trim() ? [item.trim().split(" as ")] : []));
+    bindings[specifier] = [
+      ...(bindings[specifier] ?? []),
+      ...items(outer).map(([name = "", alias]): [string, string] => (alias ? ["*", alias] : ["default", name])),
+      ...items(named).map(([name = "", alias]): [string, string] => [name, alias ?? name]),
+    ];
+  }
+  return bindings;
+}
+
+function usesReactJsx(root: string): boolean {
+  const tsconfig = join(root, "tsconfig.json");
+  return !existsSync(tsconfig) || !/"jsxImportSource"\s*:\s*"(?!react")/.test(readFileSync(tsconfig, "utf8"));
+}
+
+/**
+ * Prepares React files so that an edited one can run again alone, against the imports of its running copy, and
+ * React Refresh can then swap its components in with their state.
+ */
+export class FastRefresh {
+  readonly plugins: Plugin[];
+  readonly #root: string;
+  readonly #files = new Map<string, Transformed>();
+
+  constructor(root: string) {
+    this.#root = root;
+    const plugin: Plugin = {
+      name: "fast-refresh",
+      setup: (build) => build.onLoad({ filter: /\.[jt]sx$/ }, ({ path }) => this.#load(path)),
+    };
+    this.plugins = usesReactJsx(root) ? [plugin] : [];
+  }
+
+  /** What the shell needs to patch a running page, or "" if the bundle holds no React file. */
+  manifestElement(compilation: Compilation, files: string[], scripts: Script[]): string {
+    if (!files.some((file) => this.#files.has(file))) return "";
+    const modules: HotManifest["modules"] = {};
+    const base = scripts.map(({ element, file }) => file ?? textOf(element));
+    for (const file of files.toSorted()) {
+      const patch = scripts.some((script) => script.file === file) ? undefined : this.#files.get(file)?.patch;
+      if (patch)
+        modules[shownPath(this.#root, file)] = {
+          imports: patch.imports,
+          script: compilation.script(patch.code, patch.map),
+        };
+      else if (isInPackage(file)) base.push(file);
+      else if (!/(?<!\.module)\.css$/.test(file)) base.push(shortHash(readFileSync(file)));
+    }
+    const manifest: HotManifest = { base: shortHash(base.join("\n")), modules };
+    return `<script ${HOT_MARK} type="application/json">${scriptSafeJson(manifest)}</script>`;
+  }
+
+  async #load(file: string): Promise<OnLoadResult | undefined> {
+    if (isInPackage(file)) return undefined;
+    const source = readFileSync(file, "utf8");
+    if (this.#files.get(file)?.source !== source) {
+      const transformed = await this.#transform(file, source);
+      if (transformed) this.#files.set(file, transformed);
+      else this.#files.delete(file);
+    }
+    return this.#files.get(file)?.loaded;
+  }
+
+  async #transform(file: string, source: string): Promise<Transformed | undefined> {
+    const { transformSync } = await import("oxc-transform");
+    const { code, map, errors } = transformSync(file, source, {
+      sourcemap: true,
+      jsx: { runtime: "automatic", refresh: true },
+    });
+    // esbuild then reports the error, in the same form as any other.
+    if (errors.length > 0 || !code.includes("$RefreshReg$(")) return undefined;
+
+    const label = shownPath(this.#root, file);
+    const id = JSON.stringify(label);
+    const registering = `${code}
+function $RefreshReg$(type, name) { ${REFRESH_GLOBAL}.register(type, ${id} + " " + name); }
+function $RefreshSig$() { return ${REFRESH_GLOBAL}.signature(); }`;
+    const mapComment = (name: string): string =>
+      `\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(JSON.stringify({ ...map, sources: [name] })).toString("base64")}`;
+    const bindings = Object.entries(importBindings(code));
+    const getters = bindings.map(([specifier, pairs]) => {
+      const fields = pairs.map(([imported, local]) => `get ${JSON.stringify(imported)}() { return ${local}; }`);
+      return `${JSON.stringify(specifier)}: { ${fields.join(", ")} }`;
+    });
+    const contents = `${registering}\n${REFRESH_GLOBAL}.capture(${id}, { ${getters.join(", ")} });${mapComment(label.split("/").at(-1) ?? label)}`;
+    const transformed: Transformed = { source, loaded: { contents, loader: "js" } };
+    if (!/^export /m.test(code) || /\bimport\s*[(.]/.test(code)) return transformed;
+
+    const patch = await esbuild
+      .transform(registering + mapComment(label), {
+        format: "cjs",
+        sourcemap: "external",
+        sourcesContent: false,
+        define: { "process.env.NODE_ENV": '"development"' },
+        banner: `${REFRESH_GLOBAL}.define(${id}, (module, require) => { "use strict";`,
+        footer: "});",
+        logLevel: "silent",
+      })
+      // Top-level await has no CommonJS form.
+      .catch(() => undefined);
+    const imports = Object.fromEntries(
+      bindings.map(([specifier, pairs]) => [specifier, pairs.map(([imported]) => imported)]),
+    );
+    return { ...transformed, patch: patch && { imports, code: patch.code, map: patch.map } };
+  }
+}

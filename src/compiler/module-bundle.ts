@@ -1,0 +1,150 @@
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { BuildContext, Plugin } from "esbuild";
+import type { Project } from "../project/project.ts";
+import { BUNDLE_MARK } from "../spec/dev-marks.ts";
+import { compiled, esbuild } from "../support/esbuild.ts";
+import { isInPackage, shownPath } from "../support/paths.ts";
+import type { Script } from "./classic-scripts.ts";
+import { browserOptions, type Compilation, type Mode } from "./compilation.ts";
+import { FastRefresh } from "./fast-refresh.ts";
+import { importLibraries, librariesUsed, SHARED_LIBRARIES } from "./libraries.ts";
+import { attribute, type Page, textOf } from "./page.ts";
+import { scanScript } from "./script-source.ts";
+import { serverGuard } from "./server-guard.ts";
+import { styleElement } from "./styles.ts";
+
+function importMapKeys(page: Page): string[] {
+  const maps = page.elements.filter(
+    (element) => element.tagName === "script" && attribute(element, "type") === "importmap",
+  );
+  return maps.flatMap((element) => {
+    try {
+      return Object.keys(JSON.parse(textOf(element)).imports ?? {});
+    } catch (error) {
+      page.fault(
+        element,
+        `This import map is not valid JSON: ${(error as Error).message}.`,
+        "Correct it, or remove it.",
+      );
+      return [];
+    }
+  });
+}
+
+/** Bundles all the module scripts of one widget together, so that a module they share runs once. */
+export class ModuleBundle {
+  readonly #project: Project;
+  readonly #mode: Mode;
+  readonly #refresh: FastRefresh | undefined;
+  #context: { esbuild: Promise<BuildContext<ReturnType<typeof browserOptions>>>; external: string } | undefined;
+  #current!: { page: Page; scripts: Script[] };
+
+  constructor(project: Project, mode: Mode) {
+    this.#project = project;
+    this.#mode = mode;
+    this.#refresh = mode === "live" ? new FastRefresh(project.root) : undefined;
+  }
+
+  /** Puts the bundle in place of the first script. Gives whether it needs the Fast Refresh runtime. */
+  async inline(compilation: Compilation, scripts: Script[]): Promise<boolean> {
+    const { page } = compilation;
+    this.#current = { page, scripts };
+    const { outputFiles, metafile } = await compiled((await this.#contextFor(importMapKeys(page))).rebuild());
+    const output = (ending: string): string | undefined => outputFiles.find(({ path }) => path.endsWith(ending))?.text;
+    const code = output("widget.js") ?? "";
+    for (const { path } of outputFiles.filter((file) => !/widget\.(js|css)(\.map)?$/.test(file.path))) {
+      const text = `Cannot inline ${shownPath(this.#project.root, path)}, which a plugin wrote beside the bundle.`;
+      page.faults.push({ text, notes: [{ text: 'Have the plugin use the "dataurl" loader.' }] });
+    }
+
+    const files = compilation.addInputs(metafile);
+    const sources = new Map(
+      files
+        .filter((file) => !isInPackage(file) && /\.([cm]?[jt]sx?|svelte|vue)$/.test(file))
+        .map((file) => [file, readFileSync(file, "utf8")]),
+    );
+    for (const [file, source] of sources) scanScript(compilation, shownPath(this.#project.root, file), source, code);
+    const inlineSources = scripts.filter(({ file }) => !file).map(({ element }) => page.paddedText(element));
+    for (const source of inlineSources) scanScript(compilation, page.label, source, code);
+    for (const specifier of librariesUsed(metafile)) compilation.shared.add(specifier);
+
+    const css = output("widget.css");
+    const style = css === undefined ? "" : styleElement(compilation, "bundle", css);
+    const manifest = this.#refresh?.manifestElement(compilation, files, scripts) ?? "";
+    const mark = this.#mode === "live" ? ` ${BUNDLE_MARK}` : "";
+    const bundle = `<script${mark} type="module">${compilation.script(code, output("widget.js.map"))}</script>`;
+    const headEnd = page.endOf("head");
+    if (headEnd !== undefined) page.insert(headEnd, style);
+    for (const [index, { element }] of scripts.entries()) {
+      page.replace(element, index > 0 ? "" : (headEnd === undefined ? style : "") + manifest + bundle);
+    }
+    return manifest !== "";
+  }
+
+  async dispose(): Promise<void> {
+    const context = this.#context;
+    this.#context = undefined;
+    await (await context?.esbuild.catch(() => undefined))?.dispose();
+  }
+
+  async #contextFor(mapped: string[]): Promise<BuildContext<ReturnType<typeof browserOptions>>> {
+    if (this.#context?.external === mapped.join()) return this.#context.esbuild;
+    await this.dispose();
+    const { root, plugins } = this.#project;
+    const context = compiled(
+      esbuild.context({
+        ...browserOptions(root, this.#mode),
+        entryPoints: ["inline:entry"],
+        format: "esm",
+        sourcemap: this.#mode === "live" && "external",
+        sourcesContent: false,
+        plugins: [
+          this.#pagePlugin(mapped),
+          serverGuard(this.#project),
+          ...plugins,
+          importLibraries(SHARED_LIBRARIES),
+          ...(this.#refresh?.plugins ?? []),
+        ],
+      }),
+    );
+    this.#context = { esbuild: context, external: mapped.join() };
+    return context;
+  }
+
+  #pagePlugin(mapped: string[]): Plugin {
+    const entry = (): string => {
+      const specifiers = this.#current.scripts.map((_, index) => `"inline:${index}"`);
+      // As in a browser, one script's error or top-level await must not hold up the next.
+      return specifiers.length === 1
+        ? `import ${specifiers[0]};`
+        : specifiers.map((specifier) => `import(${specifier});`).join("\n");
+    };
+    return {
+      name: "page",
+      setup: (build): void => {
+        build.onResolve({ filter: /^inline:/ }, ({ path }) => {
+          const { page, scripts } = this.#current;
+          const index = path.slice("inline:".length);
+          const file = scripts[Number(index)]?.file;
+          return file
+            ? { path: file, sideEffects: true }
+            : { path: index === "entry" ? index : `${page.label}#${index}`, namespace: "inline" };
+        });
+        build.onLoad({ filter: /./, namespace: "inline" }, ({ path }) => {
+          const { page, scripts } = this.#current;
+          const script = scripts[Number(path.split("#").at(-1))];
+          return {
+            contents: script ? page.paddedText(script.element) : entry(),
+            loader: "js",
+            resolveDir: dirname(page.file),
+          };
+        });
+        if (mapped.length === 0) return;
+        const isMapped = (path: string): boolean =>
+          mapped.some((key) => path === key || (key.endsWith("/") && path.startsWith(key)));
+        build.onResolve({ filter: /^[^.]/ }, ({ path }) => (isMapped(path) ? { external: true } : undefined));
+      },
+    };
+  }
+}

@@ -1,0 +1,62 @@
+import { dirname } from "node:path";
+import type { BuildOptions } from "esbuild";
+import { STYLE_MARK } from "../spec/dev-marks.ts";
+import { compiled, esbuild } from "../support/esbuild.ts";
+import { browserOptions, type Compilation, isLocal } from "./compilation.ts";
+import { attribute, attributesBut, type Element, textOf } from "./page.ts";
+
+export function styleElement(compilation: Compilation, id: string | number, css: string, attributes = ""): string {
+  const mark = compilation.mode === "live" ? ` ${STYLE_MARK}="${id}"` : "";
+  return `<style${mark}${attributes}>${css}</style>`;
+}
+
+async function bundleCss(
+  compilation: Compilation,
+  input: Pick<BuildOptions, "stdin" | "entryPoints">,
+): Promise<string> {
+  const { root, plugins } = compilation.project;
+  const options = browserOptions(root, compilation.mode);
+  const result = await compiled(
+    esbuild.build({ ...options, ...input, outfile: options.outfile.replace(/js$/, "css"), plugins }),
+  );
+  compilation.addInputs(result.metafile);
+  return result.outputFiles[0]?.text ?? "";
+}
+
+async function inlineStyle(compilation: Compilation, element: Element, index: number): Promise<void> {
+  const { page } = compilation;
+  if (element.tagName === "style") {
+    const stdin = {
+      contents: page.paddedText(element),
+      loader: "css",
+      resolveDir: dirname(page.file),
+      sourcefile: page.file,
+    } as const;
+    const css = /url\(|@import/i.test(stdin.contents) ? await bundleCss(compilation, { stdin }) : textOf(element);
+    return page.replace(element, styleElement(compilation, index, css, attributesBut(element)));
+  }
+  const file = compilation.localFile(element, attribute(element, "href") ?? "");
+  if (!file) return;
+  const attributes = attributesBut(element, "rel", "href", "type", "crossorigin", "integrity");
+  page.replace(
+    element,
+    styleElement(compilation, index, await bundleCss(compilation, { entryPoints: [file] }), attributes),
+  );
+}
+
+function isStyle(element: Element): boolean {
+  // Text in an SVG's own <style> is parsed as markup, so it stays as written.
+  if (element.tagName === "style") return element.namespaceURI.endsWith("xhtml");
+  return (
+    element.tagName === "link" &&
+    /\bstylesheet\b/i.test(attribute(element, "rel") ?? "") &&
+    isLocal(attribute(element, "href") ?? "")
+  );
+}
+
+/** Inlines local stylesheets, with all that they and `<style>` elements refer to. */
+export async function inlineStyles(compilation: Compilation): Promise<void> {
+  await Promise.all(
+    compilation.page.elements.filter(isStyle).map((element, index) => inlineStyle(compilation, element, index)),
+  );
+}

@@ -1,0 +1,92 @@
+import { statSync } from "node:fs";
+import type { Project } from "../project/project.ts";
+import { CompileError, compileError } from "../support/esbuild.ts";
+import { shownPath } from "../support/paths.ts";
+import { inlineAssets } from "./assets.ts";
+import { inlineClassicScript, type Script } from "./classic-scripts.ts";
+import { Compilation, isLocal, MAX_FILE_BYTES, type Mode } from "./compilation.ts";
+import type { Libraries } from "./libraries.ts";
+import { ModuleBundle } from "./module-bundle.ts";
+import { attribute, type Element, isInTemplate, Page } from "./page.ts";
+import { inlineStyles } from "./styles.ts";
+
+export interface CompiledWidget {
+  /** Joined, these are the document. The ones between the first and the last are libraries, shared between widgets. */
+  parts: string[];
+  inputs: Set<string>;
+  sourceMaps: Map<string, string>;
+}
+
+const typeOf = (element: Element): string => attribute(element, "type")?.trim().toLowerCase() ?? "";
+
+function isJavaScript(element: Element): boolean {
+  const runs = /^(|module|(text|application)\/(java|ecma)script)$/.test(typeOf(element));
+  return element.tagName === "script" && element.namespaceURI.endsWith("xhtml") && runs && !isInTemplate(element);
+}
+
+function localScripts(compilation: Compilation, elements: Element[]): Script[] {
+  return elements.flatMap((element) => {
+    if (!element.sourceCodeLocation.endTag) {
+      const fix = 'Close it with </script>. If a string in it holds "<!--", write that as "\\x3C!--".';
+      compilation.page.fault(element, "This script is never closed, so it swallows the rest of the page.", fix);
+      return [];
+    }
+    const src = attribute(element, "src");
+    if (src === undefined) return { element };
+    const file = isLocal(src) ? compilation.localFile(element, src) : undefined;
+    return file ? { element, file } : [];
+  });
+}
+
+/** Compiles one widget into a self-contained document. Keep it between saves: it then rebuilds incrementally. */
+export class WidgetCompiler {
+  readonly #project: Project;
+  readonly #mode: Mode;
+  readonly #libraries: Libraries;
+  readonly #bundle: ModuleBundle;
+
+  constructor(project: Project, mode: Mode, libraries: Libraries) {
+    this.#project = project;
+    this.#mode = mode;
+    this.#libraries = libraries;
+    this.#bundle = new ModuleBundle(project, mode);
+  }
+
+  async compile(file: string): Promise<CompiledWidget> {
+    const label = shownPath(this.#project.root, file);
+    if (statSync(file).size > MAX_FILE_BYTES) {
+      throw new CompileError(
+        `${label} is over the ${MAX_FILE_BYTES / 1e6} MB that a widget may be. Send large data in a tool's result.`,
+      );
+    }
+    const page = new Page(file, label);
+    const compilation = new Compilation(this.#project, this.#mode, page);
+    const scriptElements = page.elements.filter(isJavaScript);
+
+    inlineAssets(compilation);
+    // Both must end before a failure is thrown, or the next compile would overlap this one.
+    const steps = [this.#inlineScripts(compilation, scriptElements), inlineStyles(compilation)] as const;
+    await Promise.allSettled(steps);
+    const [withRefresh] = await Promise.all(steps);
+    if (page.faults.length > 0) throw await compileError(page.faults);
+
+    // Libraries go late in the head, to keep <meta charset> within the first kilobyte, but ahead of every script.
+    const firstScript = scriptElements[0]?.sourceCodeLocation.startOffset ?? 0;
+    const [before, after] = page.render(Math.min(firstScript, page.endOf("head") ?? firstScript));
+    const libraries = await this.#libraries.elementsFor(compilation.shared, withRefresh);
+    return { parts: [before, ...libraries, after], inputs: compilation.inputs, sourceMaps: compilation.sourceMaps };
+  }
+
+  dispose(): Promise<void> {
+    return this.#bundle.dispose();
+  }
+
+  async #inlineScripts(compilation: Compilation, elements: Element[]): Promise<boolean> {
+    const scripts = localScripts(compilation, elements);
+    const done = await Promise.all(
+      scripts.map((script) => typeOf(script.element) !== "module" && inlineClassicScript(compilation, script)),
+    );
+    const modules = scripts.filter((_, index) => !done[index]);
+    return modules.length > 0 && this.#bundle.inline(compilation, modules);
+  }
+}

@@ -1,0 +1,46 @@
+import { createRequire } from "node:module";
+import type * as Esbuild from "esbuild";
+import { UserError } from "./user-error.ts";
+
+// `import` would first scan this large CommonJS file for its export names, on every start.
+export const esbuild: typeof Esbuild = createRequire(import.meta.url)("esbuild");
+
+/** Source code that doesn't compile. The message holds a code frame for each fault. */
+export class CompileError extends UserError {}
+
+const MOST_SHOWN = 5;
+
+export async function compileError(messages: Esbuild.PartialMessage[]): Promise<CompileError> {
+  // esbuild's advice about its own options is of no use to someone who cannot set them.
+  const useful = (note: Esbuild.PartialNote): boolean =>
+    !/mark the path|platform: 'node'|plugin .* was triggered|callback registered here/i.test(note.text ?? "");
+  const shown = messages.slice(0, MOST_SHOWN).map((message) => {
+    const missing = /^Could not resolve "(?!node:)((?:@[^/"]+\/)?[^./"][^/"]*)/.exec(message.text ?? "")?.[1];
+    const notes = (message.notes ?? []).filter(useful);
+    if (missing && notes.length === 0)
+      notes.push({ text: `If "${missing}" is a package, install it in this project.` });
+    const location = message.location && {
+      ...message.location,
+      file: message.location.file?.replace(/^inline:|#\d+$/g, ""),
+    };
+    return { ...message, pluginName: "", notes, location };
+  });
+  const frames = await esbuild.formatMessages(shown, { kind: "error", color: false, terminalWidth: 120 });
+  const more = messages.length > MOST_SHOWN ? `\n… and ${messages.length - MOST_SHOWN} more.` : "";
+  return new CompileError(
+    frames
+      .map((frame) => frame.replace(/^\S+ \[ERROR\] /, ""))
+      .join("")
+      .trimEnd() + more,
+  );
+}
+
+/** Turns esbuild's failure into a `CompileError`. */
+export async function compiled<Result>(build: Promise<Result>): Promise<Result> {
+  try {
+    return await build;
+  } catch (error) {
+    const { errors } = error as Partial<Esbuild.BuildFailure>;
+    throw errors ? await compileError(errors) : error;
+  }
+}

@@ -1,0 +1,15 @@
+import { isAbsolute, relative, sep } from "node:path";
+
+export function isInside(folder: string, path: string): boolean {
+  const route = relative(folder, path);
+  return route !== ".." && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+}
+
+/** A path as messages and bundles show it: from the project's root, with forward slashes. */
+export function shownPath(root: string, path: string): string {
+  return relative(root, path).replaceAll(sep, "/");
+}
+
+export function isInPackage(path: string): boolean {
+  return /(^|[\\/])node_modules[\\/]/.test(path);
+}
