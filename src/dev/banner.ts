@@ -1,0 +1,27 @@
+import { basename, join } from "node:path";
+import colors from "picocolors";
+import { packageRoot } from "../support/package.ts";
+
+/** What a desktop host runs. The paths are absolute, as such hosts start with a bare PATH in an unknown folder. */
+export function stdioCommand(root: string): { command: string; args: string[] } {
+  return { command: process.execPath, args: [join(packageRoot, "bin/mcp-app.js"), "dev", "--stdio", "--root", root] };
+}
+
+export function banner(origin: string, root: string): string {
+  const name = basename(root);
+  const row = (label: string, text: string): string => `  ${colors.dim(label.padEnd(11))}${text}`;
+  return [
+    "",
+    row("Workbench", colors.cyan(`${origin}/`)),
+    row("MCP", colors.cyan(`${origin}/mcp`)),
+    row("Preview", colors.cyan(`${origin}/widget-preview?payload={}`)),
+    "",
+    `  ${colors.bold("Claude Desktop")}: add this to claude_desktop_config.json (Settings > Developer), and restart it once.`,
+    `    ${JSON.stringify({ mcpServers: { [name]: stdioCommand(root) } })}`,
+    `  ${colors.bold("VS Code")}: add this to .vscode/mcp.json.`,
+    `    ${JSON.stringify({ servers: { [name]: { type: "http", url: `${origin}/mcp` } } })}`,
+    `  ${colors.bold("claude.ai")} and ${colors.bold("ChatGPT")}: run "mcp-app dev --tunnel", and add its URL as a custom connector.`,
+    "",
+    "",
+  ].join("\n");
+}

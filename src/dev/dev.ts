@@ -1,0 +1,64 @@
+import { Writable } from "node:stream";
+import { findProjectRoot } from "../project/project.ts";
+import { banner } from "./banner.ts";
+import { openFrontDoor } from "./front-door.ts";
+import { DevSession } from "./session.ts";
+import { StdioBridge } from "./stdio-bridge.ts";
+import { createTerminal } from "./terminal.ts";
+
+export interface DevOptions {
+  root?: string;
+  port?: number;
+  host: string;
+  open: boolean;
+  live: boolean;
+  stdio?: boolean;
+  allowHost?: string[];
+  header?: Record<string, string>;
+}
+
+const DEFAULT_PORT = 3000;
+
+/** The config and its plugins run in this process, and what they print must not reach the client. */
+function claimStdout(): Writable {
+  const write = process.stdout.write.bind(process.stdout);
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  const output = new Writable({ write: (chunk, _encoding, done) => void write(chunk, done) });
+  process.stdout.on("error", () => {});
+  return output;
+}
+
+export async function dev(options: DevOptions): Promise<void> {
+  const { live, stdio, host, port, allowHost = [], header = {} } = options;
+  const root = findProjectRoot(options.root);
+  // Plugins expect to run in the project.
+  process.chdir(root);
+  const output = stdio ? claimStdout() : undefined;
+  const terminal = createTerminal(stdio ? process.stderr : process.stdout);
+  const session = new DevSession({ root, live, terminal, stdout: stdio ? 2 : 1 });
+
+  const stop = async (): Promise<void> => {
+    await session.supervisor.close();
+    process.exit(0);
+  };
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, stop);
+  if (output) void new StdioBridge(session, output).serve(process.stdin).then(stop);
+
+  const door = { host, port, defaultPort: DEFAULT_PORT, allowHosts: allowHost, headers: header, terminal, pages: true };
+  const { origin } = await openFrontDoor(session, door);
+  await session.watch();
+  terminal.write(
+    stdio
+      ? `Serving over stdio. The workbench is at ${origin}/, and MCP also at ${origin}/mcp\n`
+      : banner(origin, root),
+  );
+
+  if (options.open && !stdio && !process.env.CI) {
+    await session.started();
+    const { default: open } = await import("open");
+    await open(`${origin}/`).then(
+      (opener) => opener.on("error", () => {}),
+      () => terminal.log("dev", `No browser could be opened. Go to ${origin}/`, "warn"),
+    );
+  }
+}

@@ -1,0 +1,66 @@
+import type { RequestListener } from "node:http";
+import express, { type ErrorRequestHandler } from "express";
+import { formatFinding } from "../spec/finding.ts";
+import { messageOf } from "../support/user-error.ts";
+import { previewRouter } from "./preview/routes.ts";
+import type { DevSession } from "./session.ts";
+import type { Terminal } from "./terminal.ts";
+
+export interface PageOptions {
+  origin: string;
+  host: string;
+  allowHosts: string[];
+  /** Sent to the app with each request that a page makes, such as a token. */
+  headers: Record<string, string>;
+  terminal: Terminal;
+}
+
+export interface Pages {
+  handle: RequestListener;
+  close(): Promise<void>;
+}
+
+async function workbenchFor(session: DevSession, { origin, host, allowHosts, headers }: PageOptions) {
+  const { createWorkbench } = await import("../workbench/index.ts");
+  let version = 0;
+  session.on("change", (what) => what === "server" && version++);
+  const mistakes = (): string | undefined =>
+    session.status.findings
+      .filter(({ rule }) => session.project.rules[rule] !== "off")
+      .map(formatFinding)
+      .join("\n") || undefined;
+  return createWorkbench({
+    target: { url: `${origin}/mcp`, headers },
+    projectRoot: session.project.root,
+    host,
+    allowHosts,
+    serverStatus: {
+      current: () => ({ version, error: session.error ?? mistakes() }),
+      subscribe(listener) {
+        session.on("change", listener);
+        return () => void session.off("change", listener);
+      },
+    },
+  });
+}
+
+/** Every route of dev but MCP's own. */
+export function createPages(session: DevSession, options: PageOptions): Pages {
+  let workbench: ReturnType<typeof workbenchFor> | undefined;
+  const sendError: ErrorRequestHandler = (error, _req, res, _next) =>
+    void res
+      .status(error.status ?? 500)
+      .type("text")
+      .send(messageOf(error));
+  const app = express()
+    .disable("x-powered-by")
+    .disable("etag")
+    .use("/widget-preview", previewRouter(session, options))
+    .use(async (req, res, next) => {
+      workbench ??= workbenchFor(session, options);
+      (await workbench).router(req, res, next);
+    })
+    .use((_req, res) => void res.status(404).type("text").send("Not found. Dev serves /, /mcp and /widget-preview."))
+    .use(sendError);
+  return { handle: app, close: async () => (await workbench)?.close() };
+}

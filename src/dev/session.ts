@@ -1,0 +1,224 @@
+import { EventEmitter } from "node:events";
+import { basename, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import type { PageReport } from "../probe/watch-page.ts";
+import { CONFIG_FILES } from "../project/load-config.ts";
+import { loadProject, type Project, projectWith } from "../project/project.ts";
+import { isInside, shownPath } from "../support/paths.ts";
+import { messageOf } from "../support/user-error.ts";
+import { tidyStack } from "../worker/stacks.ts";
+import type { WidgetDocument, WorkerOptions, WorkerProcess } from "../worker/worker-process.ts";
+import { AppStatus } from "./app-status.ts";
+import { printPageReport } from "./page-reports.ts";
+import { Rerun } from "./rerun.ts";
+import { ServerLoop } from "./server-loop.ts";
+import { Supervisor, type Version } from "./supervisor.ts";
+import type { Terminal } from "./terminal.ts";
+import type { ProjectWatcher } from "./watcher.ts";
+import { WidgetStore } from "./widget-store.ts";
+
+/** How long a request waits for a save to take effect before the version in place answers it. */
+const SETTLE_DEADLINE_MS = 3000;
+/** Lets the calls that waited for a new version go ahead of its inspection. */
+const INSPECTION_DELAY_MS = 20;
+/** node_modules is too large to watch, so a missing package is looked for this often. */
+const INSTALL_POLL_MS = 1000;
+const INSTALL_FILES = /^(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|tsconfig.*\.json)$/;
+
+export interface SessionOptions extends Pick<WorkerOptions, "root" | "stdout"> {
+  live: boolean;
+  terminal: Terminal;
+}
+
+/** A project under development: its widgets and its server, kept in step with its files. */
+export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "status"] }> {
+  readonly supervisor: Supervisor;
+  readonly status: AppStatus;
+  widgets: WidgetStore;
+  readonly #options: SessionOptions;
+  readonly #server: ServerLoop;
+  readonly #config = new Rerun(() => this.#loadConfig());
+  readonly #workers = new Set<WorkerProcess>();
+  readonly #startedAt = Date.now();
+  readonly #inputs = new Set<string>();
+  #project: Project;
+  #configError: string | undefined;
+  #watcher: ProjectWatcher | undefined;
+  #installPoll: NodeJS.Timeout | undefined;
+  #deadline: Promise<unknown> | undefined;
+
+  constructor(options: SessionOptions) {
+    super();
+    this.setMaxListeners(0);
+    const { root, terminal } = options;
+    this.#options = options;
+    this.#project = projectWith(root);
+    this.status = new AppStatus(root, terminal).on("inspected", () => this.emit("change", "status"));
+    this.supervisor = new Supervisor({
+      ...options,
+      onSpawn: (worker) => this.#listenTo(worker),
+      prepare: (worker, version) => this.#prepare(worker, version),
+      onFault: (text) => terminal.log("server", tidyStack(text, root), "error"),
+    }).on("swap", ({ worker }) => {
+      this.emit("change", "server");
+      void delay(INSPECTION_DELAY_MS).then(() => this.status.inspect(worker));
+    });
+    this.#server = new ServerLoop(this.#project, {
+      supervisor: this.supervisor,
+      terminal,
+      onBundled: (inputs) => this.#cover(inputs),
+      onOutcome: () => this.emit("change", "status"),
+    });
+    this.widgets = this.#newWidgetStore();
+    void this.#config.request();
+  }
+
+  get project(): Project {
+    return this.#project;
+  }
+
+  /** Why the server's latest sources are not serving. */
+  get error(): string | undefined {
+    return this.#configError ?? this.#server.error;
+  }
+
+  /** Resolves when the first attempt to start the server has ended. */
+  async started(): Promise<void> {
+    await this.#config.idle;
+    await this.#server.idle;
+  }
+
+  async watch(): Promise<void> {
+    const { root, terminal } = this.#options;
+    const { ProjectWatcher } = await import("./watcher.ts");
+    const onError = (error: unknown): void => terminal.log("watcher", messageOf(error), "warn");
+    this.#watcher = new ProjectWatcher(root, this.#startedAt, (paths) => this.#onChange(paths), onError);
+    this.#watcher.cover(this.#inputs);
+    this.#installPoll = setInterval(() => this.#retryMissingPackages(), INSTALL_POLL_MS).unref();
+  }
+
+  /** The worker that should answer a request made now: every save made before it has taken effect, or had its time. */
+  async currentWorker(): Promise<WorkerProcess> {
+    await this.#watcher?.settled();
+    const work = async (): Promise<unknown> => {
+      await this.#config.idle;
+      await this.widgets.settled();
+      return this.#server.idle;
+    };
+    await Promise.race([work(), this.#deadline ?? work()]);
+    return this.supervisor.acquire();
+  }
+
+  printReports(widget: string, reports: PageReport[]): void {
+    const context = { ...this.#options, sourceMap: (url: string) => this.widgets.sourceMap(url) };
+    for (const report of reports) printPageReport(widget, report, context);
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#installPoll);
+    await Promise.all([
+      this.#watcher?.close(),
+      this.supervisor.close(),
+      this.widgets.dispose(),
+      this.#server.dispose(),
+    ]);
+  }
+
+  #onChange(paths: string[]): void {
+    const { root, widgetFolder, configInputs } = this.#project;
+    const isSetup = (path: string): boolean =>
+      configInputs.includes(path) ||
+      CONFIG_FILES.some((name) => path === join(root, name)) ||
+      (path === join(root, basename(path)) && INSTALL_FILES.test(basename(path)));
+    const serverPaths = paths.filter((path) => path === join(root, ".env") || this.#server.dependsOn(path));
+    if (paths.some(isSetup) || this.#configError) void this.#config.request();
+    else if (serverPaths.length > 0) void this.#server.restart(serverPaths.map((path) => shownPath(root, path)));
+    const isNewOrGone = (path: string): boolean => isInside(widgetFolder, path) && !this.widgets.isSource(path);
+    if (paths.some(isNewOrGone) && this.widgets.rescan()) this.#announceWidgetSet();
+    this.widgets.recompile(paths);
+    if (this.#config.idle || serverPaths.length > 0 || !this.#server.idle)
+      this.#deadline = delay(SETTLE_DEADLINE_MS, undefined, { ref: false });
+  }
+
+  async #loadConfig(): Promise<void> {
+    const { root, terminal } = this.#options;
+    const isFirst = this.supervisor.serving === undefined && !this.#server.idle;
+    const project = await loadProject(root).catch(messageOf);
+    const error = typeof project === "string" ? project : undefined;
+    if (error && error !== this.#configError) terminal.log("config", error, "error");
+    if (error !== this.#configError) queueMicrotask(() => this.emit("change", "status"));
+    this.#configError = error;
+    if (typeof project === "string") {
+      if (isFirst) await this.supervisor.deploy({ env: {} });
+      return;
+    }
+    this.#project = project;
+    this.status.rules = project.rules;
+    this.#cover(project.configInputs);
+    void this.widgets.dispose();
+    this.widgets = this.#newWidgetStore();
+    this.widgets.rescan();
+    this.#server.reset(project);
+    void this.#server.restart(isFirst ? [] : ["project set-up"]).then(() => this.#compileRest());
+    this.#announceWidgetSet();
+  }
+
+  /** Compiles what nobody has read yet, so that its errors show. */
+  async #compileRest(): Promise<void> {
+    const { widgets } = this;
+    await delay(INSPECTION_DELAY_MS);
+    for (const name of widgets.names) await widgets.document(name);
+  }
+
+  #newWidgetStore(): WidgetStore {
+    const { live, terminal } = this.#options;
+    const onCompiled = (document: WidgetDocument, inputs: Set<string>, isEdit: boolean): void => {
+      for (const worker of this.#workers) worker.sendWidgets([document], { announce: true });
+      this.#cover(inputs);
+      if (!isEdit) return;
+      this.emit("change", "widget");
+      if (this.supervisor.serving?.copiedWidgets.includes(document.name)) void this.#server.restart([]);
+    };
+    return new WidgetStore({ project: this.#project, mode: live ? "live" : "production", terminal, onCompiled });
+  }
+
+  #announceWidgetSet(): void {
+    const { serving } = this.supervisor;
+    if (!serving) return;
+    for (const worker of this.#workers) worker.sendWidgets([], { names: this.widgets.names, announce: true });
+    if (this.#server.error || serving.version.bundle?.takesWidgets) void this.#server.restart([]);
+    else void this.status.inspect(serving.worker);
+    void this.#compileRest();
+    this.emit("change", "widget");
+  }
+
+  async #prepare(worker: WorkerProcess, { bundle }: Version): Promise<void> {
+    const documents = bundle?.takesWidgets ? await this.widgets.documents() : [];
+    this.#workers.add(worker);
+    worker.sendWidgets(documents, { names: this.widgets.names });
+  }
+
+  #listenTo(worker: WorkerProcess): void {
+    void worker.exited.then(() => this.#workers.delete(worker));
+    worker.on("stderr", this.#options.terminal.write).on("message", (message) => {
+      if (message.type === "event") this.status.print(message.event);
+      else if (message.type === "need-widget")
+        void this.widgets.document(message.name).then((document) => worker.sendWidgets([document]));
+      else if (message.type === "page-reports")
+        this.printReports(message.uri.replace(/^ui:\/\/widgets\/(.*)\.html$/, "$1"), message.reports);
+    });
+  }
+
+  #cover(inputs: Iterable<string>): void {
+    if (this.#watcher) this.#watcher.cover(inputs);
+    else for (const input of inputs) this.#inputs.add(input);
+  }
+
+  #retryMissingPackages(): void {
+    const lacksPackage = (error: string | undefined): boolean =>
+      /Could not resolve|Cannot find (package|module)/.test(error ?? "");
+    if (lacksPackage(this.#configError)) void this.#config.request();
+    if (!this.#server.compiles && lacksPackage(this.#server.error)) void this.#server.restart([]);
+    if (this.widgets.errors.some(lacksPackage)) this.widgets.recompile([]);
+  }
+}
