@@ -1,3 +1,13 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { examples } from "../options.ts";
 
-export function registerBuild(_program: Command): void {}
+export function registerBuild(program: Command): void {
+  program
+    .command("build")
+    .description("write one deployable file, with the widgets and dependencies inside")
+    .addOption(new Option("--target <name>", "where it will run").choices(["node"]).default("node"))
+    .option("--no-validate", "don't run the server's code to look for mistakes")
+    .option("--root <folder>", "the project (default: the one around the working folder)")
+    .addHelpText("after", examples("mcp-app build", "PORT=8080 node dist/server.mjs", "node dist/server.mjs --stdio"))
+    .action(async (options) => (await import("../../build/build.ts")).build(options));
+}

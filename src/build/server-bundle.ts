@@ -1,0 +1,74 @@
+import type { BuildOptions, Metafile, Plugin } from "esbuild";
+import { assertEntryExists, OUR_SERVER, SDK_SERVER } from "../compiler/server-options.ts";
+import type { Project } from "../project/project.ts";
+import { compiled, esbuild } from "../support/esbuild.ts";
+import { distPath, packageRoot } from "../support/package.ts";
+import { UserError } from "../support/user-error.ts";
+import type { WidgetDocument } from "../worker/worker-process.ts";
+import { widgetsModule } from "./widgets.ts";
+
+export interface BundleRecipe {
+  /** The entry's source. It may import "mcp-app:widgets" and "mcp-app:entry", and our dist/server by relative path. */
+  main: string;
+  options: BuildOptions;
+}
+
+const NATIVE_LOADER = /(^|\/)node_modules\/(bindings|node-gyp-build[^/]*|(@mapbox\/)?node-pre-gyp)\/|\.node$/;
+
+function appPlugin(project: Project, widgets: Promise<WidgetDocument[]>): Plugin {
+  return {
+    name: "app",
+    setup(build): void {
+      build.onResolve({ filter: /^mcp-app:entry$/ }, () => ({ path: project.entry }));
+      build.onResolve({ filter: /^mcp-app:widgets$/ }, () => ({ path: "widgets", namespace: "mcp-app" }));
+      // A widget's own failure is reported by whoever compiles it.
+      build.onLoad({ filter: /./, namespace: "mcp-app" }, async () => ({
+        contents: widgetsModule(await widgets.catch(() => [])),
+      }));
+      build.onResolve({ filter: OUR_SERVER }, () => ({ path: distPath("server/index.js") }));
+      // The SDK's handler fails on a server made by another copy of it, so there is one: ours.
+      build.onResolve({ filter: SDK_SERVER }, ({ path, pluginData }) =>
+        pluginData
+          ? undefined
+          : build.resolve(path, { kind: "import-statement", resolveDir: packageRoot, pluginData: true }),
+      );
+    },
+  };
+}
+
+function assertNoNativeModule({ inputs }: Metafile): void {
+  const user = Object.entries(inputs).find(
+    ([path, { imports }]) => !NATIVE_LOADER.test(path) && imports.some((entry) => NATIVE_LOADER.test(entry.path)),
+  );
+  if (!user) return;
+  const name = /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(user[0])?.[1] ?? user[0];
+  throw new UserError(
+    `${name} loads a native module, which cannot be bundled. Add external: ["${name}"] to mcp-app.config.ts, and install it beside the built server.`,
+  );
+}
+
+/** The user's server with the runtime, the widgets and every dependency, as one module. */
+export async function bundleServer(
+  project: Project,
+  widgets: Promise<WidgetDocument[]>,
+  { main, options }: BundleRecipe,
+): Promise<string> {
+  assertEntryExists(project);
+  const { outputFiles, metafile } = await compiled(
+    esbuild.build({
+      ...options,
+      stdin: { contents: main, resolveDir: distPath("server"), sourcefile: "main.js" },
+      write: false,
+      metafile: true,
+      minify: true,
+      // Libraries and error messages rely on class and function names.
+      keepNames: true,
+      legalComments: "eof",
+      loader: { ".node": "empty" },
+      external: [...project.external, ...(options.external ?? [])],
+      plugins: [appPlugin(project, widgets), ...(options.plugins ?? [])],
+    }),
+  );
+  assertNoNativeModule(metafile);
+  return outputFiles[0]?.text ?? "";
+}
