@@ -14,7 +14,11 @@ export const importLine = (names: string, from: string): string => `import ${nam
 
 function parseProgram(source: string): Program {
   try {
-    return parse(source, { sourceType: "module", plugins: ["typescript", "decorators"] }).program;
+    return parse(source, {
+      sourceType: "module",
+      plugins: ["typescript", "decorators"],
+      createParenthesizedExpressions: true,
+    }).program;
   } catch (error) {
     throw new CannotEdit(`it doesn't parse: ${(error as Error).message}`);
   }
@@ -45,7 +49,13 @@ export class SourceEditor {
 
   /** Looks through type assertions and top-level constants. */
   resolve(node: Node | null | undefined): Node | undefined {
-    if (node?.type === "TSAsExpression" || node?.type === "TSSatisfiesExpression") return this.resolve(node.expression);
+    if (
+      node?.type === "TSAsExpression" ||
+      node?.type === "TSSatisfiesExpression" ||
+      node?.type === "ParenthesizedExpression"
+    ) {
+      return this.resolve(node.expression);
+    }
     if (node?.type !== "Identifier") return node ?? undefined;
     const constant = this.#program.body
       .map((statement) => (statement.type === "ExportNamedDeclaration" ? statement.declaration : statement))

@@ -26,11 +26,22 @@
   {$widget.superseded ? "A newer picker is open." : $widget.message}
 </p>
 <fieldset class="stack" hidden={!$widget.data} disabled={$widget.superseded}>
-  <input type="search" aria-label="Search contacts" placeholder="Search contacts" bind:value={query} oninput={() => showPage(0)}>
+  <input
+    type="search"
+    aria-label="Search contacts"
+    placeholder="Search contacts"
+    bind:value={query}
+    oninput={() => showPage(0)}
+  >
   <ul>
     {#each page.contacts as contact (contact.id)}
       <li>
-        <button class="option" type="button" aria-current={contact.id === $widget.viewState.picked} onclick={() => choose(contact)}>
+        <button
+          class="option"
+          type="button"
+          aria-current={contact.id === $widget.viewState.picked}
+          onclick={() => choose(contact)}
+        >
           <span class="avatar" aria-hidden="true">{[...contact.name][0]}</span>
           <span class="fill">
             <span class="one-line">{contact.name}</span>
@@ -42,7 +53,9 @@
   </ul>
   <div class="row">
     <p class="fill muted" role="status">{note || page.summary}</p>
-    <button class="quiet" type="button" disabled={pageNumber === 0} onclick={() => showPage(pageNumber - 1)}>Previous</button>
+    <button class="quiet" type="button" disabled={pageNumber === 0} onclick={() => showPage(pageNumber - 1)}>
+      Previous
+    </button>
     <button class="quiet" type="button" disabled={!page.hasNext} onclick={() => showPage(pageNumber + 1)}>Next</button>
   </div>
 </fieldset>

@@ -31,10 +31,21 @@ async function choose(contact: Contact): Promise<void> {
     {{ state.superseded ? "A newer picker is open." : state.message }}
   </p>
   <fieldset class="stack" :hidden="!state.data" :disabled="state.superseded" @keydown="navigate">
-    <input v-model="query" type="search" aria-label="Search contacts" placeholder="Search contacts" @input="showPage(0)">
+    <input
+      v-model="query"
+      type="search"
+      aria-label="Search contacts"
+      placeholder="Search contacts"
+      @input="showPage(0)"
+    >
     <ul>
       <li v-for="contact in page.contacts" :key="contact.id">
-        <button class="option" type="button" :aria-current="contact.id === state.viewState.picked" @click="choose(contact)">
+        <button
+          class="option"
+          type="button"
+          :aria-current="contact.id === state.viewState.picked"
+          @click="choose(contact)"
+        >
           <span class="avatar" aria-hidden="true">{{ [...contact.name][0] }}</span>
           <span class="fill">
             <span class="one-line">{{ contact.name }}</span>
@@ -45,7 +56,9 @@ async function choose(contact: Contact): Promise<void> {
     </ul>
     <div class="row">
       <p class="fill muted" role="status">{{ note || page.summary }}</p>
-      <button class="quiet" type="button" :disabled="pageNumber === 0" @click="showPage(pageNumber - 1)">Previous</button>
+      <button class="quiet" type="button" :disabled="pageNumber === 0" @click="showPage(pageNumber - 1)">
+        Previous
+      </button>
       <button class="quiet" type="button" :disabled="!page.hasNext" @click="showPage(pageNumber + 1)">Next</button>
     </div>
   </fieldset>

@@ -1,0 +1,154 @@
+import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { list } from "tar";
+import { describe, expect, test } from "vitest";
+import { writeNewFiles } from "../../src/scaffold/write-files.ts";
+import { createBin, start } from "../support/process.js";
+import { repoRoot, scratchFolder } from "../support/project.js";
+import { standIn } from "./stand-in.js";
+import { create, read, scaffold, snapshot, succeed } from "./support.js";
+
+const QUICK = ["--no-install", "--no-git"];
+const manifestOf = (...path) => JSON.parse(read(...path, "package.json"));
+
+describe("a new project", () => {
+  test("needs no terminal and no answers, and is a repository", async () => {
+    const cwd = scratchFolder();
+    const { code, output } = await create(["--no-install", "--pm", "npm"], { cwd });
+    expect(code, output).toBe(0);
+    expect(output).toMatch(/cd my-mcp-app\s+npm install\s+npm run dev/);
+    expect(readdirSync(join(cwd, "my-mcp-app"))).toEqual(
+      expect.arrayContaining([".git", ".gitignore", ".dockerignore", "AGENTS.md", "Dockerfile", "README.md"]),
+    );
+    expect(read(cwd, "my-mcp-app/widgets/picker.html")).toContain("/*__EXT_APPS_BUNDLE__*/");
+    expect(read(cwd, "my-mcp-app/src/server.ts")).toContain("tools: [pickContact]");
+  });
+
+  test("carries this package, with no install scripts and the same bytes each time", async () => {
+    const [root, other] = await Promise.all([scaffold(), scaffold()]);
+    const specifier = manifestOf(root).dependencies["create-mcp-app"];
+    expect(specifier).toMatch(/^file:vendor\/create-mcp-app-.+\.tgz$/);
+    expect(snapshot(other)).toEqual(snapshot(root));
+    const contents = {};
+    const collect = (entry) =>
+      entry.on("data", (chunk) => (contents[entry.path] = (contents[entry.path] ?? "") + chunk));
+    await list({ file: join(root, specifier.slice("file:".length)), onReadEntry: collect });
+    expect(contents).toHaveProperty(["package/templates/base/_gitignore"]);
+    expect(contents["package/dist/tools/mcp-app.js"]).toBe(read(repoRoot, "dist/tools/mcp-app.js"));
+    expect(JSON.parse(contents["package/package.json"])).not.toHaveProperty("scripts");
+  });
+
+  test("asks for the zod that this package uses, so that there is one copy", async () => {
+    expect(manifestOf(await scaffold()).dependencies.zod).toBe(manifestOf(repoRoot).dependencies.zod);
+  });
+
+  test.each([
+    ["My Café App", "my-cafe-app", "cd 'My Café App'"],
+    ["it's $& `x`", "it-s-x", "cd 'it'\\''s $& `x`'"],
+    ["日本語", "my-mcp-app", "cd 日本語"],
+    ["a/b/_Deep.App", "deep-app", "cd a/b/_Deep.App"],
+  ])("in %s is the package %s", async (folder, name, step) => {
+    const cwd = scratchFolder();
+    const { output } = await create([folder, ...QUICK], { cwd });
+    expect(manifestOf(cwd, folder).name).toBe(name);
+    expect(read(cwd, folder, "src/server.ts")).toContain(`name: "${name}"`);
+    expect(output).toContain(step);
+  });
+
+  test("in . keeps the files that are there", async () => {
+    const cwd = join(scratchFolder(), "Here");
+    mkdirSync(join(cwd, "src"), { recursive: true });
+    writeFileSync(join(cwd, "src/notes.txt"), "mine");
+    const { code, output } = await create([".", ...QUICK], { cwd });
+    expect(code, output).toBe(0);
+    expect(output).not.toContain("cd ");
+    expect([manifestOf(cwd).name, read(cwd, "src/notes.txt")]).toEqual(["here", "mine"]);
+  });
+
+  test("inside a repository doesn't start another", async () => {
+    const cwd = scratchFolder();
+    await succeed("git", ["init"], { cwd });
+    await create(["app", "--no-install"], { cwd });
+    expect([existsSync(join(cwd, "app/package.json")), existsSync(join(cwd, "app/.git"))]).toEqual([true, false]);
+  });
+});
+
+describe("refuses, and changes nothing", () => {
+  test.each([
+    ["a file of the same name", "package.json", [], "already has package.json"],
+    ["one in another letter case", "readme.md", [], "already has readme.md"],
+    ["a file where a folder goes", "widgets", [], "already has widgets"],
+    ["a file as the folder", "app", ["app"], "a file stands where a folder is needed"],
+    ["a file above the folder", "app", ["app/inner"], "a file stands where a folder is needed"],
+    ["an empty name", "other", [" "], "name is empty"],
+    ["an unknown starter", "other", [".", "--template", "../base"], /no starter "\.\.\/base".*\n {2}picker/],
+    ["an unknown package manager", "other", [".", "--pm", "pip"], "npm, pnpm, yarn, bun"],
+  ])("%s", async (_title, existing, args, message) => {
+    const cwd = scratchFolder();
+    writeFileSync(join(cwd, existing), "mine");
+    const { code, stderr } = await create([...(args.length ? args : ["."]), ...QUICK], { cwd });
+    expect(code).toBe(1);
+    expect(stderr).toMatch(message);
+    expect(stderr).not.toMatch(/^\s+at /m);
+    expect([readdirSync(cwd), read(cwd, existing)]).toEqual([[existing], "mine"]);
+  });
+
+  test("a link to a file that doesn't exist", async () => {
+    const cwd = scratchFolder();
+    symlinkSync(join(cwd, "elsewhere"), join(cwd, "README.md"));
+    expect((await create([".", ...QUICK], { cwd })).code).toBe(1);
+    expect(readdirSync(cwd)).toEqual(["README.md"]);
+  });
+
+  test("a package manager that isn't installed", async () => {
+    const cwd = scratchFolder();
+    const { code, stderr } = await create(["app", "--pm", "bun"], { cwd, env: { PATH: scratchFolder() } });
+    expect([code, readdirSync(cwd)]).toEqual([1, []]);
+    expect(stderr).toContain("bun is not installed");
+  });
+
+  test("a write that fails part of the way", () => {
+    const root = scratchFolder();
+    writeFileSync(join(root, "late.txt"), "mine");
+    const files = new Map(["a.txt", "new/b.txt", "late.txt"].map((file) => [file, "ours"]));
+    expect(() => writeNewFiles(root, files)).toThrow("Nothing was changed");
+    expect([readdirSync(root), read(root, "late.txt")]).toEqual([["late.txt"], "mine"]);
+  });
+});
+
+describe("the install", () => {
+  test.each(["npm", "pnpm", "yarn", "bun"])("uses %s when that launched the scaffolder", async (manager) => {
+    const cwd = scratchFolder();
+    const env = {
+      ...standIn(manager, 'fs.writeFileSync("installed", "")'),
+      npm_config_user_agent: `${manager}/1.0.0 node/v20`,
+    };
+    const { output } = await create(["app", "--no-git"], { cwd, env });
+    expect(existsSync(join(cwd, "app/installed"))).toBe(true);
+    expect(output).toContain(` ${manager} run dev`);
+    expect(read(cwd, "app/README.md")).toContain(`\n${manager} install\n${manager} run dev`);
+  });
+
+  test("that fails leaves a whole project, and says how to go on", async () => {
+    const cwd = scratchFolder();
+    const env = standIn("npm", 'console.error("no network"); process.exit(7)');
+    const { code, stderr } = await create(["app", "--pm", "npm"], { cwd, env });
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/no network\n.*run "npm install"/);
+    expect(manifestOf(cwd, "app").name).toBe("app");
+  });
+
+  test("that is cancelled stops, and leaves no half of node_modules", async () => {
+    const cwd = scratchFolder();
+    const code =
+      'fs.mkdirSync("node_modules/half", { recursive: true }); console.log("pid", process.pid, "waits"); setInterval(() => {}, 1000)';
+    const started = start(process.execPath, [createBin, "app", "--pm", "npm"], { cwd, env: standIn("npm", code) });
+    const [, pid] = await started.waitFor(/pid (\d+) waits/);
+    expect(await started.stop("SIGINT")).toBe(130);
+    expect(() => process.kill(Number(pid), 0)).toThrow("ESRCH");
+    expect([existsSync(join(cwd, "app/node_modules")), existsSync(join(cwd, "app/src/server.ts"))]).toEqual([
+      false,
+      true,
+    ]);
+  });
+});

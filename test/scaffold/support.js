@@ -1,0 +1,38 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { expect } from "vitest";
+import { createBin, run } from "../support/process.js";
+import { linkPackages, scratchFolder } from "../support/project.js";
+
+export const create = (args, options) => run(process.execPath, [createBin, ...args], options);
+
+export const read = (...path) => readFileSync(join(...path), "utf8");
+
+/** Every file below a folder, with its contents. Links are not followed. */
+export function snapshot(root) {
+  const files = readdirSync(root, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const paths = files.map((entry) => join(entry.parentPath, entry.name));
+  return Object.fromEntries(paths.map((path) => [relative(root, path), readFileSync(path, "latin1")]));
+}
+
+/** A new project with nothing installed. */
+export async function scaffold(...flags) {
+  const root = join(scratchFolder(), "my café #1");
+  const { code, output } = await create([root, "--no-install", "--no-git", ...flags]);
+  expect(code, output).toBe(0);
+  return root;
+}
+
+/** A new project that runs on this checkout's packages. */
+export async function scaffoldLinked(...flags) {
+  const root = await scaffold(...flags);
+  linkPackages(root);
+  return root;
+}
+
+/** Runs a program that has to succeed, and gives what it printed. */
+export async function succeed(command, args, options) {
+  const { code, output, stdout } = await run(command, args, options);
+  expect(code, `${command} ${args.join(" ")}\n${output}`).toBe(0);
+  return stdout;
+}

@@ -1,0 +1,87 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { read, scaffoldLinked } from "../scaffold/support.js";
+import { run } from "../support/process.js";
+import { repoRoot } from "../support/project.js";
+
+const typecheck = (cwd) => run(process.execPath, [join(repoRoot, "node_modules/typescript/bin/tsc")], { cwd });
+
+test.each(["typescript", "react"])("renaming a field on the server is a type error in the %s widget", async (name) => {
+  const root = await scaffoldLinked("--template", name);
+  expect(await typecheck(root)).toMatchObject({ code: 0, output: "" });
+  const tool = join(root, "src/tools/pick-contact.ts");
+  writeFileSync(tool, read(tool).replace(/\bemail:/g, "address:"));
+  const { code, output } = await typecheck(root);
+  expect(code).not.toBe(0);
+  expect(output).toMatch(/^widgets\/picker\/(main\.ts|picker\.tsx).*Property 'email' does not exist/m);
+  expect(output).not.toMatch(/^src\//m);
+});
+
+const TOOLS = `
+import { defineTool } from "create-mcp-app/server";
+import { z } from "zod";
+export const show = defineTool({
+  name: "show",
+  inputSchema: z.object({ id: z.string(), limit: z.number().default(5) }),
+  outputSchema: z.object({ total: z.number() }),
+  handler: () => ({ content: [], structuredContent: { total: 1 } }),
+});
+export const save = defineTool({
+  name: "save",
+  inputSchema: z.object({ note: z.string().optional() }),
+  outputSchema: z.object({ saved: z.boolean() }),
+  handler: () => ({ content: [], structuredContent: { saved: true } }),
+});
+export const ping = defineTool({ name: "ping", handler: () => ({ content: [] }) });
+`;
+
+const USES = `
+import { useCallTool, useViewState, useWidgetState } from "create-mcp-app/react";
+import { connectWidget, type ToolInput, type ToolName, type ToolOutput } from "create-mcp-app/widget";
+import type { ping, save, show } from "../src/tools/more.ts";
+
+type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
+const exactly = <Expected>() => <Actual>(_value: Actual, ..._mismatch: Same<Actual, Expected> extends true ? [] : [never]) => {};
+
+exactly<"show">()({} as ToolName<typeof show>);
+exactly<{ id: string; limit?: number | undefined }>()({} as ToolInput<typeof show>);
+exactly<{ total: number }>()({} as ToolOutput<typeof show>);
+exactly<Record<string, unknown>>()({} as ToolOutput<typeof ping>);
+
+const widget = connectWidget<typeof show, typeof save | typeof ping>();
+widget.onData((data) => exactly<{ total: number }>()(data));
+widget.onInput((input) => exactly<string>()(input.id));
+widget.subscribe((state) => state.status === "ready" && exactly<number>()(state.data.total));
+// @ts-expect-error there may be no data yet
+widget.state.data.total;
+
+exactly<{ total: number }>()(await widget.callTool("show", { id: "a" }, { timeout: 5 }));
+exactly<{ saved: boolean }>()(await widget.callTool("save"));
+await widget.callTool("ping");
+// @ts-expect-error no such tool
+await widget.callTool("shwo", { id: "a" });
+// @ts-expect-error a required argument is missing
+await widget.callTool("show");
+// @ts-expect-error an argument has the wrong type
+await widget.callTool("show", { id: 1 });
+// @ts-expect-error another tool's arguments
+await widget.callTool("save", { id: "a" });
+
+exactly<Record<string, unknown>>()(await connectWidget().callTool("untyped", { any: 1 }));
+
+exactly<number | undefined>()(useWidgetState<typeof show>().data?.total);
+exactly<number>()(useViewState("count", 0)[0]);
+exactly<{ total: number } | undefined>()(await useCallTool<typeof show>("show").call({ id: "a" }));
+// @ts-expect-error not that tool's name
+useCallTool<typeof show>("save");
+// @ts-expect-error a required argument is missing
+useCallTool<typeof show>("show").call();
+`;
+
+test("a tool's name, input and output type the widget and its calls", async () => {
+  const root = await scaffoldLinked("--template", "blank");
+  writeFileSync(join(root, "src/tools/more.ts"), TOOLS);
+  writeFileSync(join(root, "widgets/uses.ts"), USES);
+  expect(await typecheck(root)).toMatchObject({ code: 0, output: "" });
+});
