@@ -54,7 +54,9 @@ test("in StrictMode there is one connection, and the hooks follow the result, th
 
 test("useCallTool shows the last call made, and holds a failure as state", async () => {
   const view = await open("show");
-  await view.frame.evaluate(() => void (window.first = call({ word: "slow" })));
+  await view.frame.evaluate(() => {
+    window.first = call({ word: "slow" });
+  });
   await shown(view).toBe("7|light|0|true||");
   await view.frame.evaluate(() => call({ word: "quick" }));
   releaseSlow();
