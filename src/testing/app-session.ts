@@ -1,0 +1,125 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import type { Browser } from "playwright-core";
+import type { ServedProject } from "../dev/serve-project.ts";
+import { Connection, type Target } from "../host/connection.ts";
+import type { HeadlessHost } from "../host/headless.ts";
+import type { ClientOptions } from "../host/open-client.ts";
+import { readScenario, type Scenario } from "../host/scenarios.ts";
+import { withoutLiveTool } from "../host/tools.ts";
+import { suggest } from "../spec/suggest.ts";
+import { launchBrowser } from "../support/browser.ts";
+import { UserError } from "../support/user-error.ts";
+
+export interface AppOptions extends Pick<ClientOptions, "apps" | "protocolVersion"> {
+  /** The project, or a folder in it. By default, the one around the working folder. */
+  root?: string;
+  /** An MCP endpoint to use instead of the project's server. */
+  url?: string;
+  /** A program that speaks MCP on stdio, and its arguments, to use instead of the project's server. */
+  command?: [string, ...string[]];
+  /** Sent with each request. */
+  headers?: Record<string, string>;
+  /** Short for the header `Authorization: Bearer TOKEN`. */
+  token?: string;
+  /** A Playwright browser to use, which stays the caller's. By default, an installed Chrome, Edge or Chromium. */
+  browser?: Browser;
+}
+
+const EXIT_UNREACHABLE = 2;
+
+function assertEndpoint(url: string): void {
+  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return;
+  throw new UserError(`"${url}" is not a URL. Write it like http://localhost:3000/mcp.`, EXIT_UNREACHABLE);
+}
+
+/** A server and, once a widget is wanted, a browser: what the test helpers, check, call and screenshot all start from. */
+export class AppSession {
+  readonly connection: Connection;
+  /** Set when the session serves a project itself. */
+  readonly served: ServedProject | undefined;
+  readonly #options: AppOptions;
+  #browser: Promise<Browser> | undefined;
+  #host: Promise<HeadlessHost> | undefined;
+  #closing: Promise<void> | undefined;
+
+  private constructor(target: Target, options: AppOptions, served?: ServedProject) {
+    this.connection = new Connection(target, { apps: options.apps, protocolVersion: options.protocolVersion });
+    this.served = served;
+    this.#options = options;
+  }
+
+  /** Connects, or leaves nothing running. */
+  static async start(options: AppOptions): Promise<AppSession> {
+    const session = await AppSession.#create(options);
+    try {
+      await session.connection.client();
+      return session;
+    } catch (error) {
+      await session.close();
+      throw error;
+    }
+  }
+
+  static async #create(options: AppOptions): Promise<AppSession> {
+    const { root, url, command, token } = options;
+    const headers = Object.fromEntries(new Headers(options.headers));
+    if (token !== undefined) headers.authorization = `Bearer ${token}`;
+    if (url !== undefined) {
+      assertEndpoint(url);
+      return new AppSession({ url, headers }, options);
+    }
+    if (command) return new AppSession({ command: command[0], args: command.slice(1), cwd: root }, options);
+    const served = await (await import("../dev/serve-project.ts")).serveProject(root);
+    return new AppSession({ url: served.url, headers }, options, served);
+  }
+
+  async tools(): Promise<Tool[]> {
+    const client = await this.connection.client();
+    if (!client.getServerCapabilities()?.tools) return [];
+    return withoutLiveTool((await this.connection.request("tools/list")).tools);
+  }
+
+  async tool(name: string): Promise<Tool> {
+    const tools = await this.tools();
+    const tool = tools.find((candidate) => candidate.name === name);
+    if (tool) return tool;
+    const names = tools.map((known) => known.name);
+    throw new UserError(`There is no tool "${name}". ${suggest(name, names)}`);
+  }
+
+  /** The folder that holds `scenarios/`. */
+  get root(): string {
+    return this.served?.project.root ?? this.#options.root ?? process.cwd();
+  }
+
+  scenario(name: string): Scenario {
+    return readScenario(this.root, name);
+  }
+
+  browser(): Promise<Browser> {
+    if (this.#closing) throw new UserError("The app is closed. Start it again with startApp().");
+    this.#browser ??= Promise.resolve(this.#options.browser ?? launchBrowser());
+    return this.#browser;
+  }
+
+  host(): Promise<HeadlessHost> {
+    const browser = this.browser();
+    this.#host ??= Promise.all([import("../host/headless.ts"), browser]).then(([{ createHeadlessHost }, launched]) =>
+      createHeadlessHost(this.connection, launched),
+    );
+    return this.#host;
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    // Whoever asked for the browser has already been told if it didn't start.
+    await this.#host?.then((host) => host.close()).catch(() => {});
+    const ownBrowser = this.#options.browser ? undefined : this.#browser;
+    await Promise.all([ownBrowser?.then((browser) => browser.close()).catch(() => {}), this.connection.close()]);
+    await this.served?.close();
+  }
+}

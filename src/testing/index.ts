@@ -1,0 +1,68 @@
+import type { CallToolResult, Client, Tool } from "@modelcontextprotocol/client";
+import type { HeadlessView, OpenOptions } from "../host/headless-view.ts";
+import type { Arguments } from "../host/record.ts";
+import type { RequestOptions } from "../host/requests.ts";
+import { resourceUriOf } from "../spec/tool-rules.ts";
+import { UserError } from "../support/user-error.ts";
+import { type AppOptions, AppSession } from "./app-session.ts";
+
+export type { Problem } from "../host/problems.ts";
+export type { AppOptions };
+export type Widget = HeadlessView;
+export type WidgetOptions = Omit<OpenOptions, "tool" | "arguments">;
+export type CallOptions = Omit<RequestOptions, "session">;
+
+export interface TestApp extends AsyncDisposable {
+  /** The MCP endpoint. A server on stdio has none. */
+  url: string | undefined;
+  listTools(): Promise<Tool[]>;
+  /** Calls a tool as the model would. A tool's failure is a result with `isError`. */
+  callTool(name: string, args?: Arguments, options?: CallOptions): Promise<CallToolResult>;
+  /** Calls a tool, shows its widget in the strict host, and waits until that is at rest. */
+  openWidget(tool: string, args?: Arguments, options?: WidgetOptions): Promise<Widget>;
+  /** The same for a file of `scenarios/`, by name. */
+  openScenario(name: string, options?: WidgetOptions): Promise<Widget>;
+  /** The official MCP client, for prompts, resources and the rest. */
+  client(): Promise<Client>;
+  /** Stops the widgets, the browser and the server. */
+  close(): Promise<void>;
+}
+
+/**
+ * Starts the project's server from its sources, or connects to another. It works with any test runner.
+ *
+ * @example
+ * const app = await startApp();
+ * after(() => app.close());
+ *
+ * const widget = await app.openWidget("pick_contact", { filter: "Ada" });
+ * await widget.frame.getByRole("button", { name: "Ada" }).click();
+ * await widget.settled();
+ * assert.match(widget.messages[0].text, /Ada/);
+ * assert.deepEqual(widget.problems, []);
+ */
+export async function startApp(options: AppOptions = {}): Promise<TestApp> {
+  const session = await AppSession.start(options);
+  const { connection } = session;
+
+  async function open(plan: OpenOptions): Promise<Widget> {
+    if (!resourceUriOf(await session.tool(plan.tool))) {
+      throw new UserError(`The tool ${plan.tool} has no widget. Give it one, or use callTool().`);
+    }
+    return (await session.host()).open(plan);
+  }
+
+  return {
+    url: "url" in connection.target ? connection.target.url : undefined,
+    listTools: () => session.tools(),
+    async callTool(name, args = {}, callOptions) {
+      await session.tool(name);
+      return connection.request("tools/call", { name, arguments: args }, callOptions);
+    },
+    openWidget: (tool, args, widgetOptions) => open({ ...widgetOptions, tool, arguments: args }),
+    openScenario: async (name, widgetOptions) => open({ ...session.scenario(name), ...widgetOptions }),
+    client: () => connection.client(),
+    close: () => session.close(),
+    [Symbol.asyncDispose]: () => session.close(),
+  };
+}
