@@ -1,3 +1,11 @@
+import type { CallToolResult } from "@modelcontextprotocol/client";
+
+/** The result as the tool gave it, without what the protocol adds to every reply. */
+export function ownResult({ _meta = {}, ...result }: CallToolResult): CallToolResult {
+  const own = Object.entries(_meta).filter(([key]) => !key.startsWith("io.modelcontextprotocol/"));
+  return own.length > 0 ? { ...result, _meta: Object.fromEntries(own) } : result;
+}
+
 export function pretty(value: unknown): string {
   return JSON.stringify(value, null, 2) ?? "";
 }

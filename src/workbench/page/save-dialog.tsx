@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { messageOf } from "../../host/record.ts";
 import { Modal } from "./controls.tsx";
+import { ownResult } from "./format.ts";
 import { saveScenario } from "./state/scenarios.ts";
 import type { Turn } from "./state/turn.ts";
 
@@ -24,7 +25,7 @@ function SaveForm({ turn: { plan, record } }: { turn: Turn }): VNode {
       description: text("description") || undefined,
       tool: plan.tool.name,
       arguments: plan.arguments,
-      result: data.has("fixed") ? result : undefined,
+      result: result && data.has("fixed") ? ownResult(result) : undefined,
     }).then(close, (failure) => setError(messageOf(failure)));
   }
 

@@ -23,7 +23,7 @@ interface FieldProps extends ValueProps {
 const BOOLEANS = [true, false].map((value) => ({ value, label: String(value) }));
 
 /** One field for each property of an object. */
-export function Properties({ schema, value, onChange, place, ...shared }: ValueProps): VNode {
+export function Properties({ schema, value, onChange, place, root, errors }: ValueProps): VNode {
   const object = isRecord(value) ? value : {};
   function set(name: string, next: unknown): void {
     const entries = Object.entries({ ...object, [name]: next });
@@ -34,9 +34,9 @@ export function Properties({ schema, value, onChange, place, ...shared }: ValueP
       {Object.entries(schema.properties ?? {}).map(([name, property]) => (
         <Field
           key={name}
-          {...shared}
+          root={root} errors={errors}
           label={(isRecord(property) && property.title) || name}
-          schema={unwrap(property, shared.root)}
+          schema={unwrap(property, root)}
           place={placeOf(place, name)}
           isRequired={schema.required?.includes(name) ?? false}
           value={Object.hasOwn(object, name) ? object[name] : undefined}

@@ -4,7 +4,7 @@ import { PROFILES } from "../../../host/profiles.ts";
 import { resultSize } from "../../../host/result-size.ts";
 import { HOST_LIMITS } from "../../../spec/constants.ts";
 import { Content, LongText } from "../chat/content.tsx";
-import { count, plural, pretty } from "../format.ts";
+import { count, ownResult, plural, pretty } from "../format.ts";
 import { turns } from "../state/conversation.ts";
 import { settings } from "../state/settings.ts";
 import type { Turn } from "../state/turn.ts";
@@ -40,7 +40,7 @@ function Size({ result }: { result: CallToolResult }): VNode {
 function TurnForModel({ turn, number }: { turn: Turn; number: number }): VNode {
   const { result, error, running, contextUpdates, messages, viewState } = turn.record.value;
   const context = contextUpdates.at(-1);
-  const { structuredContent, _meta } = result ?? {};
+  const { structuredContent, _meta } = ownResult(result ?? { content: [] });
   const seesStructured = PROFILES[settings.value.profile].modelSeesStructuredContent;
   const unseen = {
     structuredContent: seesStructured ? undefined : structuredContent,
