@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
 import { text, widget } from "../host/fixture.js";
 import { inspectFixture, inWidget, openWorkbench, shows } from "./support.js";
@@ -118,6 +118,8 @@ test("the display mode can be changed from both sides, without mounting the widg
   await inWidget(widget(), () => app.requestDisplayMode({ mode: "fullscreen" }));
   await expect.poll(() => page.getByLabel("Display").inputValue()).toBe("fullscreen");
   expect((await contextOf(widget())).containerDimensions.height).toBeGreaterThan(700);
+  await inWidget(widget(), () => app.openLink({ url: "https://example.com/" }));
+  await page.getByRole("link", { name: "https://example.com/" }).waitFor();
   await page.getByLabel("Display").selectOption("pip");
   await expect.poll(async () => (await contextOf(widget())).containerDimensions).toEqual({ width: 400, height: 300 });
   await page.getByRole("button", { name: "Back to inline" }).click();
@@ -163,8 +165,8 @@ test("the log has both channels with timings and can be filtered; the console ha
   await expect
     .poll(() => log.locator("summary").allInnerTexts())
     .toEqual([
-      expect.stringMatching(/tools\/call helper\s+[\d.]+ m?s\s+host → server/),
-      expect.stringMatching(/tools\/call helper\s+[\d.]+ m?s\s+widget → host/),
+      expect.stringMatching(/tools\/call helper\s+host → server · [\d.]+ m?s/),
+      expect.stringMatching(/tools\/call helper\s+widget → host · [\d.]+ m?s/),
     ]);
   await log.getByLabel("Channel").selectOption("MCP");
   await log.locator("summary").click();
@@ -235,4 +237,30 @@ test("many slow requests leave the browser's connections free", async () => {
   await pick("helper");
   await run();
   await shows(turn(), "helper ran");
+});
+
+test("tabs in the background give up their connection, and take it back when shown", async () => {
+  const context = await (await open()).page.context().browser().newContext();
+  onTestFinished(() => context.close());
+  const setHidden = (tab, value) =>
+    tab.evaluate((hidden) => {
+      Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }, value);
+  for (let count = 0; count < 8; count++) {
+    const tab = await context.newPage();
+    await tab.goto(`${inspect.origin}/?tool=helper`);
+    await shows(tab, "Run helper to start");
+    await setHidden(tab, true);
+  }
+  const [first] = context.pages();
+  await setHidden(first, false);
+  await first.getByRole("button", { name: "Run", exact: true }).click();
+  await shows(first, "helper ran");
+});
+
+test("mistakes in what the server declares are problems too", async () => {
+  tools.misplaced = { _meta: { ui: { csp: { connectDomains: ["https://example.com"] } } } };
+  onTestFinished(() => void delete tools.misplaced);
+  await shows(await (await open("?tool=helper")).panel("Problems 1"), "Hosts ignore csp on a tool");
 });

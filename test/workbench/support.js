@@ -66,7 +66,10 @@ export async function inWidget(widget, action, argument) {
   return (await body.ownerFrame()).evaluate(action, argument);
 }
 
-export const shows = (scope, text) => scope.getByText(text).first().waitFor();
+/** Polls, because Playwright's own wait fails when the frame that it looks at is replaced. */
+export async function shows(scope, text) {
+  await expect.poll(() => scope.getByText(text).first().isVisible(), { message: `Waited for ${text}` }).toBe(true);
+}
 
 /** What axe finds in the workbench's own page, apart from the widgets. */
 export async function accessibilityViolations(page) {

@@ -1,7 +1,9 @@
 import type { Tool } from "@modelcontextprotocol/client";
+import type { Fault } from "../faults.ts";
+import type { Diagnosis, Problem } from "../problems.ts";
 import type { CallEvent } from "../record.ts";
 import type { Elicit, Requester } from "../requests.ts";
-import type { HostSettings } from "../settings.ts";
+import { activeFaults, type HostSettings } from "../settings.ts";
 import type { TrafficListener } from "./traffic.ts";
 
 /** What a page provides to a call and its widget. */
@@ -18,6 +20,14 @@ export interface Environment {
   /** `ended` is aborted when the call that asked is over. */
   elicit(question: Parameters<Elicit>[0], ended: AbortSignal): ReturnType<Elicit>;
   onTraffic?: TrafficListener;
+}
+
+export function hasFault(host: Environment, fault: Fault): boolean {
+  return activeFaults(host.settings()).includes(fault);
+}
+
+export function reportProblem(host: Environment, subject: Problem["subject"], diagnosis: Diagnosis): void {
+  host.emit({ type: "add", list: "problems", item: { ...diagnosis, subject } });
 }
 
 export function delay(milliseconds: number): Promise<void> {

@@ -61,9 +61,9 @@ const controls = {
     await until(() => !record.running && record.phase !== "loading");
     const since = Date.now();
     await until(() => {
-      const isQuiet = !call.view?.hasRequests && Date.now() - Math.max(activeAt, since) > QUIET_MS;
+      const isQuiet = !call.view?.isBusy && Date.now() - Math.max(activeAt, since) > QUIET_MS;
       const isRestless = Date.now() - since > RESTLESS_MS && Date.now() - activeAt < RESTLESS_MS;
-      return (isQuiet && !call.view?.isBusy) || isRestless;
+      return isQuiet || isRestless;
     });
   },
   async update(next: HostSettings, displayMode?: McpUiDisplayMode): Promise<void> {

@@ -8,12 +8,13 @@ export interface Grants {
   permissions?: McpUiResourcePermissions;
 }
 
-/** The outer frame, which loads the proxy page under the widget's CSP. */
+/** The outer frame, which loads the proxy page under the widget's CSP. It is hidden for as long as it is inert. */
 export function createSandboxFrame(origin: string, title: string, theme: string, grants: Grants): HTMLIFrameElement {
   const query = new URLSearchParams({ parent: location.origin, theme, ...(grants.csp && { csp: "" }) });
   for (const key of CSP_KEYS) for (const source of grants.csp?.[key] ?? []) query.append(key, source);
   const frame = document.createElement("iframe");
   frame.title = title;
+  frame.inert = true;
   frame.sandbox.value = SANDBOX_FLAGS;
   frame.allow = buildAllowAttribute(grants.permissions);
   frame.src = `${origin}/sandbox?${query}`;

@@ -2,20 +2,20 @@ import { CSP_KEYS } from "../../spec/csp.ts";
 import { type Diagnosis, diagnose, diagnoseReport } from "../problems.ts";
 import { grantedCsp, PROFILES } from "../profiles.ts";
 import type { WidgetResource } from "../widget-resource.ts";
-import type { Environment } from "./environment.ts";
+import { type Environment, reportProblem } from "./environment.ts";
 import type { ProbeReport } from "./sandbox-messages.ts";
 
 /** How long each thing may take before it counts as a problem, by rule. It is withdrawn if the thing comes late. */
 const PATIENCE_MS = { "sandbox-unreachable": 15_000, "no-handshake": 4000, "no-size": 4000, "zero-height": 1500 };
 const SLOW_LOAD_MS = 15_000;
 
-type Awaited = keyof typeof PATIENCE_MS;
+type Expected = keyof typeof PATIENCE_MS;
 
 /** Turns what a widget's page reports, and what it fails to do in time, into problems. */
 export class ViewHealth {
   readonly #host: Environment;
   readonly #resource: WidgetResource;
-  readonly #timers = new Map<Awaited, ReturnType<typeof setTimeout>>();
+  readonly #timers = new Map<Expected, ReturnType<typeof setTimeout>>();
 
   constructor(host: Environment, resource: WidgetResource) {
     this.#host = host;
@@ -27,12 +27,11 @@ export class ViewHealth {
   }
 
   readonly report = (diagnosis: Diagnosis): void => {
-    const subject = { kind: "resource", name: this.#resource.uri } as const;
-    this.#host.emit({ type: "add", list: "problems", item: { ...diagnosis, subject } });
+    reportProblem(this.#host, { kind: "resource", name: this.#resource.uri }, diagnosis);
   };
 
   /** Calls `overdue` unless `arrived` comes first. A page that is still loading gets longer. */
-  expect(rule: Awaited, overdue: () => void, { loading = false } = {}): void {
+  expect(rule: Expected, overdue: () => void, { loading = false } = {}): void {
     clearTimeout(this.#timers.get(rule));
     const expire = (): void => {
       this.#timers.delete(rule);
@@ -41,7 +40,7 @@ export class ViewHealth {
     this.#timers.set(rule, setTimeout(expire, loading ? SLOW_LOAD_MS : PATIENCE_MS[rule]));
   }
 
-  arrived(rule: Awaited): void {
+  arrived(rule: Expected): void {
     clearTimeout(this.#timers.get(rule));
     this.#timers.delete(rule);
     this.#host.emit({ type: "mended", rule });
@@ -53,6 +52,8 @@ export class ViewHealth {
       this.report(diagnose.relativeUrl(String(report.url)));
       return;
     }
+    // That a widget which never connected has no size either goes without saying.
+    if (report.kind === "no-handshake") this.stop();
     if (report.kind === "reloaded") this.#host.emit({ type: "mended" });
     if (report.kind === "console" || report.kind === "error") {
       const level = report.kind === "error" ? "error" : String(report.level);

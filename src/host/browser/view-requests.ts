@@ -1,12 +1,11 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import type { AppBridge } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { isVisibleTo } from "../../spec/tool-rules.ts";
-import { type Fault, SLOW_CALL_MS } from "../faults.ts";
+import { SLOW_CALL_MS } from "../faults.ts";
 import { type Diagnosis, diagnose } from "../problems.ts";
 import { type CallLists, messageOf, type Outcome, textOf } from "../record.ts";
-import { activeFaults } from "../settings.ts";
 import { isLiveRequest } from "../tools.ts";
-import { delay, type Environment } from "./environment.ts";
+import { delay, type Environment, hasFault } from "./environment.ts";
 
 const LINK_PROTOCOLS = ["http:", "https:", "mailto:", "tel:"];
 const USER_REJECTED = -32000;
@@ -25,8 +24,10 @@ function downloadName(item: CallLists["downloads"][number]["item"]): string {
 
 /** Answers what a widget asks of the server. AppBridge's own forwarding ignores visibility and drops progress. */
 export function forwardServerRequests(bridge: AppBridge, host: Environment, report: (found: Diagnosis) => void): void {
-  const has = (fault: Fault): boolean => activeFaults(host.settings()).includes(fault);
-  const via = (signal: AbortSignal) => ({ signal, session: has("split-sessions") ? ("widget" as const) : undefined });
+  const via = (signal: AbortSignal) => ({
+    signal,
+    session: hasFault(host, "split-sessions") ? ("widget" as const) : undefined,
+  });
 
   async function admit(name: string): Promise<void> {
     const tool = (await host.tools()).find((listed) => listed.name === name);
@@ -35,8 +36,8 @@ export function forwardServerRequests(bridge: AppBridge, host: Environment, repo
       report(refusal);
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, refusal.cause);
     }
-    if (has("slow-calls")) await delay(SLOW_CALL_MS);
-    if (has("refuse-calls")) throw new ProtocolError(USER_REJECTED, "The user denied the tool call.");
+    if (hasFault(host, "slow-calls")) await delay(SLOW_CALL_MS);
+    if (hasFault(host, "refuse-calls")) throw new ProtocolError(USER_REJECTED, "The user denied the tool call.");
   }
 
   bridge.oncalltool = async ({ name, arguments: args = {}, _meta }, { mcpReq }) => {
@@ -82,7 +83,7 @@ export function recordHostRequests(bridge: AppBridge, host: Environment, report:
     return {};
   };
   bridge.onupdatemodelcontext = async (update) => {
-    if (activeFaults(host.settings()).includes("drop-context")) return {};
+    if (hasFault(host, "drop-context")) return {};
     emit({ type: "add", list: "contextUpdates", item: { ...update, text: textOf(update.content) } });
     return {};
   };

@@ -7,6 +7,7 @@ import { monthName } from "../format.ts";
 import { selectedTool } from "../state/composer.ts";
 import { chooseDisplayMode, frontTurn, removeTurns, turns } from "../state/conversation.ts";
 import { settings, textOnly } from "../state/settings.ts";
+import { ActivityView } from "./activity.tsx";
 import { TurnView } from "./turn-view.tsx";
 
 const DEVICE_MARGIN = 16;
@@ -50,6 +51,8 @@ export function Stage(): VNode {
     "--safe-bottom": `${safeAreaInsets.bottom}px`,
   };
   const front = frontTurn.value?.record.value;
+  // A link or file that a fullscreen widget offers would be hidden behind it.
+  const covered = front?.displayMode === "fullscreen" ? frontTurn.value?.activities.value.at(-1) : undefined;
   const zoom = scale < 1 ? `, drawn at ${Math.round(scale * 100)}%` : "";
 
   return (
@@ -59,6 +62,7 @@ export function Stage(): VNode {
           {touch && `${width} px wide${zoom}. `}
           {hostNote()}
         </p>
+        {covered && <ActivityView key={covered.id} activity={covered} />}
         {front && front.displayMode !== "inline" && front.displayModes.includes("inline") && (
           <button type="button" class="quiet" onClick={() => chooseDisplayMode("inline")}>
             Back to inline

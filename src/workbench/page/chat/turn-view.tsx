@@ -42,6 +42,13 @@ export function TurnView({ turn }: { turn: Turn }): VNode {
     article.current?.parentElement?.scrollTo({ top: article.current.offsetTop });
   }, [turn]);
 
+  const newest = turn.activities.value.at(-1);
+  useLayoutEffect(() => {
+    // Below a tall widget, a message or an offer would go unseen.
+    if (newest && !article.current?.nextElementSibling)
+      article.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+  }, [newest]);
+
   const record = turn.record.value;
   const { tool, arguments: args } = turn.plan;
   const { phase, problems } = record;

@@ -34,7 +34,8 @@ export function Properties({ schema, value, onChange, place, root, errors }: Val
       {Object.entries(schema.properties ?? {}).map(([name, property]) => (
         <Field
           key={name}
-          root={root} errors={errors}
+          root={root}
+          errors={errors}
           label={(isRecord(property) && property.title) || name}
           schema={unwrap(property, root)}
           place={placeOf(place, name)}

@@ -5,10 +5,11 @@ import type { TrafficEntry } from "../../../host/browser/traffic.ts";
 import { isRecord } from "../../../spec/shape.ts";
 import { LongText } from "../chat/content.tsx";
 import { Select } from "../controls.tsx";
-import { duration, pretty } from "../format.ts";
+import { duration, plural } from "../format.ts";
 import { consoleLines, recordsLiveTraffic, traffic } from "../state/log.ts";
 import { status } from "../state/server.ts";
 
+const LONGEST_STRING = 2000;
 const CHANNELS = { all: "All", bridge: "Bridge", mcp: "MCP" };
 const CLOCK = new Intl.DateTimeFormat("en-GB", {
   hour: "2-digit",
@@ -47,21 +48,27 @@ function titleOf({ method, params }: TrafficEntry): string {
   return typeof subject === "string" ? `${method} ${subject}` : method;
 }
 
+/** A widget's HTML or an image would bury the fields around it. */
+function shorten(_key: string, value: unknown): unknown {
+  if (typeof value !== "string" || value.length <= LONGEST_STRING) return value;
+  return `${value.slice(0, LONGEST_STRING / 10)}… (${plural(value.length, "character")})`;
+}
+
 function Entry({ entry }: { entry: TrafficEntry }): VNode {
   const [isOpen, setOpen] = useState(false);
   const { from, to, at, params, result, error, pending, milliseconds } = entry;
-  const timing = milliseconds === undefined ? "" : duration(milliseconds);
   return (
     <details class="entry" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <span class={error ? "mono error-text" : "mono"}>{titleOf(entry)}</span>
-        <span class="hint timing">{pending ? "waiting" : `${error ? "failed · " : ""}${timing}`}</span>
+        <span class={error ? "title mono error-text" : "title mono"}>{titleOf(entry)}</span>
         <span class="hint">
           {from} → {to}
+          {pending && " · waiting"}
+          {milliseconds !== undefined && ` · ${error ? "failed after " : ""}${duration(milliseconds)}`}
         </span>
         <span class="hint timing">{CLOCK.format(at)}</span>
       </summary>
-      {isOpen && <LongText text={pretty({ params, result, error })} isCode />}
+      {isOpen && <LongText text={JSON.stringify({ params, result, error }, shorten, 2)} isCode />}
     </details>
   );
 }

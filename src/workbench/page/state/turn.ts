@@ -93,7 +93,7 @@ export class Turn {
   }
 
   async #hasNewWidget(): Promise<boolean> {
-    const shown = this.call?.view?.resource;
+    const shown = this.call?.view?.options.resource;
     const current = shown && (await readWidget(server, shown.uri).catch(() => undefined));
     if (!shown || !current) return false;
     const hasNewHtml = current.html !== shown.html && !status.peek()?.isDev;

@@ -1,0 +1,22 @@
+import { APP_MIME_TYPE } from "../../spec/constants.ts";
+import { diagnose } from "../problems.ts";
+import { messageOf } from "../record.ts";
+import { readWidget, type WidgetResource } from "../widget-resource.ts";
+import { type Environment, hasFault, reportProblem } from "./environment.ts";
+
+/** What the "cache-forever" fault keeps. */
+const lastRead = new Map<string, WidgetResource>();
+
+/** Gives the widget, or reports why a host would not show it. */
+export async function loadWidget(host: Environment, uri: string): Promise<WidgetResource | undefined> {
+  const subject = { kind: "resource", name: uri } as const;
+  try {
+    const resource = (hasFault(host, "cache-forever") && lastRead.get(uri)) || (await readWidget(host.server, uri));
+    lastRead.set(uri, resource);
+    if (resource.mimeType === APP_MIME_TYPE) return resource;
+    reportProblem(host, subject, diagnose.wrongMimeType(resource.mimeType));
+  } catch (error) {
+    reportProblem(host, subject, diagnose.unreadableResource(uri, messageOf(error)));
+  }
+  return undefined;
+}

@@ -1,0 +1,108 @@
+import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
+import { distortResult } from "../faults.ts";
+import { diagnoseResult } from "../problems.ts";
+import { type Arguments, messageOf, type Outcome } from "../record.ts";
+import { activeFaults } from "../settings.ts";
+import { delay, type Environment, hasFault, reportProblem } from "./environment.ts";
+import { partialInputs } from "./partial-input.ts";
+import type { WidgetView } from "./widget-view.ts";
+
+export interface ModelPlan {
+  tool: Tool;
+  arguments: Arguments;
+  /** Stands in for the server's result: the tool isn't called. */
+  result?: CallToolResult;
+  /** "stream" sends the input in pieces first. "cancel" does so too, then cancels instead of calling the tool. */
+  playback?: "stream" | "cancel";
+}
+
+const STREAM_STEP_MS = 80;
+
+/** Plays the model's part: writes the input, calls the tool, and tells widgets of both in the spec's order. */
+export class ModelCall {
+  readonly #host: Environment;
+  readonly #plan: ModelPlan;
+  readonly #ended = new AbortController();
+  readonly #outcome: Promise<Outcome>;
+  #view?: WidgetView;
+  #hasInput = false;
+
+  /** Streamed input waits for `firstView`, which settles when the widget has connected or failed to. */
+  constructor(host: Environment, plan: ModelPlan, firstView: Promise<void>) {
+    this.#host = host;
+    this.#plan = plan;
+    this.#outcome = this.#run(firstView);
+  }
+
+  async cancel(): Promise<void> {
+    this.#ended.abort();
+    await this.#outcome;
+  }
+
+  async deliverTo(view: WidgetView): Promise<void> {
+    this.#view = view;
+    this.#sendInput();
+    const { result, error } = await this.#outcome;
+    if (!view.isConnected) return;
+    view.layout.dataDelivered();
+    if (hasFault(this.#host, "drop-result")) return;
+    if (!result) return view.bridge.sendToolCancelled({ reason: error ?? "The user cancelled the call." });
+    const delivered = distortResult(result, activeFaults(this.#host.settings()));
+    await view.bridge.sendToolResult(delivered);
+    if (!hasFault(this.#host, "duplicate-result")) return;
+    this.#sendInput();
+    await view.bridge.sendToolResult(delivered);
+  }
+
+  async #run(firstView: Promise<void>): Promise<Outcome> {
+    const { tool, playback } = this.#plan;
+    this.#host.emit({ type: "state", state: { running: true } });
+    if (playback) await this.#stream(firstView);
+    this.#hasInput = playback !== "cancel" && !this.#ended.signal.aborted;
+    this.#sendInput();
+    const started = performance.now();
+    const { result, error, cancelled }: Outcome = this.#hasInput ? await this.#call() : { cancelled: true };
+    const milliseconds = performance.now() - started;
+    this.#ended.abort();
+    for (const found of result ? diagnoseResult(tool, result) : []) {
+      reportProblem(this.#host, { kind: "tool", name: tool.name }, found);
+    }
+    const state = { result, error, cancelled, milliseconds, running: false, progress: undefined };
+    this.#host.emit({ type: "state", state });
+    return { result, error, cancelled };
+  }
+
+  async #call(): Promise<Outcome> {
+    const { tool, arguments: args, result } = this.#plan;
+    const { signal } = this.#ended;
+    const host = this.#host;
+    if (result) return { result };
+    const params = { name: tool.name, arguments: args };
+    try {
+      const answer = await host.server.request("tools/call", params, {
+        signal,
+        session: host.textOnly?.() ? "plain" : undefined,
+        onProgress: (progress) => host.emit({ type: "state", state: { progress } }),
+        onElicit: (question) => host.elicit(question, signal),
+      });
+      return { result: answer };
+    } catch (error) {
+      return signal.aborted ? { cancelled: true } : { error: messageOf(error) };
+    }
+  }
+
+  async #stream(firstView: Promise<void>): Promise<void> {
+    const { signal } = this.#ended;
+    await Promise.race([firstView, new Promise((resolve) => signal.addEventListener("abort", resolve))]);
+    for (const partial of partialInputs(this.#plan.arguments)) {
+      if (!this.#view?.isConnected || signal.aborted || hasFault(this.#host, "drop-result")) return;
+      await this.#view.bridge.sendToolInputPartial({ arguments: partial });
+      await delay(STREAM_STEP_MS);
+    }
+  }
+
+  #sendInput(): void {
+    if (!this.#view?.isConnected || !this.#hasInput || hasFault(this.#host, "drop-result")) return;
+    void this.#view.bridge.sendToolInput({ arguments: this.#plan.arguments });
+  }
+}
