@@ -1,7 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/client";
-
-const LIVE_TOOL = "mcp_app_live";
-const LIVE_QUERY = /[?&]mcp-app-live=/;
+import { LIVE_QUERY, LIVE_TOOL } from "../live/protocol.ts";
 
 export function isReadOnly(tool: Tool): boolean {
   return tool.annotations?.readOnlyHint === true;
@@ -19,5 +17,5 @@ export function withoutLiveTool(tools: Tool[]): Tool[] {
 /** Whether a request is the dev shell asking for the next version of its widget. */
 export function isLiveRequest(method: string, params: Record<string, unknown> | undefined): boolean {
   if (method === "tools/call") return params?.name === LIVE_TOOL;
-  return method === "resources/read" && LIVE_QUERY.test(String(params?.uri));
+  return method === "resources/read" && new URLSearchParams(String(params?.uri).split("?")[1]).has(LIVE_QUERY);
 }

@@ -4,11 +4,12 @@ import type { Client } from "@modelcontextprotocol/client";
 import type { Connection } from "../host/connection.ts";
 import { messageOf } from "../host/record.ts";
 import { withoutLiveTool } from "../host/tools.ts";
+import type { Finding } from "../spec/finding.ts";
 import type { ServerState } from "./status.ts";
 
 export interface DevStatus {
   /** `version` rises at each swap of the server. `error` says why the latest one failed to load. */
-  current(): { version: number; error?: string };
+  current(): { version: number; error?: string; findings?: Finding[] };
   subscribe(listener: () => void): () => void;
 }
 
@@ -46,7 +47,7 @@ export function monitorServer(connection: Connection, { dev, isWatched, onState 
   }
 
   async function read(): Promise<ServerState> {
-    const { version, error } = dev?.current() ?? {};
+    const { version, error, findings } = dev?.current() ?? {};
     const loadError = error && stripVTControlCharacters(error);
     if (version !== devVersion) {
       devVersion = version;
@@ -63,10 +64,10 @@ export function monitorServer(connection: Connection, { dev, isWatched, onState 
       mayHaveChanged = false;
       const revision = isChanged ? randomUUID() : state.revision;
       const protocolVersion = client.getNegotiatedProtocolVersion();
-      return { revision, tools, loadError, protocolVersion, server: client.getServerVersion() };
+      return { revision, tools, loadError, findings, protocolVersion, server: client.getServerVersion() };
     } catch (failure) {
       mayHaveChanged = true;
-      return { ...state, loadError, unreachable: messageOf(failure) };
+      return { ...state, loadError, findings, unreachable: messageOf(failure) };
     }
   }
 

@@ -1,4 +1,5 @@
 import type { Implementation, Tool } from "@modelcontextprotocol/client";
+import type { Finding } from "../spec/finding.ts";
 
 export const BASE_PATH = "/__workbench";
 
@@ -13,6 +14,8 @@ export interface ServerState {
   unreachable?: string;
   /** Why its latest code failed to load. */
   loadError?: string;
+  /** Mistakes that dev found, less the rules that the project turns off. Without them the page looks by itself. */
+  findings?: Finding[];
 }
 
 /** What the page is told when it connects, and at each change. */

@@ -9,7 +9,7 @@ const ECHOES_OF_A_LOOP = 2;
  */
 export class AutoHeight {
   readonly #apply: (height: number) => void;
-  readonly #onLoop: () => void;
+  readonly #onLoop: (isLooping: boolean) => void;
   #height?: number;
   #reportedAt = Number.NEGATIVE_INFINITY;
   #appliedAt = Number.NEGATIVE_INFINITY;
@@ -18,7 +18,7 @@ export class AutoHeight {
   #hold?: ReturnType<typeof setTimeout>;
   #isLooping = false;
 
-  constructor(apply: (height: number) => void, onLoop: () => void) {
+  constructor(apply: (height: number) => void, onLoop: (isLooping: boolean) => void) {
     this.#apply = apply;
     this.#onLoop = onLoop;
   }
@@ -28,7 +28,9 @@ export class AutoHeight {
   }
 
   report(height: number): void {
-    if (this.#isLooping || height === this.#height) return;
+    if (height === this.#height) return;
+    // A stopped loop falls silent, so this is news: perhaps a style edit has mended it.
+    if (this.#isLooping) this.reset();
     const now = Date.now();
     const isEcho = !this.isHolding && now - this.#appliedAt < QUICK_MS;
     clearTimeout(this.#hold);
@@ -46,7 +48,7 @@ export class AutoHeight {
       this.#hold = setTimeout(apply, Math.max(MIN_HOLD_MS, 2 * this.#longestGap));
     } else {
       this.#isLooping = true;
-      this.#onLoop();
+      this.#onLoop(true);
     }
   }
 
@@ -54,5 +56,7 @@ export class AutoHeight {
   reset(): void {
     this.#isLooping = false;
     this.#streak = 0;
+    this.#height = undefined;
+    this.#onLoop(false);
   }
 }

@@ -30,7 +30,8 @@ export class ViewLayout {
     this.#health = health;
     this.#autoHeight = new AutoHeight(
       (height) => this.#resize(height),
-      () => health.report(diagnose.resizeLoop()),
+      (isLooping) =>
+        isLooping ? health.report(diagnose.resizeLoop()) : host.emit({ type: "mended", rule: "resize-loop" }),
     );
     this.mode = wanted ?? getPreferredDisplayMode(meta, this.#profile.displayModes) ?? "inline";
     this.limitModes();

@@ -36,6 +36,8 @@ export class WidgetView {
   readonly #health: ViewHealth;
   readonly #transport: FrameTransport;
   readonly #resizes = new ResizeObserver(() => this.updateContext());
+  /** Whether the dev shell has said that its widget didn't connect. A handshake is then only the shell's own. */
+  #isStalled = false;
 
   constructor(host: Environment, options: ViewOptions) {
     const { tool, resource, viewState } = options;
@@ -102,9 +104,9 @@ export class WidgetView {
     bridge.oninitialized = () => {
       this.isConnected = true;
       this.frame.inert = false;
-      this.#health.arrived("no-handshake");
+      if (!this.#isStalled) this.#health.arrived("no-handshake");
       this.layout.limitModes(bridge.getAppCapabilities());
-      this.#set({ phase: "connected" });
+      this.#set({ phase: this.#isStalled ? "failed" : "connected" });
       this.updateContext();
       options.onConnected();
       if (bridge.getAppCapabilities()?.tools) void this.#listAppTools();
@@ -118,8 +120,10 @@ export class WidgetView {
   #read(report: ProbeReport): void {
     this.#health.read(report);
     if (report.kind === "loaded" && !this.isConnected) this.#expectHandshake({ loading: false });
-    if (report.kind === "no-handshake") this.#set({ phase: "failed" });
-    if (report.kind === "reloaded" && this.isConnected) {
+    if (report.kind !== "no-handshake" && report.kind !== "reloaded") return;
+    this.#isStalled = report.kind === "no-handshake";
+    if (this.#isStalled) this.#set({ phase: "failed" });
+    else if (this.isConnected) {
       this.layout.reloaded();
       this.#set({ phase: "connected" });
     }

@@ -4,7 +4,7 @@ import type { CallPlan } from "../../../host/browser/hosted-call.ts";
 import type { Problem } from "../../../host/problems.ts";
 import { resourceUriOf } from "../../../spec/tool-rules.ts";
 import { validateSurface } from "../../../spec/validate.ts";
-import { tools } from "./server.ts";
+import { status, tools } from "./server.ts";
 import { chosenDisplayMode } from "./settings.ts";
 import { Turn } from "./turn.ts";
 
@@ -20,15 +20,17 @@ export const frontTurn = computed(
 /** Mistakes in what the server declares, and what went wrong in the calls on screen. */
 export const problems = computed((): Problem[] => {
   const records = turns.value.map(({ record }) => record.value).reverse();
-  const declared = validateSurface({
-    tools: tools.value,
-    resources: [],
-    contents: [
-      // A widget that doesn't exist is found when it is read.
-      ...tools.value.flatMap((tool) => resourceUriOf(tool) ?? []).map((uri) => ({ uri })),
-      ...records.flatMap(({ widget }) => (widget ? { uri: widget.uri, _meta: { ui: widget.meta } } : [])),
-    ],
-  });
+  const declared =
+    status.value?.findings ??
+    validateSurface({
+      tools: tools.value,
+      resources: [],
+      contents: [
+        // A widget that doesn't exist is found when it is read.
+        ...tools.value.flatMap((tool) => resourceUriOf(tool) ?? []).map((uri) => ({ uri })),
+        ...records.flatMap(({ widget }) => (widget ? { uri: widget.uri, _meta: { ui: widget.meta } } : [])),
+      ],
+    });
   const all = [...records.flatMap((record) => record.problems), ...declared];
   return [...new Map(all.map((problem) => [problem.subject.name + problem.cause, problem])).values()];
 });

@@ -1,0 +1,131 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { connect } from "../../src/host/connection.ts";
+import { createHeadlessHost } from "../../src/host/headless.ts";
+import { launchBrowser } from "../../src/support/browser.ts";
+import { createBin, run, startDev } from "../support/process.js";
+import { linkPackages, scratchFolder } from "../support/project.js";
+import { openWorkbench, shows } from "./support.js";
+
+const WIDGET = "widgets/picker.html";
+const TOOL = "src/tools/pick-contact.ts";
+
+async function startPicker() {
+  const root = join(scratchFolder(), "contacts");
+  await run(process.execPath, [createBin, root, "--yes", "--no-install", "--no-git", "--template", "picker"]);
+  linkPackages(root);
+  const dev = await startDev(root);
+  onTestFinished(() => dev.stop());
+  function edit(file, from, to) {
+    const before = readFileSync(join(root, file), "utf8");
+    expect(before).toContain(from);
+    writeFileSync(join(root, file), before.replace(from, to));
+  }
+  return Object.assign(dev, { root, edit });
+}
+
+async function openPicker(dev) {
+  const workbench = await openWorkbench(dev.origin);
+  const picker = (index) => workbench.widget(index).frameLocator("iframe[data-mcp-app-widget]");
+  await shows(picker(), "Ada Example");
+  return { ...workbench, picker };
+}
+
+test("a saved widget changes in place with no new call, and its problems clear when it is mended", async () => {
+  const dev = await startPicker();
+  const { picker, panel, turn } = await openPicker(dev);
+  await picker().getByRole("button", { name: "Ada Example" }).press("Enter");
+  await shows(turn(), "I picked Ada Example");
+  await shows(await panel("Problems"), "No problems");
+
+  dev.edit(WIDGET, "const PAGE_SIZE = 5;", "const PAGE_SIZE = 3; setTimeout(() => misspelt());");
+  await shows(picker(), "1–3 of 8");
+  await shows(await panel("Problems"), "misspelt is not defined");
+  dev.edit(WIDGET, "3; setTimeout(() => misspelt());", "4;");
+  await shows(picker(), "1–4 of 8");
+  await shows(await panel("Problems"), "No problems");
+
+  const log = await panel("Log");
+  const titles = await log.locator("summary").allTextContents();
+  expect(titles.filter((title) => title.startsWith("tools/call"))).toHaveLength(1);
+  expect(titles.join()).not.toContain("mcp-app-live");
+  await log.getByLabel("Log live reload's polling too").check();
+  dev.edit(WIDGET, "PAGE_SIZE = 4", "PAGE_SIZE = 2");
+  await shows(log, "mcp-app-live");
+});
+
+test("a widget that stops connecting, or loops through its styles, is a problem until the next save", async () => {
+  const dev = await startPicker();
+  dev.edit(WIDGET, "const widget =", "misspelt(); const widget =");
+  const { widget, panel, turn } = await openWorkbench(dev.origin);
+  const problems = await panel("Problems");
+  await shows(await panel("Log"), "ui/notifications/tool-result");
+  await shows(turn(), "The widget never connected");
+  dev.edit(WIDGET, "misspelt(); ", "");
+  await shows(widget().frameLocator("iframe[data-mcp-app-widget]"), "Ada Example");
+  await shows(await panel("Problems"), "No problems");
+
+  dev.edit("widgets/_theme.css", "body {", "body { min-height: calc(100vh + 20px);");
+  await shows(problems, "resize-loop");
+  dev.edit("widgets/_theme.css", "min-height: calc(100vh + 20px);", "");
+  await shows(problems, "No problems");
+  await expect.poll(async () => (await turn().locator("iframe").boundingBox()).height).toBeLessThan(500);
+});
+
+test("a server edit refreshes the call and the list; a broken one shows until it is mended", async () => {
+  const dev = await startPicker();
+  const { page, picker, form } = await openPicker(dev);
+  dev.edit(TOOL, "Ada Example", "Abe Example");
+  await shows(picker(), "Abe Example");
+  dev.edit(TOOL, "Opens an interactive", "Shows a fine");
+  await shows(form, "Shows a fine contact picker");
+
+  dev.edit(TOOL, "const contact =", "const contact = =");
+  await shows(page.locator(".banner"), /pick-contact\.ts:\d+/);
+  await shows(picker(), "Abe Example");
+  dev.edit(TOOL, "const contact = =", "const contact =");
+  await page.locator(".banner").waitFor({ state: "detached" });
+  expect(await page.getByRole("article").count()).toBe(1);
+  expect(await page.getByRole("list", { name: "Tools" }).getByRole("listitem").count()).toBe(1);
+});
+
+test("when dev stops the page says so, and when it is back every widget reloads again", async () => {
+  const dev = await startPicker();
+  const { page, picker, run: runTool } = await openPicker(dev);
+  await runTool();
+  await shows(picker(1), "Ada Example");
+  await dev.stop();
+  await shows(page, "Start mcp-app dev again");
+  dev.edit(WIDGET, "PAGE_SIZE = 5", "PAGE_SIZE = 2");
+  const again = await startDev(dev.root, ["--port", new URL(dev.origin).port]);
+  onTestFinished(() => again.stop());
+  await shows(picker(1), "1–2 of 8");
+  await page.getByRole("article").first().scrollIntoViewIfNeeded();
+  await shows(picker(0), "1–2 of 8");
+  await shows(page, "Connected · MCP");
+});
+
+test("a project that is broken from the start shows its widget once mended", async () => {
+  const dev = await startPicker();
+  await dev.stop();
+  dev.edit(TOOL, "const contact =", "const contact = =");
+  const broken = await startDev(dev.root);
+  onTestFinished(() => broken.stop());
+  const { page, widget } = await openWorkbench(broken.origin);
+  await shows(page.locator(".banner"), /pick-contact\.ts:\d+/);
+  dev.edit(TOOL, "const contact = =", "const contact =");
+  await shows(widget().frameLocator("iframe[data-mcp-app-widget]"), "Ada Example");
+});
+
+test("the headless host finds the widget inside the dev shell, and records none of its polling", async () => {
+  const dev = await startPicker();
+  const [connection, browser] = await Promise.all([connect({ url: dev.url }), launchBrowser()]);
+  const host = await createHeadlessHost(connection, browser);
+  onTestFinished(() => host.close().then(() => Promise.all([connection.close(), browser.close()])));
+  const view = await host.open({ tool: "pick_contact" });
+  expect(await view.frame.textContent("#note")).toBe("1–5 of 8");
+  dev.edit(WIDGET, "PAGE_SIZE = 5", "PAGE_SIZE = 2");
+  await expect.poll(() => view.settled().then(() => view.frame.textContent("#note"))).toBe("1–2 of 8");
+  expect(view).toMatchObject({ calls: [], problems: [], phase: "connected" });
+});
