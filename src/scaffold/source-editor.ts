@@ -1,14 +1,10 @@
 import { parse } from "@babel/parser";
 import type { ArrayExpression, Node, ObjectExpression, Program } from "@babel/types";
 import MagicString from "magic-string";
+import { appendToList, end, newlineOf, pastComment, start } from "./source-layout.ts";
 
 /** The file is not in a shape that can be edited with certainty. The message completes "because …". */
 export class CannotEdit extends Error {}
-
-const LINE_WIDTH = 100;
-
-const start = (node: Node): number => node.start ?? 0;
-const end = (node: Node): number => node.end ?? 0;
 
 export const importLine = (names: string, from: string): string => `import ${names} from ${JSON.stringify(from)};`;
 
@@ -29,18 +25,16 @@ function keyOf(member: ObjectExpression["properties"][number]): string | undefin
   return member.key.type === "Identifier" ? member.key.name : String((member.key as { value?: unknown }).value);
 }
 
-/** Adds to a module's default-exported options. It only ever inserts, so comments and formatting stay. */
+/** Adds to a module's default-exported options. Comments and formatting stay. */
 export class SourceEditor {
   readonly #source: string;
   readonly #program: Program;
   readonly #text: MagicString;
-  readonly #newline: string;
 
   constructor(source: string) {
     this.#source = source;
     this.#program = parseProgram(source);
     this.#text = new MagicString(source);
-    this.#newline = source.includes("\r\n") ? "\r\n" : "\n";
   }
 
   toString(): string {
@@ -104,49 +98,11 @@ export class SourceEditor {
     if (taken) throw new CannotEdit(`it already uses the name ${taken}`);
     const last = this.#program.body.findLast((node) => node.type === "ImportDeclaration");
     const line = importLine(names, from);
-    if (last) this.#text.appendRight(this.#pastComment(end(last)), this.#newline + line);
-    else this.#text.appendLeft(start(this.#program.body[0] ?? this.#program), line + this.#newline);
+    if (last) this.#text.appendRight(pastComment(this.#source, end(last)), newlineOf(this.#source) + line);
+    else this.#text.appendLeft(start(this.#program.body[0] ?? this.#program), line + newlineOf(this.#source));
   }
 
-  /** Appends to an array or an object, on one line or on several as it already is. */
   append(list: ArrayExpression | ObjectExpression, items: string[]): void {
-    if (items.length === 0) return;
-    const last = (list.type === "ArrayExpression" ? list.elements : list.properties).findLast((node) => node !== null);
-    if (!last) {
-      this.#fill(list, items);
-      return;
-    }
-    if (last.loc?.start.line === list.loc?.start.line) {
-      this.#text.appendLeft(end(last), `, ${items.join(", ")}`);
-      return;
-    }
-    const comma = list.extra?.trailingComma as number | undefined;
-    if (comma === undefined) this.#text.appendLeft(end(last), ",");
-    const lines = items.map((item) => this.#newline + this.#indentAt(last) + item).join(",");
-    this.#text.appendRight(
-      this.#pastComment(comma === undefined ? end(last) : comma + 1),
-      lines + (comma === undefined ? "" : ","),
-    );
-  }
-
-  #fill(list: ArrayExpression | ObjectExpression, items: string[]): void {
-    const indent = this.#indentAt(list);
-    const oneLine = items.join(", ");
-    const fits = list.type === "ArrayExpression" && oneLine.length < LINE_WIDTH;
-    const lines = items.map((item) => `${this.#newline}${indent}${indent || "  "}${item},`).join("");
-    const isClosed = list.loc?.start.line === list.loc?.end.line;
-    this.#text.appendLeft(
-      start(list) + 1,
-      fits && isClosed ? oneLine : lines + (isClosed ? this.#newline + indent : ""),
-    );
-  }
-
-  #indentAt(node: Node): string {
-    return /^[ \t]*/.exec(this.#source.slice(this.#source.lastIndexOf("\n", start(node)) + 1))?.[0] ?? "";
-  }
-
-  /** A comment at the end of a line stays with that line. */
-  #pastComment(position: number): number {
-    return position + (/^[ \t]*\/\/.*/.exec(this.#source.slice(position))?.[0].length ?? 0);
+    if (items.length > 0) appendToList(this.#text, list, items);
   }
 }

@@ -78,7 +78,7 @@ test("however the source is laid out, the app gains the tool and the widget and 
       const body = items.map((item, index) => gaps[index * 2] + item + gaps[index * 2 + 1]).join(",");
       return open + body + (comma && items.length ? "," : "") + gaps[7] + close;
     });
-  const tools = fc.subarray(['"a"', '"b"']).chain((items) => listOf(items, "tools: [", "]"));
+  const tools = fc.subarray(['"a"', `"${"b".repeat(70)}"`]).chain((items) => listOf(items, "tools: [", "]"));
   const widgets = fc.subarray(["old: {}"]).chain((items) => listOf(items, "widgets: {", "}"));
   const source = fc
     .tuple(tools, widgets)
@@ -93,7 +93,14 @@ test("however the source is laid out, the app gains the tool and the widget and 
         widgets: { ...before.widgets, "new-one": instance.widgetOptions },
       });
     }),
-    { seed: 5, numRuns: 200 },
+    { seed: 5, numRuns: 500 },
+  );
+});
+
+test("a list that outgrows its line gets a line an item", () => {
+  const long = "a".repeat(85);
+  expect(wire(`export default defineApp({\n  tools: [${long}],\n});`)).toContain(
+    `  tools: [\n    ${long},\n    newOneTool,\n  ],`,
   );
 });
 

@@ -68,7 +68,7 @@ export const showProducts = defineTool({
     "Shows products as cards in a widget, each with your note on it: one in detail, or several side by side. You are told which the user selects.",
   inputSchema: z.object({
     picks: z
-      .array(z.object({ id: z.enum(ids), note: z.string().max(120).optional().describe("Why it suits the user") }))
+      .array(z.object({ id: z.enum(ids), note: z.string().max(100).optional().describe("Why it suits the user") }))
       .max(8),
   }),
   outputSchema: z.object({ products: z.array(product) }),

@@ -1,0 +1,26 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { listStarters } from "../../src/scaffold/templates.ts";
+import { read, scaffold, succeed } from "../scaffold/support.js";
+
+const npmInstall = (cwd) => succeed("npm", ["install", "--no-audit", "--prefer-offline"], { cwd });
+
+/** A really installed project, to which `mcp-app add` has added each starter that brings packages of its own. */
+export async function installEverything() {
+  const root = await scaffold("--template", "blank", "--tailwind", "--pm", "npm");
+  await npmInstall(root);
+  for (const { name } of listStarters().filter(({ dependencies }) => dependencies)) {
+    await succeed("npm", ["run", "mcp-app", "--", "add", `in-${name}`, "--template", name], { cwd: root });
+  }
+  return root;
+}
+
+/** Stands in for an install. Only the packages that the project lists are linked, so a missing one shows. */
+export function borrowPackages(root, installed) {
+  const { dependencies, devDependencies } = JSON.parse(read(root, "package.json"));
+  for (const name of [".bin", ...Object.keys({ ...dependencies, ...devDependencies })]) {
+    const link = join(root, "node_modules", name);
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(join(installed, "node_modules", name), link, "junction");
+  }
+}

@@ -1,0 +1,124 @@
+import { readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { readScenario } from "../../src/host/scenarios.ts";
+import { kebabCase } from "../../src/scaffold/names.ts";
+import { findStarter } from "../../src/scaffold/templates.ts";
+import { read, scaffold, succeed } from "../scaffold/support.js";
+import { connect } from "../support/clients.js";
+import { run, startBuilt } from "../support/process.js";
+import { repoRoot } from "../support/project.js";
+import { INTERACTIONS, MARKUP } from "./interactions.js";
+import { borrowPackages, installEverything } from "./shared-install.js";
+import { openHost } from "./support.js";
+
+const script = (cwd, ...args) => succeed("npm", ["run", "--silent", ...args], { cwd });
+const serve = (root) => startBuilt(join(root, "dist/server.mjs"));
+
+let installed;
+beforeAll(async () => {
+  installed = await installEverything();
+}, 600_000);
+
+/** Speaks as a copy of the widget that a later call opened. */
+function announceNewerCopy(name) {
+  const channel = new BroadcastChannel(`create-mcp-app:${sessionStorage.getItem("create-mcp-app:tab")}:${name}`);
+  channel.postMessage({ createdAt: Date.now() + 1000, mountedAt: 0 });
+}
+
+describe.each(readdirSync(join(repoRoot, "templates/starters")))("the %s starter", (name) => {
+  const starter = findStarter(name);
+  const { main, markup, sendsMessages } = INTERACTIONS[starter.widget];
+  const views = [];
+  let root, server, client, open;
+
+  beforeAll(async () => {
+    root = await scaffold("--template", name);
+    borrowPackages(root, installed);
+    await script(root, "build");
+    server = await serve(root);
+    client = await connect(server.url);
+    const host = await openHost(server.url);
+    const scenario = readScenario(root, kebabCase(starter.tools[0]));
+    open = async (options) => {
+      views.push(await host.open({ ...scenario, ...options }));
+      return views.at(-1);
+    };
+  });
+  afterEach(() => Promise.all(views.splice(0).map((view) => view.close())));
+  afterAll(() => server?.stop());
+
+  test("type-checks", () => script(root, "typecheck"));
+
+  test("mentions its widget, and hides its helper tools from the model", async () => {
+    const { tools } = await client.listTools();
+    expect(tools.map((tool) => tool.name)).toEqual(starter.tools);
+    expect(tools[0].description).toContain("widget");
+    for (const helper of tools.slice(1)) expect(helper._meta.ui.visibility).toEqual(["app"]);
+  });
+
+  test("does its job in a host that strips its result and delivers it twice", async () => {
+    const view = await open({ faults: ["strip-structured", "duplicate-result"] });
+    await main(view, { client, server, open });
+    expect(view.problems).toEqual([]);
+  });
+
+  test("says so while loading, and after an error or an empty result", async () => {
+    const view = await open({ result: { isError: true, content: [{ type: "text", text: MARKUP }] } });
+    const page = () => view.frame.locator("body").innerText();
+    expect(await page()).toBe(MARKUP);
+    await view.setContext({ faults: ["empty-result"] });
+    expect(await page()).toContain("nothing to show");
+    await view.setContext({ faults: ["drop-result"] });
+    expect(await page()).toMatch(/Loading…|No result has arrived/);
+    expect(view.problems).toEqual([]);
+  });
+
+  if (markup) {
+    test("shows markup as text", async () => {
+      const view = await open(markup);
+      expect(await view.frame.locator("body").innerText()).toContain(MARKUP);
+      expect(await view.frame.locator("img[src=x]").count()).toBe(0);
+    });
+  }
+
+  if (sendsMessages) {
+    test("goes inert once a newer copy is open", async () => {
+      const view = await open();
+      await view.frame.evaluate(announceNewerCopy, starter.widget);
+      await view.frame.getByText(/A newer \w+ is open/).waitFor();
+      expect(await view.frame.locator(":is(button, input):enabled").count()).toBe(0);
+    });
+  }
+
+  if (starter.typecheck) {
+    test("has a type error in its component when the server renames a field", async () => {
+      const tool = join(root, "src/tools/pick-contact.ts");
+      writeFileSync(tool, read(tool).replace(/\bemail:/g, "address:"));
+      const { code, output } = await run("npm", ["run", "typecheck"], { cwd: root });
+      expect(code).not.toBe(0);
+      expect(output).toMatch(new RegExp(`Picker\\.${name}.*\\s.*'email' does not exist`));
+    });
+  }
+});
+
+test("React, Svelte, Vue and Tailwind work side by side in one project", { timeout: 300_000 }, async () => {
+  const edit = (file, change) =>
+    writeFileSync(join(installed, "widgets", file), change(read(installed, "widgets", file)));
+  const style = (attribute) => (text) => `${text}\n<style${attribute}>.avatar { border-radius: 3px; }</style>\n`;
+  edit("in-react/picker.tsx", (text) => text.replace('"avatar"', '"avatar rounded-[1px] dark:rounded-[3px]"'));
+  edit("in-svelte/Picker.svelte", style(""));
+  edit("in-vue/Picker.vue", style(" scoped"));
+  await script(installed, "typecheck");
+  await script(installed, "build");
+  const host = await openHost((await serve(installed)).url);
+  for (const tool of ["in_react", "in_svelte", "in_vue"]) {
+    const view = await host.open({ tool, theme: "dark" });
+    const radius = await view.frame
+      .locator(".avatar")
+      .first()
+      .evaluate((avatar) => getComputedStyle(avatar).borderRadius);
+    expect([tool, radius, view.problems]).toEqual([tool, "3px", []]);
+    await view.close();
+  }
+});
