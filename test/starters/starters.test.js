@@ -50,6 +50,10 @@ describe.each(readdirSync(join(repoRoot, "templates/starters")))("the %s starter
 
   test("type-checks", () => script(root, "typecheck"));
 
+  test("passes its own test", async () => {
+    expect(await script(root, "test")).toMatch(/pass [1-9]/);
+  });
+
   test("mentions its widget, and hides its helper tools from the model", async () => {
     const { tools } = await client.listTools();
     expect(tools.map((tool) => tool.name)).toEqual(starter.tools);
@@ -110,6 +114,7 @@ test("React, Svelte, Vue and Tailwind work side by side in one project", { timeo
   edit("in-svelte/Picker.svelte", style(""));
   edit("in-vue/Picker.vue", style(" scoped"));
   await script(installed, "typecheck");
+  await script(installed, "test", "test/in-vue.test.js");
   await script(installed, "build");
   const host = await openHost((await serve(installed)).url);
   for (const tool of ["in_react", "in_svelte", "in_vue"]) {

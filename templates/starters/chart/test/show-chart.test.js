@@ -1,0 +1,16 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { startApp } from "create-mcp-app/testing";
+
+const app = await startApp();
+after(() => app.close());
+
+test("the model gets a summary, and the user gets the values as CSV", async () => {
+  const widget = await app.openScenario("show-chart");
+  assert.match(widget.result.content[0].text, /Highest: Nov/);
+
+  await widget.frame.getByRole("button", { name: "Download CSV" }).click();
+  await widget.settled();
+  assert.match(widget.downloads[0].item.resource.text, /"Nov",1120/);
+  assert.deepEqual(widget.problems, []);
+});
