@@ -12,6 +12,7 @@ import { projectManager } from "./package-manager.ts";
 import { configEdit, type Edit, manifestEdit, serverEdit } from "./project-edits.ts";
 import { CONFIG_FILE } from "./project-files.ts";
 import { askStarter, canAsk } from "./questions.ts";
+import { tailwindPathWarning } from "./tailwind-path.ts";
 import { DEFAULT_STARTER, findStarter } from "./templates.ts";
 import { findConflicts, writeNewFiles } from "./write-files.ts";
 
@@ -81,6 +82,8 @@ export async function addStarter(given: string, flags: AddFlags): Promise<void> 
   for (const edit of server) apply(root, edit);
 
   console.log(`\nAdded the tool ${instance.tool} and the widget ${instance.widget}.`);
+  const warning = tailwind && tailwindPathWarning(root);
+  if (warning) console.log(colors.yellow(warning));
   if (manifest.added.length === 0 || outcome === "done") return;
   const advice = `Run "${manager} install" to get ${manifest.added.join(", ")}.`;
   if (installs) throw new UserError(`The install failed. ${advice}`);

@@ -12,6 +12,7 @@ import { launchingManager, type PackageManager } from "./package-manager.ts";
 import { projectFiles } from "./project-files.ts";
 import { askFolder, askInstall, askStarter, askTailwind, canAsk, DEFAULT_FOLDER } from "./questions.ts";
 import { shellWord } from "./shell-word.ts";
+import { tailwindPathWarning } from "./tailwind-path.ts";
 import { DEFAULT_STARTER, findStarter, type Starter } from "./templates.ts";
 import { findConflicts, writeNewFiles } from "./write-files.ts";
 
@@ -93,6 +94,8 @@ export async function createProject(folder: string | undefined, flags: CreateFla
   writeProject(root, choices);
   log.success(`Made a project from the ${choices.starter.name} starter in ${root}`);
   if (canAsk(flags.yes)) log.message(colors.dim(`Without questions: ${commandFor(choices, flags.git)}`));
+  const warning = choices.tailwind && tailwindPathWarning(root);
+  if (warning) log.warn(warning);
   if (flags.git && !initRepository(root)) log.warn('"git init" failed, so the project is not a repository yet.');
   if (choices.install) await installProject(root, manager);
 

@@ -65,6 +65,7 @@ test("adds dependencies, plugins and the type checker, keeping what the user cho
   const { code, output } = await mcpApp(["add", "team", "-t", "svelte", "--tailwind"], { cwd: root, env });
   expect(code, output).toBe(0);
 
+  expect(output).toContain('Tailwind cannot load its styles from a path with "#"');
   const after = read(root, "seen-by-pnpm.json");
   expect(after).toContain('\r\n\t"scripts"');
   expect(JSON.parse(after).dependencies).not.toHaveProperty("svelte");

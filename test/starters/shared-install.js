@@ -1,14 +1,15 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listStarters } from "../../src/scaffold/templates.ts";
-import { read, scaffold, succeed } from "../scaffold/support.js";
-
-const npmInstall = (cwd) => succeed("npm", ["install", "--no-audit", "--prefer-offline"], { cwd });
+import { read, succeed } from "../scaffold/support.js";
+import { createBin } from "../support/process.js";
+import { scratchFolder } from "../support/project.js";
 
 /** A really installed project, to which `mcp-app add` has added each starter that brings packages of its own. */
 export async function installEverything() {
-  const root = await scaffold("--template", "blank", "--tailwind", "--pm", "npm");
-  await npmInstall(root);
+  // No hash sign in this path: Tailwind cannot cope with one.
+  const root = join(scratchFolder(), "my café");
+  await succeed(process.execPath, [createBin, root, "--template", "blank", "--tailwind", "--pm", "npm", "--no-git"]);
   for (const { name } of listStarters().filter(({ dependencies }) => dependencies)) {
     await succeed("npm", ["run", "mcp-app", "--", "add", `in-${name}`, "--template", name], { cwd: root });
   }
