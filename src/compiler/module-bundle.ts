@@ -114,11 +114,11 @@ export class ModuleBundle {
 
   #pagePlugin(mapped: string[]): Plugin {
     const entry = (): string => {
-      const specifiers = this.#current.scripts.map((_, index) => `"inline:${index}"`);
+      const { length } = this.#current.scripts;
       // As in a browser, one script's error or top-level await must not hold up the next.
-      return specifiers.length === 1
-        ? `import ${specifiers[0]};`
-        : specifiers.map((specifier) => `import(${specifier});`).join("\n");
+      return length === 1
+        ? 'import "inline:0";'
+        : Array.from({ length }, (_, index) => `import("inline:start-${index}");`).join("\n");
     };
     return {
       name: "page",
@@ -129,11 +129,13 @@ export class ModuleBundle {
           const file = scripts[Number(index)]?.file;
           return file
             ? { path: file, sideEffects: true }
-            : { path: index === "entry" ? index : `${page.label}#${index}`, namespace: "inline" };
+            : { path: /^\d/.test(index) ? `${page.label}#${index}` : index, namespace: "inline" };
         });
         build.onLoad({ filter: /./, namespace: "inline" }, ({ path }) => {
           const { page, scripts } = this.#current;
           const script = scripts[Number(path.split("#").at(-1))];
+          // esbuild starts a module that awaits at once, and others a tick later, so all must await to keep their order.
+          if (/^start-\d+$/.test(path)) return { contents: `import "inline:${path.slice("start-".length)}"; await 0;` };
           return {
             contents: script ? page.paddedText(script.element) : entry(),
             loader: "js",

@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { compiledProject, PNG } from "./support.js";
+
+const inModule = (code) => `<script type="module">\n${code}</script>`;
+
+const CASES = {
+  image: [
+    '<p>é</p>\n  <img src="logo.png">',
+    /Cannot inline "logo\.png"[\s\S]*widgets\/image\.html:2:2[\s\S]*Did you mean "Logo\.PNG"/,
+  ],
+  script: ['<script src="gone.js"></script>', /Cannot inline "gone\.js": there is no such file/],
+  sheet: ['<link rel="stylesheet" href="gone.css">', /Cannot inline "gone\.css"/],
+  "css-url": [
+    "\n<style>p { background: url(gone.png) }</style>",
+    /Could not resolve "gone\.png"[\s\S]*widgets\/css-url\.html:2:/,
+  ],
+  secret: ['<img src="../.env">', /Cannot inline "\.\.\/\.env": its type is unknown/],
+  frame: ['<iframe src="other.html"></iframe>', /Cannot inline "other\.html" into <iframe>/],
+  package: [
+    inModule('import "not-installed";'),
+    /Could not resolve "not-installed"[\s\S]*widgets\/package\.html:2:7[\s\S]*install it/,
+  ],
+  syntax: ["<p>\n<script>let a; let a;</script>", /"a" has already been declared[\s\S]*widgets\/syntax\.html:2:19/],
+  unclosed: ['<script>const s = "<!--<script>";</script><p>Lost', /never closed/],
+  worker: [
+    inModule('new Worker(new URL("./w.js", import.meta.url));'),
+    /Cannot inline "\.\/w\.js"[\s\S]*worker\.html:2[\s\S]*Hosts don't run workers/,
+  ],
+  "classic-worker": ["<script>new Worker('w.js')</script>", /Cannot inline "w\.js"/],
+  "asset-url": [
+    inModule('document.title = new URL("./Logo.PNG", import.meta.url);'),
+    /import url from "\.\/Logo\.PNG"/,
+  ],
+  entry: [
+    inModule('import app from "../src/server.ts"; app();'),
+    /cannot import src\/server\.ts: it is server code[\s\S]*import type/,
+  ],
+  settings: [inModule('import "./_lib.ts";'), /cannot import src\/settings\.ts[\s\S]*widgets\/_lib\.ts:1/],
+  "settings-tag": ['<script src="../src/keys.js"></script>', /cannot import src\/keys\.js/],
+  sdk: [inModule('import "create-mcp-app/server";'), /cannot import "create-mcp-app\/server"/],
+  utf16: [Buffer.from("\ufeff<p>é</p>", "utf16le"), /utf16\.html is not UTF-8 text/],
+  huge: ['<img src="_huge.png">', /"_huge\.png" is over the 20 MB/],
+};
+
+const app = compiledProject({
+  ...Object.fromEntries(Object.entries(CASES).map(([name, [source]]) => [`widgets/${name}.html`, source])),
+  ".env": "KEY=1",
+  "widgets/Logo.PNG": PNG,
+  "widgets/_huge.png": Buffer.alloc(20_000_001),
+  "widgets/_lib.ts": 'import { key } from "../src/settings.ts"; console.log(key);',
+  "src/settings.ts": 'export const key = "hunter2"; export interface Shape { n: number }',
+  "src/keys.js": 'var key = "hunter2";',
+  "widgets/near-miss.html": '<script type="module" src="_types.ts"></script>',
+  "widgets/_types.ts":
+    'import type { Shape } from "../src/settings.ts";\n// new Worker("./w.js")\nwindow.result = ({ n: 1 } satisfies Shape).n;',
+});
+
+test.each(Object.keys(CASES))("%s is an error that names its cause", async (name) => {
+  await expect(app.html(name)).rejects.toThrow(CASES[name][1]);
+});
+
+test("types from the server, and code in comments, are fine", async () => {
+  expect(await app.run("near-miss")).toEqual({ result: 1, problems: [] });
+});

@@ -1,0 +1,107 @@
+import { once } from "node:events";
+import { existsSync, readdirSync } from "node:fs";
+import { createServer, request } from "node:http";
+import { text } from "node:stream/consumers";
+import { expect, onTestFinished, test } from "vitest";
+import { callText } from "../support/apps.js";
+import { connect } from "../support/clients.js";
+import { mcpApp, mcpAppBin, start } from "../support/process.js";
+import { createProject } from "../support/project.js";
+import { devApp, isRunning, processTree, versioned } from "./support.js";
+
+async function get(origin, path, headers) {
+  const [response] = await once(request(origin, { path, headers }).end(), "response");
+  return { status: response.statusCode, body: await text(response), headers: response.headers };
+}
+
+test("foreign Host and Origin values are refused on every route, until allowed", async () => {
+  const { dev } = await devApp({ "widgets/a.html": "" }, { args: ["--allow-host", "mine.example"] });
+  const foreign = [
+    { host: "other.example" },
+    { origin: "https://other.example" },
+    { origin: "null" },
+    { origin: "http://127.0.0.1:1" },
+  ];
+  for (const path of ["/", "/mcp", "/widget-preview", "/widget-preview/api/revision", "/anything"]) {
+    for (const headers of foreign)
+      expect(await get(dev.origin, path, headers)).toMatchObject({
+        status: 403,
+        body: expect.stringContaining("--allow-host"),
+      });
+  }
+  for (const headers of [
+    { host: "mine.example", origin: "https://mine.example" },
+    { origin: dev.origin },
+    { host: "localhost" },
+  ]) {
+    expect(await get(dev.origin, "/widget-preview", headers)).toMatchObject({
+      status: 200,
+      headers: { "cache-control": "no-store" },
+    });
+  }
+});
+
+test("no route serves a project's files", async () => {
+  const { dev } = await devApp({ ".env": "KEY=hunter2", "secret.html": "hunter2", "widgets/a.html": "" });
+  for (const path of [
+    "/.env",
+    "/src/server.ts",
+    "/widgets/a.html",
+    "/../.env",
+    "/widget-preview/../.env",
+    "/widget-preview?widget=../secret",
+    "/%2e%2e/.env",
+  ]) {
+    const { status, body } = await get(dev.origin, path);
+    expect([path, status]).toEqual([path, 404]);
+    expect(body).not.toContain("hunter2");
+  }
+});
+
+test("a busy default port moves to the next, but a busy --port is an error", async () => {
+  const { root } = createProject({ "src/server.ts": versioned("1") });
+  const ports = [];
+  for (const _ of [1, 2]) {
+    const dev = start(process.execPath, [mcpAppBin, "dev", "--no-open"], { cwd: root });
+    onTestFinished(() => dev.stop());
+    ports.push(Number((await dev.waitFor(/127\.0\.0\.1:(\d+)\/mcp/))[1]));
+  }
+  expect(ports[0]).toBeGreaterThanOrEqual(3000);
+  expect(ports[1]).toBeGreaterThan(ports[0]);
+
+  const busy = createServer().listen(0, "127.0.0.1");
+  await once(busy, "listening");
+  onTestFinished(() => busy.close());
+  const { code, stderr } = await mcpApp(["dev", "--no-open", "--port", String(busy.address().port)], { cwd: root });
+  expect([code, stderr]).toEqual([
+    1,
+    `error Port ${busy.address().port} is in use. Stop what is running there, or choose another with --port.\n`,
+  ]);
+});
+
+test("the printed Claude Desktop config works from any folder with a bare environment", async () => {
+  const { dev } = await devApp();
+  await dev.waitFor(/Claude Desktop[\s\S]*VS Code[\s\S]*claude\.ai and ChatGPT/);
+  const [server] = Object.values(JSON.parse(/\{"mcpServers".*/.exec(dev.output)[0]).mcpServers);
+  const desktop = await connect({ ...server, cwd: "/", env: { PATH: "" } }, { kind: "v1" });
+  const worker = await callText(desktop, "pid");
+  await desktop.close();
+  await expect.poll(() => isRunning(worker)).toBe(false);
+});
+
+test.each(["SIGINT", "SIGKILL"])("%s leaves no process behind", async (signal) => {
+  const top =
+    'import { spawn } from "node:child_process"; spawn("sleep", ["600"]); process.on("SIGTERM", () => {}); setInterval(() => {}, 10);';
+  const { dev, client, project } = await devApp({ "src/server.ts": versioned("1", { top }) });
+  await callText(client, "version");
+  await dev.waitFor(/call version ok in \d+ ms/);
+  // Dev, esbuild, the worker, its child and the spare.
+  await expect.poll(() => processTree(dev.child.pid)).toHaveLength(5);
+  const tree = processTree(dev.child.pid);
+  dev.child.kill(signal);
+  await expect.poll(() => tree.filter(({ pid }) => isRunning(pid))).toEqual([]);
+  if (signal === "SIGKILL") return;
+  expect(await dev.exited).toBe(0);
+  expect(existsSync(project.path("dist"))).toBe(false);
+  expect(readdirSync(project.path("node_modules/.cache/mcp-app"))).toEqual([]);
+});

@@ -1,0 +1,115 @@
+import { beforeAll, expect, test } from "vitest";
+import { serverSource, widgetSource } from "../support/apps.js";
+import { newPage } from "../support/browser.js";
+import { startDev } from "../support/process.js";
+import { createProject } from "../support/project.js";
+
+const widget = (label) =>
+  widgetSource(`<p>${label}</p>`, "window.got = new Promise((resolve) => (app.ontoolresult = resolve));");
+const project = createProject({
+  "widgets/a.html": widget("one"),
+  "src/server.ts": serverSource(
+    `{ name: "add", inputSchema: z.object({ n: z.number() }), async handler({ n }, { mcpReq }) {
+       await mcpReq.notify({ method: "notifications/progress", params: { progressToken: mcpReq._meta.progressToken, progress: 5 } });
+       return text(n + 1);
+     } },
+     { name: "hidden", visibility: ["model"], handler: () => text("") }`,
+  ),
+});
+let dev;
+let page;
+beforeAll(async () => {
+  [dev, page] = await Promise.all([startDev(project.root), newPage()]);
+});
+
+const open = (query) => page.goto(`${dev.origin}/widget-preview?${new URLSearchParams(query)}`);
+
+test.each([
+  ["a JSON object", '{ "a": "</script><script>alert(1)</script>", "b": "$& é+%20" }', true],
+  ["a JSON list", "[1, 2]", false],
+  ["text", "plain <!-- <script> text\r\n", false],
+  ["nothing", "", false],
+  ["200,000 characters", "語".repeat(200_000), false],
+])("a payload of %s arrives verbatim", async (_, payload, isObject) => {
+  await open({ payload });
+  const result = await page.evaluate(() => got);
+  expect(result.content).toEqual([{ type: "text", text: payload }]);
+  expect(result.structuredContent).toEqual(isObject ? JSON.parse(payload) : undefined);
+});
+
+test("the widget is the page, in the theme asked for and under its CSP", async () => {
+  await open({ payload: "{}", theme: "dark", widget: "a" });
+  await page.evaluate(() => got);
+  expect(page.frames()).toHaveLength(1);
+  expect(await page.evaluate(() => [app.getHostContext().theme, document.compatMode, document.body.innerText])).toEqual(
+    ["dark", "CSS1Compat", "one"],
+  );
+  expect(
+    await page.evaluate(() =>
+      fetch("/mcp", { method: "POST" }).then(
+        () => "reached",
+        () => "blocked",
+      ),
+    ),
+  ).toBe("blocked");
+  await dev.waitFor(/widget a error The CSP blocked/);
+});
+
+test("every App method works", async () => {
+  const logged = [];
+  page.on("console", (message) => logged.push(message.text()));
+  await open({ payload: "{}" });
+  const answers = await page.evaluate(async () => {
+    await got;
+    const content = [{ type: "text", text: "Hello host" }];
+    const steps = [];
+    const sum = await app.callServerTool(
+      { name: "add", arguments: { n: 1 } },
+      { onprogress: ({ progress }) => steps.push(progress) },
+    );
+    await Promise.all([
+      app.sendMessage({ role: "user", content }),
+      app.updateModelContext({ content }),
+      app.openLink({ url: "https://example.com/" }),
+      app.downloadFile({ contents: [{ type: "resource", resource: { uri: "file:///a.txt", text: "a" } }] }),
+      app.sendLog({ level: "info", data: "logged" }),
+      app.setViewState({ page: 2 }),
+      app.requestTeardown(),
+      app.createSamplingMessage({ messages: [], maxTokens: 1 }),
+    ]);
+    const { resources } = await app.listServerResources();
+    const read = await app.readServerResource({ uri: resources[0].uri });
+    const refusal = await app.callServerTool({ name: "hidden" }).catch((error) => error.message);
+    return [
+      sum.content[0].text,
+      steps,
+      (await app.requestDisplayMode({ mode: "fullscreen" })).mode,
+      read.contents[0].text.includes("<p>one"),
+      refusal,
+    ];
+  });
+  expect(answers).toEqual(["2", [5], "fullscreen", true, expect.stringContaining("visibility")]);
+  expect(logged.join("\n")).toMatch(/ui\/message .*Hello host/);
+  await dev.waitFor(/widget a to host: ui\/open-link .*example\.com/);
+});
+
+test("the tab reloads on save, through an error and back", async () => {
+  await open({ payload: "{}" });
+  project.write("widgets/a.html", '<img src="<b>gone</b>.png">');
+  await page.getByRole("alert").getByText('Cannot inline "<b>gone</b>.png"').waitFor();
+  project.write("widgets/a.html", widget("two"));
+  await page.getByText("two").waitFor();
+  expect((await page.evaluate(() => got)).structuredContent).toEqual({});
+});
+
+test("a bad link says what to change", async () => {
+  const refusal = async (query) => {
+    const response = await fetch(`${dev.origin}/widget-preview?${new URLSearchParams(query)}`);
+    return `${response.status} ${/<pre.*?>(.*)<\/pre>/s.exec(await response.text())?.[1]}`;
+  };
+  expect(await refusal({ payload: "x".repeat(200_001) })).toMatch(/^413 The payload is over 200,000 characters/);
+  expect(await refusal({ theme: "blue" })).toBe("400 theme must be light or dark.");
+  expect(await refusal({ widget: "A" })).toBe('404 There is no widget "A". Did you mean "a"?');
+  project.write("widgets/b.html", "");
+  await expect.poll(() => refusal({})).toMatch(/^400 There are several widgets.*a, b/);
+});

@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { liveApp, shows } from "./support.js";
+
+const counter = (label, { top = "", hook = "" } = {}) => `import { useState } from "react";
+import format, { unit } from "./format.ts";
+${top}
+export function Counter() {
+  ${hook}
+  const [count, setCount] = useState(0);
+  return <button type="button" onClick={() => setCount(count + 1)}>${label} {format(count)} {unit}</button>;
+}`;
+
+const FILES = {
+  "widgets/card/index.html": '<!doctype html><div id="root"></div><script type="module" src="./main.tsx"></script>',
+  "widgets/card/main.tsx": `import { App } from "@modelcontextprotocol/ext-apps";
+    import { StrictMode } from "react";
+    import { createRoot } from "react-dom/client";
+    import { Counter } from "./counter.tsx";
+    createRoot(document.querySelector("#root")!).render(<StrictMode><Counter /></StrictMode>);
+    await new App({ name: "react", version: "1" }).connect();`,
+  "widgets/card/format.ts": 'export default (n: number) => "n=" + n;\nexport const unit = "clicks", other = "taps";',
+  "widgets/card/counter.tsx": counter("one"),
+};
+
+async function clickedTwice(options) {
+  const app = await liveApp(FILES);
+  const view = await app.chat.mount("show", {}, options);
+  await shows(view, "one n=0 clicks");
+  await (await view.frame()).click("button", { clickCount: 2 });
+  await shows(view, "one n=2");
+  return { ...app, view, edit: (...source) => app.project.write("widgets/card/counter.tsx", counter(...source)) };
+}
+
+test.each([{}, { sandbox: "allow-scripts", routes: ["serverTools"] }])(
+  "component state survives edits (%o)",
+  async (options) => {
+    const { view, edit } = await clickedTwice(options);
+    edit("two");
+    await shows(view, "two n=2 clicks");
+    edit("three <Extra />", { top: 'import { memo } from "react";\nconst Extra = memo(() => <i>extra</i>);' });
+    await shows(view, "three extra n=2 clicks");
+    await (await view.frame()).click("button");
+    await shows(view, "three extra n=3 clicks");
+  },
+);
+
+test("state outlasts a syntax error, and errors in a swapped component keep their place", async () => {
+  const { view, edit, dev } = await clickedTwice();
+  edit("<broken");
+  expect(await view.outer.getByRole("alert").innerText()).toContain("widgets/card/counter.tsx:7");
+  edit("mended", { hook: 'console.log("rendered");' });
+  await shows(view, "mended n=2");
+  await dev.waitFor(/console\.log: rendered \(widgets\/card\/counter\.tsx:5:11\)/);
+});
+
+test("a component that threw while rendering comes back with the fix", async () => {
+  const { view, edit, dev } = await clickedTwice();
+  edit("two", { hook: 'throw new Error("in render");' });
+  await dev.waitFor(/Uncaught Error: in render\s+at widgets\/card\/counter\.tsx:5/);
+  edit("three");
+  await shows(view, "three n=");
+});
+
+test.each([
+  ["a change of hooks", ({ edit }) => edit("two", { hook: "useState('new');" }), "two n=0"],
+  ["an export that is no component", ({ edit }) => edit("two", { top: "export const limit = 3;" }), "two n=0"],
+  [
+    "an import that the page lacks",
+    ({ edit }) => edit("{other}", { top: 'import { other } from "./format.ts";' }),
+    "taps n=0",
+  ],
+  [
+    "an edit to a plain module",
+    ({ project }) => project.write("widgets/card/format.ts", 'export default String; export const unit = "hits";'),
+    "one 0 hits",
+  ],
+])("%s starts afresh", async (_, change, expected) => {
+  const app = await clickedTwice();
+  change(app);
+  await shows(app.view, expected);
+});
