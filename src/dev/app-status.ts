@@ -1,10 +1,14 @@
 import { EventEmitter } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
 import type { Inspection } from "../server/inspect.ts";
 import type { RuntimeEvent } from "../server/runtime-event.ts";
 import { type Finding, formatFinding } from "../spec/finding.ts";
 import { tidyStack } from "../worker/stacks.ts";
 import type { WorkerProcess } from "../worker/worker-process.ts";
 import type { Terminal } from "./terminal.ts";
+
+/** Lets the calls that waited for a new version go ahead of its inspection. */
+const INSPECTION_DELAY_MS = 20;
 
 export type ListName = keyof Inspection["lists"];
 
@@ -15,8 +19,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   readonly #terminal: Terminal;
   readonly #root: string;
   #lists: Inspection["lists"] | undefined;
-  #inspecting: Promise<void> = Promise.resolve();
-  #latest: WorkerProcess | undefined;
+  #asked = 0;
+  #answered = 0;
 
   constructor(root: string, terminal: Terminal) {
     super();
@@ -25,18 +29,17 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     this.#terminal = terminal;
   }
 
-  inspect(worker: WorkerProcess): Promise<void> {
-    this.#latest = worker;
-    const ask = async (): Promise<void> => {
-      const inspection = (await worker.ask({ type: "inspect" }, "inspected"))?.inspection;
-      if (inspection && (worker === this.#latest || !this.#lists)) this.#accept(inspection);
-    };
-    this.#inspecting = ask();
-    return this.#inspecting;
-  }
-
-  get inspected(): Promise<void> {
-    return this.#inspecting;
+  /** Every version is inspected, however briefly it serves: a client may have listed it. */
+  async inspect(worker: WorkerProcess): Promise<void> {
+    const turn = ++this.#asked;
+    const release = worker.hold();
+    // The first lists are what later ones are compared with, so they cannot wait.
+    if (this.#lists) await delay(INSPECTION_DELAY_MS);
+    const inspection = (await worker.ask({ type: "inspect" }, "inspected"))?.inspection;
+    release();
+    if (!inspection || turn < this.#answered) return;
+    this.#answered = turn;
+    this.#accept(inspection);
   }
 
   print(event: RuntimeEvent): void {

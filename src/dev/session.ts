@@ -19,8 +19,8 @@ import { WidgetStore } from "./widget-store.ts";
 
 /** How long a request waits for a save to take effect before the version in place answers it. */
 const SETTLE_DEADLINE_MS = 3000;
-/** Lets the calls that waited for a new version go ahead of its inspection. */
-const INSPECTION_DELAY_MS = 20;
+/** Lets the first requests go ahead of compiles that nobody waits for. */
+const BACKGROUND_DELAY_MS = 50;
 /** node_modules is too large to watch, so a missing package is looked for this often. */
 const INSTALL_POLL_MS = 1000;
 const INSTALL_FILES = /^(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|tsconfig.*\.json)$/;
@@ -61,7 +61,7 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
       onFault: (text) => terminal.log("server", tidyStack(text, root), "error"),
     }).on("swap", ({ worker }) => {
       this.emit("change", "server");
-      void delay(INSPECTION_DELAY_MS).then(() => this.status.inspect(worker));
+      void this.status.inspect(worker);
     });
     this.#server = new ServerLoop(this.#project, {
       supervisor: this.supervisor,
@@ -166,7 +166,7 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
   /** Compiles what nobody has read yet, so that its errors show. */
   async #compileRest(): Promise<void> {
     const { widgets } = this;
-    await delay(INSPECTION_DELAY_MS);
+    await delay(BACKGROUND_DELAY_MS);
     for (const name of widgets.names) await widgets.document(name);
   }
 

@@ -4,6 +4,7 @@ import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
 import { distPath } from "../support/package.ts";
 import { shownPath } from "../support/paths.ts";
 
+const WORKER_COPIES: Record<string, string> = { server: "create-mcp-app/server", sdk: "@modelcontextprotocol/server" };
 const OUR_FOLDERS = [distPath(), pathToFileURL(distPath()).href];
 
 /** The place in a source file that a position in generated code came from. `base` is what the map's paths start from. */
@@ -30,6 +31,7 @@ export function tidyStack(text: string, root: string): string {
     .split("\n")
     .flatMap((line) => (isOurs(line) ? (line.endsWith("{") ? "{" : []) : line))
     .join("\n")
+    .replace(/file:\S+\/dist\/worker\/(zod|server|sdk)\.js/g, (_, name) => WORKER_COPIES[name] ?? name)
     .replace(/file:\/\/\S+?(?=:\d+:\d+)/g, (url) => (URL.canParse(url) ? fileURLToPath(url) : url))
     .replaceAll(`${root}/`, "")
     .trim();

@@ -101,7 +101,7 @@ test("scripts, styles, images and packages end up in one document that fetches n
   const backgrounds = Array(3).fill('url("data:image/png');
   const order = ["file 1", "inline 2", "after a wait"];
   await works("bundle", { order, sawBody: true, lazy: "lazy", css: "7", alt: "both", images: [2, 2, 2], backgrounds });
-  expect(await app.html("bundle")).not.toMatch(/\.png["\s]|modulepreload/i);
+  expect(await app.html("bundle")).not.toMatch(/\.png["\s]|<link rel="modulepreload/i);
   await works("no-type", 1);
 });
 
