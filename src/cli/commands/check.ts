@@ -1,3 +1,26 @@
 import type { Command } from "commander";
+import { withAppOptions } from "../app-options.ts";
+import { collect, examples } from "../options.ts";
 
-export function registerCheck(_program: Command): void {}
+const NOTES = `
+It calls only the project's scenarios, and read-only tools that need no arguments.
+With a URL, scenarios are played only if --root is given.
+Exit code: 0 with no errors, 1 with errors, 2 if the server can't be reached or started.`;
+
+export function registerCheck(program: Command): void {
+  const command = program
+    .command("check")
+    .description("find what would break in a real host")
+    .argument("[url]", "an MCP server to check (default: the project, which needn't be running)")
+    .option("--directory", "add the rules of Claude's connector directory")
+    .option("--json", "print the report as JSON")
+    .option("--no-browser", "don't run the widgets")
+    .option("--off <rule>", "turn a rule off (repeatable)", collect);
+  withAppOptions(command, "how long one call or one view may take (default: 30)")
+    .addHelpText("after", NOTES)
+    .addHelpText(
+      "after",
+      examples("mcp-app check", "mcp-app check --directory --json", 'mcp-app check https://example.com/mcp --header "Authorization: Bearer TOKEN"'),
+    )
+    .action(async (url, options) => (await import("../../check/check.ts")).check(url, options));
+}

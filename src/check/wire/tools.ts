@@ -1,0 +1,26 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import type { CheckMistake } from "../report.ts";
+import { schemaMistakes } from "./schemas.ts";
+
+const NAME_PATTERN = /^[\w.-]{1,128}$/;
+
+export function* toolMistakes(tool: Tool): Generator<CheckMistake> {
+  const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
+  if (!NAME_PATTERN.test(tool.name)) {
+    yield {
+      rule: "tool-name",
+      severity: "warning",
+      cause: "Its name is outside what MCP recommends, and some hosts refuse or rewrite such a name.",
+      fix: "Use 1 to 128 letters from A to Z, digits, underscores, hyphens and dots.",
+    };
+  }
+  if (readOnlyHint === undefined && destructiveHint === undefined) {
+    yield {
+      rule: "missing-annotations",
+      severity: "warning",
+      cause: "It doesn't say whether it changes anything, so hosts treat it as destructive and may ask before each call.",
+      fix: "Set annotations: { readOnlyHint, destructiveHint, openWorldHint } to what is true of it.",
+    };
+  }
+  yield* schemaMistakes(tool);
+}

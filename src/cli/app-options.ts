@@ -1,0 +1,19 @@
+import { type Command, InvalidArgumentError } from "commander";
+import { collectHeader } from "./options.ts";
+
+const LONGEST_TIMEOUT_S = 600;
+
+/** Gives milliseconds. */
+function parseSeconds(value: string): number {
+  const seconds = Number(value);
+  if (!(seconds > 0 && seconds <= LONGEST_TIMEOUT_S)) throw new InvalidArgumentError(`Give seconds, up to ${LONGEST_TIMEOUT_S}.`);
+  return Math.ceil(seconds * 1000);
+}
+
+/** Adds the options that check, call and screenshot share. */
+export function withAppOptions(command: Command, timeout: string): Command {
+  return command
+    .option("--header <header>", 'send "Name: value" with each request (repeatable)', collectHeader)
+    .option("--timeout <seconds>", timeout, parseSeconds)
+    .option("--root <folder>", "the project (default: the one around the working folder)");
+}
