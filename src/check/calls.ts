@@ -41,14 +41,26 @@ function scenarioPlays(root: string, { app, tools }: Surface, found: Collector):
     const { name, file, arguments: args, result } = scenario;
     const tool = tools.find((listed) => listed.name === scenario.tool);
     if (!tool) {
-      const fix = suggest(scenario.tool, tools.map((listed) => listed.name));
-      report(file, { rule: "bad-scenario", cause: `${file} names the tool "${scenario.tool}", which the server doesn't list.`, fix });
+      const fix = suggest(
+        scenario.tool,
+        tools.map((listed) => listed.name),
+      );
+      report(file, {
+        rule: "bad-scenario",
+        cause: `${file} names the tool "${scenario.tool}", which the server doesn't list.`,
+        fix,
+      });
       return [];
     }
     const stale = staleness(tool, scenario);
     if (stale) {
       const cause = `The result in ${file} doesn't fit the outputSchema of ${tool.name}: ${stale}.`;
-      report(file, { rule: "stale-scenario", severity: "warning", cause, fix: "Save the scenario again, or mend its result." });
+      report(file, {
+        rule: "stale-scenario",
+        severity: "warning",
+        cause,
+        fix: "Save the scenario again, or mend its result.",
+      });
     }
     return { label: `scenario ${name}`, tool, arguments: args, result };
   });
@@ -95,8 +107,20 @@ export async function runPlay(session: AppSession, play: Play, timeout: number, 
     result ??= await session.connection.request("tools/call", { name, arguments: play.arguments }, { signal });
   } catch (error) {
     const mistake: CheckMistake = signal.aborted
-      ? { rule: "call-failed", severity: "warning", cause: `It gave no answer in ${timeout / 1000} s (${play.label}).`, fix: "Answer sooner, or allow more with --timeout." }
-      : { rule: "call-failed", cause: `The call failed (${play.label}): ${messageOf(error).slice(0, 300)}`, fix: error instanceof ProtocolError ? "Return a result that fits the tool's outputSchema, or one with isError." : "See what the server printed, and that the token may call this tool." };
+      ? {
+          rule: "call-failed",
+          severity: "warning",
+          cause: `It gave no answer in ${timeout / 1000} s (${play.label}).`,
+          fix: "Answer sooner, or allow more with --timeout.",
+        }
+      : {
+          rule: "call-failed",
+          cause: `The call failed (${play.label}): ${messageOf(error).slice(0, 300)}`,
+          fix:
+            error instanceof ProtocolError
+              ? "Return a result that fits the tool's outputSchema, or one with isError."
+              : "See what the server printed, and that the token may call this tool.",
+        };
     found.add(about("tool", name, [mistake]));
     return play;
   }

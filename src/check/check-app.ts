@@ -23,12 +23,19 @@ export interface CheckOptions {
   timeout?: number;
 }
 
-async function checkSurface(session: AppSession, surface: Surface, directory: boolean, found: Collector): Promise<void> {
+async function checkSurface(
+  session: AppSession,
+  surface: Surface,
+  directory: boolean,
+  found: Collector,
+): Promise<void> {
   const { target } = session.connection;
   const url = "url" in target ? target.url : undefined;
   const widgets = [...surface.widgets.values()];
   for (const tool of surface.tools) {
-    found.add(about("tool", tool.name, [...toolMistakes(tool), ...(directory ? directoryToolMistakes(tool, widgets) : [])]));
+    found.add(
+      about("tool", tool.name, [...toolMistakes(tool), ...(directory ? directoryToolMistakes(tool, widgets) : [])]),
+    );
   }
   for (const widget of widgets) {
     const mistakes = [...widgetMistakes(widget, session.served ? undefined : url), ...(await documentMistakes(widget))];
@@ -61,7 +68,8 @@ export async function checkApp(session: AppSession, options: CheckOptions = {}):
   const surface = await readSurface(session, found);
   await checkSurface(session, surface, directory, found);
   const plays: Play[] = [];
-  for (const play of planPlays(options.project?.root, surface, found)) plays.push(await runPlay(session, play, timeout, found));
+  for (const play of planPlays(options.project?.root, surface, found))
+    plays.push(await runPlay(session, play, timeout, found));
   found.add(session.served?.findings ?? []);
   if (browser) await checkViews(session, surface, plays, { directory, timeout }, found);
   else found.skip(surface.app, "No widget was run, because of --no-browser.");

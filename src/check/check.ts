@@ -21,7 +21,9 @@ function assertRules(ids: string[], place: string): void {
   const unknown = ids.find((id) => !RULE_IDS.includes(id));
   if (unknown === undefined) return;
   const match = closest(unknown, RULE_IDS);
-  throw new UserError(`"${unknown}" in ${place} is not a rule. ${match ? `Did you mean "${match}"?` : "Each finding starts with its rule's id."}`);
+  throw new UserError(
+    `"${unknown}" in ${place} is not a rule. ${match ? `Did you mean "${match}"?` : "Each finding starts with its rule's id."}`,
+  );
 }
 
 /** A URL can be checked from any folder. */
@@ -36,7 +38,10 @@ async function projectAround(folder: string | undefined): Promise<Project | unde
   return loadProject(root);
 }
 
-async function run(url: string | undefined, { root, header, off = [], directory, browser, timeout }: CheckFlags): Promise<Report> {
+async function run(
+  url: string | undefined,
+  { root, header, off = [], directory, browser, timeout }: CheckFlags,
+): Promise<Report> {
   assertRules(off, "--off");
   const session = await AppSession.start({ url, root, headers: header });
   try {
@@ -45,7 +50,13 @@ async function run(url: string | undefined, { root, header, off = [], directory,
     assertRules(configured, "the config's rules");
     // A scenario may change things, so it is played against another server only when --root asks for that.
     const isOwn = url === undefined || root !== undefined;
-    const report = await checkApp(session, { directory, browser, timeout, project: isOwn ? project : undefined, off: [...off, ...configured] });
+    const report = await checkApp(session, {
+      directory,
+      browser,
+      timeout,
+      project: isOwn ? project : undefined,
+      off: [...off, ...configured],
+    });
     if (project && !isOwn) {
       const reason = "The project's scenarios were not played. Add --root . to play them against this URL.";
       report.skipped.push({ subject: { kind: "app", name: new URL(url).host }, reason });
@@ -58,7 +69,8 @@ async function run(url: string | undefined, { root, header, off = [], directory,
 
 export async function check(url: string | undefined, flags: CheckFlags): Promise<void> {
   const report = await run(url, flags).catch((error) => {
-    if (flags.json && error instanceof UserError) console.log(JSON.stringify({ ok: false, error: error.message }, null, 2));
+    if (flags.json && error instanceof UserError)
+      console.log(JSON.stringify({ ok: false, error: error.message }, null, 2));
     throw error;
   });
   console.log(flags.json ? JSON.stringify(report, null, 2) : formatReport(report));

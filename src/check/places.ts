@@ -20,7 +20,8 @@ interface Spot {
 const SOURCE_FILE = /\.([cm]?[jt]sx?|html|css|vue|svelte)$/i;
 const NOT_SOURCE = /^(\.|(node_modules|dist|tests?|__tests__)$)|\.(test|spec)\./;
 /** These are mended where the widget is declared, not in its own files. */
-const DECLARED = /^(unknown-key|meta-shape|csp-(shape|origin)|display-mode|mime-type|missing-widget|.*domain.*|insecure-origin)$/;
+const DECLARED =
+  /^(unknown-key|meta-shape|csp-(shape|origin)|display-mode|mime-type|missing-widget|.*domain.*|insecure-origin)$/;
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
@@ -36,7 +37,8 @@ function sourcesIn(folder: string): Source[] {
 /** The first match of the best pattern. Text matches as whole words. */
 function search(starts: Spot[], patterns: (string | RegExp)[]): Spot | undefined {
   for (const pattern of patterns.filter(Boolean)) {
-    const expression = typeof pattern === "string" ? new RegExp(escaped(pattern).replace(/^(?=\w)|(?<=\w)$/g, "\\b")) : pattern;
+    const expression =
+      typeof pattern === "string" ? new RegExp(escaped(pattern).replace(/^(?=\w)|(?<=\w)$/g, "\\b")) : pattern;
     for (const { source, offset } of starts) {
       const index = source.text.slice(offset).search(expression);
       if (index >= 0) return { source, offset: offset + index };
@@ -49,8 +51,21 @@ function search(starts: Spot[], patterns: (string | RegExp)[]): Spot | undefined
 function needlesIn({ rule, cause }: CheckFinding): string[] {
   const patterns =
     rule === "uncaught-error"
-      ? [/^Uncaught (?:\w*Error: )?(.+)/, /([\w$.]+) is not (?:defined|a function)/, /([\w$]+) is not a/, /\((?:reading|setting) '(.+)'\)/]
-      : [/\b((?:http|ws)s?:\/\/\S+?)(?=[.,]? |\.?$)/, /\b(?:http|ws)s?:\/\/([^\s/]+)/, /"([^"]+)"/, /called (\S+),/, /: (\w+\()/, /ignore (\w+) on/, /(\w+) has the wrong/];
+      ? [
+          /^Uncaught (?:\w*Error: )?(.+)/,
+          /([\w$.]+) is not (?:defined|a function)/,
+          /([\w$]+) is not a/,
+          /\((?:reading|setting) '(.+)'\)/,
+        ]
+      : [
+          /\b((?:http|ws)s?:\/\/\S+?)(?=[.,]? |\.?$)/,
+          /\b(?:http|ws)s?:\/\/([^\s/]+)/,
+          /"([^"]+)"/,
+          /called (\S+),/,
+          /: (\w+\()/,
+          /ignore (\w+) on/,
+          /(\w+) has the wrong/,
+        ];
   return patterns.flatMap((pattern) => pattern.exec(cause)?.[1] ?? []);
 }
 
@@ -73,19 +88,38 @@ export function createLocator(project: Project): (finding: CheckFinding & Clues)
 
   function inWidget({ subject, rule }: CheckFinding, needles: string[]): Spot | undefined {
     const [name = "", file] = pages.find(([known]) => widgetUri(known) === subject.name) ?? [];
-    const declaration = search(server, [subject.name, new RegExp(`(?<![\\w-])${escaped(name || subject.name)}["']?:\\s*\\{`)]);
-    const declared = search([...(declaration ? [declaration] : []), ...(DECLARED.test(rule) || !file ? server : [])], needles);
+    const declaration = search(server, [
+      subject.name,
+      new RegExp(`(?<![\\w-])${escaped(name || subject.name)}["']?:\\s*\\{`),
+    ]);
+    const declared = search(
+      [...(declaration ? [declaration] : []), ...(DECLARED.test(rule) || !file ? server : [])],
+      needles,
+    );
     if (DECLARED.test(rule) || !file) return declared ?? declaration ?? server[0];
-    const others = pages.flatMap(([, page]) => (page === file ? [] : dirname(page) === project.widgetFolder ? page : dirname(page)));
+    const others = pages.flatMap(([, page]) =>
+      page === file ? [] : dirname(page) === project.widgetFolder ? page : dirname(page),
+    );
     const rank = ({ path }: Source): number => (path === file ? 0 : isInside(dirname(file), path) ? 1 : 2);
-    const own = widgetSources.filter(({ path }) => !others.some((other) => isInside(other, path))).sort((a, b) => rank(a) - rank(b)).map(whole);
+    const own = widgetSources
+      .filter(({ path }) => !others.some((other) => isInside(other, path)))
+      .sort((a, b) => rank(a) - rank(b))
+      .map(whole);
     return search(own, needles) ?? declared ?? own[0];
   }
 
   return (finding) => {
     const { kind, name } = finding.subject;
     const needles = finding.needles ?? needlesIn(finding);
-    const spot = kind === "resource" ? inWidget(finding, needles) : ((kind === "tool" ? inTool(name, needles) : search(server, needles)) ?? server[0]);
-    return spot && { file: shownPath(project.root, spot.source.path), line: spot.source.text.slice(0, spot.offset).split("\n").length };
+    const spot =
+      kind === "resource"
+        ? inWidget(finding, needles)
+        : ((kind === "tool" ? inTool(name, needles) : search(server, needles)) ?? server[0]);
+    return (
+      spot && {
+        file: shownPath(project.root, spot.source.path),
+        line: spot.source.text.slice(0, spot.offset).split("\n").length,
+      }
+    );
   };
 }

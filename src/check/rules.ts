@@ -9,7 +9,9 @@ export const RULE_IDS: string[] = [
   ...ids(`unreadable-resource missing-annotations tool-name invalid-schema schema-dialect unportable-schema call-failed
     result-size resource-link html-size malformed-domain domain-mismatch insecure-origin`),
   // Document
-  ...ids("undeclared-origin loopback-origin relative-url placeholder-left data-font base-tag nested-frame viewport-height"),
+  ...ids(
+    "undeclared-origin loopback-origin relative-url placeholder-left data-font base-tag nested-frame viewport-height",
+  ),
   // Browser
   ...ids(`no-handshake blank-widget uncaught-error csp-violation resize-loop zero-height no-size early-request
     rejected-request refused-tool blocked-popup blocked-form blocked-download blocked-dialog phone-overflow

@@ -6,7 +6,8 @@ const LONGEST_TIMEOUT_S = 600;
 /** Gives milliseconds. */
 function parseSeconds(value: string): number {
   const seconds = Number(value);
-  if (!(seconds > 0 && seconds <= LONGEST_TIMEOUT_S)) throw new InvalidArgumentError(`Give seconds, up to ${LONGEST_TIMEOUT_S}.`);
+  if (!(seconds > 0 && seconds <= LONGEST_TIMEOUT_S))
+    throw new InvalidArgumentError(`Give seconds, up to ${LONGEST_TIMEOUT_S}.`);
   return Math.ceil(seconds * 1000);
 }
 

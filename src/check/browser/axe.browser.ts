@@ -20,7 +20,8 @@ async function audit(backdrop: string | undefined): Promise<Violation[]> {
   if (backdrop) style.setProperty("background-color", backdrop, "important");
   // Text that is still fading in has no contrast to speak of.
   for (const animation of document.getAnimations()) {
-    if (animation.effect?.getComputedTiming().endTime !== Number.POSITIVE_INFINITY && animation.playbackRate) animation.finish();
+    if (animation.effect?.getComputedTiming().endTime !== Number.POSITIVE_INFINITY && animation.playbackRate)
+      animation.finish();
   }
   const { violations } = await axe.run(document, {
     runOnly: WCAG_AA,

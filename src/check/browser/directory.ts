@@ -11,7 +11,8 @@ import type { Measures } from "./measure.browser.ts";
 export type Look = Pick<HostSettings, "theme" | "device">;
 
 const TOUCH_TARGET = 44;
-const HOST_VARIABLE = /var\(\s*--(color-(text|background|border|ring)-|font-(sans|mono|text|heading|weight)|border-radius-)/;
+const HOST_VARIABLE =
+  /var\(\s*--(color-(text|background|border|ring)-|font-(sans|mono|text|heading|weight)|border-radius-)/;
 
 function listed(items: string[]): string {
   const distinct = [...new Set(items)];
@@ -29,11 +30,20 @@ function* layoutMistakes({ displayMode, height = 0 }: HeadlessView, { scrollers 
   const { maxHeight = 0 } = PROFILES.claude;
   if (height > maxHeight) {
     const fix = "Show less at once, with pages, or offer the rest in full screen.";
-    yield once("directory-height", `Inline, the widget is ${Math.round(height)} px high, over the ${maxHeight} px allowed.`, fix);
+    yield once(
+      "directory-height",
+      `Inline, the widget is ${Math.round(height)} px high, over the ${maxHeight} px allowed.`,
+      fix,
+    );
   }
   if (scrollers.length > 0) {
     const cause = `${listed(scrollers)} scrolls vertically inside the chat, which traps the wheel and the finger.`;
-    yield once("directory-nested-scroll", cause, "Use pages or a sideways rail, or scroll only in full screen.", scrollers);
+    yield once(
+      "directory-nested-scroll",
+      cause,
+      "Use pages or a sideways rail, or scroll only in full screen.",
+      scrollers,
+    );
   }
 }
 
@@ -42,29 +52,48 @@ function* phoneMistakes({ targets, margins }: Measures): Generator<CheckMistake>
   if (small.length > 0) {
     const sizes = listed(small.map(({ selector, width, height }) => `${selector} (${width} × ${height})`));
     const fix = `Give each control min-width and min-height of ${TOUCH_TARGET}px.`;
-    yield once("directory-touch-target", `Too small to tap: ${sizes}.`, fix, small.map(({ selector }) => selector));
+    yield once(
+      "directory-touch-target",
+      `Too small to tap: ${sizes}.`,
+      fix,
+      small.map(({ selector }) => selector),
+    );
   }
   const insets = DEVICES.phone.safeAreaInsets;
   // A glyph's box may stand a little proud of its line.
   const side = (["top", "bottom"] as const).find((edge) => margins && margins[edge] < insets[edge] - 2);
   if (side) {
     const cause = `Content lies ${margins?.[side]} px from the ${side}, inside the host's safe area of ${insets[side]} px.`;
-    yield { ...once("directory-safe-area", cause, "Add the host context's safeAreaInsets to the body's padding."), severity: "warning" };
+    yield {
+      ...once("directory-safe-area", cause, "Add the host context's safeAreaInsets to the body's padding."),
+      severity: "warning",
+    };
   }
 }
 
 function* themeMistakes(measures: Measures, { theme }: Look, html: string): Generator<CheckMistake> {
   if (measures.background) {
     const cause = `html or body has a background (${measures.background}), which shows as a box in the chat.`;
-    yield { ...once("directory-background", cause, "Leave both transparent: the host draws the background."), needles: ["background"] };
+    yield {
+      ...once("directory-background", cause, "Leave both transparent: the host draws the background."),
+      needles: ["background"],
+    };
   }
   if (theme === "dark" && !measures.colorScheme.includes("dark")) {
     const cause = `In the dark theme the root's color-scheme is "${measures.colorScheme}", so the browser paints white behind the widget.`;
-    yield once("directory-color-scheme", cause, "Add :root { color-scheme: light dark }, and follow the host's theme with applyDocumentTheme.");
+    yield once(
+      "directory-color-scheme",
+      cause,
+      "Add :root { color-scheme: light dark }, and follow the host's theme with applyDocumentTheme.",
+    );
   }
   if (!measures.hasHostVariables || !HOST_VARIABLE.test(html)) {
-    const fix = "Call applyHostStyleVariables with the host context's styles, and use them: color: var(--color-text-primary).";
-    yield { ...once("directory-host-styles", "The widget doesn't use the host's style variables.", fix), severity: "warning" };
+    const fix =
+      "Call applyHostStyleVariables with the host context's styles, and use them: color: var(--color-text-primary).";
+    yield {
+      ...once("directory-host-styles", "The widget doesn't use the host's style variables.", fix),
+      severity: "warning",
+    };
   }
 }
 
@@ -75,11 +104,21 @@ function violationMistake({ id, help, helpUrl, isCritical, elements }: Violation
     const fix = "Use the host's colours, such as var(--color-text-secondary), or one of your own for each theme.";
     return { ...once("directory-contrast", cause, fix, selectors), group: theme };
   }
-  const mistake = once("directory-accessibility", `${help}: ${listed(selectors)}.`, `See ${helpUrl.split("?")[0]}`, selectors);
+  const mistake = once(
+    "directory-accessibility",
+    `${help}: ${listed(selectors)}.`,
+    `See ${helpUrl.split("?")[0]}`,
+    selectors,
+  );
   return { ...mistake, severity: isCritical ? "error" : "warning", group: id };
 }
 
-export async function directoryMistakes(view: HeadlessView, measures: Measures, look: Look, html: string): Promise<CheckMistake[]> {
+export async function directoryMistakes(
+  view: HeadlessView,
+  measures: Measures,
+  look: Look,
+  html: string,
+): Promise<CheckMistake[]> {
   const isSeeThrough = !measures.background && (look.theme === "light" || measures.colorScheme.includes("dark"));
   const backdrop = isSeeThrough ? styleVariables(look.theme)["--color-background-primary"] : undefined;
   const mistakes = [

@@ -14,7 +14,11 @@ export class GuardedConnection extends Connection {
     this.#guarded = tools.filter((tool) => !isReadOnly(tool)).map(({ name }) => name);
   }
 
-  override async request<Method extends ServerMethod>(method: Method, params: Params = {}, options: RequestOptions = {}) {
+  override async request<Method extends ServerMethod>(
+    method: Method,
+    params: Params = {},
+    options: RequestOptions = {},
+  ) {
     const name = String(params.name);
     if (method !== "tools/call" || !this.#guarded.includes(name)) return super.request(method, params, options);
     this.withheld.add(name);

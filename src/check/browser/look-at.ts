@@ -24,8 +24,11 @@ const NO_LAYOUT = ["zero-height", "resize-loop"];
 async function pageMistakes(view: HeadlessView, { play, widget, look, directory }: Viewing): Promise<CheckMistake[]> {
   if (!(await isDrawn(view))) {
     const severity = play.result?.isError ? "warning" : "error";
-    const fix = "Draw the result when it arrives, and a message when it is empty or an error. Check that the text has a colour for each theme.";
-    return [{ rule: "blank-widget", severity, cause: "The widget connected and got its result, but shows nothing.", fix }];
+    const fix =
+      "Draw the result when it arrives, and a message when it is empty or an error. Check that the text has a colour for each theme.";
+    return [
+      { rule: "blank-widget", severity, cause: "The widget connected and got its result, but shows nothing.", fix },
+    ];
   }
   await view.frame.evaluate(browserAsset("measure.js"));
   const measures = await view.frame.evaluate(() => window.mcpAppCheck.measure());
@@ -59,13 +62,17 @@ export async function lookAt(host: HeadlessHost, viewing: Viewing): Promise<Chec
   let view: HeadlessView | undefined;
   try {
     view = await host.open({ tool: play.tool.name, arguments: play.arguments, ...data, ...look, timeout });
-    const hasLayout = result && view.phase === "connected" && !view.problems.some(({ rule }) => NO_LAYOUT.includes(rule));
+    const hasLayout =
+      result && view.phase === "connected" && !view.problems.some(({ rule }) => NO_LAYOUT.includes(rule));
     const mistakes = hasLayout ? await within(timeout, pageMistakes(view, viewing)) : [];
     // What is wrong with the result itself was reported when the tool was called.
-    const problems = view.problems.filter(({ rule, subject }) => subject.kind !== "tool" && (result || !NEED_DATA.includes(rule)));
+    const problems = view.problems.filter(
+      ({ rule, subject }) => subject.kind !== "tool" && (result || !NEED_DATA.includes(rule)),
+    );
     return [...problems, ...about("resource", widget.uri, mistakes)];
   } catch (error) {
-    if (!(error instanceof UserError) && !/crashed|context was destroyed|detached|Timeout/.test(String(error))) throw error;
+    if (!(error instanceof UserError) && !/crashed|context was destroyed|detached|Timeout/.test(String(error)))
+      throw error;
     const cause = `The widget crashed, left its page, or was still busy after ${timeout / 1000} s.`;
     const fix = "Look for an endless loop, a reload, or a call that never ends. --timeout allows more time.";
     return about("resource", widget.uri, [{ rule: "unresponsive-widget", cause, fix }]);

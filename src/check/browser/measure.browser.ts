@@ -27,7 +27,10 @@ const TAPPABLE = `:is(${CONTROLS}, ${ROLES.map((role) => `[role=${role}]`).join(
 const MOST_LINKS = 5;
 
 function elementsIn(root: ParentNode): Element[] {
-  return [...root.querySelectorAll("*")].flatMap((element) => [element, ...(element.shadowRoot ? elementsIn(element.shadowRoot) : [])]);
+  return [...root.querySelectorAll("*")].flatMap((element) => [
+    element,
+    ...(element.shadowRoot ? elementsIn(element.shadowRoot) : []),
+  ]);
 }
 
 function isSeen(element: Element): boolean {
@@ -45,7 +48,8 @@ const hasText = (node: Node | null): boolean =>
 
 function targetOf(element: Element): Box | undefined {
   // WCAG exempts a link inside a sentence.
-  if (getComputedStyle(element).display === "inline" && element.localName === "a" && hasText(element.parentNode)) return undefined;
+  if (getComputedStyle(element).display === "inline" && element.localName === "a" && hasText(element.parentNode))
+    return undefined;
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
   const boxes = [element, ...labels].filter(isSeen).map((part) => part.getBoundingClientRect());
   const [box] = boxes.sort((a, b) => Math.min(b.width, b.height) - Math.min(a.width, a.height));
@@ -53,7 +57,8 @@ function targetOf(element: Element): Box | undefined {
 }
 
 function scrollsVertically(element: Element): boolean {
-  const isOwnScroller = !element.matches("html, textarea, select") && /auto|scroll/.test(getComputedStyle(element).overflowY);
+  const isOwnScroller =
+    !element.matches("html, textarea, select") && /auto|scroll/.test(getComputedStyle(element).overflowY);
   return isOwnScroller && element.scrollHeight > element.clientHeight + 1;
 }
 
@@ -101,7 +106,9 @@ function measure(): Measures {
 function clickLinks(): number {
   const links = elementsIn(document).filter(
     (element): element is HTMLAnchorElement =>
-      element instanceof HTMLAnchorElement && /^(https?:)?\/\//i.test(element.getAttribute("href") ?? "") && isSeen(element),
+      element instanceof HTMLAnchorElement &&
+      /^(https?:)?\/\//i.test(element.getAttribute("href") ?? "") &&
+      isSeen(element),
   );
   for (const link of links.slice(0, MOST_LINKS)) {
     // The sandbox drops a new tab, where following the link would end the page.

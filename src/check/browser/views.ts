@@ -30,11 +30,14 @@ function planShowings(plays: Play[], { tools, widgets }: Surface, found: Collect
   const idle = tools.map((tool): Play => ({ label: `${tool.name} without data`, tool, arguments: {} }));
   for (const play of [...plays.filter(({ result }) => result), ...idle]) {
     const widget = widgets.get(resourceUriOf(play.tool) ?? "");
-    if (widget && (play.result || !showings.some((showing) => showing.widget === widget))) showings.push({ play, widget });
+    if (widget && (play.result || !showings.some((showing) => showing.widget === widget)))
+      showings.push({ play, widget });
   }
   for (const widget of widgets.values()) {
     const first = showings.find((showing) => showing.widget === widget);
-    const reason = first ? "Loaded, but never seen with a result. Save a scenario for it." : "Not shown: no tool uses it.";
+    const reason = first
+      ? "Loaded, but never seen with a result. Save a scenario for it."
+      : "Not shown: no tool uses it.";
     if (!first?.play.result) found.skip({ kind: "resource", name: widget.uri }, reason);
   }
   return showings;
@@ -80,10 +83,15 @@ export async function checkViews(
   async function show(showing: Showing, name: keyof typeof LOOKS): Promise<boolean> {
     const findings = await lookAt(host, { ...showing, ...options, look: LOOKS[name] });
     const subject = { kind: "resource", name: showing.widget.uri } as const;
-    for (const tool of connection.withheld) found.skip(subject, `Its call of ${tool} was refused: that is not marked read-only.`);
-    for (const origin of unreachable) found.skip(subject, `It ran without ${origin}, which can't be reached from here.`);
+    for (const tool of connection.withheld)
+      found.skip(subject, `Its call of ${tool} was refused: that is not marked read-only.`);
+    for (const origin of unreachable)
+      found.skip(subject, `It ran without ${origin}, which can't be reached from here.`);
     const lacks = [...connection.withheld, ...unreachable];
-    found.add(findings.map((finding) => excused(finding, lacks)), `${showing.play.label}, ${name}`);
+    found.add(
+      findings.map((finding) => excused(finding, lacks)),
+      `${showing.play.label}, ${name}`,
+    );
     found.checked.views++;
     return !findings.some(({ rule }) => FATAL.includes(rule));
   }
@@ -92,7 +100,8 @@ export async function checkViews(
     for (const showing of showings) {
       connection.withheld.clear();
       unreachable.clear();
-      if ((await show(showing, "light")) && showing.play.result) await Promise.all([show(showing, "dark"), show(showing, "phone")]);
+      if ((await show(showing, "light")) && showing.play.result)
+        await Promise.all([show(showing, "dark"), show(showing, "phone")]);
     }
   } finally {
     stop();

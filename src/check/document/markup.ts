@@ -1,5 +1,5 @@
 import { parse, type DefaultTreeAdapterTypes as Tree } from "parse5";
-import { attribute, descendants, type Element, isInTemplate } from "../../compiler/page.ts";
+import { attribute, type Element, isInTemplate } from "../../compiler/page.ts";
 import type { Reference } from "./reference.ts";
 
 const LOADS: Record<string, Record<string, Reference["directive"]>> = {
@@ -14,8 +14,13 @@ const LOADS: Record<string, Record<string, Reference["directive"]>> = {
   object: { data: "object-src" },
 };
 
+function descendants(node: Tree.ParentNode): Element[] {
+  const children = "content" in node ? node.content.childNodes : node.childNodes;
+  return children.flatMap((child) => ("tagName" in child ? [child as Element, ...descendants(child)] : []));
+}
+
 export function elementsOf(html: string): Element[] {
-  return [...descendants(parse(html, { sourceCodeLocationInfo: true }))];
+  return descendants(parse(html));
 }
 
 export function isScript(element: Element): boolean {
@@ -37,7 +42,8 @@ export function* markupReferences(element: Element): Generator<Reference> {
     // A framework fills such an attribute in later.
     if (/\{\{|\$\{/.test(value)) continue;
     const isChoice = name === "srcset" || element.tagName === "source";
-    const urls = name === "srcset" ? [...value.matchAll(/([^\s,]\S*[^\s,])(?:\s[^,]*|,|$)/g)].map(([, url]) => url) : [value];
+    const urls =
+      name === "srcset" ? [...value.matchAll(/([^\s,]\S*[^\s,])(?:\s[^,]*|,|$)/g)].map(([, url]) => url) : [value];
     const isCertain = !isChoice && !isInTemplate(element);
     for (const url of urls) if (url) yield { url, directive, holder: `<${element.tagName} ${name}>`, isCertain };
   }
@@ -49,5 +55,8 @@ export function rootElements(elements: Element[]): Element[] {
   const drawn = elements.filter(
     (element) => isInBody(element) && !["script", "style", "template", "noscript", "link"].includes(element.tagName),
   );
-  return [...elements.filter(({ tagName }) => ["html", "body"].includes(tagName)), ...(drawn.length === 1 ? drawn : [])];
+  return [
+    ...elements.filter(({ tagName }) => ["html", "body"].includes(tagName)),
+    ...(drawn.length === 1 ? drawn : []),
+  ];
 }

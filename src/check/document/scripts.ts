@@ -10,7 +10,12 @@ const CONNECTORS = ["fetch", "WebSocket", "EventSource"];
 
 function syntaxOf(code: string): File | undefined {
   try {
-    return parse(code, { sourceType: "unambiguous", errorRecovery: true, createImportExpressions: true, attachComment: false });
+    return parse(code, {
+      sourceType: "unambiguous",
+      errorRecovery: true,
+      createImportExpressions: true,
+      attachComment: false,
+    });
   } catch {
     // The run in the browser reports a syntax error.
     return undefined;
@@ -43,7 +48,12 @@ function referenceIn(node: Node): Partial<Reference> | undefined {
   }
   if (node.type !== "CallExpression" && node.type !== "NewExpression") return undefined;
   if (node.callee.type !== "Identifier" || !CONNECTORS.includes(node.callee.name)) return undefined;
-  return { url: literalUrl(node.arguments[0]), directive: "connect-src", holder: `${node.callee.name}()`, isCertain: false };
+  return {
+    url: literalUrl(node.arguments[0]),
+    directive: "connect-src",
+    holder: `${node.callee.name}()`,
+    isCertain: false,
+  };
 }
 
 /** The URLs that a script imports or connects to. One that merely stands in a string or a comment is no reference. */
@@ -57,5 +67,7 @@ export function* scriptReferences(code: string): Generator<Reference> {
 
 export function hasPlaceholder(code: string): boolean {
   const comments = PLACEHOLDER_PATTERN.test(code) ? syntaxOf(code)?.comments : undefined;
-  return Boolean(comments?.some(({ type, value }) => type === "CommentBlock" && PLACEHOLDER_PATTERN.test(`/*${value}*/`)));
+  return Boolean(
+    comments?.some(({ type, value }) => type === "CommentBlock" && PLACEHOLDER_PATTERN.test(`/*${value}*/`)),
+  );
 }

@@ -5,7 +5,8 @@ import type { CheckMistake } from "../report.ts";
 import type { Reference } from "./reference.ts";
 
 /** A string is matched too, so that a "url(" inside one is passed over. */
-const URL_OR_STRING = /url\(\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|((?:\\.|[^)\\])*))\s*\)|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/gi;
+const URL_OR_STRING =
+  /url\(\s*(?:"((?:\\.|[^"\\])*)"|'((?:\\.|[^'\\])*)'|((?:\\.|[^)\\])*))\s*\)|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/gi;
 const VIEWPORT_HEIGHT = /^(calc\()?\s*100[dsl]?v[hb]\b/i;
 const STYLE_ATTRIBUTE = "[style]";
 

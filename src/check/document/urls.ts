@@ -10,7 +10,8 @@ export type Policy = Record<string, string[]>;
 /** Stands for the host's sandbox, which is on https and holds none of the widget's files. */
 const SANDBOX = new URL("https://sandbox.invalid/");
 
-const resolve = (url: string, base: URL): URL | undefined => (URL.canParse(url, base.href) ? new URL(url, base) : undefined);
+const resolve = (url: string, base: URL): URL | undefined =>
+  URL.canParse(url, base.href) ? new URL(url, base) : undefined;
 const isAllowed = (policy: Policy, directive: string, url: URL): boolean =>
   Boolean(policy[directive]?.some((source) => admits(source, url)));
 
@@ -44,7 +45,8 @@ export function urlMistake(reference: Reference, policy: Policy, base: URL): Che
     return { ...common, ...clues, rule: "data-font", cause, fix: cspFix(directive, "data") };
   }
   if (!/^(http|ws)s?:$/.test(url.protocol)) return undefined;
-  if (url.origin === SANDBOX.origin) return { ...diagnose.relativeUrl(written), ...common, confirmedBy: `"${written}"` };
+  if (url.origin === SANDBOX.origin)
+    return { ...diagnose.relativeUrl(written), ...common, confirmedBy: `"${written}"` };
   const isDeclared = isAllowed(policy, directive, url);
   if (isDeclared && directive !== "frame-src") return undefined;
   if (isDeclared) {
@@ -59,5 +61,10 @@ export function urlMistake(reference: Reference, policy: Policy, base: URL): Che
     return { ...blocked, rule: "undeclared-origin", cause, fix };
   }
   const cause = `${holder} loads from ${url.origin}, which is each user's own machine.`;
-  return { ...blocked, rule: "loopback-origin", cause, fix: "Inline the file, serve it from a public origin, or fetch it through a tool." };
+  return {
+    ...blocked,
+    rule: "loopback-origin",
+    cause,
+    fix: "Inline the file, serve it from a public origin, or fetch it through a tool.",
+  };
 }

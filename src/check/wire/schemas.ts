@@ -13,7 +13,9 @@ const NESTED_BY_NAME = ["properties", "patternProperties", "$defs", "definitions
 /** The official client's validator. It throws on a schema that it can't use. */
 export function validatorOf(schema: Schema) {
   // Formats are only hints, and the validator prints a line for each that it doesn't know.
-  const json = JSON.stringify(schema, (key, value) => (key === "format" && typeof value === "string" ? undefined : value));
+  const json = JSON.stringify(schema, (key, value) =>
+    key === "format" && typeof value === "string" ? undefined : value,
+  );
   return new AjvJsonSchemaValidator().getValidator(JSON.parse(json));
 }
 
@@ -57,7 +59,11 @@ export function* schemaMistakes({ inputSchema, outputSchema }: Tool): Generator<
       needles: ["outputSchema"],
     };
   }
-  const unportable = { rule: "unportable-schema", severity: "warning", needles: ["inputSchema"] } satisfies Partial<CheckMistake>;
+  const unportable = {
+    rule: "unportable-schema",
+    severity: "warning",
+    needles: ["inputSchema"],
+  } satisfies Partial<CheckMistake>;
   for (const key of COMBINATORS.filter((name) => name in inputSchema)) {
     const fix = "Make the top a plain object, and move the union into one of its properties.";
     yield { ...unportable, cause: `Its inputSchema has ${key} at the top, which some models' APIs refuse.`, fix };

@@ -61,7 +61,11 @@ export async function readSurface(session: AppSession, found: Collector): Promis
       if (content.mimeType === undefined) report(diagnose.wrongMimeType(undefined));
       if (content.mimeType !== APP_MIME_TYPE) return;
       const meta = content._meta?.ui ?? listed?._meta?.ui;
-      widgets.set(uri, { uri, meta: isRecord(meta) ? meta : {}, ...unwrapShell(new TextDecoder().decode(bytesOf(content))) });
+      widgets.set(uri, {
+        uri,
+        meta: isRecord(meta) ? meta : {},
+        ...unwrapShell(new TextDecoder().decode(bytesOf(content))),
+      });
     } catch (error) {
       // One that the server doesn't know is the validation's "missing-widget".
       if (!listed && /not found|unknown/i.test(messageOf(error))) return;

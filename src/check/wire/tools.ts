@@ -18,7 +18,8 @@ export function* toolMistakes(tool: Tool): Generator<CheckMistake> {
     yield {
       rule: "missing-annotations",
       severity: "warning",
-      cause: "It doesn't say whether it changes anything, so hosts treat it as destructive and may ask before each call.",
+      cause:
+        "It doesn't say whether it changes anything, so hosts treat it as destructive and may ask before each call.",
       fix: "Set annotations: { readOnlyHint, destructiveHint, openWorldHint } to what is true of it.",
     };
   }

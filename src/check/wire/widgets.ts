@@ -8,7 +8,8 @@ import type { Widget } from "./surface.ts";
 const CLAUDE_SUFFIX = ".claudemcpcontent.com";
 const HOST_OR_ORIGIN = /^(https:\/\/)?([a-z\d]([a-z\d-]*[a-z\d])?\.)+[a-z][a-z\d-]*(:\d+)?$/i;
 
-const claudeDomain = (url: string): string => createHash("sha256").update(url).digest("hex").slice(0, 32) + CLAUDE_SUFFIX;
+const claudeDomain = (url: string): string =>
+  createHash("sha256").update(url).digest("hex").slice(0, 32) + CLAUDE_SUFFIX;
 
 function* domainMistakes(domain: string, endpoint: string | undefined): Generator<CheckMistake> {
   const needles = [domain, "domain"];

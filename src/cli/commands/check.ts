@@ -20,7 +20,11 @@ export function registerCheck(program: Command): void {
     .addHelpText("after", NOTES)
     .addHelpText(
       "after",
-      examples("mcp-app check", "mcp-app check --directory --json", 'mcp-app check https://example.com/mcp --header "Authorization: Bearer TOKEN"'),
+      examples(
+        "mcp-app check",
+        "mcp-app check --directory --json",
+        'mcp-app check https://example.com/mcp --header "Authorization: Bearer TOKEN"',
+      ),
     )
     .action(async (url, options) => (await import("../../check/check.ts")).check(url, options));
 }
