@@ -2,13 +2,14 @@ import type { Tool } from "@modelcontextprotocol/client";
 import type { Browser } from "playwright-core";
 import type { ServedProject } from "../dev/serve-project.ts";
 import { Connection, type Target } from "../host/connection.ts";
-import type { HeadlessHost } from "../host/headless.ts";
+import type { HeadlessHost, HeadlessView, OpenOptions } from "../host/headless.ts";
 import type { ClientOptions } from "../host/open-client.ts";
 import { readScenario, type Scenario } from "../host/scenarios.ts";
 import { withoutLiveTool } from "../host/tools.ts";
 import { suggest } from "../spec/suggest.ts";
+import { resourceUriOf } from "../spec/tool-rules.ts";
 import { launchBrowser } from "../support/browser.ts";
-import { UserError } from "../support/user-error.ts";
+import { messageOf, UserError } from "../support/user-error.ts";
 
 export interface AppOptions extends Pick<ClientOptions, "apps" | "protocolVersion"> {
   /** The project, or a folder in it. By default, the one around the working folder. */
@@ -25,7 +26,7 @@ export interface AppOptions extends Pick<ClientOptions, "apps" | "protocolVersio
   browser?: Browser;
 }
 
-const EXIT_UNREACHABLE = 2;
+export const EXIT_UNREACHABLE = 2;
 
 function assertEndpoint(url: string): void {
   if (/^https?:\/\//i.test(url) && URL.canParse(url)) return;
@@ -76,7 +77,10 @@ export class AppSession {
   async tools(): Promise<Tool[]> {
     const client = await this.connection.client();
     if (!client.getServerCapabilities()?.tools) return [];
-    return withoutLiveTool((await this.connection.request("tools/list")).tools);
+    const { tools } = await this.connection.request("tools/list").catch((error) => {
+      throw new UserError(`tools/list fails: ${messageOf(error).replace(/\s+/g, " ").slice(0, 400)}`);
+    });
+    return withoutLiveTool(tools);
   }
 
   async tool(name: string): Promise<Tool> {
@@ -102,12 +106,15 @@ export class AppSession {
     return this.#browser;
   }
 
-  host(): Promise<HeadlessHost> {
+  /** Shows a tool's widget in the strict host. */
+  async open(options: OpenOptions): Promise<HeadlessView> {
+    if (!resourceUriOf(await this.tool(options.tool)))
+      throw new UserError(`The tool ${options.tool} has no widget to show.`);
     const browser = this.browser();
     this.#host ??= Promise.all([import("../host/headless.ts"), browser]).then(([{ createHeadlessHost }, launched]) =>
       createHeadlessHost(this.connection, launched),
     );
-    return this.#host;
+    return (await this.#host).open(options);
   }
 
   close(): Promise<void> {

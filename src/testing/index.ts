@@ -2,8 +2,6 @@ import type { CallToolResult, Client, Tool } from "@modelcontextprotocol/client"
 import type { HeadlessView, OpenOptions } from "../host/headless-view.ts";
 import type { Arguments } from "../host/record.ts";
 import type { RequestOptions } from "../host/requests.ts";
-import { resourceUriOf } from "../spec/tool-rules.ts";
-import { UserError } from "../support/user-error.ts";
 import { type AppOptions, AppSession } from "./app-session.ts";
 
 export type { Problem } from "../host/problems.ts";
@@ -45,13 +43,6 @@ export async function startApp(options: AppOptions = {}): Promise<TestApp> {
   const session = await AppSession.start(options);
   const { connection } = session;
 
-  async function open(plan: OpenOptions): Promise<Widget> {
-    if (!resourceUriOf(await session.tool(plan.tool))) {
-      throw new UserError(`The tool ${plan.tool} has no widget. Give it one, or use callTool().`);
-    }
-    return (await session.host()).open(plan);
-  }
-
   return {
     url: "url" in connection.target ? connection.target.url : undefined,
     listTools: () => session.tools(),
@@ -59,8 +50,8 @@ export async function startApp(options: AppOptions = {}): Promise<TestApp> {
       await session.tool(name);
       return connection.request("tools/call", { name, arguments: args }, callOptions);
     },
-    openWidget: (tool, args, widgetOptions) => open({ ...widgetOptions, tool, arguments: args }),
-    openScenario: async (name, widgetOptions) => open({ ...session.scenario(name), ...widgetOptions }),
+    openWidget: (tool, args, widgetOptions) => session.open({ ...widgetOptions, tool, arguments: args }),
+    openScenario: async (name, widgetOptions) => session.open({ ...session.scenario(name), ...widgetOptions }),
     client: () => connection.client(),
     close: () => session.close(),
     [Symbol.asyncDispose]: () => session.close(),

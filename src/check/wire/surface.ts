@@ -35,7 +35,7 @@ export async function readSurface(session: AppSession, found: Collector): Promis
   const client = await connection.client();
   const app: Subject = { kind: "app", name: client.getServerVersion()?.name ?? "server" };
   const tools = await session.tools().catch((error) => {
-    const cause = `tools/list fails: ${messageOf(error).replace(/\s+/g, " ").slice(0, 400)}.`;
+    const cause = messageOf(error);
     const fix = 'Give each tool an input schema that JSON Schema can express, with type "object" at the top.';
     // A project's runtime has said so already.
     if (!session.served?.findings.some(({ rule }) => rule === "unlistable-tools")) {

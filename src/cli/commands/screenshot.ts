@@ -1,3 +1,45 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { PROFILES } from "../../host/profiles.ts";
+import { DEVICES } from "../../host/settings.ts";
+import { withAppOptions } from "../app-options.ts";
+import { examples } from "../options.ts";
 
-export function registerScreenshot(_program: Command): void {}
+function parseScale(value: string): number {
+  if (!(Number(value) >= 1 && Number(value) <= 4)) throw new InvalidArgumentError("Give a number from 1 to 4.");
+  return Number(value);
+}
+
+const choice = (flags: string, description: string, names: string[]): Option =>
+  new Option(flags, description).choices(names);
+
+export function registerScreenshot(program: Command): void {
+  const directory = new Option("--directory", "save a set of 3 to 5 pictures for Claude's connector directory");
+  const command = program
+    .command("screenshot")
+    .description("save a PNG of a tool's widget")
+    .argument("[tool]", "the tool's name")
+    .argument("[json]", "its arguments: a JSON object, @FILE, or - for stdin")
+    .option("--url <url>", "an MCP server to use (default: the project, which needn't be running)")
+    .option("--out <path>", "the file or, with --directory, the folder (default: TOOL.png or screenshots)")
+    .option("--scenario <name>", "show a file of scenarios/ instead of a tool and arguments")
+    .addOption(choice("--theme <name>", "the theme, light by default", ["light", "dark"]))
+    .addOption(choice("--device <name>", "the screen, desktop by default", Object.keys(DEVICES)))
+    .addOption(choice("--display-mode <name>", "if the widget supports it", ["inline", "fullscreen", "pip"]))
+    .addOption(choice("--profile <name>", "the host to approximate, spec by default", Object.keys(PROFILES)))
+    .option("--locale <tag>", "such as de-DE (default: en-US)")
+    .option("--time-zone <name>", "such as Asia/Tokyo (default: UTC)")
+    .option("--scale <number>", "picture pixels for each CSS pixel (default: 1)", parseScale)
+    .addOption(directory.conflicts(["theme", "device", "scale", "displayMode"]));
+  withAppOptions(command, "how long the widget may take to settle (default: 30)")
+    .addHelpText(
+      "after",
+      examples(
+        `mcp-app screenshot pick_contact '{"filter":"Ada"}' --out picker.png`,
+        "mcp-app screenshot --scenario empty --theme dark --device phone --scale 2",
+        "mcp-app screenshot --directory",
+      ),
+    )
+    .action(async (tool, json, options) =>
+      (await import("../../screenshot/screenshot.ts")).screenshot(tool, json, options),
+    );
+}
