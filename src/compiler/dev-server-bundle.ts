@@ -3,7 +3,7 @@ import { isBuiltin } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { BuildContext, OnResolveArgs, Plugin, PluginBuild } from "esbuild";
-import { scratchFolder } from "../project/cache.ts";
+import { ScratchFolder } from "../project/cache.ts";
 import type { Project } from "../project/project.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
 import { shortHash } from "../support/hash.ts";
@@ -36,28 +36,24 @@ function workerCopy(specifier: string, installed?: string): string | undefined {
 /** Bundles the user's own server code on each save. Installed packages stay imports, so its size doesn't matter. */
 export class DevServerBundler {
   readonly #project: Project;
+  readonly #scratch: ScratchFolder;
   readonly #resolved = new Map<string, Promise<string | undefined>>();
   #context: Promise<BuildContext<ReturnType<typeof nodeServerOptions>>> | undefined;
 
-  constructor(project: Project) {
+  constructor(project: Project, scratch: ScratchFolder = new ScratchFolder(project.root)) {
     this.#project = project;
-  }
-
-  /** Call after an install. */
-  forgetPackages(): void {
-    this.#resolved.clear();
+    this.#scratch = scratch;
   }
 
   async bundle(): Promise<DevServerBundle> {
     const { root, entry } = this.#project;
     assertEntryExists(this.#project);
-    const folder = scratchFolder(root);
     const url = JSON.stringify(pathToFileURL(entry).href);
     const options = nodeServerOptions(root, url);
     this.#context ??= esbuild.context({
       ...options,
       entryPoints: [entry],
-      outfile: join(folder, "server.mjs"),
+      outfile: this.#scratch.file("server.mjs"),
       sourcemap: "external",
       sourcesContent: false,
       // As Node itself resolves packages.
@@ -71,12 +67,12 @@ export class DevServerBundler {
       plugins: [this.#packagesPlugin()],
     });
     const { outputFiles, metafile } = await compiled((await this.#context).rebuild()).catch((error: unknown) => {
-      this.forgetPackages();
+      this.#resolved.clear();
       throw error;
     });
     const textOf = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
     const [code, sourceMap] = [textOf(".mjs"), textOf(".map")];
-    const file = join(folder, `server-${shortHash(code + sourceMap)}.mjs`);
+    const file = this.#scratch.file(`server-${shortHash(code + sourceMap)}.mjs`);
     const mapUrl = `data:application/json;base64,${Buffer.from(sourceMap).toString("base64")}`;
     writeFileSync(file, `${code}//# sourceMappingURL=${mapUrl}\n`);
     const imports = Object.values(metafile.outputs).flatMap((output) => output.imports);

@@ -11,7 +11,7 @@ interface Edit {
   rank?: number;
 }
 
-function* descendants(node: Tree.ParentNode): Generator<Element> {
+export function* descendants(node: Tree.ParentNode): Generator<Element> {
   for (const child of "content" in node ? node.content.childNodes : node.childNodes) {
     if (!("tagName" in child)) continue;
     // Elements that the parser only implied have no place in the source.

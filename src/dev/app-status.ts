@@ -15,6 +15,8 @@ export type ListName = keyof Inspection["lists"];
 /** What is known of the serving app: its mistakes, and when its lists change. */
 export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspected: [] }> {
   findings: Finding[] = [];
+  /** Those that only a call can show. */
+  readonly callFindings = new Map<string, Finding>();
   rules: Record<string, "off"> = {};
   readonly #terminal: Terminal;
   readonly #root: string;
@@ -45,8 +47,10 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   print(event: RuntimeEvent): void {
     if (event.type === "call")
       this.#terminal.log("call", `${event.tool} ${event.failed ? "failed" : "ok"} in ${Math.round(event.ms)} ms`);
-    else if (event.type === "finding") this.#printFinding(event.finding);
-    else if (event.type === "error")
+    else if (event.type === "finding") {
+      this.callFindings.set(JSON.stringify(event.finding), event.finding);
+      this.#printFinding(event.finding);
+    } else if (event.type === "error")
       this.#terminal.log(
         event.tool ? `tool ${event.tool}` : "server",
         tidyStack(String(event.error), this.#root),
@@ -59,7 +63,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
       this.#terminal.log("app", formatFinding(finding), finding.severity === "error" ? "error" : "warn");
   }
 
-  #accept({ findings, lists }: Inspection): void {
+  #accept({ findings: all, lists }: Inspection): void {
+    const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
     const before = this.#lists;
     this.#lists = lists;
     const hadFindings = this.findings.length > 0;

@@ -1,6 +1,5 @@
 import type { RequestListener } from "node:http";
 import express, { type ErrorRequestHandler } from "express";
-import { formatFinding } from "../spec/finding.ts";
 import { messageOf } from "../support/user-error.ts";
 import { previewRouter } from "./preview/routes.ts";
 import type { DevSession } from "./session.ts";
@@ -24,18 +23,13 @@ async function workbenchFor(session: DevSession, { origin, host, allowHosts, hea
   const { createWorkbench } = await import("../workbench/index.ts");
   let version = 0;
   session.on("change", (what) => what === "server" && version++);
-  const mistakes = (): string | undefined =>
-    session.status.findings
-      .filter(({ rule }) => session.project.rules[rule] !== "off")
-      .map(formatFinding)
-      .join("\n") || undefined;
   return createWorkbench({
     target: { url: `${origin}/mcp`, headers },
     projectRoot: session.project.root,
     host,
     allowHosts,
     serverStatus: {
-      current: () => ({ version, error: session.error ?? mistakes() }),
+      current: () => ({ version, error: session.error, findings: session.status.findings }),
       subscribe(listener) {
         session.on("change", listener);
         return () => void session.off("change", listener);

@@ -9,7 +9,7 @@ export interface ServedProject {
   /** The MCP endpoint, on loopback. */
   url: string;
   project: Project;
-  /** The runtime's validation, including the mistakes in `defineApp` that never reach the wire. */
+  /** The runtime's validation, including the mistakes in `defineApp` that never reach the wire. It grows as tools are called. */
   findings: Finding[];
   close(): Promise<void>;
 }
@@ -48,7 +48,9 @@ export async function serveProject(folder?: string): Promise<ServedProject> {
   return {
     url: `${door.origin}/mcp`,
     project: session.project,
-    findings: session.status.findings,
+    get findings(): Finding[] {
+      return [...session.status.findings, ...session.status.callFindings.values()];
+    },
     close: async () => void (await Promise.all([door.close(), session.close()])),
   };
 }

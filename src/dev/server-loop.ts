@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { type DevServerBundle, DevServerBundler } from "../compiler/dev-server-bundle.ts";
+import { ScratchFolder } from "../project/cache.ts";
 import { readEnv } from "../project/env.ts";
 import type { Project } from "../project/project.ts";
 import { messageOf } from "../support/user-error.ts";
@@ -26,6 +27,7 @@ export class ServerLoop {
   readonly #options: ServerLoopOptions;
   readonly #rerun = new Rerun(() => this.#run());
   readonly #causes = new Set<string>();
+  readonly #scratch: ScratchFolder;
   #project: Project;
   #bundler: DevServerBundler;
   /** Undefined while the sources don't compile. */
@@ -35,7 +37,8 @@ export class ServerLoop {
 
   constructor(project: Project, options: ServerLoopOptions) {
     this.#project = project;
-    this.#bundler = new DevServerBundler(project);
+    this.#scratch = new ScratchFolder(project.root);
+    this.#bundler = new DevServerBundler(project, this.#scratch);
     this.#options = options;
   }
 
@@ -56,7 +59,7 @@ export class ServerLoop {
     const bundler = this.#bundler;
     void Promise.resolve(this.idle).then(() => bundler.dispose());
     this.#project = project;
-    this.#bundler = new DevServerBundler(project);
+    this.#bundler = new DevServerBundler(project, this.#scratch);
     this.#options.supervisor.dropSpare();
   }
 
@@ -70,6 +73,7 @@ export class ServerLoop {
   async dispose(): Promise<void> {
     clearTimeout(this.#patience);
     await this.#bundler.dispose();
+    this.#scratch.remove();
   }
 
   async #run(): Promise<void> {

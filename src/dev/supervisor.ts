@@ -176,8 +176,8 @@ export class Supervisor extends EventEmitter<{ swap: [Serving] }> {
       const where = await interruptBlocked(worker, version.bundle, this.#options.root);
       if (isLate || where) this.#options.onFault(`A replaced copy was ended, as it was still busy.\n${where}`);
     }
-    // A cancellation may still be on its way to the handler.
-    await Promise.race([worker.ping(), delay(BLOCKED_DRAIN_MS, undefined, { ref: false })]);
+    // A cancellation may still be on its way to the handler. It has arrived once the worker's loop has turned.
+    await Promise.race([worker.ping().then(() => worker.ping()), delay(BLOCKED_DRAIN_MS, undefined, { ref: false })]);
     await worker.stop();
   }
 }

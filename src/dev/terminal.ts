@@ -1,5 +1,5 @@
-import { stripVTControlCharacters } from "node:util";
 import { createColors, isColorSupported } from "picocolors";
+import { printable } from "../support/printable.ts";
 
 export type Tone = "info" | "warn" | "error";
 
@@ -18,13 +18,11 @@ export function createTerminal(stream: NodeJS.WriteStream): Terminal {
   return {
     write: (text) => stream.write(text),
     log(topic, text, tone = "info") {
-      // The text may come from a widget or a caller, and must not drive the terminal.
-      const plain = (value: string): string => stripVTControlCharacters(value).replace(/[^\P{Cc}\n\t]/gu, "");
       const label = tone === "info" ? topic : `${topic} ${tone === "warn" ? "warning" : "error"}`;
-      const body = plain(text)
+      const body = printable(text)
         .trimEnd()
         .replace(/\n(?=.)/g, "\n  ");
-      stream.write(`${colors.dim(new Date().toTimeString().slice(0, 8))} ${paints[tone](plain(label))} ${body}\n`);
+      stream.write(`${colors.dim(new Date().toTimeString().slice(0, 8))} ${paints[tone](printable(label))} ${body}\n`);
     },
   };
 }

@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { isRecord, unknownKeys } from "../spec/shape.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
 import { UserError } from "../support/user-error.ts";
-import { scratchFolder } from "./cache.ts";
+import { ScratchFolder } from "./cache.ts";
 import type { Config } from "./define-config.ts";
 
 export const CONFIG_FILES = ["ts", "mts", "js", "mjs"].map((extension) => `mcp-app.config.${extension}`);
@@ -41,10 +41,14 @@ function checked(config: unknown, name: string): Config {
   return config;
 }
 
-let loads = 0;
+type Loaded = { config: Config; inputs: string[] };
 
-export async function loadConfig(root: string, file: string): Promise<{ config: Config; inputs: string[] }> {
-  const outfile = join(scratchFolder(root), `config-${loads++}.mjs`);
+export function loadConfig(root: string, file: string): Promise<Loaded> {
+  const scratch = new ScratchFolder(root);
+  return bundleAndImport(root, file, scratch.file("config.mjs")).finally(scratch.remove);
+}
+
+async function bundleAndImport(root: string, file: string, outfile: string): Promise<Loaded> {
   const { metafile } = await compiled(
     esbuild.build({
       entryPoints: [file],

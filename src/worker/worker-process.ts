@@ -20,6 +20,11 @@ export interface WorkerOptions {
   stdout: 1 | 2 | "ignore";
 }
 
+interface Question {
+  type: FromWorker["type"];
+  resolve(answer: FromWorker | undefined): void;
+}
+
 const KILL_DEADLINE_MS = 2000;
 const hasGroups = process.platform !== "win32";
 
@@ -31,7 +36,7 @@ export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr:
   readonly #child: ChildProcess;
   readonly #exchanges = new Map<number, (part: HttpPart | undefined) => void>();
   readonly #libraries: string[] = [];
-  #pong: Promise<unknown> | undefined;
+  readonly #questions: Question[] = [];
   #lastId = 0;
   #busy = 0;
 
@@ -53,7 +58,14 @@ export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr:
     this.#child.on("message", (message: FromWorker) => {
       if (message.type === "http") this.#exchanges.get(message.id)?.(message);
       else if (message.type === "exiting") exitCall = message.stack;
-      else this.emit("message", message);
+      else {
+        const index = this.#questions.findIndex(({ type }) => type === message.type);
+        if (index < 0) this.emit("message", message);
+        else this.#questions.splice(index, 1)[0]?.resolve(message);
+      }
+    });
+    this.#child.once("disconnect", () => {
+      for (const { resolve } of this.#questions.splice(0)) resolve(undefined);
     });
     const kill = (): void => this.signal("SIGKILL");
     process.setMaxListeners(0).once("exit", kill);
@@ -80,20 +92,11 @@ export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr:
     if (this.#child.connected) this.#child.send(message, () => {});
   }
 
-  /** The next message of a type, or undefined if the worker ends first. */
+  /** The worker's answer, or undefined if it ends first. Answers of one type come in the order of their questions. */
   ask<Type extends FromWorker["type"]>(question: ToWorker, type: Type): Promise<Said<Type> | undefined> {
-    return new Promise((resolve) => {
-      const finish = (answer?: Said<Type>): void => {
-        this.off("message", listener);
-        this.#child.off("disconnect", finish);
-        resolve(answer);
-      };
-      const listener = (message: FromWorker): unknown => message.type === type && finish(message as Said<Type>);
-      if (!this.#child.connected) return resolve(undefined);
-      this.on("message", listener);
-      this.#child.once("disconnect", finish).setMaxListeners(0);
-      this.send(question);
-    });
+    if (!this.#child.connected) return Promise.resolve(undefined);
+    this.send(question);
+    return new Promise((resolve) => this.#questions.push({ type, resolve: resolve as Question["resolve"] }));
   }
 
   async load(code: ServerCode, live: boolean): Promise<Omit<Said<"loaded">, "type">> {
@@ -104,8 +107,7 @@ export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr:
 
   /** Resolves when its event loop has been seen to turn, or it has ended. */
   ping(): Promise<unknown> {
-    this.#pong ??= this.ask({ type: "ping" }, "pong").finally(() => (this.#pong = undefined));
-    return this.#pong;
+    return this.ask({ type: "ping" }, "pong");
   }
 
   sendWidgets(

@@ -59,6 +59,7 @@ export class Stage {
     const patch =
       sameLibraries && this.#shown.state === "connected" ? patchBetween(this.version.page, next.page) : undefined;
     this.version = next;
+    if (patch && Object.keys(patch.modules).length > 0) this.#options.onReport({ kind: "reloaded" });
     const patched =
       patch &&
       (await Promise.race([this.#shown.frame.ask({ type: "patch", patch }, "patched"), delay(AGENT_DEADLINE_MS)]));
@@ -140,7 +141,9 @@ export class Stage {
       if (run.state !== "loading" || !isCurrent()) return;
       onStall(thrown);
       await run.connected;
-      if (isCurrent()) onRecovery();
+      if (!isCurrent()) return;
+      onReport({ kind: "reloaded" });
+      onRecovery();
     });
     const drawn = Promise.all([parsed, run.connected]).then(() => frame.ask({ type: "await-drawing" }, "drawn"));
     return { run, drawn: Promise.race([drawn, quiet]) };
