@@ -12,7 +12,11 @@ import { nodeTarget } from "./targets/node.ts";
 import { validateApp } from "./validate.ts";
 import { compileWidgets } from "./widgets.ts";
 
-const TARGETS = { node: nodeTarget };
+const TARGETS = {
+  node: async () => nodeTarget,
+  fetch: async () => (await import("./targets/fetch.ts")).fetchTarget,
+  mcpb: async () => (await import("./targets/mcpb.ts")).mcpbTarget,
+};
 
 export interface BuildOptions {
   root?: string;
@@ -44,12 +48,13 @@ export async function build(options: BuildOptions): Promise<void> {
   process.chdir(root);
   const worker = options.validate ? new WorkerProcess({ root, env: readEnv(root), stdout: "ignore" }) : undefined;
   const project = await loadProject(root);
-  const target = TARGETS[options.target];
+  const target = await TARGETS[options.target]();
+  const recipe = target.recipe(project);
 
   const compiling = compileWidgets(project);
   const steps = [
     compiling,
-    bundleServer(project, compiling, target.recipe(project)),
+    bundleServer(project, compiling, recipe),
     worker && validateApp(project, worker, compiling),
   ] as const;
   // In this order, so that the same sources always give the same error.
@@ -70,5 +75,5 @@ export async function build(options: BuildOptions): Promise<void> {
   }
   for (const [name, content] of files) printSize(`dist/${name}`, Buffer.byteLength(content));
   if (project.external.length > 0) console.log(`Install beside it: ${project.external.join(", ")}`);
-  console.log(target.next);
+  console.log(target.next(bundle));
 }

@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import type { BuildOptions, Metafile, Plugin } from "esbuild";
 import { assertEntryExists, OUR_SERVER, SDK_SERVER } from "../compiler/server-options.ts";
 import type { Project } from "../project/project.ts";
@@ -11,11 +12,19 @@ export interface BundleRecipe {
   /** The entry's source. It may import "mcp-app:widgets" and "mcp-app:entry", and our dist/server by relative path. */
   main: string;
   options: BuildOptions;
+  /** The SDK's file of what differs between platforms. */
+  sdkShims: string;
+}
+
+export interface ServerBundle {
+  code: string;
+  /** The modules that it leaves to the platform. */
+  imports: string[];
 }
 
 const NATIVE_LOADER = /(^|\/)node_modules\/(bindings|node-gyp-build[^/]*|(@mapbox\/)?node-pre-gyp)\/|\.node$/;
 
-function appPlugin(project: Project, widgets: Promise<WidgetDocument[]>): Plugin {
+function appPlugin(project: Project, widgets: Promise<WidgetDocument[]>, sdkShims: string): Plugin {
   return {
     name: "app",
     setup(build): void {
@@ -26,6 +35,9 @@ function appPlugin(project: Project, widgets: Promise<WidgetDocument[]>): Plugin
         contents: widgetsModule(await widgets.catch(() => [])),
       }));
       build.onResolve({ filter: OUR_SERVER }, () => ({ path: distPath("server/index.js") }));
+      build.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, () => ({
+        path: fileURLToPath(new URL(sdkShims, import.meta.resolve("@modelcontextprotocol/server"))),
+      }));
       // The SDK's handler fails on a server made by another copy of it, so there is one: ours.
       build.onResolve({ filter: SDK_SERVER }, ({ path, pluginData }) =>
         pluginData
@@ -51,8 +63,8 @@ function assertNoNativeModule({ inputs }: Metafile): void {
 export async function bundleServer(
   project: Project,
   widgets: Promise<WidgetDocument[]>,
-  { main, options }: BundleRecipe,
-): Promise<string> {
+  { main, options, sdkShims }: BundleRecipe,
+): Promise<ServerBundle> {
   assertEntryExists(project);
   const { outputFiles, metafile } = await compiled(
     esbuild.build({
@@ -66,9 +78,10 @@ export async function bundleServer(
       legalComments: "eof",
       loader: { ".node": "empty" },
       external: [...project.external, ...(options.external ?? [])],
-      plugins: [appPlugin(project, widgets), ...(options.plugins ?? [])],
+      plugins: [appPlugin(project, widgets, sdkShims), ...(options.plugins ?? [])],
     }),
   );
   assertNoNativeModule(metafile);
-  return outputFiles[0]?.text ?? "";
+  const imports = Object.values(metafile.outputs).flatMap((output) => output.imports.map(({ path }) => path));
+  return { code: outputFiles[0]?.text ?? "", imports: [...new Set(imports)].sort() };
 }

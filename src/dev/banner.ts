@@ -7,7 +7,16 @@ export function stdioCommand(root: string): { command: string; args: string[] } 
   return { command: process.execPath, args: [join(packageRoot, "bin/mcp-app.js"), "dev", "--stdio", "--root", root] };
 }
 
-export function banner(origin: string, root: string): string {
+const WEB_HOSTS = `  ${colors.bold("claude.ai")} and ${colors.bold("ChatGPT")}:`;
+
+export function tunnelNotice(connector: string): string {
+  return [
+    `${WEB_HOSTS} add ${colors.cyan(connector)} as a custom connector.`,
+    "    It lasts until dev stops. Unless the app has auth, anyone who has it can call your tools.",
+  ].join("\n");
+}
+
+export function banner(origin: string, root: string, connector?: string): string {
   const name = basename(root);
   const row = (label: string, text: string): string => `  ${colors.dim(label.padEnd(11))}${text}`;
   return [
@@ -20,7 +29,9 @@ export function banner(origin: string, root: string): string {
     `    ${JSON.stringify({ mcpServers: { [name]: stdioCommand(root) } })}`,
     `  ${colors.bold("VS Code")}: add this to .vscode/mcp.json.`,
     `    ${JSON.stringify({ servers: { [name]: { type: "http", url: `${origin}/mcp` } } })}`,
-    `  ${colors.bold("claude.ai")} and ${colors.bold("ChatGPT")}: run "mcp-app dev --tunnel", and add its URL as a custom connector.`,
+    connector
+      ? tunnelNotice(connector)
+      : `${WEB_HOSTS} run "mcp-app dev --tunnel", and add its URL as a custom connector.`,
     "",
     "",
   ].join("\n");

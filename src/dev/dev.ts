@@ -1,6 +1,6 @@
 import { Writable } from "node:stream";
 import { findProjectRoot } from "../project/project.ts";
-import { banner } from "./banner.ts";
+import { banner, tunnelNotice } from "./banner.ts";
 import { openFrontDoor } from "./front-door.ts";
 import { DevSession } from "./session.ts";
 import { StdioBridge } from "./stdio-bridge.ts";
@@ -13,6 +13,7 @@ export interface DevOptions {
   open: boolean;
   live: boolean;
   stdio?: boolean;
+  tunnel?: boolean;
   allowHost?: string[];
   header?: Record<string, string>;
 }
@@ -47,10 +48,14 @@ export async function dev(options: DevOptions): Promise<void> {
   const door = { host, port, defaultPort: DEFAULT_PORT, allowHosts: allowHost, headers: header, terminal, pages: true };
   const { origin } = await openFrontDoor(session, door);
   await session.watch();
+  if (options.tunnel) terminal.log("tunnel", "Asking cloudflared for an address…");
+  const connector = options.tunnel
+    ? await (await import("./tunnel.ts")).openTunnel(session, terminal, allowHost)
+    : undefined;
   terminal.write(
     stdio
-      ? `Serving over stdio. The workbench is at ${origin}/, and MCP also at ${origin}/mcp\n`
-      : banner(origin, root),
+      ? `Serving over stdio. The workbench is at ${origin}/, and MCP also at ${origin}/mcp\n${connector ? `${tunnelNotice(connector)}\n` : ""}`
+      : banner(origin, root, connector),
   );
 
   if (options.open && !stdio && !process.env.CI) {

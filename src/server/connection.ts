@@ -1,12 +1,16 @@
-import type { Transport } from "@modelcontextprotocol/server";
+import type { McpServer, Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import type { FactoryContext } from "./app-definition.ts";
+import { stdioIdentity } from "./auth/identity.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** Serves one lasting connection, such as stdio, in whichever era the client opens. */
 export async function serveConnection(runtime: Runtime, transport: Transport): Promise<void> {
+  const identity = stdioIdentity(runtime.definition?.auth);
+  const factory = (ctx: FactoryContext): Promise<McpServer> => runtime.createServer({ ...ctx, identity });
   if (await runtime.speaksModern()) {
-    serveStdio(runtime.createServer, { transport, onerror: (error) => runtime.report({ type: "error", error }) });
+    serveStdio(factory, { transport, onerror: (error) => runtime.report({ type: "error", error }) });
   } else {
-    await (await runtime.createServer({ era: "legacy" })).connect(transport);
+    await (await factory({ era: "legacy" })).connect(transport);
   }
 }

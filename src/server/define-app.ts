@@ -5,7 +5,7 @@ import {
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
 import { widgetUri } from "../spec/constants.ts";
-import type { AppDefinition, AppFactory, FactoryContext } from "./app-definition.ts";
+import { type AppDefinition, type AppFactory, type FactoryContext, GUARDED_BY } from "./app-definition.ts";
 import type { AnyTool, AppContext } from "./define-tool.ts";
 
 /** The SDK converts a schema to JSON Schema again for each fresh server, which costs more than most calls do. */
@@ -63,6 +63,7 @@ export function defineApp<Entry extends string = string>(definition: AppDefiniti
   const { name, version, title, description, icons, websiteUrl, instructions, serverOptions } = definition;
   const info = { name, version, title, description, icons, websiteUrl };
   const options = { instructions, ...serverOptions, capabilities: { tools: {}, ...serverOptions?.capabilities } };
+  const isGuarded = "auth" in definition || "limits" in definition;
   let registrations: Map<string, (server: McpServer) => void> | undefined;
 
   async function factory(ctx: FactoryContext): Promise<McpServer> {
@@ -70,6 +71,7 @@ export function defineApp<Entry extends string = string>(definition: AppDefiniti
     registrations ??= new Map(definition.tools?.map((tool) => [tool.name, registration(tool)]));
     const server = new McpServer(info, options);
     for (const tool of ctx?.neededTools ?? registrations.keys()) registrations.get(tool)?.(server);
+    if (isGuarded) Object.assign(server, { [GUARDED_BY]: definition });
     await definition.setup?.(server, ctx);
     return server;
   }

@@ -8,10 +8,13 @@ import type {
   StandardSchemaWithJSON,
   ToolAnnotations,
 } from "@modelcontextprotocol/server";
+import type { Access, Identity } from "./auth/settings.ts";
 
 export interface AppContext extends ServerContext {
   /** Whether the caller shows widgets. Undefined when it cannot say: 2025-era clients over HTTP. */
   supportsApps: boolean | undefined;
+  /** Who is calling, when the app has auth. */
+  identity?: Identity;
 }
 
 type Schema = StandardSchemaWithJSON | undefined;
@@ -38,7 +41,7 @@ export interface ToolDefinition<
   Name extends string = string,
   Input extends Schema = undefined,
   Output extends Schema = undefined,
-> {
+> extends Access {
   name: Name;
   title?: string;
   description?: string;

@@ -1,23 +1,18 @@
 import { widgetUri } from "../spec/constants.ts";
 import type { Finding } from "../spec/finding.ts";
-import { RESOURCE_UI_KEYS } from "../spec/resource-rules.ts";
 import { about, isRecord, type Mistake, unknownKeys } from "../spec/shape.ts";
 import { suggest } from "../spec/suggest.ts";
 import { toolKeyMistakes } from "../spec/tool-rules.ts";
 import { duplicates } from "../spec/validate.ts";
 import type { AppDefinition, WidgetOptions } from "./app-definition.ts";
 import type { AnyTool } from "./define-tool.ts";
+import { ANNOTATION_KEYS, APP_KEYS, TOOL_KEYS, WIDGET_KEYS } from "./definition-keys.ts";
+import { isGuardLike, safetyFindings } from "./safety-rules.ts";
 import { SetupError } from "./setup-error.ts";
 
-const keys = (text: string): string[] => text.split(" ");
-const APP_KEYS = keys(
-  "name version title description icons websiteUrl instructions tools widgets listWidgets serverOptions setup",
-);
-const TOOL_KEYS = keys(
-  "name title description inputSchema outputSchema annotations icons widget visibility entrypoints mirror _meta handler",
-);
-const WIDGET_KEYS = [...RESOURCE_UI_KEYS, ...keys("title description html _meta")];
-const ANNOTATION_KEYS = keys("title readOnlyHint destructiveHint idempotentHint openWorldHint");
+/** Keys that look like auth or limits are left to the safety rules. */
+const harmless = (value: object): object =>
+  Object.fromEntries(Object.entries(value).filter(([key]) => !isGuardLike(key)));
 
 /** Throws on what would keep the app from serving at all. */
 export function assertServable({ name, version, tools = [], widgets = {} }: AppDefinition): void {
@@ -36,12 +31,12 @@ export function assertServable({ name, version, tools = [], widgets = {} }: AppD
 }
 
 function* toolMistakes(tool: AnyTool): Generator<Mistake> {
-  yield* toolKeyMistakes(tool, TOOL_KEYS, "defineTool");
-  yield* unknownKeys(tool.annotations ?? {}, ANNOTATION_KEYS, "annotations");
+  yield* toolKeyMistakes(harmless(tool), TOOL_KEYS, "defineTool");
+  yield* unknownKeys(harmless(tool.annotations ?? {}), ANNOTATION_KEYS, "annotations");
 }
 
 function* widgetMistakes(name: string, options: WidgetOptions, files: string[]): Generator<Mistake> {
-  yield* unknownKeys(options, WIDGET_KEYS, `widgets.${name}`);
+  yield* unknownKeys(harmless(options), WIDGET_KEYS, `widgets.${name}`);
   if (!options.html && !files.includes(name)) {
     yield {
       rule: "missing-widget",
@@ -55,7 +50,8 @@ function* widgetMistakes(name: string, options: WidgetOptions, files: string[]):
 export function validateDefinition(definition: AppDefinition, widgetFiles: string[]): Finding[] {
   const { name, tools = [], widgets = {} } = definition;
   return [
-    ...about("app", name, unknownKeys(definition, APP_KEYS, "defineApp")),
+    ...safetyFindings(definition, widgetFiles),
+    ...about("app", name, unknownKeys(harmless(definition), APP_KEYS, "defineApp")),
     ...duplicates(
       "tool",
       tools.map((tool) => tool.name),

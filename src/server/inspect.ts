@@ -37,7 +37,7 @@ async function connectBare(server: McpServer): Promise<Ask> {
 /** Asks the app what it serves, as a host would, and finds its mistakes. No tool runs. */
 export async function inspect(runtime: Runtime): Promise<Inspection> {
   const { definition, catalog } = runtime;
-  const server = await runtime.createServer({ era: "legacy" });
+  const server = await runtime.createOpenServer({ era: "legacy" });
   const ask = await connectBare(server);
   const [toolList, resourceList, templateList, promptList] = await Promise.all(
     ["tools/list", "resources/list", "resources/templates/list", "prompts/list"].map((method) => ask(method)),

@@ -1,22 +1,19 @@
 import {
-  type AuthInfo,
   createMcpHandler,
-  DEFAULT_MAX_REQUEST_BODY_SIZE,
   isJSONRPCRequest,
   legacyStatelessFallback,
   type McpRequestContext,
   type McpServer,
   PROTOCOL_VERSION_META_KEY,
-  readRequestBody,
 } from "@modelcontextprotocol/server";
 import { isRecord } from "../spec/shape.ts";
+import type { Admitted } from "./auth/gate.ts";
 import { exchange, hasLegacyHeaders } from "./legacy-exchange.ts";
-import { rpcError } from "./rpc-error.ts";
 import type { Runtime } from "./runtime.ts";
 
 export interface McpEndpoint {
-  fetch(request: Request, authInfo?: AuthInfo): Promise<Response>;
-  close(): Promise<void>;
+  serve(request: Request, body: unknown, authInfo?: Admitted): Promise<Response>;
+  endStreams(): Promise<void>;
 }
 
 function neededTools(body: unknown): string[] | undefined {
@@ -32,45 +29,36 @@ function claimsVersion(body: Record<string, unknown>): boolean {
 export function createMcpEndpoint(runtime: Runtime): McpEndpoint {
   const bodies = new WeakMap<Request, unknown>();
 
-  async function factory(ctx: McpRequestContext): Promise<McpServer> {
-    try {
-      return await runtime.createServer({
-        ...ctx,
-        neededTools: ctx.requestInfo && neededTools(bodies.get(ctx.requestInfo)),
-      });
-    } catch (error) {
+  function factory(ctx: McpRequestContext): Promise<McpServer> {
+    return runtime.createServer({
+      ...ctx,
+      identity: (ctx.authInfo as Admitted | undefined)?.extra.identity,
+      neededTools: ctx.requestInfo && neededTools(bodies.get(ctx.requestInfo)),
+    });
+  }
+  // The SDK answers 500 for a factory that throws, and tells nobody why.
+  const reportingFactory: typeof factory = (ctx) =>
+    factory(ctx).catch((error: unknown) => {
       runtime.report({ type: "error", error });
       throw error;
-    }
-  }
-  const bothEras = createMcpHandler(factory);
+    });
+  const bothEras = createMcpHandler(reportingFactory);
+  // Closing a handler ends its calls too, so streams have one to themselves.
+  const streams = createMcpHandler(reportingFactory);
   // Refuses 2026-07-28 as any 2025 server does, which is what makes clients fall back.
-  const legacyOnly = legacyStatelessFallback(factory);
+  const legacyOnly = legacyStatelessFallback(reportingFactory);
 
-  async function serve(request: Request, body: unknown, authInfo: AuthInfo | undefined): Promise<Response> {
+  async function serve(request: Request, body: unknown, authInfo?: Admitted): Promise<Response> {
     bodies.set(request, body);
     if (isRecord(body) && !claimsVersion(body) && hasLegacyHeaders(request) && isJSONRPCRequest(body)) {
       const server = await factory({ era: "legacy", authInfo, requestInfo: request });
       const challenge = await server.resolveScopeChallenge?.({ request: body, authInfo });
       if (!challenge) return exchange(server, body, request, authInfo);
     }
-    const handler = (await runtime.speaksModern()) ? bothEras.fetch : legacyOnly;
+    const modern = isRecord(body) && body.method === "subscriptions/listen" ? streams : bothEras;
+    const handler = (await runtime.speaksModern()) ? modern.fetch : legacyOnly;
     return handler(request, { parsedBody: body, authInfo });
   }
 
-  async function fetch(request: Request, authInfo?: AuthInfo): Promise<Response> {
-    if (request.method !== "POST") return rpcError(405, -32000, "Method not allowed.", { allow: "POST" });
-    let body: unknown;
-    try {
-      const read = await readRequestBody(request, DEFAULT_MAX_REQUEST_BODY_SIZE);
-      if (read.tooLarge)
-        return rpcError(413, -32000, `The request body is over ${DEFAULT_MAX_REQUEST_BODY_SIZE} bytes.`);
-      body = JSON.parse(read.text);
-    } catch {
-      return rpcError(400, -32700, "Parse error: the request body is not valid JSON.");
-    }
-    return serve(request, body, authInfo).catch(() => rpcError(500, -32603, "Internal server error"));
-  }
-
-  return { fetch, close: bothEras.close };
+  return { serve, endStreams: streams.close };
 }

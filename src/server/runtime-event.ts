@@ -4,6 +4,8 @@ import type { Finding } from "../spec/finding.ts";
 export type RuntimeEvent =
   | { type: "call"; tool: string; ms: number; failed: boolean }
   | { type: "finding"; finding: Finding }
+  | { type: "refusal"; status: number; reason: string }
+  | { type: "stopping"; cause: string }
   | { type: "error"; error: unknown; tool?: string };
 
 export type Report = (event: RuntimeEvent) => void;

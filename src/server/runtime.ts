@@ -1,11 +1,15 @@
 import { McpServer } from "@modelcontextprotocol/server";
 import { APP_MIME_TYPE, UI_EXTENSION } from "../spec/constants.ts";
-import type { AppDefinition, AppFactory, FactoryContext } from "./app-definition.ts";
+import { type AppDefinition, type AppFactory, type FactoryContext, GUARDED_BY } from "./app-definition.ts";
+import { addAccessLayer } from "./auth/access-layer.ts";
+import { AccessRules } from "./auth/access-rules.ts";
 import { assertServable } from "./definition-rules.ts";
+import { limitsOf } from "./http/settings.ts";
 import { addResourceLayer } from "./resource-layer.ts";
 import type { Report } from "./runtime-event.ts";
 import { ensureHandlers, isMcpServer } from "./sdk-internals.ts";
 import { SetupError } from "./setup-error.ts";
+import { addTimeLimitLayer } from "./time-limit-layer.ts";
 import { addToolLayer } from "./tool-layer.ts";
 import { WidgetCatalog } from "./widget-catalog.ts";
 import type { WidgetSource } from "./widget-source.ts";
@@ -23,8 +27,12 @@ export interface RuntimeOptions {
 export interface Runtime extends Pick<RuntimeOptions, "widgets" | "report"> {
   definition: AppDefinition | undefined;
   catalog: WidgetCatalog;
+  /** Undefined when the app has no auth. */
+  access: AccessRules | undefined;
   /** A fresh server, ready to connect. */
   createServer(ctx: FactoryContext): Promise<McpServer>;
+  /** One without roles, scopes or limits, to look for mistakes in. */
+  createOpenServer(ctx: FactoryContext): Promise<McpServer>;
   /** False for a server of SDK 1.x, which knows only the 2025 versions. */
   speaksModern(): Promise<boolean>;
 }
@@ -51,16 +59,23 @@ export function createRuntime({ app, widgets, report, extend }: RuntimeOptions):
   if (definition) assertServable(definition);
   const catalog = new WidgetCatalog(widgets, definition?.widgets);
   const unmirrored = new Set(definition?.tools?.filter((tool) => tool.mirror === false).map((tool) => tool.name));
+  const access = definition?.auth && new AccessRules(definition, catalog);
+  const { callSeconds } = limitsOf(definition?.limits ?? {});
   const used = new WeakSet<McpServer>();
   let modern = definition ? true : undefined;
 
-  async function createServer(ctx: FactoryContext): Promise<McpServer> {
+  async function createOpenServer(ctx: FactoryContext): Promise<McpServer> {
     const server = await factory(ctx);
     if (!isMcpServer(server))
       throw new SetupError(`The server entry's factory returned no McpServer. Write ${EXAMPLE}`);
     if (used.has(server)) {
       throw new SetupError(
         "The factory returned the same McpServer twice, and overlapping requests would fail. Create it inside the factory.",
+      );
+    }
+    if (GUARDED_BY in server && server[GUARDED_BY] !== definition) {
+      throw new SetupError(
+        "The server entry wraps its app in another function, which would drop its auth and limits. Default-export what defineApp returns, and add to the server in its setup().",
       );
     }
     used.add(server);
@@ -71,6 +86,13 @@ export function createRuntime({ app, widgets, report, extend }: RuntimeOptions):
     }
     addToolLayer(server, { catalog, report, unmirrored });
     addResourceLayer(server, catalog, definition?.listWidgets !== false);
+    return server;
+  }
+
+  async function createServer(ctx: FactoryContext): Promise<McpServer> {
+    const server = await createOpenServer(ctx);
+    if (ctx.requestInfo) addTimeLimitLayer(server, callSeconds, report);
+    if (access) addAccessLayer(server, access, ctx.identity);
     extend?.(server, ctx);
     return server;
   }
@@ -80,5 +102,5 @@ export function createRuntime({ app, widgets, report, extend }: RuntimeOptions):
     return modern === true;
   }
 
-  return { definition, catalog, widgets, report, createServer, speaksModern };
+  return { definition, catalog, widgets, report, access, createServer, createOpenServer, speaksModern };
 }

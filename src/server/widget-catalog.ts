@@ -1,19 +1,14 @@
 import type { McpServer, Resource } from "@modelcontextprotocol/server";
-import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils.js";
 import { APP_MIME_TYPE, widgetUri } from "../spec/constants.ts";
 import { RESOURCE_UI_KEYS } from "../spec/resource-rules.ts";
 import type { WidgetOptions } from "./app-definition.ts";
 import { withChatGptResourceKeys } from "./chatgpt-meta.ts";
 import type { AppContext } from "./define-tool.ts";
 import { registeredResource } from "./sdk-internals.ts";
+import { sha256Hex } from "./sha256.ts";
 import type { WidgetSource } from "./widget-source.ts";
 
 const WIDGET_URI = /^ui:\/\/widgets\/([^/?#]+?)(?:\.[a-f\d]{12})?\.html$/;
-
-export function sha256Hex(text: string): string {
-  return bytesToHex(sha256(utf8ToBytes(text)));
-}
 
 /** The widgets that an app serves: the compiled files, with the settings and computed widgets of `defineApp`. */
 export class WidgetCatalog {

@@ -5,7 +5,8 @@ export const nodeTarget: Target = {
   recipe: ({ root }) => ({
     main: 'import { start } from "./node.js"; import widgets from "mcp-app:widgets"; await start({ widgets, load: () => import("mcp-app:entry") });',
     options: nodeServerOptions(root, "import.meta.url"),
+    sdkShims: "shimsNode.mjs",
   }),
-  files: (bundle) => ({ "server.mjs": bundle }),
-  next: "Run it with: node dist/server.mjs (set PORT and HOST, or add --stdio)",
+  files: ({ code }) => ({ "server.mjs": code }),
+  next: () => "Run it with: node dist/server.mjs (set PORT and HOST, or add --stdio)",
 };

@@ -11,11 +11,17 @@ export function registerDev(program: Command): void {
     .option("--no-live", "serve widgets exactly as built, without live reload")
     .option("--stdio", "also speak MCP on stdin and stdout, for a desktop host")
     .option("--allow-host <name>", "accept this name in Host and Origin headers (repeatable)", collect)
+    .option("--tunnel", "give /mcp a public URL for claude.ai and ChatGPT, through your cloudflared")
     .option("--header <header>", "a header that the workbench and preview send to the app (repeatable)", collectHeader)
     .option("--root <folder>", "the project (default: the one around the working folder)")
     .addHelpText(
       "after",
-      examples("mcp-app dev", "mcp-app dev --port 8080 --no-open", "mcp-app dev --stdio --root ~/my-app"),
+      examples(
+        "mcp-app dev",
+        "mcp-app dev --port 8080 --no-open",
+        "mcp-app dev --tunnel",
+        "mcp-app dev --stdio --root ~/my-app",
+      ),
     )
     .action(async (options) => (await import("../../dev/dev.ts")).dev(options));
 }

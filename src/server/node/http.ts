@@ -1,36 +1,65 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { getRequestListener } from "@hono/node-server";
-import {
-  hostHeaderValidationResponse,
-  localhostAllowedHostnames,
-  originValidationResponse,
-} from "@modelcontextprotocol/server";
-import { createMcpEndpoint } from "../mcp-endpoint.ts";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { createHttpApp } from "../http/app.ts";
+import { limitsOf } from "../http/settings.ts";
 import type { Runtime } from "../runtime.ts";
 import { SetupError } from "../setup-error.ts";
+import { compress } from "./compress.ts";
+import { drain } from "./drain.ts";
+
+/** Longer than a load balancer keeps an idle connection, so that it never sends on one that we are closing. */
+const KEEP_ALIVE_MS = 75_000;
+
+async function listen(server: Server): Promise<void> {
+  const [host, port] = [process.env.HOST || "127.0.0.1", process.env.PORT || "3000"];
+  try {
+    await once(server.listen(Number(port), host), "listening");
+  } catch (error) {
+    throw new SetupError(`Cannot listen on ${host}:${port} (${(error as Error).message}). Check PORT and HOST.`);
+  }
+  const bound = (server.address() as AddressInfo).port;
+  process.stdout.write(`Listening on http://${host.includes(":") ? `[${host}]` : host}:${bound}/mcp\n`);
+}
 
 export async function serveOverHttp(runtime: Runtime): Promise<void> {
-  const { PORT = "3000", HOST = "127.0.0.1", ALLOWED_HOSTS = "" } = process.env;
-  const allowed = [...localhostAllowedHostnames(), ...ALLOWED_HOSTS.split(",").map((name) => name.trim())];
-  const endpoint = createMcpEndpoint(runtime);
+  const { rate, callSeconds, receiveSeconds } = limitsOf(runtime.definition?.limits);
+  const app = await createHttpApp(runtime, { env: process.env, compress });
+  let isStopping = false;
+
+  const receiveMs = Math.ceil(receiveSeconds * 1000);
   const server = createServer(
-    getRequestListener((request) => {
-      const { pathname } = new URL(request.url);
-      if (pathname === "/healthz") return Response.json({ status: "ok" });
-      if (pathname !== "/mcp") return new Response("Not found. The MCP endpoint is /mcp.", { status: 404 });
-      return (
-        hostHeaderValidationResponse(request, allowed) ??
-        originValidationResponse(request, allowed) ??
-        endpoint.fetch(request)
-      );
+    {
+      keepAliveTimeout: KEEP_ALIVE_MS,
+      requestTimeout: receiveMs,
+      headersTimeout: receiveMs,
+      connectionsCheckingInterval: 1000,
+    },
+    getRequestListener(async (request, bindings) => {
+      const { incoming, outgoing } = bindings as HttpBindings;
+      if (isStopping && incoming.url === "/healthz") return Response.json({ status: "stopping" }, { status: 503 });
+      const response = await app.fetch(request, rate ? { remoteAddress: incoming.socket.remoteAddress } : undefined);
+      if (isStopping && !server.listening) outgoing.setHeader("connection", "close");
+      return response;
     }),
   );
-  try {
-    await once(server.listen(Number(PORT), HOST), "listening");
-  } catch (error) {
-    throw new SetupError(`Cannot listen on ${HOST}:${PORT} (${(error as Error).message}). Check PORT and HOST.`);
+  // Drops a client that has stopped reading.
+  server.timeout = callSeconds * 1000 + KEEP_ALIVE_MS;
+
+  async function stop(cause: string, exitCode: number): Promise<void> {
+    isStopping = true;
+    runtime.report({ type: "stopping", cause });
+    await Promise.all([drain(server, callSeconds * 1000), app.endStreams()]);
+    process.exit(exitCode);
   }
-  console.log(`Listening on http://${HOST}:${(server.address() as AddressInfo).port}/mcp`);
+  for (const signal of ["SIGTERM", "SIGINT"])
+    process.on(signal, () => (isStopping ? process.exit(1) : stop(signal, 0)));
+  process.on("unhandledRejection", (error) => runtime.report({ type: "error", error }));
+  // The process may be in any state after this, so it finishes its calls and leaves the rest to a fresh one.
+  process.on("uncaughtException", (error) => {
+    runtime.report({ type: "error", error });
+    if (!isStopping) void stop("an uncaught exception", 1);
+  });
+  await listen(server);
 }

@@ -6,26 +6,29 @@ import { addLiveChannel } from "../../live/channel.ts";
 import { HeldPolls } from "../../live/held-polls.ts";
 import { serveConnection } from "../../server/connection.ts";
 import { inspect } from "../../server/inspect.ts";
-import { createMcpEndpoint, type McpEndpoint } from "../../server/mcp-endpoint.ts";
 import { createRuntime, type Runtime, type RuntimeOptions } from "../../server/runtime.ts";
 import type { RuntimeEvent } from "../../server/runtime-event.ts";
+import { safetyFindings } from "../../server/safety-rules.ts";
 import { embeddedWidgets, provideWidgets } from "../../server/widget-source.ts";
 import type { ServerCode, ToWorker } from "../messages.ts";
 import { DevWidgets } from "./dev-widgets.ts";
 import { abortHttp, requestDetails, serveHttp } from "./http.ts";
+import { devHttpApp } from "./http-app.ts";
 import { describeError, send } from "./send.ts";
 import { standIn } from "./stand-in.ts";
 import { warmUp } from "./warm-up.ts";
 
 const widgets = new DevWidgets();
 const polls = new HeldPolls();
-let app: { runtime: Runtime; plainRuntime: Runtime; endpoint: McpEndpoint };
+let app: { runtime: Runtime; plainRuntime: Runtime; fetch(request: Request): Promise<Response> };
 let connection: Promise<Transport> | undefined;
 let isSpare = true;
 
 function report(event: RuntimeEvent): void {
   send({ type: "event", event: event.type === "error" ? { ...event, error: describeError(event.error) } : event });
 }
+
+const standingIn: RuntimeOptions = { app: standIn, widgets: embeddedWidgets({}), report };
 
 const addLiveReload: RuntimeOptions["extend"] = (server, { requestInfo }) => {
   const details = requestInfo && requestDetails.get(requestInfo);
@@ -46,13 +49,13 @@ async function load(code: ServerCode, live: boolean): Promise<void> {
   try {
     const options: RuntimeOptions = code
       ? { app: (await import(pathToFileURL(code).href)).default, widgets, report }
-      : { app: standIn, widgets: embeddedWidgets({}), report };
+      : standingIn;
     const copiedWidgets = [...widgets.peeked];
     const plainRuntime = createRuntime(options);
     const runtime = live && code ? createRuntime({ ...options, extend: addLiveReload }) : plainRuntime;
     // A factory that throws, or gives one server twice, must not replace a version that works.
     for (const _ of [1, 2]) await runtime.createServer({ era: "legacy" });
-    app = { runtime, plainRuntime, endpoint: createMcpEndpoint(runtime) };
+    app = { runtime, plainRuntime, fetch: await devHttpApp(runtime, live) };
     send({ type: "loaded", copiedWidgets });
   } catch (error) {
     send({ type: "loaded", failure: describeError(error), copiedWidgets: [...widgets.peeked] });
@@ -66,7 +69,9 @@ async function receiveRpc(message: JSONRPCMessage): Promise<void> {
       close: async () => {},
       send: async (reply) => send({ type: "rpc", message: reply }),
     };
-    await serveConnection(app.runtime, transport);
+    const { definition } = app.runtime;
+    const isSafe = !definition || safetyFindings(definition, widgets.names()).length === 0;
+    await serveConnection(isSafe ? app.runtime : createRuntime(standingIn), transport);
     return transport;
   })();
   (await connection).onmessage?.(message);
@@ -99,7 +104,7 @@ function receive(message: ToWorker): unknown {
       widgets.update(message.names, message.updates);
       return message.announce && polls.announceChange();
     case "http":
-      return serveHttp(message.id, message.request, app.endpoint.fetch);
+      return serveHttp(message.id, message.request, app.fetch);
     case "abort":
       return abortHttp(message.id);
     case "rpc":

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { defineApp } from "../../server/define-app.ts";
-import { createMcpEndpoint } from "../../server/mcp-endpoint.ts";
+import { createHttpApp } from "../../server/http/app.ts";
 import { createRuntime } from "../../server/runtime.ts";
 import { embeddedWidgets } from "../../server/widget-source.ts";
 
@@ -15,7 +15,9 @@ export async function warmUp(): Promise<void> {
     version: "",
     tools: [{ name: "warm", inputSchema: schema, outputSchema: schema, handler }],
   });
-  const endpoint = createMcpEndpoint(createRuntime({ app, widgets: embeddedWidgets({}), report: () => {} }));
+  const endpoint = await createHttpApp(createRuntime({ app, widgets: embeddedWidgets({}), report: () => {} }), {
+    env: {},
+  });
   const envelope = {
     "io.modelcontextprotocol/protocolVersion": MODERN,
     "io.modelcontextprotocol/clientCapabilities": {},

@@ -1,0 +1,76 @@
+import { existsSync, statSync } from "node:fs";
+import { basename, join, posix } from "node:path";
+import { isRecord, unknownKeys } from "../../spec/shape.ts";
+import { isInside } from "../../support/paths.ts";
+import { readText } from "../../support/text-file.ts";
+import { messageOf, UserError } from "../../support/user-error.ts";
+
+export const ENTRY_POINT = "server/server.mjs";
+const OWN_FILE = "mcpb.json";
+const TEXT_KEYS = "name display_name version description long_description homepage documentation support license icon";
+const OTHER_KEYS = "author repository keywords privacy_policies compatibility tools prompts user_config env";
+
+type Json = Record<string, unknown>;
+
+function readObject(root: string, name: string): Json {
+  if (!existsSync(join(root, name))) return {};
+  try {
+    const value: unknown = JSON.parse(readText(join(root, name)));
+    if (isRecord(value)) return value;
+    throw new Error("It holds no object.");
+  } catch (error) {
+    throw new UserError(`Cannot read ${name}: ${messageOf(error)} Write it as one JSON object.`);
+  }
+}
+
+/** npm also allows "Name <email> (url)". */
+function authorOf(author: unknown): Json | undefined {
+  if (isRecord(author)) return author.name ? { name: author.name, email: author.email, url: author.url } : undefined;
+  const [, name, email, url] = /^([^<(]*)(?:<(.*)>)?\s*(?:\((.*)\))?/.exec(String(author ?? "")) ?? [];
+  return name?.trim() ? { name: name.trim(), email, url } : undefined;
+}
+
+function ownSettings(root: string): Json {
+  const own = readObject(root, OWN_FILE);
+  const [mistake] = unknownKeys(own, `${TEXT_KEYS} ${OTHER_KEYS}`.split(" "), OWN_FILE);
+  if (mistake) throw new UserError(`${mistake.cause} ${mistake.fix}`);
+  const notText = TEXT_KEYS.split(" ").find((key) => key in own && (typeof own[key] !== "string" || !own[key]));
+  if (notText) throw new UserError(`"${notText}" in ${OWN_FILE} must be a string, and not empty.`);
+  for (const [, key = ""] of JSON.stringify(own.env ?? {}).matchAll(/\$\{user_config\.([^}]*)\}/g)) {
+    if (!isRecord(own.user_config) || !(key in own.user_config))
+      throw new UserError(`"env" in ${OWN_FILE} uses user_config.${key}, which is not there. Add it to "user_config".`);
+  }
+  return own;
+}
+
+function iconOf(root: string, named: unknown): string | undefined {
+  const icon = posix.normalize(String(named ?? "icon.png").replaceAll("\\", "/"));
+  const file = join(root, icon);
+  if (isInside(root, file) && statSync(file, { throwIfNoEntry: false })?.isFile()) return icon;
+  if (named) throw new UserError(`"icon" in ${OWN_FILE} names ${named}. Give the path of a PNG inside the project.`);
+  return undefined;
+}
+
+/** What package.json says, then what mcpb.json says, then how to run the server. */
+export function mcpbManifest(root: string): Json & { name: string; icon?: string } {
+  const npm = readObject(root, "package.json");
+  const { env, icon, author, ...own } = ownSettings(root);
+  const name = String(own.name ?? (npm.name || basename(root))).replace(/^@.*\//, "");
+  return {
+    manifest_version: "0.4",
+    version: npm.version || "0.0.0",
+    description: npm.description || `The ${name} MCP App.`,
+    author: authorOf(author ?? npm.author) ?? { name },
+    ...(typeof npm.license === "string" && { license: npm.license }),
+    compatibility: { runtimes: { node: ">=20.19.0" } },
+    tools_generated: true,
+    ...own,
+    name,
+    icon: iconOf(root, icon),
+    server: {
+      type: "node",
+      entry_point: ENTRY_POINT,
+      mcp_config: { command: "node", args: [`\${__dirname}/${ENTRY_POINT}`, "--stdio"], env },
+    },
+  };
+}

@@ -1,0 +1,27 @@
+import type { Report } from "../runtime-event.ts";
+import { SetupError } from "../setup-error.ts";
+import type { HttpApp } from "./app.ts";
+import { Refusal } from "./refusal.ts";
+
+/** For where a process cannot just stop: gives the app, or else one that answers 503 with the cause, and tries again. */
+export function closedUntilReady<Settings>(
+  create: (settings: Settings) => Promise<HttpApp>,
+  report: Report,
+): (settings: Settings) => Promise<Pick<HttpApp, "fetch">> {
+  let app: HttpApp | undefined;
+  let reported: string | undefined;
+  return async (settings) => {
+    try {
+      const created = app ?? (await create(settings));
+      app ??= created;
+      return app;
+    } catch (error) {
+      const cause = error instanceof SetupError ? error.message : "Its log says why.";
+      if (cause !== reported) report({ type: "error", error });
+      reported = cause;
+      return {
+        fetch: async () => new Refusal(503, `The server is not set up, and stays closed. ${cause}`).toResponse(),
+      };
+    }
+  };
+}

@@ -1,0 +1,63 @@
+import ipaddr from "ipaddr.js";
+import { LRUCache } from "lru-cache";
+import type { RateLimiterRes } from "rate-limiter-flexible";
+import RateLimiterMemory from "rate-limiter-flexible/lib/RateLimiterMemory.js";
+import { SetupError } from "../setup-error.ts";
+import { type Address, clientAddress, subscriberOf } from "./client-address.ts";
+import { Refusal } from "./refusal.ts";
+import type { RateLimit } from "./settings.ts";
+
+/** All of claude.ai's users call from these, as of August 2026. */
+const ANTHROPIC_RANGES = ["160.79.104.0/21", "2607:6bc0::/48"];
+const MOST_CALLERS = 10_000;
+
+/** One caller's allowance. Both methods throw a `Refusal` when it is used up. */
+export interface Account {
+  check(): Promise<void>;
+  spend(requests: number): Promise<void>;
+}
+
+export interface RateLimiter {
+  ofAddress(request: Request, peer: string | undefined): Account;
+  ofUser(subject: string): Account;
+}
+
+function refuse({ msBeforeNext }: RateLimiterRes): never {
+  const seconds = Math.max(1, Math.ceil(msBeforeNext / 1000));
+  throw new Refusal(429, `Too many requests. Try again in ${seconds} s.`, { "retry-after": String(seconds) });
+}
+
+function accounts(points: number, duration: number): (key: string) => Account {
+  const limiter = new RateLimiterMemory({ points, duration });
+  // The limiter would hold any number of callers until their windows end.
+  const recent = new LRUCache<string, true>({ max: MOST_CALLERS, dispose: (_, key) => void limiter.delete(key) });
+  return (key) => ({
+    async check() {
+      const state = await limiter.get(key);
+      if (state && state.remainingPoints === 0 && state.msBeforeNext > 0) refuse(state);
+    },
+    async spend(requests) {
+      recent.set(key, true);
+      await limiter.consume(key, requests).catch(refuse);
+    },
+  });
+}
+
+function parseRange(range: string): [Address, number] {
+  if (ipaddr.isValidCIDR(range)) return ipaddr.parseCIDR(range);
+  throw new SetupError(`"${range}" in limits.rate.pool.ranges is not a range such as ${ANTHROPIC_RANGES[0]}.`);
+}
+
+export function createRateLimiter({ requests = 30, seconds = 15, pool = {} }: RateLimit, hops: number): RateLimiter {
+  const own = accounts(requests, seconds);
+  const shared = pool && accounts(pool.requests ?? 600, pool.seconds ?? 6)("pool");
+  const ranges = pool ? (pool.ranges ?? ANTHROPIC_RANGES).map(parseRange) : [];
+  return {
+    ofUser: (subject) => own(`user ${subject}`),
+    ofAddress({ headers }, peer) {
+      const address = clientAddress(headers.get("x-forwarded-for"), peer, hops);
+      const isPooled = ranges.some((range) => address?.kind() === range[0].kind() && address.match(range));
+      return isPooled && shared ? shared : own(`address ${subscriberOf(address)}`);
+    },
+  };
+}

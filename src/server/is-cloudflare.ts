@@ -1,0 +1,3 @@
+export function isCloudflare(): boolean {
+  return globalThis.navigator?.userAgent === "Cloudflare-Workers";
+}

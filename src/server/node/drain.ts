@@ -1,0 +1,29 @@
+import type { Server } from "node:http";
+import { Server as NetServer } from "node:net";
+import { setImmediate as nextTurn } from "node:timers/promises";
+
+/** A proxy may be about to send on a connection that is idle now, and doesn't repeat a POST that meets a closed one. */
+const IDLE_GRACE_MS = 1000;
+const MOST_TURNS = 100;
+
+/** Closing the port resets the connections that the system has accepted for us, so those are taken first. */
+async function takeWaitingConnections(server: Server): Promise<void> {
+  let hasNew = true;
+  server.on("connection", () => (hasNew = true));
+  await nextTurn();
+  for (let turn = 0; hasNew && turn < MOST_TURNS; turn++) {
+    hasNew = false;
+    await nextTurn();
+  }
+}
+
+/** Stops listening, and resolves when every request in flight has its answer, or at the deadline. */
+export async function drain(server: Server, deadlineMs: number): Promise<void> {
+  await takeWaitingConnections(server);
+  await new Promise((resolve) => {
+    // HTTP's own close() would drop the idle connections at once.
+    NetServer.prototype.close.call(server, resolve);
+    setInterval(() => server.closeIdleConnections(), IDLE_GRACE_MS);
+    setTimeout(resolve, deadlineMs + IDLE_GRACE_MS);
+  });
+}
