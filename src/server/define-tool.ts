@@ -84,6 +84,6 @@ export function defineTool<
   const Name extends string,
   Input extends Schema = undefined,
   Output extends Schema = undefined,
->(tool: ToolDefinition<Name, Input, Output>): ToolDefinition<Name, Input, Output> {
+>(tool: ToolDefinition<Name, Input, Output>): ToolDefinition<Name, NoInfer<Input>, NoInfer<Output>> {
   return tool;
 }
