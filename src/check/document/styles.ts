@@ -16,7 +16,7 @@ export async function stylesheetOf(element: Element): Promise<Root | undefined> 
   const source = element.tagName === "style" ? textOf(element) : inline && `${STYLE_ATTRIBUTE}{${inline}}`;
   if (!source || !/url\(|@import|v[hb]\b/i.test(source)) return undefined;
   try {
-    // esbuild recovers from broken CSS as a browser does, and undoes nesting.
+    // esbuild closes what was left open, as a browser does, and undoes nesting.
     const options = { loader: "css", logLevel: "silent", supported: { nesting: false } } as const;
     return parse((await esbuild.transform(source, options)).code, { map: false });
   } catch {

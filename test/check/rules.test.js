@@ -1,0 +1,52 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { RULE_IDS } from "../../src/check/rules.ts";
+import { repoRoot } from "../support/project.js";
+import { browserCases, directoryBrowserCases } from "./cases/browser.js";
+import { documentCases } from "./cases/document.js";
+import { directoryProtocolCases, protocolCases } from "./cases/protocol.js";
+import { checkFixture, summary } from "./fixture.js";
+
+describe.each([
+  ["protocol", protocolCases, false],
+  ["document", documentCases, false],
+  ["directory", directoryProtocolCases, true],
+])("%s", (_group, cases, directory) => {
+  test.each(cases)("%s (case %#)", async (expected, broken, near) => {
+    const report = await checkFixture(broken, { directory });
+    expect(summary(report)).toEqual([expected]);
+    expect(report.ok).toBe(expected.startsWith("warning"));
+    expect(report.findings[0]).toMatchObject({ cause: expect.stringMatching(/\w/), fix: expect.stringMatching(/\w/) });
+    expect((await checkFixture(near, { directory })).findings).toEqual([]);
+  });
+});
+
+test("the directory's rules apply only when asked for", async () => {
+  for (const [, broken] of directoryProtocolCases) expect(summary(await checkFixture(broken))).toEqual([]);
+});
+
+describe("the list of rules", () => {
+  const read = (file) => readFileSync(join(repoRoot, file), "utf8");
+  const matches = (text, pattern) => [...text.matchAll(pattern)].map(([, id]) => id);
+  const sorted = (ids) => [...new Set(ids)].sort();
+
+  test("has every rule that the source reports", () => {
+    const files = readdirSync(join(repoRoot, "src"), { recursive: true }).filter((file) => file.endsWith(".ts"));
+    const source = files.map((file) => read(join("src", file))).join("\n");
+    const ids = matches(source, /(?:\brule(?::| =)|(?<![.\w])(?:error|warning|once|unknownValues)\()\s*"([a-z]+(?:-[a-z]+)+)",?/g);
+    expect(ids.length).toBeGreaterThan(50);
+    expect(ids.filter((id) => !RULE_IDS.includes(id))).toEqual([]);
+  });
+
+  test("is what docs/check.md describes", () => {
+    expect(matches(read("docs/check.md"), /^\| `([a-z][a-z-]+)` \| (?:error|warning|either) \|/gm).sort()).toEqual(sorted(RULE_IDS));
+  });
+
+  test("has a fixture for each", () => {
+    const cases = [protocolCases, directoryProtocolCases, documentCases, browserCases, directoryBrowserCases].flat();
+    // These concern the check's own setting. command.test.js and browser.test.js trip them.
+    const elsewhere = ["bad-scenario", "stale-scenario", "no-browser", "sandbox-unreachable"];
+    expect(sorted([...cases.map(([expected]) => expected.split(" ")[1]), ...elsewhere])).toEqual(sorted(RULE_IDS));
+  });
+});
