@@ -39,7 +39,8 @@ test("one colour is blank as the page's background, but not as a swatch", async 
 });
 
 test("a mistake that the document foretold is reported once, and as an error when the browser meets it", async () => {
-  const css = "main { font-family: A; background: url(https://cdn.example.com/a.png) } @font-face { font-family: A; src: url(data:font/woff2;base64,AAAA) }";
+  const css =
+    "main { font-family: A; background: url(https://cdn.example.com/a.png) } @font-face { font-family: A; src: url(data:font/woff2;base64,AAAA) }";
   const report = await checkFixture({ page: { css, body: '<img alt="" src="logo.png">' } }, { browser });
   expect(summary(report).sort()).toEqual(["error data-font", "error relative-url", "error undeclared-origin"]);
   for (const { seenIn } of report.findings) expect(seenIn.sort()).toEqual(["show, dark", "show, light", "show, phone"]);
@@ -68,7 +69,9 @@ test("a widget whose tool can't be called is still loaded, and may be empty", as
   const empty = await checkFixture({ tool, page: { out: "" } }, { browser });
   expect(empty).toMatchObject({ findings: [], calls: [], checked: { views: 1 } });
   expect(empty.skipped.at(-1).reason).toMatch("never seen with a result");
-  expect(summary(await checkFixture({ tool, page: { script: "oops();" } }, { browser }))).toEqual(["error uncaught-error"]);
+  expect(summary(await checkFixture({ tool, page: { script: "oops();" } }, { browser }))).toEqual([
+    "error uncaught-error",
+  ]);
 });
 
 test("a declared origin that can't be reached from here is no error", async () => {

@@ -43,7 +43,8 @@ export const erase = defineTool({ name: "erase", handler: () => process.exit(1) 
         '<link rel="stylesheet" href="./style.css">',
       ).replaceAll("\n", "\r\n")}`,
       "widgets/list/style.css": "p { margin: 0 }\nbody {\n  margin: 0; display: flow-root; height: 100vh;\n}",
-      "widgets/list/main.ts": 'const rows: string[] = [];\nsetTimeout(() => {\n  if (!rows[0]) throw new Error("No rows at all");\n});',
+      "widgets/list/main.ts":
+        'const rows: string[] = [];\nsetTimeout(() => {\n  if (!rows[0]) throw new Error("No rows at all");\n});',
       "scenarios/cut.json": "{",
       "scenarios/gone.json": scenario({ tool: "lists" }),
     });
@@ -62,7 +63,9 @@ export const erase = defineTool({ name: "erase", handler: () => process.exit(1) 
       "viewport-height widgets/list/style.css:3",
     ]);
     expect(report).toMatchObject({ code: 1, ok: false, errors: 6, warnings: 2, checked: { calls: 2, views: 3 } });
-    expect(report.skipped).toEqual([{ subject: { kind: "tool", name: "erase" }, reason: expect.stringMatching(/^Not called/) }]);
+    expect(report.skipped).toEqual([
+      { subject: { kind: "tool", name: "erase" }, reason: expect.stringMatching(/^Not called/) },
+    ]);
   });
 
   test("the text report gives the place, the cause, the fix and what was skipped", async () => {
@@ -72,7 +75,9 @@ export const erase = defineTool({ name: "erase", handler: () => process.exit(1) 
   <img src> loads from https://cdn.example.com, which the widget's csp doesn't allow.
   Fix: Add to the widget's csp: resourceDomains: ["https://cdn.example.com"]`);
     expect(stdout).toMatch(/Skipped\n {2}tool erase: Not called.*\n.*because of --no-browser/);
-    expect(stdout).toMatch(/Checked 3 tools and 1 widget, with 2 calls and 0 views in a browser: 5 errors, 2 warnings.\n$/);
+    expect(stdout).toMatch(
+      /Checked 3 tools and 1 widget, with 2 calls and 0 views in a browser: 5 errors, 2 warnings.\n$/,
+    );
   });
 
   test("by its dev server's URL, the same is found inside the live shell", async () => {
@@ -146,20 +151,29 @@ connectWidget({ name: "list", version: "1" }).onData(({ name }) => root.render(
 
 test("mistakes that never reach the wire are found, and the config turns rules off", async () => {
   const project = createProject({
-    "src/server.ts": serverSource(`defineTool({ name: "a", widget: "a", ${READS}, descripton: "A", handler: () => ({ content: [], structuredContent: { n: 1 } }) })`),
+    "src/server.ts": serverSource(
+      `defineTool({ name: "a", widget: "a", ${READS}, descripton: "A", handler: () => ({ content: [], structuredContent: { n: 1 } }) })`,
+    ),
     "widgets/a.html": widgetSource("A"),
   });
   expect(summary(await check(project.root, ["--no-browser"]))).toEqual(["error unknown-key", "warning missing-text"]);
   project.write("mcp-app.config.ts", 'export default { rules: { "unknown-key": "off" } };');
   expect(await check(project.root, ["--no-browser", "--off", "missing-text"])).toMatchObject({ code: 0, findings: [] });
   project.write("mcp-app.config.ts", 'export default { rules: { "unknown-keys": "off" } };');
-  expect(await check(project.root)).toMatchObject({ code: 1, error: expect.stringMatching(/Did you mean "unknown-key"/) });
+  expect(await check(project.root)).toMatchObject({
+    code: 1,
+    error: expect.stringMatching(/Did you mean "unknown-key"/),
+  });
 });
 
 test("a server that can't be reached, wants a token or doesn't compile exits with 2", async () => {
   const cwd = scratchFolder();
   const server = await serve({ challenge: "Bearer" });
-  expect(await check(cwd, [server.url])).toMatchObject({ code: 2, ok: false, error: expect.stringMatching(/--header/) });
+  expect(await check(cwd, [server.url])).toMatchObject({
+    code: 2,
+    ok: false,
+    error: expect.stringMatching(/--header/),
+  });
   const withToken = [server.url, "--no-browser", "--header", "Authorization: Bearer secret"];
   expect(await check(cwd, withToken)).toMatchObject({ code: 0, checked: { calls: 1 } });
   server.close();

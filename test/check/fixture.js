@@ -29,7 +29,8 @@ function bridge(options) {
     const hello = { appInfo: { name: "fixture", version: "1" }, appCapabilities: {}, protocolVersion: "2026-01-26" };
     const { hostContext } = await request("ui/initialize", hello);
     const { top, bottom } = hostContext.safeAreaInsets;
-    if (options.variables) for (const entry of Object.entries(hostContext.styles.variables)) root.style.setProperty(...entry);
+    if (options.variables)
+      for (const entry of Object.entries(hostContext.styles.variables)) root.style.setProperty(...entry);
     if (options.insets) document.body.style.padding = `${top}px 0 ${bottom}px`;
     notify("ui/notifications/initialized", {});
     const report = () => notify("ui/notifications/size-changed", { height: root.getBoundingClientRect().height });
@@ -39,7 +40,15 @@ function bridge(options) {
 }
 
 /** A widget that passes every rule, the directory's too, until one of the parts spoils it. */
-export function page({ head = "", css = "", body = "", script = "", start = "await connect()", out = "Hello", ...options } = {}) {
+export function page({
+  head = "",
+  css = "",
+  body = "",
+  script = "",
+  start = "await connect()",
+  out = "Hello",
+  ...options
+} = {}) {
   const settings = JSON.stringify({ variables: true, insets: true, size: true, ...options });
   return `<!doctype html><html lang="en"><head><meta charset="utf-8">${head}<style>
 :root { color-scheme: light dark } body { margin: 0; font: 16px sans-serif; color: var(--color-text-primary) } ${css}
@@ -54,7 +63,11 @@ function answer(fixture, { method, params }, calls) {
   const described = { uri: URI, mimeType: MIME_TYPE, ...(ui && { _meta: { ui } }) };
   switch (method) {
     case "initialize":
-      return { protocolVersion: "2025-11-25", capabilities: { tools: {}, resources: {} }, serverInfo: { name: "fixture", version: "1" } };
+      return {
+        protocolVersion: "2025-11-25",
+        capabilities: { tools: {}, resources: {} },
+        serverInfo: { name: "fixture", version: "1" },
+      };
     case "tools/list":
       return { tools: [main, ...tools].map((entry) => ({ inputSchema, annotations: READ_ONLY, ...entry })) };
     case "resources/list":
@@ -76,11 +89,16 @@ export async function serve(fixture) {
   const calls = [];
   const server = createServer(async (req, res) => {
     if (req.method !== "POST") return res.writeHead(req.url === "/mcp" ? 405 : 404).end();
-    if (fixture.challenge && !req.headers.authorization) return res.writeHead(401, { "www-authenticate": fixture.challenge }).end();
+    if (fixture.challenge && !req.headers.authorization)
+      return res.writeHead(401, { "www-authenticate": fixture.challenge }).end();
     const message = await json(req);
     if (message.id === undefined) return res.writeHead(202).end();
-    const reply = await (async () => ({ result: await answer(fixture, message, calls) }))().catch(({ code = -32603, message }) => ({ error: { code, message } }));
-    res.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ jsonrpc: "2.0", id: message.id, ...reply }));
+    const reply = await (async () => ({ result: await answer(fixture, message, calls) }))().catch(
+      ({ code = -32603, message }) => ({ error: { code, message } }),
+    );
+    res
+      .writeHead(200, { "content-type": "application/json" })
+      .end(JSON.stringify({ jsonrpc: "2.0", id: message.id, ...reply }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `http://127.0.0.1:${server.address().port}/mcp`;

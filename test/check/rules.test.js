@@ -34,13 +34,18 @@ describe("the list of rules", () => {
   test("has every rule that the source reports", () => {
     const files = readdirSync(join(repoRoot, "src"), { recursive: true }).filter((file) => file.endsWith(".ts"));
     const source = files.map((file) => read(join("src", file))).join("\n");
-    const ids = matches(source, /(?:\brule(?::| =)|(?<![.\w])(?:error|warning|once|unknownValues)\()\s*"([a-z]+(?:-[a-z]+)+)",?/g);
+    const ids = matches(
+      source,
+      /(?:\brule(?::| =)|(?<![.\w])(?:error|warning|once|unknownValues)\()\s*"([a-z]+(?:-[a-z]+)+)",?/g,
+    );
     expect(ids.length).toBeGreaterThan(50);
     expect(ids.filter((id) => !RULE_IDS.includes(id))).toEqual([]);
   });
 
   test("is what docs/check.md describes", () => {
-    expect(matches(read("docs/check.md"), /^\| `([a-z][a-z-]+)` \| (?:error|warning|either) \|/gm).sort()).toEqual(sorted(RULE_IDS));
+    expect(matches(read("docs/check.md"), /^\| `([a-z][a-z-]+)` \| (?:error|warning|either) \|/gm).sort()).toEqual(
+      sorted(RULE_IDS),
+    );
   });
 
   test("has a fixture for each", () => {

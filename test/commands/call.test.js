@@ -26,7 +26,10 @@ defineTool({ name: "ask", handler(_, { mcpReq }) {
 let project, dev;
 beforeAll(async () => {
   const top = 'import { acceptedContent, inputRequired } from "@modelcontextprotocol/server";';
-  project = createProject({ "src/server.ts": serverSource(TOOLS, "", top), "é args.json": '\uFEFF{\r\n"word": "Zoë"\r\n}' });
+  project = createProject({
+    "src/server.ts": serverSource(TOOLS, "", top),
+    "é args.json": '\uFEFF{\r\n"word": "Zoë"\r\n}',
+  });
   dev = await startDev(project.root);
 });
 
@@ -47,7 +50,9 @@ test("with no tool it lists them, without dev's own", async () => {
 
 test("arguments come from a file or from stdin, and a large result arrives whole", async () => {
   expect(textOf(await call("echo", "@é args.json"))).toBe("Zoë");
-  const stdout = execFileSync(process.execPath, [mcpAppBin, "call", "echo", "-", "--url", dev.url], { input: '{"word":"piped"}' });
+  const stdout = execFileSync(process.execPath, [mcpAppBin, "call", "echo", "-", "--url", dev.url], {
+    input: '{"word":"piped"}',
+  });
   expect(textOf({ stdout })).toBe("piped");
   expect(textOf(await call("large"))).toHaveLength(1e6);
 });
@@ -76,7 +81,10 @@ test("it poses as a host without apps, and pins a protocol version", async () =>
   expect(textOf(await call("host"))).toBe("true,true");
   expect(textOf(await call("host", "--no-apps"))).toBe("false,true");
   expect(textOf(await call("host", "--protocol-version", "2025-06-18"))).toMatch(/,false$/);
-  expect(await call("host", "--protocol-version", "2099-01-01")).toMatchObject({ code: 2, stderr: expect.stringContaining("2099-01-01") });
+  expect(await call("host", "--protocol-version", "2099-01-01")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("2099-01-01"),
+  });
 });
 
 test("a question is declined, or answered with --answer", async () => {
@@ -100,7 +108,9 @@ test.each([
 test("it presents a token", async () => {
   const server = await serveFixture({ secret: { run: () => text("Let in") } }, { token: "t0ken" });
   const args = ["call", "secret", "--url", server.url];
-  const [refused, admitted] = await Promise.all([args, [...args, "--header", "Authorization: Bearer t0ken"]].map((all) => mcpApp(all, { cwd: scratchFolder() })));
+  const [refused, admitted] = await Promise.all(
+    [args, [...args, "--header", "Authorization: Bearer t0ken"]].map((all) => mcpApp(all, { cwd: scratchFolder() })),
+  );
   server.close();
   expect([refused.code, textOf(admitted)]).toEqual([2, "Let in"]);
 });

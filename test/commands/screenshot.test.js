@@ -35,14 +35,21 @@ const screenshot = (...args) => mcpApp(["screenshot", ...args], { cwd: project.r
 /** A PNG's size, and the colours in it. */
 async function look(file) {
   const tab = await newPage();
-  const seen = await tab.evaluate(async (base64) => {
-    const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${base64}`)).blob());
-    const { width, height } = image;
-    const context = new OffscreenCanvas(width, height).getContext("2d");
-    context.drawImage(image, 0, 0);
-    const pixels = new Set(new Uint32Array(context.getImageData(0, 0, width, height).data.buffer));
-    return { width, height, colours: [...pixels].map((pixel) => ({ 4278190335: "red", 4294901760: "blue" })[pixel] ?? pixel) };
-  }, readFileSync(file, "base64"));
+  const seen = await tab.evaluate(
+    async (base64) => {
+      const image = await createImageBitmap(await (await fetch(`data:image/png;base64,${base64}`)).blob());
+      const { width, height } = image;
+      const context = new OffscreenCanvas(width, height).getContext("2d");
+      context.drawImage(image, 0, 0);
+      const pixels = new Set(new Uint32Array(context.getImageData(0, 0, width, height).data.buffer));
+      return {
+        width,
+        height,
+        colours: [...pixels].map((pixel) => ({ 4278190335: "red", 4294901760: "blue" })[pixel] ?? pixel),
+      };
+    },
+    readFileSync(file, "base64"),
+  );
   await tab.close();
   return seen;
 }
@@ -96,7 +103,9 @@ test.each([
 test("by URL it presents a token, and a tool's name can't lead out of the folder", async () => {
   const server = await serve({ challenge: "Bearer", tool: { name: "../up" } });
   const cwd = scratchFolder();
-  const { stdout } = await mcpApp(["screenshot", "../up", "--url", server.url, "--header", "Authorization: Bearer a"], { cwd });
+  const { stdout } = await mcpApp(["screenshot", "../up", "--url", server.url, "--header", "Authorization: Bearer a"], {
+    cwd,
+  });
   server.close();
   expect(stdout).toBe("up.png\n");
   expect((await look(join(cwd, "up.png"))).colours.length).toBeGreaterThan(1);

@@ -48,7 +48,9 @@ test("a slip is named", async () => {
   await expect(app.callTool("gret")).rejects.toThrow('Did you mean "greet"?');
   await expect(app.openWidget("wave")).rejects.toThrow("wave has no widget");
   await expect(app.openScenario("none")).rejects.toThrow("Choose from: fixed");
-  await expect(startApp({ root: createProject({ "src/server.ts": "export default (" }).root })).rejects.toThrow("src/server.ts");
+  await expect(startApp({ root: createProject({ "src/server.ts": "export default (" }).root })).rejects.toThrow(
+    "src/server.ts",
+  );
 });
 
 test("it presents a token to a URL, and closing twice is harmless", async () => {

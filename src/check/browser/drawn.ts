@@ -22,7 +22,10 @@ function isFilledByElement(): boolean {
   return document
     .elementsFromPoint(innerWidth / 2, innerHeight / 2)
     .filter((element) => !element.matches("html, body"))
-    .some((element) => element.matches("canvas, img, svg, video") || getComputedStyle(element).backgroundColor !== "rgba(0, 0, 0, 0)");
+    .some(
+      (element) =>
+        element.matches("canvas, img, svg, video") || getComputedStyle(element).backgroundColor !== "rgba(0, 0, 0, 0)",
+    );
 }
 
 /** Judged by the pixels, so that a canvas or a shadow tree counts, and text in the background's colour doesn't. */

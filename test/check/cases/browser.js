@@ -13,15 +13,39 @@ export const HELPER_TOOLS = [
 
 export const browserCases = [
   ["error no-handshake", { start: "null" }, { start: "await new Promise((go) => setTimeout(go, 300)).then(connect)" }],
-  ["error blank-widget", { css: "main { color: light-dark(black, var(--color-background-primary)) }" }, { body: "<canvas></canvas>" }],
-  ["error uncaught-error", { script: "(await result).structuredContent.rows;" }, { script: 'await Promise.reject(1).catch(() => console.error("Handled"));' }],
+  [
+    "error blank-widget",
+    { css: "main { color: light-dark(black, var(--color-background-primary)) }" },
+    { body: "<canvas></canvas>" },
+  ],
+  [
+    "error uncaught-error",
+    { script: "(await result).structuredContent.rows;" },
+    { script: 'await Promise.reject(1).catch(() => console.error("Handled"));' },
+  ],
   ["error uncaught-error", { script: 'if (context.theme === "dark") throw new Error("Too dark");' }, {}],
   ["error uncaught-error", { script: 'if (innerWidth < 400) throw new Error("Too narrow");' }, {}],
-  ["error csp-violation", { script: 'try { eval("1 + 1"); } catch {}' }, { script: `try { new Function(""); } catch {} new Image().src = "${PIXEL}";` }],
-  ["error resize-loop", { script: 'root.style.cssText = "height: 100vh; padding: 8px";' }, { body: '<div id="grows">A</div>', script: 'grows.animate({ height: ["20px", "60px"] }, 300);' }],
-  ["error zero-height", { insets: false, css: "main { position: absolute }" }, { body: '<b style="position: absolute; right: 0">New</b>' }],
+  [
+    "error csp-violation",
+    { script: 'try { eval("1 + 1"); } catch {}' },
+    { script: `try { new Function(""); } catch {} new Image().src = "${PIXEL}";` },
+  ],
+  [
+    "error resize-loop",
+    { script: 'root.style.cssText = "height: 100vh; padding: 8px";' },
+    { body: '<div id="grows">A</div>', script: 'grows.animate({ height: ["20px", "60px"] }, 300);' },
+  ],
+  [
+    "error zero-height",
+    { insets: false, css: "main { position: absolute }" },
+    { body: '<b style="position: absolute; right: 0">New</b>' },
+  ],
   ["warning no-size", { size: false }, { script: 'notify("ui/notifications/size-changed", { width: 300 });' }],
-  ["warning early-request", { start: '(request("resources/list", {}), await connect())' }, { script: 'await request("resources/list", {});' }],
+  [
+    "warning early-request",
+    { start: '(request("resources/list", {}), await connect())' },
+    { script: 'await request("resources/list", {});' },
+  ],
   [
     "error rejected-request",
     { script: 'request("ui/message", { role: "user", content: { type: "text", text: "Hi" } });' },
@@ -31,21 +55,43 @@ export const browserCases = [
   [
     "error blocked-popup",
     { body: link("docs") },
-    { body: link("docs"), script: 'docs.onclick = (event) => { event.preventDefault(); request("ui/open-link", { url: docs.href }); };' },
+    {
+      body: link("docs"),
+      script: 'docs.onclick = (event) => { event.preventDefault(); request("ui/open-link", { url: docs.href }); };',
+    },
   ],
-  ["error blocked-form", { body: form("f"), script: "f.onsubmit = () => {}; fGo.click();" }, { body: form("f"), script: "fGo.onclick = () => {}; fGo.click();" }],
+  [
+    "error blocked-form",
+    { body: form("f"), script: "f.onsubmit = () => {}; fGo.click();" },
+    { body: form("f"), script: "fGo.onclick = () => {}; fGo.click();" },
+  ],
   [
     "error blocked-download",
     { script: 'Object.assign(document.createElement("a"), { href: "data:,1", download: "a.csv" }).click();' },
-    { script: 'request("ui/download-file", { contents: [{ type: "resource", resource: { uri: "file:///a.csv", text: "1" } }] });' },
+    {
+      script:
+        'request("ui/download-file", { contents: [{ type: "resource", resource: { uri: "file:///a.csv", text: "1" } }] });',
+    },
   ],
-  ["error blocked-dialog", { script: 'confirm("Sure?");' }, { body: '<dialog id="ask">Sure?</dialog>', script: "ask.show();" }],
-  ["warning phone-overflow", { body: '<p style="width: 600px">Wide</p>' }, { body: '<div style="overflow-x: auto"><p style="width: 600px">Wide</p></div>' }],
+  [
+    "error blocked-dialog",
+    { script: 'confirm("Sure?");' },
+    { body: '<dialog id="ask">Sure?</dialog>', script: "ask.show();" },
+  ],
+  [
+    "warning phone-overflow",
+    { body: '<p style="width: 600px">Wide</p>' },
+    { body: '<div style="overflow-x: auto"><p style="width: 600px">Wide</p></div>' },
+  ],
   ["error unresponsive-widget", { script: "for (;;);" }, { script: "setInterval(() => {}, 10);" }],
 ];
 
 export const directoryBrowserCases = [
-  ["error directory-height", { css: "main { height: 501px }" }, { css: "body { box-sizing: border-box; height: 500px }" }],
+  [
+    "error directory-height",
+    { css: "main { height: 501px }" },
+    { css: "body { box-sizing: border-box; height: 500px }" },
+  ],
   [
     "error directory-nested-scroll",
     { body: '<div tabindex="0" style="height: 50px; overflow: auto"><p style="height: 200px">Long</p></div>' },
@@ -54,18 +100,38 @@ export const directoryBrowserCases = [
   [
     "error directory-touch-target",
     { body: control(43) },
-    { body: `${control(44)}<label style="display: block; height: 44px"><input type="checkbox">All</label><p>See <a href="#root" style="color: inherit">this</a>.</p>` },
+    {
+      body: `${control(44)}<label style="display: block; height: 44px"><input type="checkbox">All</label><p>See <a href="#root" style="color: inherit">this</a>.</p>`,
+    },
   ],
   ["warning directory-safe-area", { insets: false }, { insets: true }],
-  ["error directory-background", { css: "body { background: var(--color-background-primary) }" }, { css: "body { background: #fff0 } main { background: var(--color-background-secondary) }" }],
-  ["error directory-color-scheme", { css: ":root { color-scheme: normal } main { color: black }" }, { head: '<meta name="color-scheme" content="light dark">', css: ":root { color-scheme: normal }" }],
+  [
+    "error directory-background",
+    { css: "body { background: var(--color-background-primary) }" },
+    { css: "body { background: #fff0 } main { background: var(--color-background-secondary) }" },
+  ],
+  [
+    "error directory-color-scheme",
+    { css: ":root { color-scheme: normal } main { color: black }" },
+    { head: '<meta name="color-scheme" content="light dark">', css: ":root { color-scheme: normal }" },
+  ],
   ["warning directory-host-styles", { variables: false }, { variables: true }],
-  ["error directory-contrast", { css: "main { color: #555 }" }, { body: '<p style="color: light-dark(#555, #aaa)">Quiet</p>' }],
+  [
+    "error directory-contrast",
+    { css: "main { color: #555 }" },
+    { body: '<p style="color: light-dark(#555, #aaa)">Quiet</p>' },
+  ],
   ["error directory-accessibility", { body: `<img src="${PIXEL}">` }, { body: `<img alt="" src="${PIXEL}">` }],
 ];
 
 export function joined(cases) {
   const parts = cases.map(([, , near]) => near);
   const all = (key, wrap = String) => parts.flatMap((part) => (part[key] ? wrap(part[key]) : [])).join("\n");
-  return { ...Object.assign({}, ...parts), head: all("head"), css: all("css"), body: all("body"), script: all("script", (code) => `{ ${code} }`) };
+  return {
+    ...Object.assign({}, ...parts),
+    head: all("head"),
+    css: all("css"),
+    body: all("body"),
+    script: all("script", (code) => `{ ${code} }`),
+  };
 }

@@ -5,7 +5,10 @@ import { READ_ONLY, URI } from "../fixture.js";
 
 const object = (properties, rest) => ({ type: "object", properties, ...rest });
 const input = (...parts) => ({ tool: { inputSchema: object(...parts) } });
-const output = (...parts) => ({ tool: { outputSchema: object(...parts) }, result: text("Done", { structuredContent: { n: 1 } }) });
+const output = (...parts) => ({
+  tool: { outputSchema: object(...parts) },
+  result: text("Done", { structuredContent: { n: 1 } }),
+});
 const connect = (...connectDomains) => ({ ui: { csp: { connectDomains } } });
 const sized = (characters) => ({ result: text("x".repeat(characters)) });
 const padded = (bytes) => ({ page: { body: `<!--${"x".repeat(bytes)}-->` } });
@@ -14,7 +17,10 @@ const DRAFT_7 = "http://json-schema.org/draft-07/schema#";
 function withClaudeDomain(suffix) {
   const ui = {};
   const onServed = (url) => {
-    ui.domain = `${createHash("sha256").update(url + suffix).digest("hex").slice(0, 32)}.claudemcpcontent.com`;
+    ui.domain = `${createHash("sha256")
+      .update(url + suffix)
+      .digest("hex")
+      .slice(0, 32)}.claudemcpcontent.com`;
   };
   return { ui, onServed };
 }
@@ -24,11 +30,27 @@ function fails() {
 }
 
 export const protocolCases = [
-  ["error duplicate-name", { tools: [{ name: "twin" }, { name: "twin" }] }, { tools: [{ name: "twin" }, { name: "Twin" }] }],
+  [
+    "error duplicate-name",
+    { tools: [{ name: "twin" }, { name: "twin" }] },
+    { tools: [{ name: "twin" }, { name: "Twin" }] },
+  ],
   ["error missing-widget", { toolUi: { resourceUri: "ui://fixture/widgit.html" } }, { listed: false }],
-  ["error uri-scheme", { toolUi: { resourceUri: "https://example.com/widget.html" } }, { tool: { _meta: { "ui/resourceUri": URI } } }],
-  ["error uri-template", { toolUi: { resourceUri: "ui://fixture/{id}.html" } }, { resources: [{ name: "a", uri: "file:///{id}" }] }],
-  ["error mime-type", { content: { mimeType: "text/html" } }, { resources: [{ name: "a", uri: "file:///a.html", mimeType: "text/html" }] }],
+  [
+    "error uri-scheme",
+    { toolUi: { resourceUri: "https://example.com/widget.html" } },
+    { tool: { _meta: { "ui/resourceUri": URI } } },
+  ],
+  [
+    "error uri-template",
+    { toolUi: { resourceUri: "ui://fixture/{id}.html" } },
+    { resources: [{ name: "a", uri: "file:///{id}" }] },
+  ],
+  [
+    "error mime-type",
+    { content: { mimeType: "text/html" } },
+    { resources: [{ name: "a", uri: "file:///a.html", mimeType: "text/html" }] },
+  ],
   ["error mime-type", { content: { mimeType: undefined } }, { listed: { mimeType: undefined } }],
   [
     "error ui-meta-on-plain-resource",
@@ -38,18 +60,34 @@ export const protocolCases = [
   ["error csp-on-tool", { toolUi: { csp: {} } }, { ui: { csp: {} } }],
   ["error csp-shape", { ui: { csp: { connectDomains: "https://example.com" } } }, connect()],
   ["error csp-origin", connect("example.com"), connect("https://*.example.com", "wss://example.com:8443")],
-  ["error unknown-key", { ui: { csp: { connect_domains: [] } } }, { listed: { _meta: { "openai/widgetCSP": { connect_domains: [] } } } }],
+  [
+    "error unknown-key",
+    { ui: { csp: { connect_domains: [] } } },
+    { listed: { _meta: { "openai/widgetCSP": { connect_domains: [] } } } },
+  ],
   ["error unknown-visibility", { toolUi: { visibility: ["user"] } }, { toolUi: { visibility: ["model", "app"] } }],
-  ["error display-mode", { ui: { availableDisplayModes: ["full"] } }, { ui: { availableDisplayModes: ["inline", "pip"] } }],
+  [
+    "error display-mode",
+    { ui: { availableDisplayModes: ["full"] } },
+    { ui: { availableDisplayModes: ["inline", "pip"] } },
+  ],
   ["error meta-shape", { ui: { permissions: { camera: true } } }, { ui: { permissions: { camera: {} } } }],
   ["error unlistable-tools", { tool: { inputSchema: { type: "string" } } }, input({})],
-  ["warning missing-text", { result: { content: [], structuredContent: { n: 1 } } }, { result: text("1", { structuredContent: { n: 1 } }) }],
+  [
+    "warning missing-text",
+    { result: { content: [], structuredContent: { n: 1 } } },
+    { result: text("1", { structuredContent: { n: 1 } }) },
+  ],
   [
     "error unreadable-resource",
     { readError: "ENOENT: dist/widget.html" },
     { content: { text: undefined, mimeType: MIME_TYPE, blob: btoa("<script>connect()</script>") } },
   ],
-  ["warning missing-annotations", { tool: { annotations: { title: "Show" } } }, { tool: { annotations: { readOnlyHint: false } } }],
+  [
+    "warning missing-annotations",
+    { tool: { annotations: { title: "Show" } } },
+    { tool: { annotations: { readOnlyHint: false } } },
+  ],
   ["warning tool-name", { tool: { name: "show contacts" } }, { tool: { name: "contacts.show-all_2" } }],
   ["warning invalid-schema", input({ n: { type: "int" } }), input({ n: { type: "integer", format: "uint32" } })],
   [
@@ -62,7 +100,11 @@ export const protocolCases = [
   ["warning unportable-schema", input({ tags: { type: "array" } }), input({ tags: { type: "array", items: {} } })],
   ["error call-failed", { run: fails }, { run: fails, tool: { annotations: { ...READ_ONLY, readOnlyHint: false } } }],
   ["error call-failed", output({ n: { type: "string" } }), output({ n: { type: "number" } })],
-  ["warning call-failed", { result: text("No key", { isError: true }) }, { result: text("No key", { isError: false }) }],
+  [
+    "warning call-failed",
+    { result: text("No key", { isError: true }) },
+    { result: text("No key", { isError: false }) },
+  ],
   ["error result-size", sized(160_000), { ...sized(160_000), toolUi: { visibility: ["app"] } }],
   ["warning result-size", sized(140_000), sized(129_000)],
   [
@@ -72,7 +114,11 @@ export const protocolCases = [
   ],
   ["warning html-size", padded(1_200_000), padded(1_000_000)],
   ["error html-size", padded(5_100_000), padded(0)],
-  ["error malformed-domain", { ui: { domain: "abc.claudemcpcontent.com" } }, { ui: { domain: `${"a".repeat(32)}.claudemcpcontent.com` } }],
+  [
+    "error malformed-domain",
+    { ui: { domain: "abc.claudemcpcontent.com" } },
+    { ui: { domain: `${"a".repeat(32)}.claudemcpcontent.com` } },
+  ],
   ["error malformed-domain", { ui: { domain: "https://example.com/my app" } }, withClaudeDomain("")],
   ["warning domain-mismatch", withClaudeDomain("/"), withClaudeDomain("")],
   [
@@ -85,9 +131,17 @@ export const protocolCases = [
 ];
 
 export const directoryProtocolCases = [
-  ["error directory-auth", { challenge: "Bearer" }, { challenge: 'Bearer resource_metadata="https://example.com/.well-known/oauth-protected-resource"' }],
+  [
+    "error directory-auth",
+    { challenge: "Bearer" },
+    { challenge: 'Bearer resource_metadata="https://example.com/.well-known/oauth-protected-resource"' },
+  ],
   ["error directory-tool-name", { tool: { name: "a".repeat(65) } }, { tool: { name: "a".repeat(64) } }],
-  ["error directory-annotations", { tool: { annotations: { ...READ_ONLY, title: undefined } } }, { tool: { annotations: READ_ONLY } }],
+  [
+    "error directory-annotations",
+    { tool: { annotations: { ...READ_ONLY, title: undefined } } },
+    { tool: { annotations: READ_ONLY } },
+  ],
   [
     "warning directory-annotations",
     { tool: { annotations: { title: "Add", readOnlyHint: false, destructiveHint: false } } },
@@ -96,6 +150,9 @@ export const directoryProtocolCases = [
   [
     "warning directory-helper-tool",
     { tools: [{ name: "poll" }], page: { script: 'app.callServerTool({ name: "poll" })' } },
-    { tools: [{ name: "poll", _meta: { ui: { visibility: ["app"] } } }], page: { script: 'app.callServerTool({ name: "poll" })' } },
+    {
+      tools: [{ name: "poll", _meta: { ui: { visibility: ["app"] } } }],
+      page: { script: 'app.callServerTool({ name: "poll" })' },
+    },
   ],
 ];
