@@ -1,5 +1,6 @@
 import type { Project } from "../project/project.ts";
 import { about } from "../spec/shape.ts";
+import { messageOf } from "../support/user-error.ts";
 import type { AppSession } from "../testing/app-session.ts";
 import { checkViews } from "./browser/views.ts";
 import { type Play, planPlays, runPlay } from "./calls.ts";
@@ -44,7 +45,11 @@ async function checkSurface(
   if (widgets.some(({ isLive }) => isLive)) {
     found.skip(surface.app, "Widget sizes: dev's differ from a build's. Run mcp-app check with no URL for those.");
   }
-  if (directory && url) found.add(about("app", surface.app.name, await directoryAuthMistakes(url)));
+  if (!directory || !url) return;
+  const mistakes = await directoryAuthMistakes(url).catch((error) => {
+    found.skip(surface.app, `The kind of auth: a request with no token got no answer (${messageOf(error)}).`);
+  });
+  found.add(about("app", surface.app.name, mistakes ?? []));
 }
 
 function toReport(found: Collector, { project, off = [] }: CheckOptions): Report {

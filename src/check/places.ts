@@ -61,6 +61,8 @@ function needlesIn({ rule, cause }: CheckFinding): string[] {
           /\b((?:http|ws)s?:\/\/\S+?)(?=[.,]? |\.?$)/,
           /\b(?:http|ws)s?:\/\/([^\s/]+)/,
           /"([^"]+)"/,
+          /ui:\/\/widgets\/(\S+)\.html/,
+          /\b(ui:\/\/\S+)/,
           /called (\S+),/,
           /: (\w+\()/,
           /ignore (\w+) on/,

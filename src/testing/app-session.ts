@@ -78,7 +78,8 @@ export class AppSession {
     const client = await this.connection.client();
     if (!client.getServerCapabilities()?.tools) return [];
     const { tools } = await this.connection.request("tools/list").catch((error) => {
-      throw new UserError(`tools/list fails: ${messageOf(error).replace(/\s+/g, " ").slice(0, 400)}`);
+      const cause = messageOf(error).replace(/\s+/g, " ").slice(0, 400);
+      throw new UserError(`tools/list fails: ${cause}`, EXIT_UNREACHABLE);
     });
     return withoutLiveTool(tools);
   }

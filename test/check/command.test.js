@@ -183,6 +183,24 @@ test("a server that can't be reached, wants a token or doesn't compile exits wit
   expect(await check(broken.root)).toMatchObject({ code: 2, error: expect.stringMatching(/src\/server.ts/) });
 });
 
+test("a setting that would leave the server open is refused", async () => {
+  const checkWith = (proxyHops) =>
+    check(createProject({ "src/server.ts": serverSource("", `http: { proxyHops: ${proxyHops} }`) }).root);
+  expect(await checkWith(true)).toMatchObject({
+    code: 2,
+    error: expect.stringMatching(/proxyHops has the wrong shape/),
+  });
+  expect(await checkWith(1)).toMatchObject({ code: 0, findings: [] });
+});
+
+test("a server that stops in the middle exits with 2", async () => {
+  const server = await serve({
+    tools: [{ name: "stop" }],
+    run: ({ name }) => void (name === "stop" && server.close()),
+  });
+  expect(await check(scratchFolder(), [server.url])).toMatchObject({ code: 2, ok: false });
+});
+
 test("a server's text can't steer the terminal", async () => {
   const server = await serve({ tool: { name: "a\u001b[2J\u0007b" } });
   const { stdout } = await mcpApp(["check", server.url, "--no-browser"], { cwd: scratchFolder() });

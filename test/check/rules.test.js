@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { documentMistakes } from "../../src/check/document/document.ts";
 import { RULE_IDS } from "../../src/check/rules.ts";
 import { repoRoot } from "../support/project.js";
 import { browserCases, directoryBrowserCases } from "./cases/browser.js";
@@ -24,6 +26,19 @@ describe.each([
 
 test("the directory's rules apply only when asked for", async () => {
   for (const [, broken] of directoryProtocolCases) expect(summary(await checkFixture(broken))).toEqual([]);
+});
+
+test("no document, however broken, makes the check throw", async () => {
+  const pieces =
+    `<script>|</script>|<style>|</style>|<img src="|<img srcset="|<base href="|<p style="|<svg>|<template>|">|{|}|(|)|'|\\|\`|/*
+|url(|@import |@font-face{src:|body{height:100vh|fetch("|import "|https://|//|[::|%|a.png|data:|\0|/*__EXT_APPS_BUNDLE__*/`.split(
+      "|",
+    );
+  const documents = fc.array(fc.constantFrom(...pieces), { maxLength: 30, size: "max" }).map((parts) => parts.join(""));
+  const property = fc.asyncProperty(documents, fc.jsonValue({ maxDepth: 2 }), async (html, csp) => {
+    for (const { rule } of await documentMistakes({ html, meta: { csp } })) expect(RULE_IDS).toContain(rule);
+  });
+  await fc.assert(property, { seed: 6, numRuns: 500 });
 });
 
 describe("the list of rules", () => {
@@ -50,8 +65,8 @@ describe("the list of rules", () => {
 
   test("has a fixture for each", () => {
     const cases = [protocolCases, directoryProtocolCases, documentCases, browserCases, directoryBrowserCases].flat();
-    // These concern the check's own setting. command.test.js and browser.test.js trip them.
-    const elsewhere = ["bad-scenario", "stale-scenario", "no-browser", "sandbox-unreachable"];
+    // These need a project or a broken browser. command.test.js and browser.test.js trip them.
+    const elsewhere = ["bad-scenario", "stale-scenario", "no-browser", "sandbox-unreachable", "unsafe-setting"];
     expect(sorted([...cases.map(([expected]) => expected.split(" ")[1]), ...elsewhere])).toEqual(sorted(RULE_IDS));
   });
 });

@@ -87,7 +87,7 @@ test("a tool's error is pictured, and exits with 1", async () => {
 });
 
 test.each([
-  [["mute"], /never connected, so nothing was saved[^]*no-handshake/],
+  [["mute"], /never connected, so nothing was saved.*no-handshake/s],
   [["plain"], /plain has no widget/],
   [["block", "--out", "notes.txt"], /notes.txt exists and is not a PNG/],
   [["mute", "--scenario", "tall"], /for the tool block, not mute/],

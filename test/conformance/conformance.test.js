@@ -28,7 +28,12 @@ const SUITES = {
   },
 };
 /** These checks of server-stateless call tools that only the suite's own sample server has. */
-const NEED_FIXTURES = [];
+const NEED_FIXTURES = [
+  "sep-2575-server-rejects-undeclared-capability",
+  "sep-2575-missing-capability-http-400",
+  "sep-2575-http-server-no-independent-requests-on-stream",
+  "sep-2575-server-no-log-without-loglevel",
+];
 
 const cases = Object.entries(SUITES).flatMap(([suite, { scenarios }]) =>
   scenarios.map((scenario) => [suite, scenario]),

@@ -1,4 +1,4 @@
-import { renameSync } from "node:fs";
+import { readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { serverSource, widgetSource } from "../support/apps.js";
@@ -37,7 +37,7 @@ const vitest = [join(repoRoot, "node_modules/vitest/vitest.mjs"), "run", "--test
 test.each([
   ["node:test", 'import { after, test } from "node:test";', ["--test"]],
   ["Vitest", 'import { afterAll as after, test } from "vitest";', vitest],
-])("a user's test passes under %s, and its server ends", async (_runner, imports, args) => {
+])("a user's test passes under %s, and leaves nothing behind", async (_runner, imports, args) => {
   const project = createProject({ ...files, "test/app.test.js": userTest(imports) });
   // Vite takes a hash sign in a path for a URL's fragment.
   const root = project.root.replace("#", "");
@@ -47,4 +47,5 @@ test.each([
   expect(output).not.toMatch(/close timed out|prevents.*exiting/);
   const pid = Number(/server pid (\d+)/.exec(output)[1]);
   expect(() => process.kill(pid, 0)).toThrow("ESRCH");
+  expect(readdirSync(join(root, "node_modules/.cache/mcp-app"))).toEqual([]);
 });

@@ -14,6 +14,7 @@ export interface Viewing {
   look: Look;
   directory: boolean;
   timeout: number;
+  assertServing(): Promise<unknown>;
 }
 
 /** Without its data a widget may rightly show nothing. */
@@ -71,6 +72,8 @@ export async function lookAt(host: HeadlessHost, viewing: Viewing): Promise<Chec
     );
     return [...problems, ...about("resource", widget.uri, mistakes)];
   } catch (error) {
+    // If it is the server that has gone, this throws and says so.
+    await viewing.assertServing();
     if (!(error instanceof UserError) && !/crashed|context was destroyed|detached|Timeout/.test(String(error)))
       throw error;
     const cause = `The widget crashed, left its page, or was still busy after ${timeout / 1000} s.`;

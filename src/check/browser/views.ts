@@ -81,7 +81,12 @@ export async function checkViews(
   const { unreachable, stop } = watchNetwork(browser);
 
   async function show(showing: Showing, name: keyof typeof LOOKS): Promise<boolean> {
-    const findings = await lookAt(host, { ...showing, ...options, look: LOOKS[name] });
+    const findings = await lookAt(host, {
+      ...showing,
+      ...options,
+      look: LOOKS[name],
+      assertServing: () => session.tools(),
+    });
     const subject = { kind: "resource", name: showing.widget.uri } as const;
     for (const tool of connection.withheld)
       found.skip(subject, `Its call of ${tool} was refused: that is not marked read-only.`);

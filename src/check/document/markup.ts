@@ -1,5 +1,5 @@
 import { parse, type DefaultTreeAdapterTypes as Tree } from "parse5";
-import { attribute, type Element, isInTemplate } from "../../compiler/page.ts";
+import { attribute, descendants, type Element, isInTemplate } from "../../compiler/page.ts";
 import type { Reference } from "./reference.ts";
 
 const LOADS: Record<string, Record<string, Reference["directive"]>> = {
@@ -14,13 +14,8 @@ const LOADS: Record<string, Record<string, Reference["directive"]>> = {
   object: { data: "object-src" },
 };
 
-function descendants(node: Tree.ParentNode): Element[] {
-  const children = "content" in node ? node.content.childNodes : node.childNodes;
-  return children.flatMap((child) => ("tagName" in child ? [child as Element, ...descendants(child)] : []));
-}
-
 export function elementsOf(html: string): Element[] {
-  return descendants(parse(html));
+  return [...descendants(parse(html, { sourceCodeLocationInfo: true }))];
 }
 
 export function isScript(element: Element): boolean {
@@ -29,7 +24,7 @@ export function isScript(element: Element): boolean {
 }
 
 function loadsOf(element: Element): Record<string, Reference["directive"]> {
-  if (isScript(element)) return { src: "script-src" };
+  if (isScript(element)) return attribute(element, "nomodule") === undefined ? { src: "script-src" } : {};
   if (element.tagName !== "link") return LOADS[element.tagName] ?? {};
   const rel = attribute(element, "rel") ?? "";
   if (/\bstylesheet\b/i.test(rel)) return { href: "style-src" };

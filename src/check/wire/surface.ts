@@ -3,6 +3,7 @@ import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
 import { diagnose } from "../../host/problems.ts";
 import { bytesOf } from "../../host/widget-resource.ts";
 import { APP_MIME_TYPE } from "../../spec/constants.ts";
+import type { Finding } from "../../spec/finding.ts";
 import type { WireResource } from "../../spec/resource-rules.ts";
 import { about, isRecord, type Mistake } from "../../spec/shape.ts";
 import { resourceUriOf } from "../../spec/tool-rules.ts";
@@ -58,7 +59,7 @@ export async function readSurface(session: AppSession, found: Collector): Promis
       const [content] = (await connection.request("resources/read", { uri }, { signal })).contents;
       if (!content) throw new Error("resources/read returned no contents.");
       contents.push({ ...content, uri });
-      if (content.mimeType === undefined) report(diagnose.wrongMimeType(undefined));
+      if (content.mimeType === undefined && used.includes(uri)) report(diagnose.wrongMimeType(undefined));
       if (content.mimeType !== APP_MIME_TYPE) return;
       const meta = content._meta?.ui ?? listed?._meta?.ui;
       widgets.set(uri, {
@@ -76,7 +77,11 @@ export async function readSurface(session: AppSession, found: Collector): Promis
 
   const uris = new Set([...used, ...resources.map(({ uri }) => uri)]);
   for (const uri of uris) if (uri.startsWith("ui://") && !/[{}]/.test(uri)) await read(uri);
-  found.add(validateSurface({ tools, resources, contents }));
+  // A ui:// resource that no tool shows may be a widget's asset, or a copy for another kind of host.
+  const isBystander = ({ rule, subject }: Finding): boolean => rule === "mime-type" && !used.includes(subject.name);
+  for (const finding of validateSurface({ tools, resources, contents })) {
+    found.add([isBystander(finding) ? { ...finding, severity: "warning" } : finding]);
+  }
   Object.assign(found.checked, { tools: tools.length, widgets: widgets.size });
   return { app, tools, widgets };
 }

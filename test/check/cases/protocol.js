@@ -57,6 +57,11 @@ export const protocolCases = [
     { resources: [{ name: "a", uri: "file:///a.txt", _meta: { ui: {} } }] },
     { resources: [{ name: "a", uri: "file:///a.txt", _meta: { "example/ui": {} } }] },
   ],
+  [
+    "warning mime-type",
+    { tool: { _meta: {} }, content: { mimeType: "text/html+skybridge" } },
+    { tool: { _meta: {} }, content: { mimeType: undefined } },
+  ],
   ["error csp-on-tool", { toolUi: { csp: {} } }, { ui: { csp: {} } }],
   ["error csp-shape", { ui: { csp: { connectDomains: "https://example.com" } } }, connect()],
   ["error csp-origin", connect("example.com"), connect("https://*.example.com", "wss://example.com:8443")],
