@@ -1,0 +1,61 @@
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const repoRoot = fileURLToPath(new URL("..", import.meta.url));
+/** Outside the checkout, so that nothing resolves from its node_modules. */
+export const workspace = join(tmpdir(), "create-mcp-app-bench");
+
+export const env = { ...process.env, MCP_USE_ANONYMIZED_TELEMETRY: "false", DO_NOT_TRACK: "1", NO_COLOR: "1" };
+
+export function npm(cwd, ...args) {
+  execFileSync("npm", [...args, "--ignore-scripts", "--loglevel=error"], {
+    cwd,
+    env,
+    stdio: ["ignore", "ignore", "inherit"],
+  });
+}
+
+export function write(root, files) {
+  for (const [file, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, file)), { recursive: true });
+    writeFileSync(join(root, file), content);
+  }
+}
+
+export function remove(root, ...paths) {
+  for (const path of paths) rmSync(join(root, path), { recursive: true, force: true });
+}
+
+/** A React project as a user gets it: from the scaffolder, with the packed tool installed. */
+export function installOurs() {
+  const root = join(workspace, "ours");
+  remove(workspace, "ours");
+  const flags = ["--template", "react", "--yes", "--no-git", "--no-install"];
+  execFileSync(process.execPath, [join(repoRoot, "bin/create-mcp-app.js"), root, ...flags], { stdio: "ignore" });
+  npm(root, "install");
+  return root;
+}
+
+export function installTheirs() {
+  const root = join(workspace, "mcp-use");
+  if (existsSync(join(root, "node_modules/.package-lock.json"))) return root;
+  write(root, { "package.json": '{ "name": "contacts", "private": true, "type": "module" }' });
+  npm(root, "install", "mcp-use@2.5.2", "react@19", "react-dom@19", "zod@4");
+  npm(root, "install", "--save-dev", "typescript@7", "@types/react@19", "@types/react-dom@19", "@types/node@24");
+  return root;
+}
+
+/** The large libraries go one folder up, where both projects find them and neither's size counts them. */
+export function installHeavyLibraries() {
+  if (existsSync(join(workspace, "node_modules/echarts"))) return;
+  write(workspace, { "package.json": '{ "private": true }' });
+  npm(workspace, "install", "echarts@6", "@aws-sdk/client-s3@3");
+}
+
+export function binOf(root, name, bin) {
+  const folder = join(root, "node_modules", name);
+  return join(folder, JSON.parse(readFileSync(join(folder, "package.json"), "utf8")).bin[bin]);
+}
