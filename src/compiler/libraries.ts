@@ -1,5 +1,6 @@
 // ext-apps, zod and React are compiled apart from a widget's own code. A widget thus holds one copy of each however it
 // reaches them, a build embeds that copy once for all widgets, and a save never compiles or sends them again.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Metafile, Plugin } from "esbuild";
 import { LIBRARY_MARK, MODULES_GLOBAL, scriptSafeCode } from "../spec/dev-marks.ts";
@@ -39,9 +40,15 @@ export function librariesUsed(metafile: Metafile): string[] {
   );
 }
 
-const englishOnly: Plugin = {
-  name: "english-only",
+const DESCRIPTION = /\.describe\(("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\$]|\\.)*`)\)/gs;
+
+const trimmed: Plugin = {
+  name: "trimmed",
   setup(build): void {
+    // ext-apps attaches its documentation to its schemas. No widget reads it, and each would parse it at every mount.
+    build.onLoad({ filter: /ext-apps[\\/]dist[\\/]src[\\/](app|react[\\/]index)\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(DESCRIPTION, ""),
+    }));
     // `z.locales` would drag in every language. They stay available from "zod/locales".
     build.onResolve({ filter: /^\.\.\/locales\/index\.js$/ }, ({ resolveDir }) => ({
       path: join(resolveDir, "../locales"),
@@ -79,7 +86,7 @@ export async function bundleLibrary(
       nodePaths: [join(packageRoot, "node_modules"), join(packageRoot, "..")],
       // zod otherwise probes for eval, which hosts log as a CSP violation.
       banner: { js: isMcp ? "(globalThis.__zod_globalConfig??={}).jitless=true;" : "" },
-      plugins: isMcp ? [englishOnly, importLibraries(REACT)] : [],
+      plugins: isMcp ? [trimmed, importLibraries(REACT)] : [],
     }),
   );
   return { code: outputFiles[0]?.text ?? "", metafile };
