@@ -1,5 +1,4 @@
 import ipaddr from "ipaddr.js";
-import { LRUCache } from "lru-cache";
 import type { RateLimiterRes } from "rate-limiter-flexible";
 import RateLimiterMemory from "rate-limiter-flexible/lib/RateLimiterMemory.js";
 import { SetupError } from "../setup-error.ts";
@@ -30,14 +29,21 @@ function refuse({ msBeforeNext }: RateLimiterRes): never {
 function accounts(points: number, duration: number): (key: string) => Account {
   const limiter = new RateLimiterMemory({ points, duration });
   // The limiter would hold any number of callers until their windows end.
-  const recent = new LRUCache<string, true>({ max: MOST_CALLERS, dispose: (_, key) => void limiter.delete(key) });
+  const recent = new Set<string>();
+  function remember(key: string): void {
+    recent.delete(key);
+    if (recent.add(key).size <= MOST_CALLERS) return;
+    const [oldest = key] = recent;
+    recent.delete(oldest);
+    void limiter.delete(oldest);
+  }
   return (key) => ({
     async check() {
       const state = await limiter.get(key);
       if (state && state.remainingPoints === 0 && state.msBeforeNext > 0) refuse(state);
     },
     async spend(requests) {
-      recent.set(key, true);
+      remember(key);
       await limiter.consume(key, requests).catch(refuse);
     },
   });

@@ -1,0 +1,130 @@
+import { once } from "node:events";
+import { existsSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { delimiter, join } from "node:path";
+import { beforeAll, expect, test } from "vitest";
+import { send } from "../limits/support.js";
+import { buildAlone, callText, serverSource, widgetSource } from "../support/apps.js";
+import { CLIENT_KINDS, connect } from "../support/clients.js";
+import { start, startBuilt } from "../support/process.js";
+import { createProject, scratchFolder } from "../support/project.js";
+
+const nginx = [...process.env.PATH.split(delimiter), "/usr/sbin"]
+  .map((folder) => join(folder, "nginx"))
+  .find(existsSync);
+
+const buildOf = (version) =>
+  buildAlone(
+    createProject({
+      "widgets/card.html": widgetSource(`<p>Card ${version}</p>`),
+      "src/server.ts": serverSource(
+        `{ name: "work", widget: "card", async handler() {
+             await new Promise((resolve) => setTimeout(resolve, 30));
+             return text("${version} " + process.env.COPY);
+         } },
+         { name: "held", async handler() {
+             const released = new Promise((resolve) => process.once("SIGHUP", resolve));
+             console.log("holding");
+             return text(await released);
+         } },
+         { name: "crash", handler: () => text(setTimeout(() => { throw new Error("Uncaught"); })) }`,
+      ),
+    }),
+  );
+let builds;
+beforeAll(async () => {
+  builds = { old: await buildOf("old"), new: await buildOf("new") };
+});
+
+test("SIGTERM closes the port and the streams, and finishes the calls in flight", async () => {
+  const server = await startBuilt(builds.old);
+  const client = await connect(server.url);
+  await client.listen({ toolsListChanged: true });
+  const held = callText(client, "held");
+  await server.waitFor(/holding/);
+  server.child.kill("SIGTERM");
+  await expect
+    .poll(() =>
+      send(`${server.origin}/healthz`).then(
+        ({ status }) => status,
+        ({ code }) => code,
+      ),
+    )
+    .toBe("ECONNREFUSED");
+  server.child.kill("SIGHUP");
+  expect(await held).toBe("SIGHUP");
+  expect(await server.exited).toBe(0);
+});
+
+test("an uncaught exception is logged, and the server finishes its calls before it exits", async () => {
+  const server = await startBuilt(builds.old);
+  const client = await connect(server.url);
+  const held = callText(client, "held");
+  await server.waitFor(/holding/);
+  await callText(client, "crash");
+  await server.waitFor(/Uncaught[\s\S]*stopping/);
+  server.child.kill("SIGHUP");
+  expect(await held).toBe("SIGHUP");
+  expect(await server.exited).toBe(1);
+});
+
+async function startNginx(copies) {
+  const probe = createServer();
+  await once(probe.listen(0, "127.0.0.1"), "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  const prefix = scratchFolder();
+  writeFileSync(
+    join(prefix, "nginx.conf"),
+    `daemon off; master_process off; pid nginx.pid; events {}
+     http {
+       access_log off;
+       ${["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`).join(" ")}
+       upstream app { ${copies.map(({ origin }) => `server ${new URL(origin).host} max_fails=0;`).join(" ")} keepalive 32; }
+       server {
+         listen 127.0.0.1:${port};
+         location / {
+           proxy_pass http://app;
+           proxy_http_version 1.1;
+           proxy_set_header Connection "";
+           proxy_set_header Host $host;
+           proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;
+         }
+       }
+     }`,
+  );
+  start(nginx, ["-p", prefix, "-c", "nginx.conf", "-e", "stderr"]);
+  await expect.poll(async () => (await send(`http://127.0.0.1:${port}/healthz`)).status).toBe(200);
+  return `http://127.0.0.1:${port}/mcp`;
+}
+
+test.skipIf(!nginx)("two copies behind nginx are replaced in turn, and no call fails", async () => {
+  const copies = await Promise.all(["0", "1"].map((COPY) => startBuilt(builds.old, { COPY })));
+  const url = await startNginx(copies);
+  const clients = await Promise.all([...CLIENT_KINDS, ...CLIENT_KINDS].map((kind) => connect(url, { kind })));
+  const uri = (await clients[0].listTools()).tools[0]._meta.ui.resourceUri;
+  const [answers, failures] = [[], []];
+  let isDone = false;
+  const load = clients.map(async (client) => {
+    for (let round = 0; !isDone && round < 2000; round++) {
+      await callText(client, "work").then(
+        (answer) => answers.push(answer),
+        (error) => failures.push(error),
+      );
+      if (round % 10 === 0) await client.readResource({ uri }).catch((error) => failures.push(error));
+    }
+  });
+  const servedBy = (copy) => expect.poll(() => answers.filter((answer) => answer === copy).length).toBeGreaterThan(20);
+
+  for (const [index, copy] of copies.entries()) {
+    await servedBy(`old ${index}`);
+    expect(await copy.stop()).toBe(0);
+    await startBuilt(builds.new, { COPY: String(index), PORT: new URL(copy.origin).port });
+    await servedBy(`new ${index}`);
+  }
+  isDone = true;
+  await Promise.all(load);
+  expect(failures).toEqual([]);
+  expect(new Set(answers)).toEqual(new Set(["old 0", "old 1", "new 0", "new 1"]));
+  expect((await clients[0].readResource({ uri })).contents[0].text).toContain("Card new");
+});

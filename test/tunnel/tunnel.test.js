@@ -1,0 +1,90 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { pollUri } from "../../src/live/protocol.ts";
+import { bearer } from "../auth/issuer.js";
+import { rpc, send } from "../limits/support.js";
+import { callText, serverSource } from "../support/apps.js";
+import { connect } from "../support/clients.js";
+import { mcpApp, startDev } from "../support/process.js";
+import { createProject, repoRoot, scratchFolder } from "../support/project.js";
+
+const CONNECTOR = "https://sample-words.trycloudflare.com/mcp";
+const project = createProject({
+  "widgets/card.html": "<p>First</p>",
+  "src/server.ts": serverSource(
+    '{ name: "hello", widget: "card", handler: () => text("Hello") }',
+    `auth: { type: "custom", issuer: "https://issuer.example.com", resource: "${CONNECTOR}", verify: (subject) => ({ subject }) }`,
+  ),
+});
+
+/** A PATH that holds only the stand-in, so that a real cloudflared is never run. */
+function standInEnv() {
+  const folder = scratchFolder();
+  const script = `#!/bin/sh\nexec "${process.execPath}" "${join(repoRoot, "test/tunnel/stand-in.js")}" "$@"\n`;
+  writeFileSync(join(folder, "cloudflared"), script, { mode: 0o755 });
+  return { PATH: folder, STAND_IN_STATE: join(folder, "state.json") };
+}
+
+async function startTunnel() {
+  const env = standInEnv();
+  const dev = await startDev(project.root, ["--tunnel"], env);
+  const { pid, port } = JSON.parse(readFileSync(env.STAND_IN_STATE));
+  return { dev, pid, outside: `http://127.0.0.1:${port}` };
+}
+
+const failedStart = (env) => mcpApp(["dev", "--tunnel", "--no-open", "--port", "0"], { cwd: project.root, env });
+
+describe.skipIf(process.platform === "win32")("dev --tunnel", () => {
+  test("exposes MCP, live reload and auth metadata, nothing else, and ends with dev", async () => {
+    const { dev, outside } = await startTunnel();
+    await dev.waitFor(new RegExp(`add ${CONNECTOR} as a custom connector`));
+    expect((await send(`${outside}/mcp`, rpc("ping"))).status).toBe(401);
+    expect((await send(`${outside}/.well-known/oauth-protected-resource/mcp`)).json().resource).toBe(CONNECTOR);
+    const client = await connect(`${outside}/mcp`, { headers: bearer("ada") });
+    expect(await callText(client, "hello")).toBe("Hello");
+
+    const poll = async (state) =>
+      JSON.parse((await client.readResource({ uri: pollUri("ui://widgets/card.html", state) })).contents[0].text);
+    const { cursor } = await poll({});
+    const held = poll({ cursor, wait: 1 });
+    project.write("widgets/card.html", "<p>Second</p>");
+    expect((await held).widget.page).toContain("Second");
+
+    expect((await send(`${dev.origin}/`)).status).toBe(200);
+    for (const path of ["/", "/widget-preview?payload={}", "/mcp/workbench", "/.well-known/oauth-x/..%2f..%2f"]) {
+      for (const headers of [{}, { "x-host": "localhost" }])
+        expect((await send(outside + path, undefined, headers)).status, path).toBe(404);
+    }
+    expect((await send(`${outside}/mcp`, rpc("ping"), { origin: "https://other.example.com" })).status).toBe(403);
+    expect((await send(dev.origin, undefined, { host: new URL(CONNECTOR).host })).status).toBe(403);
+
+    await dev.stop();
+    await expect
+      .poll(() =>
+        send(outside).then(
+          () => "open",
+          ({ code }) => code,
+        ),
+      )
+      .toBe("ECONNREFUSED");
+  });
+
+  test("says when the tunnel is lost, and goes on serving", async () => {
+    const { dev, pid } = await startTunnel();
+    process.kill(pid);
+    await dev.waitFor(/cloudflared ended with SIGTERM[\s\S]*no longer works/);
+    expect((await send(dev.url, rpc("ping"), bearer("ada"))).status).toBe(200);
+  });
+
+  test("passes on why cloudflared failed", async () => {
+    const { code, stderr } = await failedStart({ ...standInEnv(), STAND_IN_FAILS: "1" });
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/ended with code 1[\s\S]*no such host/)]);
+  });
+
+  test("says how to install a missing cloudflared", async () => {
+    const { code, stderr } = await failedStart({ PATH: scratchFolder() });
+    expect([code, stderr]).toEqual([1, expect.stringContaining("brew install cloudflared")]);
+    expect(stderr).not.toMatch(/\n\s+at /);
+  });
+});
