@@ -37,12 +37,13 @@ const number = (wanted: string, accepts: (value: number) => boolean): Shape =>
 const SCOPE = /^[!#-[\]-~]+$/;
 const text = optional(shape("a string", (value) => typeof value === "string"));
 const texts = optional(listOf("a list of strings", /./));
-const scopes = optional(listOf('a list of scopes, each without spaces, such as ["notes:read"]', SCOPE));
+const scopeList = listOf('a list of scopes, each without spaces, such as ["notes:read"]', SCOPE);
+const scopes = optional(scopeList);
 const count = number("a whole number above 0", (value) => Number.isInteger(value) && value > 0);
 const seconds = number("a number of seconds, above 0 and at most 86400", (value) => value > 0 && value <= 86_400);
 
 const common = { type: text, stdio: optional(object({ subject: text, roles: texts, scopes })) };
-const issued = { ...common, issuer: text, resource: text, requiredScopes: scopes };
+const issued = { ...common, issuer: text, resource: text, requiredScopes: scopeList };
 const variable = shape(
   'the name of an environment variable, such as "MCP_TOKEN", and not its value',
   (value) => typeof value === "string" && /^[A-Z_][A-Z\d_]*$/.test(value),

@@ -24,6 +24,7 @@ test.each([
   [{ auth: { type: "token", env: "the-secret-itself" } }, "not its value"],
   [{ auth: { type: "oauth", issuer: "https://a.example.com" } }, "auth.resource is missing"],
   [{ auth: { type: "oauth", issuer: "", resource: "", requiredScope: ["a"] } }, 'Did you mean "requiredScopes"?'],
+  [{ auth: { type: "custom", verify() {}, requiredScopes: undefined } }, "a list of scopes"],
   [{ auth: { type: "none", env: "MCP_TOKEN" } }, '"env" in auth is unknown'],
   [{ auth, tools: [{ name: "t", role: ["admin"] }] }, 'Did you mean "roles"?'],
   [{ auth, tools: [{ name: "t", annotations: { roles: ["admin"] } }] }, '"roles" in annotations'],

@@ -59,6 +59,8 @@ test("the manifest takes package.json, mcpb.json and icon.png", async () => {
 test.each([
   [{ "mcpb.json": "{" }, "Cannot read mcpb.json"],
   [{ "mcpb.json": '{ "displayName": "Notes" }' }, 'Did you mean "display_name"?'],
+  [{ "mcpb.json": '{ "user_config": { "key": { "type": "string" } } }' }, '"user_config.key" is not valid'],
+  [{ "mcpb.json": '{ "env": { "LEVEL": 3 } }' }, '"env.LEVEL" is not valid'],
   [{ "mcpb.json": '{ "icon": "logo.png" }' }, "names logo.png"],
   [{ "mcpb.json": JSON.stringify({ env: { KEY: reference("key") } }) }, 'Add it to "user_config"'],
   [{ "mcp-app.config.ts": 'export default { external: ["sharp"] };' }, "leaves out sharp"],

@@ -1,5 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, join, posix } from "node:path";
+import schema from "@anthropic-ai/mcpb/mcpb-manifest-v0.3.schema.json" with { type: "json" };
+import { type Schema, Validator } from "@cfworker/json-schema";
 import { isRecord, unknownKeys } from "../../spec/shape.ts";
 import { isInside } from "../../support/paths.ts";
 import { readText } from "../../support/text-file.ts";
@@ -7,8 +9,9 @@ import { messageOf, UserError } from "../../support/user-error.ts";
 
 export const ENTRY_POINT = "server/server.mjs";
 const OWN_FILE = "mcpb.json";
-const TEXT_KEYS = "name display_name version description long_description homepage documentation support license icon";
-const OTHER_KEYS = "author repository keywords privacy_policies compatibility tools prompts user_config env";
+/** Not those that say how to run the server, nor those that name more files to pack. */
+const OWN_KEYS = `name display_name version description long_description author homepage documentation support license
+  icon repository keywords privacy_policies compatibility tools prompts user_config _meta env`.split(/\s+/);
 
 type Json = Record<string, unknown>;
 
@@ -32,10 +35,8 @@ function authorOf(author: unknown): Json | undefined {
 
 function ownSettings(root: string): Json {
   const own = readObject(root, OWN_FILE);
-  const [mistake] = unknownKeys(own, `${TEXT_KEYS} ${OTHER_KEYS}`.split(" "), OWN_FILE);
+  const [mistake] = unknownKeys(own, OWN_KEYS, OWN_FILE);
   if (mistake) throw new UserError(`${mistake.cause} ${mistake.fix}`);
-  const notText = TEXT_KEYS.split(" ").find((key) => key in own && (typeof own[key] !== "string" || !own[key]));
-  if (notText) throw new UserError(`"${notText}" in ${OWN_FILE} must be a string, and not empty.`);
   for (const [, key = ""] of JSON.stringify(own.env ?? {}).matchAll(/\$\{user_config\.([^}]*)\}/g)) {
     if (!isRecord(own.user_config) || !(key in own.user_config))
       throw new UserError(`"env" in ${OWN_FILE} uses user_config.${key}, which is not there. Add it to "user_config".`);
@@ -51,12 +52,23 @@ function iconOf(root: string, named: unknown): string | undefined {
   return undefined;
 }
 
+/** The newest schema that the package exports is 0.3's. Version 0.4 adds only a kind of Python server. */
+function assertValid(manifest: Json): void {
+  const json = JSON.parse(JSON.stringify({ ...manifest, manifest_version: "0.3" }));
+  const { errors } = new Validator(schema as Schema, "7").validate(json);
+  const fault = errors.find(({ keyword }) => !/^(properties|additionalProperties|items)$/.test(keyword));
+  if (!fault) return;
+  const place = fault.instanceLocation.replace(/^#\/(server\/mcp_config\/)?/, "").replaceAll("/", ".");
+  const cause = fault.keyword === "false" ? "There is no such key." : fault.error;
+  throw new UserError(`The bundle's "${place}" is not valid: ${cause} Mend it in ${OWN_FILE} or package.json.`);
+}
+
 /** What package.json says, then what mcpb.json says, then how to run the server. */
 export function mcpbManifest(root: string): Json & { name: string; icon?: string } {
   const npm = readObject(root, "package.json");
   const { env, icon, author, ...own } = ownSettings(root);
-  const name = String(own.name ?? (npm.name || basename(root))).replace(/^@.*\//, "");
-  return {
+  const name = String(own.name || npm.name || basename(root)).replace(/^@.*\//, "");
+  const manifest = {
     manifest_version: "0.4",
     version: npm.version || "0.0.0",
     description: npm.description || `The ${name} MCP App.`,
@@ -73,4 +85,6 @@ export function mcpbManifest(root: string): Json & { name: string; icon?: string
       mcp_config: { command: "node", args: [`\${__dirname}/${ENTRY_POINT}`, "--stdio"], env },
     },
   };
+  assertValid(manifest);
+  return manifest;
 }

@@ -10,6 +10,7 @@ export interface PlatformContext {
   remoteAddr?: { hostname?: string };
   /** Bun. */
   requestIP?(request: Request): { address: string } | null;
+  timeout?(request: Request, seconds: number): void;
   /** Express and Hono on Node, through @hono/node-server. */
   incoming?: { socket?: { remoteAddress?: string }; body?: unknown; readableEnded?: boolean };
 }
@@ -17,6 +18,12 @@ export interface PlatformContext {
 export function envOf(context: PlatformContext): Env {
   const bindings = Object.entries(context).filter(([, value]) => typeof value === "string");
   return { ...globalThis.process?.env, ...Object.fromEntries(bindings) };
+}
+
+/** Bun drops a request that is quiet for 10 s, as a slow tool's is. It can wait up to 255 s, or for ever. */
+export function allowTime(request: Request, context: PlatformContext, callSeconds: number): void {
+  const seconds = Math.ceil(callSeconds) + 10;
+  if (context.requestIP) context.timeout?.(request, seconds > 255 ? 0 : seconds);
 }
 
 export function factsOf(request: Request, context: PlatformContext): RequestFacts {

@@ -1,9 +1,10 @@
 import { type BuiltApp, loadBuiltApp } from "../built-app.ts";
 import { createHttpApp } from "../http/app.ts";
 import { closedUntilReady } from "../http/closed-until-ready.ts";
+import { limitsOf } from "../http/settings.ts";
 import { logLine } from "../log-line.ts";
 import type { Report } from "../runtime-event.ts";
-import { envOf, factsOf, type PlatformContext } from "./platform.ts";
+import { allowTime, envOf, factsOf, type PlatformContext } from "./platform.ts";
 
 export interface FetchModule {
   fetch(request: Request, context?: PlatformContext): Promise<Response>;
@@ -19,7 +20,12 @@ export async function start(built: BuiltApp): Promise<FetchModule> {
     (context: PlatformContext) => createHttpApp(runtime, { env: envOf(context) }),
     report,
   );
+  const { callSeconds } = limitsOf(runtime.definition?.limits);
   return {
-    fetch: async (request, context = {}) => (await appFor(context)).fetch(request, factsOf(request, context)),
+    async fetch(request, context = {}) {
+      allowTime(request, context, callSeconds);
+      const facts = factsOf(request, context);
+      return (await appFor(context)).fetch(request, facts);
+    },
   };
 }

@@ -11,8 +11,10 @@ export interface RequestFacts {
   remoteAddress?: string;
   /** The body, if a framework has read it already. */
   parsedBody?: unknown;
-  /** In dev, the widget that this request polls for changes. A poll needs access to it, and costs no allowance. */
+  /** In dev, the widget that this request polls for changes. A poll needs access to it. */
   polledUri?: string;
+  /** Dev's own traffic, which no rate limit counts. */
+  isUnmetered?: boolean;
 }
 
 export type Admit = (request: Request, facts: RequestFacts) => Promise<{ body: unknown; authInfo?: Admitted }>;
@@ -36,8 +38,8 @@ export async function createAdmission(runtime: Runtime, gate: Gate | undefined, 
     }
   }
 
-  return async (request, { remoteAddress, parsedBody, polledUri }) => {
-    const address = polledUri === undefined ? limiter?.ofAddress(request, remoteAddress) : undefined;
+  return async (request, { remoteAddress, parsedBody, polledUri, isUnmetered }) => {
+    const address = isUnmetered ? undefined : limiter?.ofAddress(request, remoteAddress);
     const authInfo = gate && (await authenticate(request, address));
     const identity = authInfo?.extra.identity;
     const account = address && identity && per === "user" ? limiter?.ofUser(identity.subject) : address;

@@ -32,6 +32,9 @@ export async function devHttpApp(runtime: Runtime, live: boolean): Promise<(requ
   return async (request) => {
     const details = requestDetails.get(request);
     const polledUri = live && details ? polledUriOf(details) : undefined;
-    return (await current()).fetch(request, { remoteAddress: details?.remoteAddress, polledUri });
+    const remoteAddress = details?.remoteAddress;
+    // What our own tools ask comes without an address.
+    const isUnmetered = polledUri !== undefined || remoteAddress === undefined;
+    return (await current()).fetch(request, { remoteAddress, polledUri, isUnmetered });
   };
 }
