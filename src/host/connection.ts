@@ -9,7 +9,7 @@ import {
   type ResultTypeMap,
   SdkHttpError,
 } from "@modelcontextprotocol/client";
-import { type ClientOptions, openClient, type Target } from "./open-client.ts";
+import { type ClientOptions, closeClient, openClient, type Target } from "./open-client.ts";
 import type { Params, Requester, RequestOptions, ServerMethod } from "./requests.ts";
 
 export type { Target } from "./open-client.ts";
@@ -136,7 +136,7 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
   }
 
   async #end(session: Session): Promise<void> {
-    await session.client.then((client) => client.close()).catch(() => {});
+    await session.client.then(closeClient).catch(() => {});
     this.#open.delete(session);
   }
 }

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { Client, SdkHttpError, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { APP_MIME_TYPE, UI_EXTENSION } from "../spec/constants.ts";
@@ -20,6 +21,7 @@ export interface ClientOptions {
 
 const FIRST_MODERN_VERSION = "2026-07-28";
 const CONNECT_TIMEOUT_MS = 30_000;
+const GOODBYE_TIMEOUT_MS = 1000;
 const STDERR_KEPT = 1500;
 const EXIT_UNREACHABLE = 2;
 
@@ -38,6 +40,15 @@ function advice(target: Target, error: unknown): string {
 function reason(error: unknown): string {
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause : undefined;
   return cause?.message ? reason(cause) : messageOf(error).replace(/\s+/g, " ").replace(/\.$/, "").slice(0, 200);
+}
+
+/** Closes a client. A server of the older protocol is first told that it can forget the session. */
+export async function closeClient(client: Client): Promise<void> {
+  if (client.transport instanceof StreamableHTTPClientTransport) {
+    const deadline = setTimeout(GOODBYE_TIMEOUT_MS, undefined, { ref: false });
+    await Promise.race([client.transport.terminateSession().catch(() => {}), deadline]);
+  }
+  await client.close();
 }
 
 /** An official client, connected. `prepare` sets its handlers first. A failure is a UserError with exit code 2. */

@@ -90,10 +90,7 @@ export function monitorServer(connection: Connection, { dev, isWatched, onState 
   }
 
   connection.on("lost", check).on("notification", ({ method }) => {
-    if (!/^notifications\/(tools|resources)\/(list_changed|updated)$/.test(method)) return;
-    // Dev announces its own swaps.
-    mayHaveChanged ||= !dev && method.includes("resources/list_changed");
-    check();
+    if (method === "notifications/tools/list_changed") check();
   });
   const unsubscribe = dev?.subscribe(check);
 

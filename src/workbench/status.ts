@@ -4,7 +4,7 @@ import type { Finding } from "../spec/finding.ts";
 export const BASE_PATH = "/__workbench";
 
 export interface ServerState {
-  /** Changes whenever the server may have: after an edit, a restart or a change notification. */
+  /** Changes whenever the server may have: after an edit, a restart or a change of its tools. */
   revision: string;
   server?: Implementation;
   protocolVersion?: string;

@@ -1,3 +1,4 @@
+import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
 import { z } from "zod";
 import { text, widget } from "./fixture.js";
@@ -11,7 +12,25 @@ const grow = (steps, every) =>
       if (++step > ${steps}) { clearInterval(timer); out.textContent = "Grown"; } }, ${every});`,
   });
 
+const reactForms = buildSync({
+  stdin: {
+    resolveDir: import.meta.dirname,
+    loader: "jsx",
+    contents: `import { createRoot } from "react-dom/client";
+      createRoot(document.getElementById("root")).render(<>
+        <form><button id="clicks" onClick={() => { out.textContent = "Clicked"; }}>Click</button></form>
+        <form onSubmit={() => {}}><button id="submits">Submit</button></form></>);`,
+  },
+  bundle: true,
+  minify: true,
+  jsx: "automatic",
+  jsxImportSource: "react",
+  tsconfigRaw: {},
+  write: false,
+}).outputFiles[0].text;
+
 const open = hostFor({
+  react: { html: widget({ body: `<div id="root"></div><script>${reactForms}</script>` }) },
   blank: { html: widget() },
   silent: { html: "<p>No script</p>" },
   throws: { html: widget({ before: "throw new TypeError('boom');" }) },
@@ -106,6 +125,15 @@ test("what the sandbox blocks is reported, and what the page handles itself is n
   await view.frame.evaluate(() => confirm("Sure?"));
   await expect.poll(() => rules(view).at(-1)).toBe("blocked-dialog");
   expect(view.page.context().pages()).toHaveLength(1);
+});
+
+test("in React, only a form with onSubmit is reported", async () => {
+  const view = await open("react");
+  await view.frame.click("#clicks");
+  await view.settled();
+  expect([await view.frame.textContent("#out"), view.problems]).toEqual(["Clicked", []]);
+  await view.frame.click("#submits");
+  await expect.poll(() => rules(view)).toEqual(["blocked-form"]);
 });
 
 test("a malformed request and a script link are rejected, with the reason", async () => {

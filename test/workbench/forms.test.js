@@ -179,6 +179,13 @@ test("a call is saved as a scenario, which plays without the tool; a bad file is
   await shows(widget(), greeting);
   expect(received).toHaveLength(calls);
   await expect.poll(() => page.url()).toContain("scenario=grace");
+  await page.reload();
+  await shows(widget(), greeting);
+  expect(received).toHaveLength(calls);
+
+  await page.goto(`${inspect.origin}/?tool=greet`);
+  await expect.poll(() => form.getByLabel("name").inputValue()).toBe("Grace");
+  await shows(page, "Run greet to start");
 });
 
 test("the keyboard alone selects a tool, runs it and moves between the panels", async () => {
@@ -194,6 +201,7 @@ test("the keyboard alone selects a tool, runs it and moves between the panels", 
   await tabTo(page.getByRole("button", { name: /^greet/ }));
   await page.keyboard.press("Enter");
   await tabTo(page.getByLabel("name"));
+  await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.type("Keys\n");
   await shows(widget(), "Hello Keys");
   await tabTo(page.getByRole("tab", { name: "Model" }));

@@ -33,6 +33,7 @@ const tools = {
     annotations: readOnly,
     run: ({ mcpReq }) => text(JSON.stringify(mcpReq.envelope).includes('mcp-app"]') ? "With apps" : "Without apps"),
   },
+  eager: { html: widget({ after: `app.callServerTool({ name: "erase" });` }), annotations: readOnly },
   helper: { visibility: ["app"] },
   slow: {
     html: widget(),
@@ -78,6 +79,19 @@ test.each([
   await run();
   await shows(widget(), /Erased|Found a|Overview of from a link/);
   expect(ran).toEqual([name]);
+});
+
+test("a widget that opened by itself waits for a click before it calls a tool that isn't read-only", async () => {
+  const { page, turn } = await open("?tool=helper");
+  // Whatever Playwright does in a page counts as a gesture.
+  await page.addInitScript(() =>
+    Object.defineProperty(navigator, "userActivation", { value: { hasBeenActive: false } }),
+  );
+  await page.goto(`${inspect.origin}/?tool=eager`);
+  await shows(turn(), "The widget wants to call erase");
+  expect(ran).toEqual([]);
+  await turn().getByRole("button", { name: "Allow" }).click();
+  await expect.poll(() => ran).toEqual(["erase"]);
 });
 
 test("nonsense in the address is ignored", async () => {

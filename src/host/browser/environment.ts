@@ -16,6 +16,8 @@ export interface Environment {
   /** Whether to call as a host without apps, and show no widget. */
   textOnly?(): boolean;
   tools(): Tool[] | Promise<Tool[]>;
+  /** Holds back a widget's call of a tool until it settles. */
+  consent?(tool: Tool): Promise<void>;
   emit(event: CallEvent): void;
   /** `ended` is aborted when the call that asked is over. */
   elicit(question: Parameters<Elicit>[0], ended: AbortSignal): ReturnType<Elicit>;

@@ -36,6 +36,7 @@ export function forwardServerRequests(bridge: AppBridge, host: Environment, repo
       report(refusal);
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, refusal.cause);
     }
+    await host.consent?.(tool);
     if (hasFault(host, "slow-calls")) await delay(SLOW_CALL_MS);
     if (hasFault(host, "refuse-calls")) throw new ProtocolError(USER_REJECTED, "The user denied the tool call.");
   }

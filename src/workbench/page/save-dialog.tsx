@@ -4,13 +4,21 @@ import { useState } from "preact/hooks";
 import { messageOf } from "../../host/record.ts";
 import { Modal } from "./controls.tsx";
 import { ownResult } from "./format.ts";
-import { saveScenario } from "./state/scenarios.ts";
+import { saveScenario, scenarioList } from "./state/scenarios.ts";
 import type { Turn } from "./state/turn.ts";
 
 export const turnToSave = signal<Turn | undefined>();
 
 function close(): void {
   turnToSave.value = undefined;
+}
+
+function freeName(tool: string): string {
+  const base = tool.replace(/[^a-z\d]+/gi, "-");
+  const taken = scenarioList.value.scenarios.map(({ name }) => name);
+  let name = base;
+  for (let number = 2; taken.includes(name); number++) name = `${base}-${number}`;
+  return name;
 }
 
 function SaveForm({ turn: { plan, record } }: { turn: Turn }): VNode {
@@ -34,7 +42,7 @@ function SaveForm({ turn: { plan, record } }: { turn: Turn }): VNode {
       <p class="hint">A JSON file in scenarios/, to reopen here and to use in checks, screenshots and tests.</p>
       <label class="field">
         Name
-        <input type="text" name="name" autocomplete="off" defaultValue={plan.tool.name.replace(/[^a-z\d]+/gi, "-")} />
+        <input type="text" name="name" autocomplete="off" defaultValue={freeName(plan.tool.name)} />
       </label>
       <label class="field">
         Description (optional)

@@ -48,7 +48,7 @@ function Scenarios(): VNode {
           const { file, name, tool, result, description } = scenario;
           const isPlayable = findTool(tool) !== undefined;
           const about = isPlayable
-            ? `${tool}${result ? " · fixed result" : ""}`
+            ? `${result ? "a fixed result of" : "calls"} ${tool}`
             : `${file} names no tool of this server: ${tool}`;
           return (
             <li key={file}>

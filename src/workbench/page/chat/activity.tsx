@@ -70,6 +70,15 @@ export function ActivityView({ activity }: { activity: Activity }): VNode {
       );
     case "downloads":
       return <DownloadOffer download={activity.item} />;
+    case "heldCalls":
+      return (
+        <p class="offer">
+          The widget wants to call <span class="mono">{activity.item.name}</span>, which isn't marked read-only.{" "}
+          <button type="button" class="link" onClick={() => activity.item.allow()}>
+            Allow
+          </button>
+        </p>
+      );
     case "appCalls":
       return (
         <div class="offer">

@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Outcome } from "../../../host/record.ts";
 import { plural } from "../format.ts";
 
-const FOLDED_LENGTH = 400;
+const FOLDED_LENGTH = 280;
 
 /** Text from a server or widget, folded when long. */
 export function LongText({ text, isCode = /^\s*[[{]["{[\s]/.test(text) }: { text: string; isCode?: boolean }): VNode {

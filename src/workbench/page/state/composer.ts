@@ -31,12 +31,20 @@ export const selectedTool = computed((): Tool | undefined => {
   return ofWidget ? frontTurn.value?.record.value.appTools.find((tool) => tool.name === name) : findTool(name);
 });
 
-export const draft = computed(
-  () => drafts.value.get(draftKey.value) ?? defaultArguments(selectedTool.value?.inputSchema),
+const scenariosOfTool = computed(() =>
+  selection.value?.ofWidget ? [] : scenarioList.value.scenarios.filter(({ tool }) => tool === selection.value?.name),
 );
 
+/** A tool that needs arguments starts with those of its first scenario, so that it is one click from running. */
+const startingArguments = computed(() => {
+  const schema = selectedTool.value?.inputSchema;
+  return (schema?.required?.length && scenariosOfTool.value[0]?.arguments) || defaultArguments(schema);
+});
+
+export const draft = computed(() => drafts.value.get(draftKey.value) ?? startingArguments.value);
+
 function isUntouched(): boolean {
-  return JSON.stringify(draft.value) === JSON.stringify(defaultArguments(selectedTool.value?.inputSchema));
+  return JSON.stringify(draft.value) === JSON.stringify(startingArguments.value);
 }
 
 export function select(next: Selection): void {
@@ -88,17 +96,21 @@ function linkedArguments(): Arguments | undefined {
 
 /**
  * Selects what the address names, or else the tool that shows most. It runs only if it is read-only and needs no
- * arguments, and never with arguments from the address, which anyone could have written.
+ * arguments, and never with arguments from the address, which anyone could have written. A fixed result runs nothing.
  */
 export function showFirstSight(): void {
-  const scenario = scenarioList.value.scenarios.find(({ name }) => name === opened.get("scenario"));
-  const linked = findTool(opened.get("tool"));
-  const name = (linked ?? bestFirstTool())?.name;
-  const args = linked && linkedArguments();
+  const linkedTool = findTool(opened.get("tool"));
+  const tool = linkedTool ?? bestFirstTool();
+  if (!tool) return;
+  select({ name: tool.name });
+  const linked = scenarioList.value.scenarios.find(({ name }) => name === opened.get("scenario"));
+  const standIn = linkedTool || runsByItself(tool) ? undefined : scenariosOfTool.value.find(({ result }) => result);
+  const scenario = linked && findTool(linked.tool) ? linked : standIn;
+  const args = linkedTool && linkedArguments();
   if (scenario) fill(scenario);
-  else if (name !== undefined) select({ name });
-  if (args && !scenario) edit(args);
-  if (selectedTool.value && runsByItself(selectedTool.value) && (scenario || isUntouched())) run();
+  else if (args) edit(args);
+  const isHarmless = selectedTool.value && runsByItself(selectedTool.value) && (scenario || isUntouched());
+  if (scenario?.result || isHarmless) run();
 }
 
 export function composerForAddress(): Record<string, string | undefined> {

@@ -20,6 +20,10 @@ function onChange<Value>(read: () => Value, act: (value: Value, before: Value) =
   });
 }
 
+function isCaching(): boolean {
+  return activeFaults(settings.value).includes("cache-forever");
+}
+
 function openViews() {
   return turns.value.flatMap(({ call }) => (call?.view?.isConnected ? call.view : []));
 }
@@ -29,7 +33,7 @@ function remountWidgets(): void {
 }
 
 async function followServer(): Promise<void> {
-  if (!activeFaults(settings.value).includes("cache-forever")) turns.value.at(-1)?.refresh();
+  if (!isCaching()) turns.value.at(-1)?.refresh();
   await loadScenarios();
   if (!selection.value && tools.value.length > 0) showFirstSight();
 }
@@ -72,6 +76,7 @@ export function start(): void {
     (notification) => {
       if (notification?.method !== "notifications/resources/list_changed") return;
       for (const { bridge } of openViews()) void bridge.sendResourceListChanged();
+      if (!isCaching()) void turns.value.at(-1)?.refreshWidget();
     },
   );
   addEventListener("focus", loadScenarios);

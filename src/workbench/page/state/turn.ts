@@ -1,3 +1,4 @@
+import type { Tool } from "@modelcontextprotocol/client";
 import { signal } from "@preact/signals";
 import { type CallPlan, HostedCall } from "../../../host/browser/hosted-call.ts";
 import {
@@ -21,6 +22,7 @@ export type Activity = { id: number } & (
   | { list: "messages"; item: CallLists["messages"][number] }
   | { list: "links"; item: string }
   | { list: "downloads"; item: CallLists["downloads"][number] }
+  | { list: "heldCalls"; item: { name: string; allow(): void } }
   | { list: "appCalls"; item: { name: string } & Outcome }
 );
 
@@ -55,6 +57,7 @@ export class Turn {
         sandboxOrigin,
         emit,
         elicit: ask,
+        consent: (tool) => this.#consent(tool),
         onTraffic: logTraffic,
         settings: () => settings.peek(),
         textOnly: () => textOnly.peek(),
@@ -70,10 +73,7 @@ export class Turn {
       const tool = findTool(this.plan.tool.name);
       const { phase, cancelled } = this.record.peek();
       if (!tool || !this.call || !this.#box?.isConnected || phase === "closed" || cancelled) return;
-      if (!isReadOnly(tool) || !isReadOnly(this.plan.tool) || this.plan.result) {
-        if (phase === "failed" || (await this.#hasNewWidget())) await this.call.mount();
-        return;
-      }
+      if (!isReadOnly(tool) || !isReadOnly(this.plan.tool) || this.plan.result) return this.refreshWidget();
       const { displayMode } = this.record.peek();
       await this.call.teardown({ keepPicture: true });
       await this.call.cancel();
@@ -84,12 +84,26 @@ export class Turn {
     });
   }
 
+  /** Mounts the widget again if the server has another, or if it couldn't be read before. */
+  async refreshWidget(): Promise<void> {
+    const wasUnreadable = this.record.peek().phase === "failed" && !this.call?.view;
+    if (wasUnreadable || (await this.#hasNewWidget())) await this.call?.mount();
+  }
+
   async callAppTool(name: string, args: Arguments): Promise<void> {
     const outcome = await this.call?.view?.bridge.callTool({ name, arguments: args }).then(
       (result) => ({ result }),
       (error) => ({ error: messageOf(error) }),
     );
     this.#note({ id: ++lastId, list: "appCalls", item: { name, ...outcome } });
+  }
+
+  /** A widget that opened by itself must not change anything before the user has touched the page. */
+  async #consent(tool: Tool): Promise<void> {
+    if (isReadOnly(tool) || navigator.userActivation.hasBeenActive) return;
+    const id = ++lastId;
+    await new Promise<void>((allow) => this.#note({ id, list: "heldCalls", item: { name: tool.name, allow } }));
+    this.activities.value = this.activities.peek().filter((activity) => activity.id !== id);
   }
 
   async #hasNewWidget(): Promise<boolean> {
