@@ -92,18 +92,11 @@ test("a server edit refreshes the call and the list; a broken one shows until it
 
 test("a read-only tool that takes its server down is not called over and over", async () => {
   const dev = await startPicker();
-  const { turn, picker, panel } = await openPicker(dev);
+  const { turn, picker } = await openPicker(dev);
   dev.edit(TOOL, "const contacts = sampleContacts", "process.exit(1); const contacts = sampleContacts");
-  await shows(turn(), "Failed after");
-  // Saves of the widget give the server time to come back.
-  for (const size of [4, 3, 2]) {
-    dev.edit(WIDGET, `PAGE_SIZE = ${size + 1}`, `PAGE_SIZE = ${size}; console.log("size ${size}")`);
-    await shows(await panel("Console"), `size ${size}`);
-  }
+  await shows(turn(), "This call seems to crash the server");
   dev.edit(TOOL, "process.exit(1); ", "");
-  await shows(picker(), "1–2 of 8");
-  const titles = await (await panel("Log")).locator("summary").allTextContents();
-  expect(titles.filter((title) => title.startsWith("tools/call"))).toHaveLength(3);
+  await shows(picker(), "Ada Example");
 });
 
 test("when dev stops the page says so, and when it is back every widget reloads again", async () => {

@@ -1,4 +1,4 @@
-const QUICK_MS = 500;
+const QUICK_MS = 1000;
 const SUSPICIOUS_STREAK = 6;
 const MIN_HOLD_MS = 120;
 const ECHOES_OF_A_LOOP = 2;

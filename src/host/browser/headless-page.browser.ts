@@ -11,9 +11,10 @@ import { type CallPlan, HostedCall } from "./hosted-call.ts";
 import { Link } from "./link.ts";
 import type { TrafficEntry } from "./traffic.ts";
 
-const QUIET_MS = 250;
+const QUIET_MS = 200;
+const QUIET_FRAMES = 5;
 /** A widget that polls or animates is never quiet, and counts as settled after this long. */
-const RESTLESS_MS = 5000;
+const RESTLESS_MS = 8000;
 const POLL_MS = 20;
 
 const record = emptyRecord();
@@ -60,11 +61,14 @@ const controls = {
   async settled(): Promise<void> {
     await until(() => !record.running && record.phase !== "loading");
     const since = Date.now();
-    await until(() => {
-      const isQuiet = !call.view?.isBusy && Date.now() - Math.max(activeAt, since) > QUIET_MS;
-      const isRestless = Date.now() - since > RESTLESS_MS && Date.now() - activeAt < RESTLESS_MS;
-      return isQuiet || isRestless;
-    });
+    const isQuiet = (): boolean => !call.view?.isBusy && Date.now() - Math.max(activeAt, since) > QUIET_MS;
+    const isRestless = (): boolean => Date.now() - since > RESTLESS_MS && Date.now() - activeAt < RESTLESS_MS;
+    // Counted in frames too: on a loaded machine, time can pass without the widget getting a turn.
+    for (let quietFrames = 0; quietFrames < QUIET_FRAMES && !isRestless(); ) {
+      await new Promise(requestAnimationFrame);
+      quietFrames = isQuiet() ? quietFrames + 1 : 0;
+    }
+    await reported;
   },
   async update(next: HostSettings, displayMode?: McpUiDisplayMode): Promise<void> {
     const isOtherHost = next.profile !== settings.profile || `${activeFaults(next)}` !== `${activeFaults(settings)}`;

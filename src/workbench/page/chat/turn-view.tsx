@@ -88,6 +88,7 @@ export function TurnView({ turn }: { turn: Turn }): VNode {
       {phase === "closed" && <p class="hint">The widget is closed.</p>}
       {phase === "connected" && record.displayMode === "pip" && <p class="hint">The widget is floating.</p>}
       <OutcomeView outcome={record} besideWidget={hasWidget} />
+      {turn.isPaused.value && <p class="hint">This call seems to crash the server, so it waits for your next edit.</p>}
       {turn.activities.value.map((activity) => (
         <ActivityView key={activity.id} activity={activity} />
       ))}

@@ -12,6 +12,7 @@ import {
 } from "../../../host/record.ts";
 import { isReadOnly } from "../../../host/tools.ts";
 import { readWidget } from "../../../host/widget-resource.ts";
+import { CrashBrake } from "./crash-brake.ts";
 import { logConsole, logTraffic } from "./log.ts";
 import { ask } from "./questions.ts";
 import { findTool, sandboxOrigin, server, status, tools } from "./server.ts";
@@ -34,10 +35,13 @@ export class Turn {
   readonly id = ++lastId;
   readonly record = signal(emptyRecord());
   readonly activities = signal<Activity[]>([]);
+  /** Whether the last change of the server was taken for a restart that this call caused. */
+  readonly isPaused = signal(false);
   /** The file that its fixed result comes from. */
   readonly source?: string;
   plan: CallPlan;
   call?: HostedCall;
+  readonly #brake = new CrashBrake();
   #box?: HTMLElement;
   #refreshes: Promise<void> = Promise.resolve();
 
@@ -74,6 +78,8 @@ export class Turn {
       const { phase, cancelled } = this.record.peek();
       if (!tool || !this.call || !this.#box?.isConnected || phase === "closed" || cancelled) return;
       if (!isReadOnly(tool) || !isReadOnly(this.plan.tool) || this.plan.result) return this.refreshWidget();
+      this.isPaused.value = this.#brake.shouldSkip();
+      if (this.isPaused.peek()) return this.refreshWidget();
       const { displayMode } = this.record.peek();
       await this.call.teardown({ keepPicture: true });
       await this.call.cancel();
@@ -116,6 +122,7 @@ export class Turn {
 
   #apply(event: CallEvent): void {
     this.record.value = { ...this.record.peek(), ...changesFrom(this.record.peek(), event) };
+    if (event.type === "state" && event.state.running === false) this.#brake.callEnded(Boolean(event.state.error));
     if (event.type !== "add") return;
     if (event.list === "console") logConsole({ ...event.item, tool: this.plan.tool.name });
     if (event.list === "messages" || event.list === "links" || event.list === "downloads") {
