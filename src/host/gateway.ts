@@ -2,8 +2,8 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { type ElicitResult, type Notification, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import express, { type Response, type Router } from "express";
+import { messageOf } from "../support/user-error.ts";
 import type { Connection } from "./connection.ts";
-import { messageOf } from "./record.ts";
 import { type GatewayMessage, type PageMessage, SERVER_METHODS } from "./requests.ts";
 
 export const MAX_BODY = "16mb";

@@ -3,8 +3,7 @@ import { Client, SdkHttpError, StreamableHTTPClientTransport, type Transport } f
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { APP_MIME_TYPE, UI_EXTENSION } from "../spec/constants.ts";
 import { packageVersion } from "../support/package.ts";
-import { UserError } from "../support/user-error.ts";
-import { messageOf } from "./record.ts";
+import { messageOf, UserError } from "../support/user-error.ts";
 
 export type Target =
   | { url: string; headers?: Record<string, string> }

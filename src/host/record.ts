@@ -95,7 +95,3 @@ export function changesFrom(record: CallRecord, event: CallEvent): Partial<CallR
 export function textOf(content: ContentBlock[] = []): string {
   return content.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
 }
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

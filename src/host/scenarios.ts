@@ -4,8 +4,8 @@ import type { CallToolResult } from "@modelcontextprotocol/client";
 import { CallToolResultSchema } from "@modelcontextprotocol/core";
 import { z } from "zod";
 import { readText } from "../support/text-file.ts";
-import { UserError } from "../support/user-error.ts";
-import { type Arguments, messageOf } from "./record.ts";
+import { messageOf, UserError } from "../support/user-error.ts";
+import type { Arguments } from "./record.ts";
 
 /** A saved call. With a `result`, playing it calls no tool. */
 export interface Scenario {

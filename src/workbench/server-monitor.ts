@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import type { Client } from "@modelcontextprotocol/client";
 import type { Connection } from "../host/connection.ts";
-import { messageOf } from "../host/record.ts";
 import { withoutLiveTool } from "../host/tools.ts";
 import type { Finding } from "../spec/finding.ts";
+import { messageOf } from "../support/user-error.ts";
 import type { ServerState } from "./status.ts";
 
 export interface DevStatus {

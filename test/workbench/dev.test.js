@@ -46,6 +46,9 @@ test("a saved widget changes in place with no new call, and its problems clear w
   await shows(picker(), "1–4 of 8");
   await shows(await panel("Problems"), "No problems");
 
+  const sandbox = new URL(await turn().locator("iframe").getAttribute("src")).origin;
+  expect((await fetch(dev.url, { method: "POST", headers: { origin: sandbox } })).status).toBe(403);
+
   const log = await panel("Log");
   const titles = await log.locator("summary").allTextContents();
   expect(titles.filter((title) => title.startsWith("tools/call"))).toHaveLength(1);

@@ -278,3 +278,10 @@ test("mistakes in what the server declares are problems too", async () => {
   onTestFinished(() => void delete tools.misplaced);
   await shows(await (await open("?tool=helper")).panel("Problems 1"), "Hosts ignore csp on a tool");
 });
+
+test("a sandbox port that the browser can't reach is explained", async () => {
+  const { page, run, turn } = await open("?tool=erase");
+  await page.route("**/sandbox?*", (route) => route.abort());
+  await run();
+  await shows(turn(), "forward it too");
+});

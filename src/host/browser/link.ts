@@ -1,5 +1,5 @@
 import { type Notification, ProtocolError, type ResultTypeMap } from "@modelcontextprotocol/client";
-import { messageOf } from "../record.ts";
+import { messageOf } from "../../support/user-error.ts";
 import type { GatewayMessage, PageMessage, Params, Requester, RequestOptions, ServerMethod } from "../requests.ts";
 import { isLiveRequest } from "../tools.ts";
 import { type TrafficListener, trace } from "./traffic.ts";

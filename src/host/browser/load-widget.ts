@@ -1,6 +1,6 @@
 import { APP_MIME_TYPE } from "../../spec/constants.ts";
+import { messageOf } from "../../support/user-error.ts";
 import { diagnose } from "../problems.ts";
-import { messageOf } from "../record.ts";
 import { readWidget, type WidgetResource } from "../widget-resource.ts";
 import { type Environment, hasFault, reportProblem } from "./environment.ts";
 

@@ -1,9 +1,10 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import type { AppBridge } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { isVisibleTo } from "../../spec/tool-rules.ts";
+import { messageOf } from "../../support/user-error.ts";
 import { SLOW_CALL_MS } from "../faults.ts";
 import { type Diagnosis, diagnose } from "../problems.ts";
-import { type CallLists, messageOf, type Outcome, textOf } from "../record.ts";
+import { type CallLists, type Outcome, textOf } from "../record.ts";
 import { isLiveRequest } from "../tools.ts";
 import { delay, type Environment, hasFault } from "./environment.ts";
 

@@ -1,9 +1,10 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { type Arguments, messageOf } from "../../host/record.ts";
+import type { Arguments } from "../../host/record.ts";
 import { isRecord } from "../../spec/shape.ts";
 import { resourceUriOf } from "../../spec/tool-rules.ts";
+import { messageOf } from "../../support/user-error.ts";
 import { Segments, Select } from "./controls.tsx";
 import { Properties } from "./form/fields.tsx";
 import { type Schema, unwrap } from "./form/schema.ts";

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { messageOf } from "../../host/record.ts";
+import { messageOf } from "../../support/user-error.ts";
 import { Modal } from "./controls.tsx";
 import { ownResult } from "./format.ts";
 import { saveScenario, scenarioList } from "./state/scenarios.ts";

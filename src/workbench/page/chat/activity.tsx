@@ -1,8 +1,9 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { isOpenableLink } from "../../../host/browser/view-requests.ts";
-import { type CallLists, messageOf } from "../../../host/record.ts";
+import type { CallLists } from "../../../host/record.ts";
 import { bytesOf } from "../../../host/widget-resource.ts";
+import { messageOf } from "../../../support/user-error.ts";
 import { server } from "../state/server.ts";
 import type { Activity } from "../state/turn.ts";
 import { Content, OutcomeView } from "./content.tsx";

@@ -7,11 +7,11 @@ import {
   type CallLists,
   changesFrom,
   emptyRecord,
-  messageOf,
   type Outcome,
 } from "../../../host/record.ts";
 import { isReadOnly } from "../../../host/tools.ts";
 import { readWidget } from "../../../host/widget-resource.ts";
+import { messageOf } from "../../../support/user-error.ts";
 import { CrashBrake } from "./crash-brake.ts";
 import { logConsole, logTraffic } from "./log.ts";
 import { ask } from "./questions.ts";
