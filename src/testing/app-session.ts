@@ -29,8 +29,19 @@ export interface AppOptions extends Pick<ClientOptions, "apps" | "protocolVersio
 export const EXIT_UNREACHABLE = 2;
 
 function assertEndpoint(url: string): void {
-  if (/^https?:\/\//i.test(url) && URL.canParse(url)) return;
+  if (/^https?:\/\/\S+$/.test(url) && URL.canParse(url)) return;
   throw new UserError(`"${url}" is not a URL. Write it like http://localhost:3000/mcp.`, EXIT_UNREACHABLE);
+}
+
+/** A project with incomplete or unsafe settings answers every request with why it stays closed. */
+async function refusalOf(url: string): Promise<string | undefined> {
+  try {
+    const response = await fetch(url, { method: "POST" });
+    const { error } = (await response.json()) as { error: { message: string } };
+    return response.status === 503 ? error.message : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** A server and, once a widget is wanted, a browser: what the test helpers, check, call and screenshot all start from. */
@@ -56,8 +67,9 @@ export class AppSession {
       await session.connection.client();
       return session;
     } catch (error) {
+      const refusal = session.served && (await refusalOf(session.served.url));
       await session.close();
-      throw error;
+      throw refusal ? new UserError(refusal, EXIT_UNREACHABLE) : error;
     }
   }
 

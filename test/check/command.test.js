@@ -193,6 +193,11 @@ test("a setting that would leave the server open is refused", async () => {
   expect(await checkWith(1)).toMatchObject({ code: 0, findings: [] });
 });
 
+test("a project whose token is not set says so", async () => {
+  const project = createProject({ "src/server.ts": serverSource("", 'auth: { type: "token", env: "UNSET_TOKEN" }') });
+  expect(await check(project.root)).toMatchObject({ code: 2, error: expect.stringContaining("UNSET_TOKEN") });
+});
+
 test("a server that stops in the middle exits with 2", async () => {
   const server = await serve({
     tools: [{ name: "stop" }],
