@@ -1,5 +1,5 @@
 // Each case is [what it must report, a broken fixture, a near miss that must report nothing].
-import { createHash } from "node:crypto";
+import { claudeDomain } from "../../../src/server/helpers/claude-domain.ts";
 import { MIME_TYPE, text } from "../../host/fixture.js";
 import { READ_ONLY, URI } from "../fixture.js";
 
@@ -17,10 +17,7 @@ const DRAFT_7 = "http://json-schema.org/draft-07/schema#";
 function withClaudeDomain(suffix) {
   const ui = {};
   const onServed = (url) => {
-    ui.domain = `${createHash("sha256")
-      .update(url + suffix)
-      .digest("hex")
-      .slice(0, 32)}.claudemcpcontent.com`;
+    ui.domain = claudeDomain(url + suffix);
   };
   return { ui, onServed };
 }
