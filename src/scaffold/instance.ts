@@ -78,7 +78,12 @@ export function instantiate(starter: Starter, { name, layout = DEFAULT_LAYOUT, t
   return {
     files,
     sharedFiles: new Map(shared.map(([file, text]) => [place(file, layout), text])),
-    needs: [starter, ...(tailwind ? [readTemplateJson<Needs>("tailwind", "needs.json")] : [])],
+    // A project that adopted this tool may lack what the base template has.
+    needs: [
+      { dependencies: readTemplateJson<Needs>("base", "package.json").dependencies },
+      starter,
+      ...(tailwind ? [readTemplateJson<Needs>("tailwind", "needs.json")] : []),
+    ],
     tool: rename(starter.tools[0]),
     toolFile,
     toolExports: starter.tools.map((tool) => rename(camelCase(tool))),

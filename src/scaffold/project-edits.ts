@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { accessSync, constants, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../support/user-error.ts";
 import type { Instance } from "./instance.ts";
@@ -19,11 +19,28 @@ function readForEdit(path: string): string {
   }
 }
 
-function edit(file: string, read: () => string, change: (source: string) => string, lines: string[]): Edit[] {
+/** Asked before anything is written, so that a locked file gets lines to add rather than a failure half way. */
+function requireWritable(path: string): void {
+  try {
+    if (existsSync(path)) accessSync(path, constants.W_OK);
+  } catch {
+    throw new CannotEdit("it is read-only");
+  }
+}
+
+function edit(
+  root: string,
+  file: string,
+  read: () => string,
+  change: (source: string) => string,
+  lines: string[],
+): Edit[] {
   try {
     const source = read();
     const text = change(source);
-    return text === source ? [] : [{ file, text }];
+    if (text === source) return [];
+    requireWritable(join(root, file));
+    return [{ file, text }];
   } catch (error) {
     if (!(error instanceof CannotEdit)) throw error;
     return [{ file, reason: error.message, lines }];
@@ -32,14 +49,14 @@ function edit(file: string, read: () => string, change: (source: string) => stri
 
 export function serverEdit(root: string, entry: string, instance: Instance): Edit[] {
   const read = (): string => readForEdit(join(root, entry));
-  return edit(entry, read, (source) => wireServer(source, instance, entry), serverLines(instance, entry));
+  return edit(root, entry, read, (source) => wireServer(source, instance, entry), serverLines(instance, entry));
 }
 
 export function configEdit(root: string, file: string, { needs }: Instance): Edit[] {
   const plugins = needs.flatMap(({ plugin }) => plugin ?? []);
   if (plugins.length === 0) return [];
   const read = (): string => (existsSync(join(root, file)) ? readForEdit(join(root, file)) : emptyConfig());
-  return edit(file, read, (source) => wirePlugins(source, plugins), pluginLines(plugins));
+  return edit(root, file, read, (source) => wirePlugins(source, plugins), pluginLines(plugins));
 }
 
 /** Gives the edit, if any is needed, and the names of the packages that it adds. */

@@ -102,6 +102,10 @@ export class SourceEditor {
     else this.#text.appendLeft(start(this.#program.body[0] ?? this.#program), line + newlineOf(this.#source));
   }
 
+  insertBefore(member: Node, item: string): void {
+    this.#text.appendLeft(start(member), `${item}, `);
+  }
+
   append(list: ArrayExpression | ObjectExpression, items: string[]): void {
     if (items.length > 0) appendToList(this.#text, list, items);
   }

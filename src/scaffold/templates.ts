@@ -12,7 +12,13 @@ export interface Needs {
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
   /** An esbuild plugin for the config: the default export of `from`, imported as `name`, and the call that makes it. */
-  plugin?: { name: string; from: string; call: string };
+  plugin?: {
+    name: string;
+    from: string;
+    call: string;
+    /** It goes before the config's other plugins: Tailwind's would look on disk for the stylesheets that it makes up. */
+    first?: boolean;
+  };
   /** A type checker that understands the starter's files, to run in place of tsc. */
   typecheck?: string;
 }

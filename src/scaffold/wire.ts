@@ -57,8 +57,13 @@ export function wirePlugins(source: string, plugins: Plugin[]): string {
   if (missing.length === 0) return source;
   const config = editor.defaultOptions("defineConfig");
   const list = editor.literal(config, "plugins", "ArrayExpression");
-  const calls = missing.map(({ call }) => call);
-  for (const { name, from } of missing) editor.addImport(name, from);
+  const head = list?.elements[0];
+  const calls: string[] = [];
+  for (const { name, from, call, first } of missing) {
+    editor.addImport(name, from);
+    if (first && head) editor.insertBefore(head, call);
+    else calls.push(call);
+  }
   editor.append(list ?? config, list ? calls : [`plugins: [${calls.join(", ")}]`]);
   return editor.toString();
 }

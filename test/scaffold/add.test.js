@@ -77,6 +77,13 @@ test("adds dependencies, plugins and the type checker, keeping what the user cho
   expect(read(root, "widgets/_theme.css")).toBe("/* mine */");
 });
 
+test("a project without zod gets it", async () => {
+  const root = await scaffoldLinked();
+  writeFileSync(join(root, "package.json"), "{}");
+  expect(await add(root, "hello", "-t", "blank", "--no-install")).toContain("to get zod.");
+  expect(Object.keys(JSON.parse(read(root, "package.json")).dependencies)).toEqual(["zod"]);
+});
+
 test("a failed install still adds the files, and says what to run", async () => {
   const root = await scaffoldLinked();
   writeFileSync(join(root, "package-lock.json"), "{}");

@@ -1,5 +1,5 @@
 import { readdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { readScenario } from "../../src/host/scenarios.ts";
 import { kebabCase } from "../../src/scaffold/names.ts";
@@ -52,6 +52,11 @@ describe.each(readdirSync(join(repoRoot, "templates/starters")))("the %s starter
 
   test("passes its own test", async () => {
     expect(await script(root, "test")).toMatch(/pass [1-9]/);
+  });
+
+  test("passes check --directory with no finding", async () => {
+    const report = JSON.parse(await script(root, "check", "--", "--directory", "--json"));
+    expect(report).toMatchObject({ ok: true, findings: [] });
   });
 
   test("mentions its widget, and hides its helper tools from the model", async () => {
@@ -116,6 +121,7 @@ test("React, Svelte, Vue and Tailwind work side by side in one project", { timeo
   await script(installed, "typecheck");
   await script(installed, "test", "test/in-vue.test.js");
   await script(installed, "build");
+  expect(read(installed, "dist/server.mjs")).not.toContain(basename(dirname(installed)));
   const host = await openHost((await serve(installed)).url);
   for (const tool of ["in_react", "in_svelte", "in_vue"]) {
     const view = await host.open({ tool, theme: "dark" });
