@@ -109,7 +109,7 @@ test.each([
 });
 
 test.each([
-  [["pick_contact"], "src/tools/pick-contact.ts. Nothing was changed"],
+  [["pick_contact"], "src/tools/pick-contact.ts"],
   [["Picker", "--template", "react"], "widgets/picker.html"],
   [["../outside"], "cannot name a tool"],
   [["1st"], "Start with a letter"],

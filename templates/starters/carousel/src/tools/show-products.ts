@@ -7,7 +7,7 @@ const product = z.object({
   price: z.number(),
   description: z.string(),
   url: z.url(),
-  // A data URL shows anywhere. An https URL needs its origin in the widget's csp.resourceDomains.
+  // A data URL shows anywhere (imageDataUrl makes one). An https URL needs its origin in csp.resourceDomains.
   image: z.string().optional(),
   note: z.string().optional(),
 });
