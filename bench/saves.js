@@ -3,7 +3,7 @@ import { chromium } from "playwright-core";
 import { findBrowser } from "../dist/tools/find-browser.js";
 import { ask, CALL, labelOf } from "./mcp.js";
 
-const DEADLINE_MS = 30_000;
+const DEADLINE_MS = 15_000;
 let saves = 0;
 
 export async function launch() {
@@ -44,7 +44,9 @@ export async function widgetSaver(browser, contender, server, options) {
     });
   await page.exposeFunction("benchSeen", (label, at) => waiting.get(label)?.(at));
   await page.addInitScript(watchLabel);
-  await Promise.all([seen("start"), contender.openWidget(page, server.origin)]);
+  const open = () => Promise.all([seen("start"), contender.openWidget(page, server.origin)]);
+  // The first load of a Vite project can be lost while it prepares its dependencies.
+  await open().catch(open);
   async function save() {
     const label = `save ${++saves}`;
     const shown = seen(label);

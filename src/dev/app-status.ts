@@ -47,6 +47,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   print(event: RuntimeEvent): void {
     if (event.type === "call")
       this.#terminal.log("call", `${event.tool} ${event.failed ? "failed" : "ok"} in ${Math.round(event.ms)} ms`);
+    else if (event.type === "refusal")
+      this.#terminal.log("request", `refused with ${event.status}: ${event.reason}`, "warn");
     else if (event.type === "finding") {
       this.callFindings.set(JSON.stringify(event.finding), event.finding);
       this.#printFinding(event.finding);

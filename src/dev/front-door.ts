@@ -28,7 +28,7 @@ export async function openFrontDoor(session: DevSession, options: FrontDoorOptio
   // An address given with --host is one of our names.
   const ownName = /^(127\.0\.0\.1|localhost|0\.0\.0\.0|::1?)$/.test(options.host) ? [] : [options.host];
   const isAllowed = createLocalGuard([...ownName, ...options.allowHosts]);
-  const bridge = new HttpBridge(session);
+  const bridge = new HttpBridge(session, options.pages);
   let pages: Promise<Pages> | undefined;
 
   const route: RequestListener = async (req, res) => {

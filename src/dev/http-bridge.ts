@@ -32,10 +32,13 @@ async function readBody(req: IncomingMessage): Promise<Buffer<ArrayBuffer> | und
  */
 export class HttpBridge {
   readonly #session: DevSession;
+  readonly #isMetered: boolean;
   readonly #calls = new Map<string, () => void>();
 
-  constructor(session: DevSession) {
+  /** Rate limits don't apply to a bridge that only our own checks and tests use. */
+  constructor(session: DevSession, isMetered = true) {
     this.#session = session;
+    this.#isMetered = isMetered;
   }
 
   async handle(req: IncomingMessage, res: ServerResponse): Promise<void> {
@@ -51,7 +54,7 @@ export class HttpBridge {
         values.map((value): [string, string] => [name, value]),
       ),
       body,
-      remoteAddress: req.socket.remoteAddress,
+      remoteAddress: this.#isMetered ? req.socket.remoteAddress : undefined,
       supportsApps: sessionId === undefined ? undefined : sessionId.startsWith("apps-"),
     };
     res.setHeader("cache-control", "no-store");

@@ -155,7 +155,13 @@ export class Supervisor extends EventEmitter<{ swap: [Serving] }> {
       const started = await this.#start(version);
       if (typeof started === "string") continue;
       if (this.serving !== broken) return started.worker.stop();
-      if (version !== broken.version) this.#previous = undefined;
+      if (version !== broken.version) {
+        this.#previous = undefined;
+        const instead = version.bundle
+          ? "The last good version is serving instead."
+          : "It will start again on the next save.";
+        this.#options.onFault(`This version doesn't stay up. ${instead}`);
+      }
       return this.#handOver(started, BLOCKED_DRAIN_MS);
     }
   }

@@ -1,14 +1,13 @@
 import express from "express";
 import { CSP_KEYS, cspDirectives, cspHeader, isCspSource } from "../spec/csp.ts";
 import type { ListenOptions } from "../support/listen.ts";
+import { LOOPBACK_NAMES } from "../support/local-guard.ts";
 import { type LocalServer, serveAssets, serveLocally } from "./http.ts";
 
 const PAGE = `<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Widget sandbox</title>
 <style>html, body, iframe { display: block; width: 100%; height: 100%; margin: 0; border: 0; overflow: hidden }</style>
 <body><script src="/sandbox-proxy.js"></script>`;
-
-const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
 /** The second origin, where widgets run. It serves the proxy page under a widget's CSP, and holds no data. */
 export function startSandboxServer(options: ListenOptions & { allowHosts?: string[] }): Promise<LocalServer> {

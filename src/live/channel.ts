@@ -12,7 +12,7 @@ import { handlerOf, intercept, signalOf } from "../server/sdk-internals.ts";
 import { APP_MIME_TYPE } from "../spec/constants.ts";
 import { shellDocument, toVersion } from "./documents.ts";
 import type { HeldPolls } from "./held-polls.ts";
-import { LIVE_QUERY, LIVE_TOOL, type Poll, type PollReply } from "./protocol.ts";
+import { LIVE_TOOL, POLL_URI, type Poll, type PollReply } from "./protocol.ts";
 
 export interface LiveOptions {
   polls: HeldPolls;
@@ -21,8 +21,6 @@ export interface LiveOptions {
   /** Whether the client said that it shows apps, where the request itself cannot tell. */
   supportsApps: boolean | undefined;
 }
-
-const POLL_URI = new RegExp(`^(ui://.*)[?&]${LIVE_QUERY}=([^&]*)$`);
 
 const RELOAD_TOOL: Tool = {
   name: LIVE_TOOL,

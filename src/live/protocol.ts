@@ -6,6 +6,9 @@ export const LIVE_QUERY = "mcp-app-live";
 /** Polls in hosts that relay tool calls but no reads. */
 export const LIVE_TOOL = "mcp_app_live";
 
+/** Splits a poll's URI into the widget's own and the encoded `Poll`. */
+export const POLL_URI: RegExp = new RegExp(`^(ui://.*)[?&]${LIVE_QUERY}=([^&]*)$`);
+
 export interface Poll {
   /** The state of dev that the shell last heard of. While it stands, the widget cannot have changed. */
   cursor?: string;

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 
-const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
+export const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
 function parseHost(value: string): URL | undefined {
   const url = value.includes("://") ? value : `http://${value}`;

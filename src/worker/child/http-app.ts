@@ -1,11 +1,9 @@
-import { LIVE_QUERY, LIVE_TOOL } from "../../live/protocol.ts";
+import { LIVE_QUERY, LIVE_TOOL, POLL_URI } from "../../live/protocol.ts";
 import { createHttpApp } from "../../server/http/app.ts";
 import { closedUntilReady } from "../../server/http/closed-until-ready.ts";
 import type { Runtime } from "../../server/runtime.ts";
 import type { HttpRequest } from "../messages.ts";
 import { requestDetails } from "./http.ts";
-
-const POLL_URI = new RegExp(`^(ui://.*)[?&]${LIVE_QUERY}=[^&]*$`);
 
 function polledUriOf({ body, plain }: HttpRequest): string | undefined {
   const text = new TextDecoder().decode(body);
