@@ -1,9 +1,10 @@
 // Builds dist/. Packages in "dependencies" stay imports; any other library that src uses is bundled in.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { lazyAjv, requireBuiltins } from "./build-plugins.js";
 import { writeLicenses } from "./licenses.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -18,7 +19,6 @@ const node = {
     js: 'import { createRequire as __requireFrom } from "node:module"; const require = __requireFrom(import.meta.url);',
   },
 };
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
 const browserEntries = readdirSync("src", { recursive: true })
   .filter((file) => /\.browser\.tsx?$/.test(file))
   .map((file) => [basename(file).split(".")[0], join("src", file)]);
@@ -36,37 +36,48 @@ const results = await Promise.all([
   build({
     ...node,
     external,
+    plugins: [requireBuiltins],
     outdir: "dist/tools",
-    entryPoints: present({
+    entryPoints: {
       "create-mcp-app": "src/cli/create-mcp-app.ts",
       "mcp-app": "src/cli/mcp-app.ts",
       testing: "src/testing/index.ts",
       config: "src/project/define-config.ts",
       "find-browser": "src/support/browser.ts",
-    }),
+    },
   }),
   build({
     ...common,
     external: [...external, "react"],
     outdir: "dist/widget",
-    entryPoints: present({ index: "src/widget/index.ts", react: "src/react/index.ts" }),
+    entryPoints: { index: "src/widget/index.ts", react: "src/react/index.ts" },
   }),
   build({
     ...common,
     platform: "node",
     external,
     outdir: "dist/server",
-    entryPoints: present({
+    entryPoints: {
       index: "src/server/index.ts",
       node: "src/server/node/start.ts",
       fetch: "src/server/fetch/start.ts",
-    }),
+    },
+  }),
+  // Not bundled: its `require` must reach the user's build as it is written.
+  build({
+    ...common,
+    bundle: false,
+    splitting: false,
+    format: undefined,
+    outdir: "dist/server",
+    entryPoints: ["src/server/node/sdk-shims.ts"],
   }),
   // Dev starts a worker on every save, so this one carries the SDK and zod: a few files load far faster than hundreds.
   build({
     ...node,
     minifyWhitespace: true,
     external: ["jose"],
+    plugins: [requireBuiltins, lazyAjv],
     outdir: "dist/worker",
     entryPoints: [
       { out: "entry", in: "src/worker/child/entry.ts" },

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import colors from "picocolors";
 import { readEnv } from "../project/env.ts";
-import { findProjectRoot, loadProject } from "../project/project.ts";
+import { loadProject } from "../project/project.ts";
+import { findProjectRoot } from "../project/root.ts";
 import { HOST_LIMITS } from "../spec/constants.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 import { WorkerProcess } from "../worker/worker-process.ts";
@@ -46,6 +47,8 @@ export async function build(options: BuildOptions): Promise<void> {
   const root = findProjectRoot(options.root);
   // Plugins expect to run in the project.
   process.chdir(root);
+  // esbuild then collects garbage less often, which a process this short can afford.
+  process.env.GOGC ??= "800";
   const worker = options.validate ? new WorkerProcess({ root, env: readEnv(root), stdout: "ignore" }) : undefined;
   const project = await loadProject(root);
   const target = await TARGETS[options.target]();

@@ -1,9 +1,12 @@
-import { fileURLToPath } from "node:url";
+import { existsSync, readFileSync } from "node:fs";
+import { resolve } from "node:path";
 import type { BuildOptions, Metafile, Plugin } from "esbuild";
+import { englishZod } from "../compiler/english-zod.ts";
 import { assertEntryExists, OUR_SERVER, SDK_SERVER } from "../compiler/server-options.ts";
 import type { Project } from "../project/project.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
 import { distPath, packageRoot } from "../support/package.ts";
+import { isInPackage } from "../support/paths.ts";
 import { UserError } from "../support/user-error.ts";
 import type { WidgetDocument } from "../worker/worker-process.ts";
 import { widgetsModule } from "./widgets.ts";
@@ -12,7 +15,7 @@ export interface BundleRecipe {
   /** The entry's source. It may import "mcp-app:widgets" and "mcp-app:entry", and our dist/server by relative path. */
   main: string;
   options: BuildOptions;
-  /** The SDK's file of what differs between platforms. */
+  /** The file that gives the SDK what differs between platforms. */
   sdkShims: string;
 }
 
@@ -35,9 +38,7 @@ function appPlugin(project: Project, widgets: Promise<WidgetDocument[]>, sdkShim
         contents: widgetsModule(await widgets.catch(() => [])),
       }));
       build.onResolve({ filter: OUR_SERVER }, () => ({ path: distPath("server/index.js") }));
-      build.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, () => ({
-        path: fileURLToPath(new URL(sdkShims, import.meta.resolve("@modelcontextprotocol/server"))),
-      }));
+      build.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, () => ({ path: sdkShims }));
       // The SDK's handler fails on a server made by another copy of it, so there is one: ours.
       build.onResolve({ filter: SDK_SERVER }, ({ path, pluginData }) =>
         pluginData
@@ -59,6 +60,16 @@ function assertNoNativeModule({ inputs }: Metafile): void {
   );
 }
 
+/** Whether any file that imports zod, or any of the user's own, may reach `z.locales`. */
+function usesZodLocales({ root }: Project, { inputs }: Metafile): boolean {
+  const isZod = (path: string): boolean => path.includes("node_modules/zod/");
+  return Object.entries(inputs).some(([path, { imports }]) => {
+    const mayReach = !isInPackage(path) || imports.some((entry) => isZod(entry.path));
+    const file = resolve(root, path);
+    return mayReach && !isZod(path) && existsSync(file) && /\blocales\b/.test(readFileSync(file, "utf8"));
+  });
+}
+
 /** The user's server with the runtime, the widgets and every dependency, as one module. */
 export async function bundleServer(
   project: Project,
@@ -66,21 +77,24 @@ export async function bundleServer(
   { main, options, sdkShims }: BundleRecipe,
 ): Promise<ServerBundle> {
   assertEntryExists(project);
-  const { outputFiles, metafile } = await compiled(
-    esbuild.build({
-      ...options,
-      stdin: { contents: main, resolveDir: distPath("server"), sourcefile: "main.js" },
-      write: false,
-      metafile: true,
-      minify: true,
-      // Libraries and error messages rely on class and function names.
-      keepNames: true,
-      legalComments: "eof",
-      loader: { ".node": "empty" },
-      external: [...project.external, ...(options.external ?? [])],
-      plugins: [appPlugin(project, widgets, sdkShims), ...(options.plugins ?? [])],
-    }),
-  );
+  const bundle = (...plugins: Plugin[]) =>
+    compiled(
+      esbuild.build({
+        ...options,
+        stdin: { contents: main, resolveDir: distPath("server"), sourcefile: "main.js" },
+        write: false,
+        metafile: true,
+        minify: true,
+        // Libraries and error messages rely on class and function names.
+        keepNames: true,
+        legalComments: "eof",
+        loader: { ".node": "empty" },
+        external: [...project.external, ...(options.external ?? [])],
+        plugins: [appPlugin(project, widgets, sdkShims), ...plugins, ...(options.plugins ?? [])],
+      }),
+    );
+  const lean = await bundle(englishZod);
+  const { outputFiles, metafile } = usesZodLocales(project, lean.metafile) ? await bundle() : lean;
   assertNoNativeModule(metafile);
   const imports = Object.values(metafile.outputs).flatMap((output) => output.imports.map(({ path }) => path));
   return { code: outputFiles[0]?.text ?? "", imports: [...new Set(imports)].sort() };

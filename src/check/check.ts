@@ -1,4 +1,5 @@
-import { findProjectRoot, loadProject, type Project } from "../project/project.ts";
+import { loadProject, type Project } from "../project/project.ts";
+import { findProjectRoot } from "../project/root.ts";
 import { closest } from "../spec/suggest.ts";
 import { UserError } from "../support/user-error.ts";
 import { AppSession } from "../testing/app-session.ts";

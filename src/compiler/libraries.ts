@@ -8,6 +8,7 @@ import { compiled, esbuild } from "../support/esbuild.ts";
 import { shortHash } from "../support/hash.ts";
 import { browserAsset, packageRoot } from "../support/package.ts";
 import { browserOptions, type Mode } from "./compilation.ts";
+import { englishZod } from "./english-zod.ts";
 
 export const EXT_APPS = "@modelcontextprotocol/ext-apps";
 const EXT_APPS_REACT = `${EXT_APPS}/react`;
@@ -42,21 +43,12 @@ export function librariesUsed(metafile: Metafile): string[] {
 
 const DESCRIPTION = /\.describe\(("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\$]|\\.)*`)\)/gs;
 
-const trimmed: Plugin = {
-  name: "trimmed",
+const undescribed: Plugin = {
+  name: "undescribed",
   setup(build): void {
     // ext-apps attaches its documentation to its schemas. No widget reads it, and each would parse it at every mount.
     build.onLoad({ filter: /ext-apps[\\/]dist[\\/]src[\\/](app|react[\\/]index)\.js$/ }, ({ path }) => ({
       contents: readFileSync(path, "utf8").replace(DESCRIPTION, ""),
-    }));
-    // `z.locales` would drag in every language. They stay available from "zod/locales".
-    build.onResolve({ filter: /^\.\.\/locales\/index\.js$/ }, ({ resolveDir }) => ({
-      path: join(resolveDir, "../locales"),
-      namespace: "english",
-    }));
-    build.onLoad({ filter: /./, namespace: "english" }, ({ path }) => ({
-      contents: 'export { default as en } from "./en.js";',
-      resolveDir: path,
     }));
   },
 };
@@ -86,7 +78,7 @@ export async function bundleLibrary(
       nodePaths: [join(packageRoot, "node_modules"), join(packageRoot, "..")],
       // zod otherwise probes for eval, which hosts log as a CSP violation.
       banner: { js: isMcp ? "(globalThis.__zod_globalConfig??={}).jitless=true;" : "" },
-      plugins: isMcp ? [trimmed, importLibraries(REACT)] : [],
+      plugins: isMcp ? [undescribed, englishZod, importLibraries(REACT)] : [],
     }),
   );
   return { code: outputFiles[0]?.text ?? "", metafile };

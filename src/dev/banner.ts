@@ -17,7 +17,7 @@ export function tunnelNotice(connector: string): string {
 }
 
 export function banner(origin: string, root: string, connector?: string): string {
-  const name = basename(root);
+  const name = basename(root).replace(/^\.+/, "");
   const row = (label: string, text: string): string => `  ${colors.dim(label.padEnd(11))}${text}`;
   return [
     "",

@@ -1,10 +1,7 @@
-import { Writable } from "node:stream";
-import { findProjectRoot } from "../project/project.ts";
-import { banner, tunnelNotice } from "./banner.ts";
-import { openFrontDoor } from "./front-door.ts";
-import { DevSession } from "./session.ts";
-import { StdioBridge } from "./stdio-bridge.ts";
-import { createTerminal } from "./terminal.ts";
+import { readEnv } from "../project/env.ts";
+import { findProjectRoot } from "../project/root.ts";
+import { WorkerProcess } from "../worker/worker-process.ts";
+import type { Spare } from "./supervisor.ts";
 
 export interface DevOptions {
   root?: string;
@@ -18,52 +15,19 @@ export interface DevOptions {
   header?: Record<string, string>;
 }
 
-const DEFAULT_PORT = 3000;
-
-/** The config and its plugins run in this process, and what they print must not reach the client. */
-function claimStdout(): Writable {
-  const write = process.stdout.write.bind(process.stdout);
-  process.stdout.write = process.stderr.write.bind(process.stderr);
-  const output = new Writable({ write: (chunk, _encoding, done) => void write(chunk, done) });
-  process.stdout.on("error", () => {});
-  return output;
+function startSpare(root: string, { stdio }: DevOptions): Spare | undefined {
+  try {
+    const env = readEnv(root);
+    return { env, worker: new WorkerProcess({ root, env, stdout: stdio ? 2 : 1 }) };
+  } catch {
+    // The session reports a bad .env, and waits for its fix.
+    return undefined;
+  }
 }
 
 export async function dev(options: DevOptions): Promise<void> {
-  const { live, stdio, host, port, allowHost = [], header = {} } = options;
   const root = findProjectRoot(options.root);
-  // Plugins expect to run in the project.
-  process.chdir(root);
-  const output = stdio ? claimStdout() : undefined;
-  const terminal = createTerminal(stdio ? process.stderr : process.stdout);
-  const session = new DevSession({ root, live, terminal, stdout: stdio ? 2 : 1 });
-
-  const stop = async (): Promise<void> => {
-    await session.supervisor.close();
-    process.exit(0);
-  };
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, stop);
-  if (output) void new StdioBridge(session, output).serve(process.stdin).then(stop);
-
-  const door = { host, port, defaultPort: DEFAULT_PORT, allowHosts: allowHost, headers: header, terminal, pages: true };
-  const { origin } = await openFrontDoor(session, door);
-  await session.watch();
-  if (options.tunnel) terminal.log("tunnel", "Asking cloudflared for an address…");
-  const connector = options.tunnel
-    ? await (await import("./tunnel.ts")).openTunnel(session, terminal, allowHost)
-    : undefined;
-  terminal.write(
-    stdio
-      ? `Serving over stdio. The workbench is at ${origin}/, and MCP also at ${origin}/mcp\n${connector ? `${tunnelNotice(connector)}\n` : ""}`
-      : banner(origin, root, connector),
-  );
-
-  if (options.open && !stdio && !process.env.CI) {
-    await session.started();
-    const { default: open } = await import("open");
-    await open(`${origin}/`).then(
-      (opener) => opener.on("error", () => {}),
-      () => terminal.log("dev", `No browser could be opened. Go to ${origin}/`, "warn"),
-    );
-  }
+  // The first worker takes longer to start than all the rest of dev, so it starts before that is even loaded.
+  const spare = startSpare(root, options);
+  await (await import("./serve.ts")).serve(root, options, spare);
 }

@@ -13,8 +13,8 @@ export class Rerun {
     return this.#isWanted;
   }
 
-  /** Resolves when no run is in progress or wanted. */
-  get idle(): Promise<void> | undefined {
+  /** Undefined when idle. Otherwise it resolves when no run is in progress or wanted. */
+  get running(): Promise<void> | undefined {
     return this.#running;
   }
 

@@ -1,4 +1,5 @@
-import { findProjectRoot, type Project } from "../project/project.ts";
+import type { Project } from "../project/project.ts";
+import { findProjectRoot } from "../project/root.ts";
 import type { Finding } from "../spec/finding.ts";
 import { UserError } from "../support/user-error.ts";
 import { openFrontDoor } from "./front-door.ts";

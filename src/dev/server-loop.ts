@@ -30,7 +30,7 @@ export class ServerLoop {
   readonly #scratch: ScratchFolder;
   #project: Project;
   #bundler: DevServerBundler;
-  /** Undefined while the sources don't compile. */
+  /** Undefined while the sources are being bundled, or don't compile. */
   #inputs: Set<string> | undefined;
   #bundleFiles: string[] = [];
   #patience: NodeJS.Timeout | undefined;
@@ -42,8 +42,8 @@ export class ServerLoop {
     this.#options = options;
   }
 
-  get idle(): Promise<void> | undefined {
-    return this.#rerun.idle;
+  get running(): Promise<void> | undefined {
+    return this.#rerun.running;
   }
 
   get compiles(): boolean {
@@ -57,16 +57,17 @@ export class ServerLoop {
   /** Starts afresh, after a change to the config or the installed packages. */
   reset(project: Project): void {
     const bundler = this.#bundler;
-    void Promise.resolve(this.idle).then(() => bundler.dispose());
+    void Promise.resolve(this.running).then(() => bundler.dispose());
     this.#project = project;
     this.#bundler = new DevServerBundler(project, this.#scratch);
-    this.#options.supervisor.dropSpare();
+    // A spare may have imported packages that an install has since replaced.
+    if (this.#options.supervisor.serving) this.#options.supervisor.dropSpare();
   }
 
   /** `causes` are the saved files, for the terminal. */
   restart(causes: string[]): Promise<void> {
     for (const cause of causes) this.#causes.add(cause);
-    if (this.idle) this.#patience ??= setTimeout(() => this.#options.supervisor.abandonCandidate(), PATIENCE_MS);
+    if (this.running) this.#patience ??= setTimeout(() => this.#options.supervisor.abandonCandidate(), PATIENCE_MS);
     return this.#rerun.request();
   }
 
@@ -117,10 +118,9 @@ export class ServerLoop {
     const env = readEnv(this.#project.root);
     // The worker's own start overlaps the bundling.
     this.#options.supervisor.keepSpare(env);
-    const bundle = await this.#bundler.bundle().catch((error: unknown) => {
-      this.#inputs = undefined;
-      throw error;
-    });
+    // Until this ends, any source file may turn out to be an input.
+    this.#inputs = undefined;
+    const bundle = await this.#bundler.bundle();
     this.#inputs = bundle.inputs;
     this.#options.onBundled(bundle.inputs);
     this.#dropOldBundles(bundle);

@@ -2,25 +2,24 @@ import { EventEmitter } from "node:events";
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { PageReport } from "../probe/watch-page.ts";
-import { CONFIG_FILES } from "../project/load-config.ts";
 import { loadProject, type Project, projectWith } from "../project/project.ts";
-import { isInside, shownPath } from "../support/paths.ts";
+import { CONFIG_FILES } from "../project/root.ts";
+import { shownPath } from "../support/paths.ts";
 import { messageOf } from "../support/user-error.ts";
 import { tidyStack } from "../worker/stacks.ts";
-import type { WidgetDocument, WorkerOptions, WorkerProcess } from "../worker/worker-process.ts";
+import type { WorkerOptions, WorkerProcess } from "../worker/worker-process.ts";
 import { AppStatus } from "./app-status.ts";
 import { printPageReport } from "./page-reports.ts";
 import { Rerun } from "./rerun.ts";
 import { ServerLoop } from "./server-loop.ts";
-import { Supervisor, type Version } from "./supervisor.ts";
+import { type Spare, Supervisor } from "./supervisor.ts";
 import type { Terminal } from "./terminal.ts";
 import type { ProjectWatcher } from "./watcher.ts";
-import { WidgetStore } from "./widget-store.ts";
+import { WidgetFeed } from "./widget-feed.ts";
+import type { WidgetStore } from "./widget-store.ts";
 
 /** How long a request waits for a save to take effect before the version in place answers it. */
 const SETTLE_DEADLINE_MS = 3000;
-/** Lets the first requests go ahead of compiles that nobody waits for. */
-const BACKGROUND_DELAY_MS = 50;
 /** node_modules is too large to watch, so a missing package is looked for this often. */
 const INSTALL_POLL_MS = 1000;
 const INSTALL_FILES = /^(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|tsconfig.*\.json)$/;
@@ -28,17 +27,18 @@ const INSTALL_FILES = /^(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.l
 export interface SessionOptions extends Pick<WorkerOptions, "root" | "stdout"> {
   live: boolean;
   terminal: Terminal;
+  /** A worker that was started while dev's own code was still loading. */
+  firstSpare?: Spare;
 }
 
 /** A project under development: its widgets and its server, kept in step with its files. */
 export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "status"] }> {
   readonly supervisor: Supervisor;
   readonly status: AppStatus;
-  widgets: WidgetStore;
   readonly #options: SessionOptions;
   readonly #server: ServerLoop;
   readonly #config = new Rerun(() => this.#loadConfig());
-  readonly #workers = new Set<WorkerProcess>();
+  readonly #feed: WidgetFeed;
   readonly #startedAt = Date.now();
   readonly #inputs = new Set<string>();
   #project: Project;
@@ -57,7 +57,7 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
     this.supervisor = new Supervisor({
       ...options,
       onSpawn: (worker) => this.#listenTo(worker),
-      prepare: (worker, version) => this.#prepare(worker, version),
+      prepare: (worker, { bundle }) => this.#feed.supply(worker, bundle?.takesWidgets === true),
       onFault: (text) => terminal.log("server", tidyStack(text, root), "error"),
     }).on("swap", ({ worker }) => {
       this.emit("change", "server");
@@ -69,8 +69,18 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
       onBundled: (inputs) => this.#cover(inputs),
       onOutcome: () => this.emit("change", "status"),
     });
-    this.widgets = this.#newWidgetStore();
+    this.#feed = new WidgetFeed(this.#project, options.live ? "live" : "production", terminal)
+      .on("compiled", (inputs) => this.#cover(inputs))
+      .on("set-changed", () => this.#onWidgetSetChange())
+      .on("edited", (name) => {
+        this.emit("change", "widget");
+        if (this.supervisor.serving?.copiedWidgets.includes(name)) void this.#server.restart([]);
+      });
     void this.#config.request();
+  }
+
+  get widgets(): WidgetStore {
+    return this.#feed.store;
   }
 
   get project(): Project {
@@ -84,8 +94,8 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
 
   /** Resolves when the first attempt to start the server has ended. */
   async started(): Promise<void> {
-    await this.#config.idle;
-    await this.#server.idle;
+    await this.#config.running;
+    await this.#server.running;
   }
 
   async watch(): Promise<void> {
@@ -101,9 +111,9 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
   async currentWorker(): Promise<WorkerProcess> {
     await this.#watcher?.settled();
     const work = async (): Promise<unknown> => {
-      await this.#config.idle;
+      await this.#config.running;
       await this.widgets.settled();
-      return this.#server.idle;
+      return this.#server.running;
     };
     await Promise.race([work(), this.#deadline ?? work()]);
     return this.supervisor.acquire();
@@ -125,7 +135,7 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
   }
 
   #onChange(paths: string[]): void {
-    const { root, widgetFolder, configInputs } = this.#project;
+    const { root, configInputs } = this.#project;
     const isSetup = (path: string): boolean =>
       configInputs.includes(path) ||
       CONFIG_FILES.some((name) => path === join(root, name)) ||
@@ -133,16 +143,15 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
     const serverPaths = paths.filter((path) => path === join(root, ".env") || this.#server.dependsOn(path));
     if (paths.some(isSetup) || this.#configError) void this.#config.request();
     else if (serverPaths.length > 0) void this.#server.restart(serverPaths.map((path) => shownPath(root, path)));
-    const isNewOrGone = (path: string): boolean => isInside(widgetFolder, path) && !this.widgets.isSource(path);
-    if (paths.some(isNewOrGone) && this.widgets.rescan()) this.#announceWidgetSet();
-    this.widgets.recompile(paths);
-    if (this.#config.idle || serverPaths.length > 0 || !this.#server.idle)
-      this.#deadline = delay(SETTLE_DEADLINE_MS, undefined, { ref: false });
+    // A server that hangs while loading must not make requests wait again at each save of a widget.
+    const isWorthWaiting = this.#config.running || serverPaths.length > 0 || !this.#server.running;
+    if (isWorthWaiting) this.#deadline = delay(SETTLE_DEADLINE_MS, undefined, { ref: false });
+    this.#feed.onChange(paths);
   }
 
   async #loadConfig(): Promise<void> {
     const { root, terminal } = this.#options;
-    const isFirst = this.supervisor.serving === undefined && !this.#server.idle;
+    const isFirst = this.supervisor.serving === undefined && !this.#server.running;
     const project = await loadProject(root).catch(messageOf);
     const error = typeof project === "string" ? project : undefined;
     if (error && error !== this.#configError) terminal.log("config", error, "error");
@@ -155,57 +164,25 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
     this.#project = project;
     this.status.rules = project.rules;
     this.#cover(project.configInputs);
-    void this.widgets.dispose();
-    this.widgets = this.#newWidgetStore();
-    this.widgets.rescan();
     this.#server.reset(project);
-    void this.#server.restart(isFirst ? [] : ["project set-up"]).then(() => this.#compileRest());
-    this.#announceWidgetSet();
+    this.#feed.reset(project);
+    void this.#server.restart(isFirst ? [] : ["project set-up"]).then(() => this.#feed.compileRest());
   }
 
-  /** Compiles what nobody has read yet, so that its errors show. */
-  async #compileRest(): Promise<void> {
-    const { widgets } = this;
-    await delay(BACKGROUND_DELAY_MS);
-    for (const name of widgets.names) await widgets.document(name);
-  }
-
-  #newWidgetStore(): WidgetStore {
-    const { live, terminal } = this.#options;
-    const onCompiled = (document: WidgetDocument, inputs: Set<string>, isEdit: boolean): void => {
-      for (const worker of this.#workers) worker.sendWidgets([document], { announce: true });
-      this.#cover(inputs);
-      if (!isEdit) return;
-      this.emit("change", "widget");
-      if (this.supervisor.serving?.copiedWidgets.includes(document.name)) void this.#server.restart([]);
-    };
-    return new WidgetStore({ project: this.#project, mode: live ? "live" : "production", terminal, onCompiled });
-  }
-
-  #announceWidgetSet(): void {
+  #onWidgetSetChange(): void {
     const { serving } = this.supervisor;
     if (!serving) return;
-    for (const worker of this.#workers) worker.sendWidgets([], { names: this.widgets.names, announce: true });
     if (this.#server.error || serving.version.bundle?.takesWidgets) void this.#server.restart([]);
     else void this.status.inspect(serving.worker);
-    void this.#compileRest();
+    void this.#feed.compileRest();
     this.emit("change", "widget");
   }
 
-  async #prepare(worker: WorkerProcess, { bundle }: Version): Promise<void> {
-    const documents = bundle?.takesWidgets ? await this.widgets.documents() : [];
-    this.#workers.add(worker);
-    worker.sendWidgets(documents, { names: this.widgets.names });
-  }
-
   #listenTo(worker: WorkerProcess): void {
-    void worker.exited.then(() => this.#workers.delete(worker));
     worker.on("stderr", this.#options.terminal.write).on("message", (message) => {
       if (message.type === "event") this.status.print(message.event);
-      else if (message.type === "need-widget")
-        void this.widgets.document(message.name).then((document) => worker.sendWidgets([document]));
-      else if (message.type === "page-reports")
-        this.printReports(message.uri.replace(/^ui:\/\/widgets\/(.*)\.html$/, "$1"), message.reports);
+      if (message.type !== "page-reports") return;
+      this.printReports(message.uri.replace(/^ui:\/\/widgets\/(.*)\.html$/, "$1"), message.reports);
     });
   }
 

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { DevServerBundle } from "../compiler/dev-server-bundle.ts";
 import { type WorkerOptions, WorkerProcess } from "../worker/worker-process.ts";
 import { interruptBlocked, watchForStall } from "./stall.ts";
@@ -19,8 +20,14 @@ export interface Version {
   env: Record<string, string>;
 }
 
+export interface Spare {
+  worker: WorkerProcess;
+  env: Version["env"];
+}
+
 export interface SupervisorOptions extends Omit<WorkerOptions, "env"> {
   live: boolean;
+  firstSpare?: Spare;
   onSpawn(worker: WorkerProcess): void;
   /** Gives a worker what it needs before the user's code runs. */
   prepare(worker: WorkerProcess, version: Version): Promise<void>;
@@ -40,7 +47,7 @@ export class Supervisor extends EventEmitter<{ swap: [Serving] }> {
   runningCalls = 0;
   readonly #options: SupervisorOptions;
   readonly #workers = new Set<WorkerProcess>();
-  #spare: { worker: WorkerProcess; env: string } | undefined;
+  #spare: Spare | undefined;
   #candidate: WorkerProcess | undefined;
   #previous: Version | undefined;
   #isClosed = false;
@@ -49,14 +56,16 @@ export class Supervisor extends EventEmitter<{ swap: [Serving] }> {
     super();
     this.setMaxListeners(0);
     this.#options = options;
+    if (options.firstSpare) this.#adopt(options.firstSpare);
   }
 
   /** Starts a worker ahead of need. */
   keepSpare(env: Version["env"], packages?: string[]): void {
-    if (this.#isClosed || (this.#spare?.worker.isAlive && this.#spare.env === JSON.stringify(env))) return;
+    if (this.#isClosed || (this.#spare?.worker.isAlive && isDeepStrictEqual(this.#spare.env, env))) return;
     this.dropSpare();
-    this.#spare = { worker: this.#spawn(env), env: JSON.stringify(env) };
-    if (packages) this.#spare.worker.send({ type: "preload", urls: packages });
+    const worker = new WorkerProcess({ ...this.#options, env });
+    this.#adopt({ worker, env });
+    if (packages) worker.send({ type: "preload", urls: packages });
   }
 
   dropSpare(): void {
@@ -64,7 +73,7 @@ export class Supervisor extends EventEmitter<{ swap: [Serving] }> {
     this.#spare = undefined;
   }
 
-  /** Gives up on the version that is loading, if it has had a fair time: a newer save is waiting. */
+  /** Gives up on the version that is loading, as a newer save is waiting. */
   abandonCandidate(): void {
     const candidate = this.#candidate;
     this.#candidate = undefined;
@@ -99,12 +108,12 @@ export class Supervisor extends EventEmitter<{ swap: [Serving] }> {
     await Promise.all([...this.#workers].map((worker) => worker.stop()));
   }
 
-  #spawn(env: Version["env"]): WorkerProcess {
-    const worker = new WorkerProcess({ ...this.#options, env });
+  #adopt(spare: Spare): void {
+    const { worker } = spare;
+    this.#spare = spare;
     this.#workers.add(worker);
     void worker.exited.then(() => this.#workers.delete(worker));
     this.#options.onSpawn(worker);
-    return worker;
   }
 
   async #start(version: Version, onTaken?: (worker: WorkerProcess) => void): Promise<Serving | string> {

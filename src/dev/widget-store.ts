@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Mode } from "../compiler/compilation.ts";
 import { Libraries } from "../compiler/libraries.ts";
-import { WidgetCompiler } from "../compiler/widget-compiler.ts";
+import type { WidgetCompiler } from "../compiler/widget-compiler.ts";
 import type { Project } from "../project/project.ts";
 import { findWidgets } from "../project/widget-files.ts";
 import { messageOf } from "../support/user-error.ts";
@@ -13,7 +13,7 @@ const KEPT_SOURCE_MAPS = 50;
 
 interface Entry extends WidgetDocument {
   file: string;
-  compiler: WidgetCompiler;
+  compiler?: WidgetCompiler;
   rerun: Rerun;
   /** Undefined until it is first compiled. */
   inputs?: Set<string>;
@@ -49,7 +49,7 @@ export class WidgetStore {
 
   /** Looks for widgets that were added, moved or removed. Gives whether there were any. */
   rescan(): boolean {
-    const { project, mode, terminal } = this.#options;
+    const { project, terminal } = this.#options;
     let files: Map<string, string>;
     try {
       files = findWidgets(project);
@@ -62,16 +62,14 @@ export class WidgetStore {
     const gone = [...this.#entries.values()].filter(({ name, file }) => files.get(name) !== file);
     for (const { name, compiler } of gone) {
       this.#entries.delete(name);
-      void compiler.dispose();
+      void compiler?.dispose();
     }
     const added = [...files].filter(([name]) => !this.#entries.has(name));
     for (const [name, file] of added) {
-      const compiler = new WidgetCompiler(project, mode, this.#libraries);
       const entry: Entry = {
         name,
         file,
         parts: [],
-        compiler,
         sourceMaps: new Map(),
         rerun: new Rerun(() => this.#compile(entry)),
       };
@@ -85,17 +83,17 @@ export class WidgetStore {
     return [...this.#entries.values()].some(({ inputs }) => inputs?.has(path)) && existsSync(path);
   }
 
-  /** A widget that doesn't compile may be mended by any file, such as the one that it lacks. */
+  /** Any file may matter to a widget that doesn't compile, or whose inputs are just being found. */
   recompile(paths: string[]): void {
     for (const { inputs, error, rerun } of this.#entries.values()) {
-      if (error || (inputs ? paths.some((path) => inputs.has(path)) : rerun.idle)) void rerun.request();
+      if (error || rerun.running || paths.some((path) => inputs?.has(path))) void rerun.request();
     }
   }
 
   async document(name: string): Promise<WidgetDocument> {
     const entry = this.#entries.get(name);
     if (!entry) return { name, parts: [], error: `The widget ${name} was removed.` };
-    await (entry.rerun.idle ?? (entry.inputs ? undefined : entry.rerun.request()));
+    await (entry.rerun.running ?? (entry.inputs ? undefined : entry.rerun.request()));
     return entry;
   }
 
@@ -105,7 +103,7 @@ export class WidgetStore {
 
   /** Resolves when every edit has been compiled. First compiles don't count: a read waits for its own. */
   settled(): Promise<unknown> {
-    return Promise.all([...this.#entries.values()].flatMap(({ inputs, rerun }) => (inputs && rerun.idle) || []));
+    return Promise.all([...this.#entries.values()].flatMap(({ inputs, rerun }) => (inputs && rerun.running) || []));
   }
 
   sourceMap(url: string): string | undefined {
@@ -115,11 +113,19 @@ export class WidgetStore {
   async dispose(): Promise<void> {
     const entries = [...this.#entries.values()];
     this.#entries.clear();
-    await Promise.all(entries.map(({ rerun, compiler }) => Promise.resolve(rerun.idle).then(() => compiler.dispose())));
+    await Promise.all(
+      entries.map((entry) => Promise.resolve(entry.rerun.running).then(() => entry.compiler?.dispose())),
+    );
   }
 
   async #compile(entry: Entry): Promise<void> {
-    const { terminal, onCompiled } = this.#options;
+    const { project, mode, terminal, onCompiled } = this.#options;
+    // The HTML parser loads now, not before the first tools/list.
+    entry.compiler ??= new (await import("../compiler/widget-compiler.ts")).WidgetCompiler(
+      project,
+      mode,
+      this.#libraries,
+    );
     const started = performance.now();
     const outcome = await entry.compiler.compile(entry.file).catch(messageOf);
     if (this.#entries.get(entry.name) !== entry) return;

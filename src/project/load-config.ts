@@ -1,13 +1,10 @@
-import { existsSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { isRecord, unknownKeys } from "../spec/shape.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
 import { UserError } from "../support/user-error.ts";
 import { ScratchFolder } from "./cache.ts";
 import type { Config } from "./define-config.ts";
-
-export const CONFIG_FILES = ["ts", "mts", "js", "mjs"].map((extension) => `mcp-app.config.${extension}`);
 
 const isText = (value: unknown): boolean => typeof value === "string";
 const listOf = (accepts: (item: unknown) => boolean) => (value: unknown) =>
@@ -23,10 +20,6 @@ const SETTINGS: Record<keyof Config, { accepts(value: unknown): boolean; example
     example: '{ "rule-id": "off" }',
   },
 };
-
-export function findConfigFile(root: string): string | undefined {
-  return CONFIG_FILES.map((name) => join(root, name)).find(existsSync);
-}
 
 function checked(config: unknown, name: string): Config {
   if (!isRecord(config))

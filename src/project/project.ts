@@ -1,9 +1,8 @@
-import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { resolve } from "node:path";
 import type { Plugin } from "esbuild";
-import { UserError } from "../support/user-error.ts";
 import type { Config } from "./define-config.ts";
-import { findConfigFile, loadConfig } from "./load-config.ts";
+import { loadConfig } from "./load-config.ts";
+import { defaultEntry, findConfigFile } from "./root.ts";
 
 /** A user's project, with its config applied. Paths are absolute. */
 export interface Project {
@@ -15,25 +14,6 @@ export interface Project {
   rules: Record<string, "off">;
   /** The config file and the local files that it imports. */
   configInputs: string[];
-}
-
-const ENTRIES = ["ts", "tsx", "mts", "js", "mjs"].map((extension) => `src/server.${extension}`);
-
-function defaultEntry(root: string): string | undefined {
-  return ENTRIES.find((entry) => existsSync(join(root, entry)));
-}
-
-/** The project that `folder` lies in. */
-export function findProjectRoot(folder: string = process.cwd()): string {
-  if (!existsSync(folder)) throw new UserError(`The folder ${folder} doesn't exist. Check --root.`);
-  for (let root = realpathSync(folder); ; root = dirname(root)) {
-    if (defaultEntry(root) || findConfigFile(root)) return root;
-    if (existsSync(join(root, "package.json")) || root === dirname(root)) {
-      throw new UserError(
-        `${root === dirname(root) ? resolve(folder) : root} has no src/server.ts. Run this in a project made by create-mcp-app, or name your server's file as "entry" in mcp-app.config.ts.`,
-      );
-    }
-  }
 }
 
 export function projectWith(root: string, config: Config = {}, configInputs: string[] = []): Project {

@@ -1,8 +1,8 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import colors from "picocolors";
-import { findConfigFile } from "../project/load-config.ts";
-import { findProjectRoot, loadProject } from "../project/project.ts";
+import { loadProject } from "../project/project.ts";
+import { findConfigFile, findProjectRoot } from "../project/root.ts";
 import { shownPath } from "../support/paths.ts";
 import { UserError } from "../support/user-error.ts";
 import { INTERRUPTED, install, isAvailable } from "./install.ts";

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { callText, serverSource, widgetSource } from "../support/apps.js";
+import { callText, serverSource, WAYS, widgetSource } from "../support/apps.js";
 import { connect } from "../support/clients.js";
 import { mcpApp, startBuilt } from "../support/process.js";
 import { createProject, scratchFolder } from "../support/project.js";
@@ -105,4 +105,16 @@ test.each([
 test.each(["build", "dev"])("%s outside a project says so", async (command) => {
   const { code, stderr } = await mcpApp([command], { cwd: scratchFolder() });
   expect([code, stderr]).toEqual([1, expect.stringMatching(/has no src\/server\.ts/)]);
+});
+
+test("what the build trims or defers is still there for a server that uses it", async () => {
+  const tools = `{ name: "french", inputSchema: z.object({ n: z.number() }), handler: () => text("") },
+    { name: "json", inputSchema: fromJsonSchema({ type: "object", required: ["n"] }), handler: () => text("") }`;
+  const top = 'import { fromJsonSchema } from "@modelcontextprotocol/server"; z.config(z.locales.fr());';
+  const project = createProject({ "src/server.ts": serverSource(tools, "", top) });
+  for (const way of ["build over HTTP", "dev over HTTP"]) {
+    const client = await connect(await WAYS[way](project));
+    expect(await callText(client, "french")).toContain("Entrée invalide");
+    expect(await callText(client, "json")).toContain("must have required property 'n'");
+  }
 });

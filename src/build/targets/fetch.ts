@@ -1,4 +1,5 @@
 import { builtinModules } from "node:module";
+import { fileURLToPath } from "node:url";
 import type { Plugin } from "esbuild";
 import type { Target } from "./target.ts";
 
@@ -38,7 +39,7 @@ export const fetchTarget: Target = {
       plugins: [builtIns],
     },
     // Its validator needs no eval, which Workers forbid.
-    sdkShims: "shimsWorkerd.mjs",
+    sdkShims: fileURLToPath(new URL("shimsWorkerd.mjs", import.meta.resolve("@modelcontextprotocol/server"))),
   }),
   files: ({ code }) => ({ "server.mjs": code, "server.d.mts": TYPES }),
   next({ imports }) {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { claudeDomain } from "../../server/helpers/claude-domain.ts";
 import { HOST_LIMITS } from "../../spec/constants.ts";
 import { CSP_KEYS, isCspSource } from "../../spec/csp.ts";
 import { isLoopback, partsOf } from "../origins.ts";
@@ -7,9 +7,6 @@ import type { Widget } from "./surface.ts";
 
 const CLAUDE_SUFFIX = ".claudemcpcontent.com";
 const HOST_OR_ORIGIN = /^(https:\/\/)?([a-z\d]([a-z\d-]*[a-z\d])?\.)+[a-z][a-z\d-]*(:\d+)?$/i;
-
-const claudeDomain = (url: string): string =>
-  createHash("sha256").update(url).digest("hex").slice(0, 32) + CLAUDE_SUFFIX;
 
 function* domainMistakes(domain: string, endpoint: string | undefined): Generator<CheckMistake> {
   const needles = [domain, "domain"];

@@ -1,0 +1,24 @@
+import { resolve } from "node:path";
+
+/** `import` of a built-in module runs all its lazy getters. For node:http alone, that loads Node's whole fetch stack. */
+export const requireBuiltins = {
+  name: "require-builtins",
+  setup(build) {
+    build.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === "import-statement" ? { path, namespace: "builtin" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = require("${path}");`,
+    }));
+  },
+};
+
+export const lazyAjv = {
+  name: "lazy-ajv",
+  setup(build) {
+    build.onResolve({ filter: /\/server\/_shims$/ }, () => ({ path: resolve("src/server/node/sdk-shims.ts") }));
+    build.onResolve({ filter: /\/server\/validators\/ajv$/ }, ({ kind }) =>
+      kind === "require-call" ? { external: true } : undefined,
+    );
+  },
+};
