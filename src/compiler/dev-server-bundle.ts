@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import type { BuildContext, OnResolveArgs, Plugin, PluginBuild } from "esbuild";
 import { ScratchFolder } from "../project/cache.ts";
 import type { Project } from "../project/project.ts";
-import { compiled, esbuild } from "../support/esbuild.ts";
+import { compiled, esbuild, sourceMapComment } from "../support/esbuild.ts";
 import { shortHash } from "../support/hash.ts";
 import { distPath } from "../support/package.ts";
 import { isInPackage } from "../support/paths.ts";
@@ -73,8 +73,7 @@ export class DevServerBundler {
     const textOf = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
     const [code, sourceMap] = [textOf(".mjs"), textOf(".map")];
     const file = this.#scratch.file(`server-${shortHash(code + sourceMap)}.mjs`);
-    const mapUrl = `data:application/json;base64,${Buffer.from(sourceMap).toString("base64")}`;
-    writeFileSync(file, `${code}//# sourceMappingURL=${mapUrl}\n`);
+    writeFileSync(file, `${code}${sourceMapComment(sourceMap)}\n`);
     const imports = Object.values(metafile.outputs).flatMap((output) => output.imports);
     return {
       file,

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { OnLoadResult, Plugin } from "esbuild";
 import { HOT_MARK, type HotManifest, REFRESH_GLOBAL, scriptSafeJson } from "../spec/dev-marks.ts";
-import { esbuild } from "../support/esbuild.ts";
+import { esbuild, sourceMapComment } from "../support/esbuild.ts";
 import { shortHash } from "../support/hash.ts";
 import { isInPackage, shownPath } from "../support/paths.ts";
 import type { Script } from "./classic-scripts.ts";
@@ -103,8 +103,7 @@ export class FastRefresh {
     const registering = `${code}
 function $RefreshReg$(type, name) { ${REFRESH_GLOBAL}.register(type, ${id} + " " + name); }
 function $RefreshSig$() { return ${REFRESH_GLOBAL}.signature(); }`;
-    const mapComment = (name: string): string =>
-      `\n//# sourceMappingURL=data:application/json;base64,${Buffer.from(JSON.stringify({ ...map, sources: [name] })).toString("base64")}`;
+    const mapComment = (name: string): string => sourceMapComment(JSON.stringify({ ...map, sources: [name] }));
     const bindings = Object.entries(importBindings(code));
     const getters = bindings.map(([specifier, pairs]) => {
       const fields = pairs.map(([imported, local]) => `get ${JSON.stringify(imported)}() { return ${local}; }`);

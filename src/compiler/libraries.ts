@@ -73,7 +73,7 @@ export async function bundleLibrary(
       ...browserOptions(root, mode),
       stdin: { contents: lines.join("\n"), resolveDir: root, sourcefile: "the widget's imports" },
       format: "iife",
-      minifyWhitespace: true,
+      minify: true,
       // A project need not install ext-apps or zod itself.
       nodePaths: [join(packageRoot, "node_modules"), join(packageRoot, "..")],
       // zod otherwise probes for eval, which hosts log as a CSP violation.

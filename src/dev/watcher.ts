@@ -1,5 +1,6 @@
 import { readFileSync, type Stats, statSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { type FSWatcher, watch } from "chokidar";
 import { shortHash } from "../support/hash.ts";
 import { isInPackage, isInside } from "../support/paths.ts";
@@ -43,7 +44,7 @@ export class ProjectWatcher {
     this.#root = root;
     this.#onChange = onChange;
     this.#watcher = watch(root, {
-      ignored: (path) => this.#isIgnored(path),
+      ignored: (path) => this.#isIgnored(resolve(path)),
       atomic: false,
       ignorePermissionErrors: true,
     });
@@ -104,7 +105,7 @@ export class ProjectWatcher {
     await new Promise(setImmediate);
     const isHalfSaved = (path: string): boolean => !statOf(path)?.size && !/\.tmp|^\d+$|___jb_/.test(basename(path));
     for (let waited = 0; waited < HALF_SAVED_MS && [...this.#touched].some(isHalfSaved); waited += 2) {
-      await new Promise((resolve) => setTimeout(resolve, 2));
+      await delay(2);
     }
     const changed = [...this.#touched].filter((path) => {
       const [before, signature, at] = [this.#seen.get(path), signatureOf(path), performance.now()];

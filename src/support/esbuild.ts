@@ -44,3 +44,8 @@ export async function compiled<Result>(build: Promise<Result>): Promise<Result> 
     throw errors ? await compileError(errors) : error;
   }
 }
+
+/** Written in two parts, or tools that scan this file would take it for the file's own source map. */
+export function sourceMapComment(map: string): string {
+  return ["\n//#", `sourceMappingURL=data:application/json;base64,${Buffer.from(map).toString("base64")}`].join(" ");
+}

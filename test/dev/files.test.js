@@ -156,3 +156,11 @@ test("a burst of saves ends in the last one", async () => {
   await version(client).toBe("59");
   await html(client, "a").toBe("<p>59</p>");
 });
+
+test("saves are noticed by polling, for mounts that raise no events", async () => {
+  const { client, save } = await devApp({}, { env: { CHOKIDAR_USEPOLLING: "1" } });
+  for (const label of ["22", "333"]) {
+    save(label);
+    await version(client).toBe(label);
+  }
+});

@@ -35,7 +35,10 @@ export class Overlay {
     dismiss.onclick = () => this.set(undefined);
     this.#panel = element("section");
     this.#panel.role = "alert";
-    this.#panel.append(dismiss, element("h1", title), element("pre", text));
+    const body = element("pre", text);
+    // A code frame scrolls, as wrapping would part its caret from its line.
+    if (text.includes("│")) body.style.whiteSpace = "pre";
+    this.#panel.append(dismiss, element("h1", title), body);
     document.body.append(this.#panel);
     if (innerHeight >= OVERLAY_HEIGHT) return;
     this.#hasGrown = true;
