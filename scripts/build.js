@@ -15,6 +15,7 @@ const node = {
   ...common,
   platform: "node",
   target: "node20.19",
+  mainFields: ["module", "main"],
   banner: {
     js: 'import { createRequire as __requireFrom } from "node:module"; const require = __requireFrom(import.meta.url);',
   },

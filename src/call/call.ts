@@ -1,6 +1,7 @@
 import { type ElicitResult, type Progress, ProtocolError } from "@modelcontextprotocol/client";
 import { type Arguments, textOf } from "../host/record.ts";
 import type { Elicit } from "../host/requests.ts";
+import { suggest } from "../spec/suggest.ts";
 import { printable } from "../support/printable.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 import { AppSession, EXIT_UNREACHABLE } from "../testing/app-session.ts";
@@ -39,7 +40,12 @@ function answerWith(answer: Arguments | undefined): Elicit {
 }
 
 async function callTool(session: AppSession, name: string, args: Arguments, onElicit: Elicit, timeout?: number) {
-  await session.tool(name);
+  const { properties = {}, additionalProperties } = (await session.tool(name)).inputSchema;
+  const known = Object.keys(properties);
+  // Most servers drop an argument that they don't know, and say nothing.
+  for (const key of additionalProperties ? [] : Object.keys(args).filter((given) => !known.includes(given))) {
+    note(`${name} has no argument "${key}". ${suggest(key, known)}`);
+  }
   const interrupt = new AbortController();
   // Aborting tells the server to stop the work.
   process.once("SIGINT", () => interrupt.abort());

@@ -31,11 +31,12 @@ function staleness({ outputSchema }: Tool, { result }: Scenario): string | undef
 }
 
 function scenarioPlays(root: string, { app, tools }: Surface, found: Collector): Play[] {
-  const report = (file: string, mistake: CheckMistake): void =>
-    found.add([{ severity: "error", subject: app, place: { file, line: 1 }, ...mistake }]);
+  const report = (file: string, mistake: CheckMistake, line = 1): void =>
+    found.add([{ severity: "error", subject: app, place: { file, line }, ...mistake }]);
   const { scenarios, errors } = listScenarios(root);
   for (const { file, message } of errors) {
-    report(file, { rule: "bad-scenario", cause: message, fix: "Until it is mended, its call goes unchecked." });
+    const line = Number(/ in line (\d+)\.$/.exec(message)?.[1] ?? 1);
+    report(file, { rule: "bad-scenario", cause: message, fix: "Mend the file, or delete it." }, line);
   }
   return scenarios.flatMap((scenario) => {
     const { name, file, arguments: args, result } = scenario;
@@ -48,7 +49,7 @@ function scenarioPlays(root: string, { app, tools }: Surface, found: Collector):
       report(file, {
         rule: "bad-scenario",
         cause: `${file} names the tool "${scenario.tool}", which the server doesn't list.`,
-        fix,
+        fix: `${fix} If the tool is gone, delete the file.`,
       });
       return [];
     }

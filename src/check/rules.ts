@@ -13,7 +13,7 @@ export const RULE_IDS: string[] = [
     "undeclared-origin loopback-origin relative-url placeholder-left data-font base-tag nested-frame viewport-height",
   ),
   // Browser
-  ...ids(`no-handshake blank-widget uncaught-error csp-violation resize-loop zero-height no-size early-request
+  ...ids(`no-handshake blank-widget uncaught-error csp-violation resize-loop zero-height no-size late-handler early-request
     rejected-request refused-tool blocked-popup blocked-form blocked-download blocked-dialog phone-overflow
     unresponsive-widget`),
   // Directory

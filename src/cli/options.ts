@@ -13,6 +13,11 @@ export function collect(value: string, earlier: string[] = []): string[] {
 export function collectHeader(value: string, earlier: Record<string, string> = {}): Record<string, string> {
   const match = /^([\w!#$%&'*+.^`|~-]+):\s*([\t\x20-\x7e]*)$/.exec(value);
   if (!match?.[1]) throw new InvalidArgumentError('Write it as "Name: value", such as "Authorization: Bearer TOKEN".');
+  if (/^bearer\s*$/i.test(match[2] ?? "")) {
+    throw new InvalidArgumentError(
+      "The token is empty. If it comes from a variable, set that in your shell, which doesn't read .env.",
+    );
+  }
   return { ...earlier, [match[1].toLowerCase()]: match[2] ?? "" };
 }
 

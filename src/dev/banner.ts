@@ -23,7 +23,10 @@ export function banner(origin: string, root: string, connector?: string): string
     "",
     row("Workbench", colors.cyan(`${origin}/`)),
     row("MCP", colors.cyan(`${origin}/mcp`)),
-    row("Preview", colors.cyan(`${origin}/widget-preview?payload={}`)),
+    row(
+      "Preview",
+      `${colors.cyan(`${origin}/widget-preview?payload={}`)} ${colors.dim("(with several widgets, add &widget=NAME)")}`,
+    ),
     "",
     `  ${colors.bold("Claude Desktop")}: add this to claude_desktop_config.json (Settings > Developer), and restart it once.`,
     `    ${JSON.stringify({ mcpServers: { [name]: stdioCommand(root) } })}`,

@@ -1,4 +1,5 @@
 import type { PageReport } from "../probe/watch-page.ts";
+import { uncaughtFix } from "../spec/constants.ts";
 import { cspFix } from "../spec/csp.ts";
 import { SCRIPT_ORIGIN } from "../spec/dev-marks.ts";
 import { isInPackage } from "../support/paths.ts";
@@ -44,7 +45,7 @@ export function printPageReport(widget: string, report: PageReport, context: Rep
       break;
     }
     case "error":
-      log(`Uncaught ${report.text}${trace}`, "error");
+      log(`Uncaught ${report.text}${trace}\n${uncaughtFix(String(report.text)) ?? ""}`, "error");
       break;
     case "csp":
       log(

@@ -32,7 +32,8 @@ export function targetLabel(target: Target): string {
 function advice(target: Target, error: unknown): string {
   if (!("url" in target)) return "Check that the command starts an MCP server on stdio.";
   const status = error instanceof SdkHttpError ? error.status : /\b40[1345]\b/.exec(messageOf(error))?.[0];
-  if (["401", "403"].includes(String(status))) return 'Give a valid token: --header "Authorization: Bearer TOKEN".';
+  if (["401", "403"].includes(String(status)))
+    return 'Give a valid token: --header "Authorization: Bearer TOKEN", or startApp({ token }) in a test.';
   return "Check that it is running, and that the URL is its MCP endpoint (often /mcp).";
 }
 

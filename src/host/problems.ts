@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import type { PageReport } from "../probe/watch-page.ts";
-import { APP_MIME_TYPE, HOST_LIMITS } from "../spec/constants.ts";
+import { APP_MIME_TYPE, HOST_LIMITS, uncaughtFix } from "../spec/constants.ts";
 import { cspFix } from "../spec/csp.ts";
 import type { Finding } from "../spec/finding.ts";
 import { resourceUriOf } from "../spec/tool-rules.ts";
@@ -14,6 +14,8 @@ const error = (rule: string, cause: string, fix: string): Diagnosis => ({ rule, 
 const warning = (rule: string, cause: string, fix: string): Diagnosis => ({ rule, severity: "warning", cause, fix });
 const count = (value: number): string => value.toLocaleString("en-US");
 
+/** How ext-apps itself warns of it. */
+const LATE_HANDLER = /^\[ext-apps\] "tool(input|result)" handler registered after connect/;
 const CONNECT = "Create an App from ext-apps and call app.connect(). If a script fails before that, mend it first.";
 const NATURAL_HEIGHT = "Let the content set the height: remove 100vh and height: 100% from html, body and the root.";
 
@@ -65,6 +67,12 @@ export const diagnose = {
       "The widget never reported its size, so hosts will guess its height.",
       "Pass autoResize: true in the App's options (other options alone turn it off), or call app.sendSizeChanged().",
     ),
+  lateHandler: () =>
+    warning(
+      "late-handler",
+      "The widget set its handler for the tool's input or result after connect(), when the host may have sent them already.",
+      "Set app.ontoolresult and app.ontoolinput before calling app.connect().",
+    ),
   earlyRequest: (method: string) =>
     warning(
       "early-request",
@@ -106,7 +114,8 @@ const BLOCKED = {
 export function diagnoseReport(report: PageReport): Diagnosis | undefined {
   switch (report.kind) {
     case "error": {
-      const fix = "Mend the code that throws, or catch the error and show it in the widget.";
+      const fix =
+        uncaughtFix(report.text) ?? "Mend the code that throws, or catch the error and show it in the widget.";
       return { ...error("uncaught-error", `Uncaught ${report.text}`, fix), detail: report.stack };
     }
     case "csp": {
@@ -117,6 +126,8 @@ export function diagnoseReport(report: PageReport): Diagnosis | undefined {
       const [cause, fix] = BLOCKED[report.what];
       return error(`blocked-${report.what}`, `${cause}: ${report.text}.`, fix);
     }
+    case "console":
+      return LATE_HANDLER.test(report.text) ? diagnose.lateHandler() : undefined;
     case "no-handshake":
       return diagnose.noHandshake(false);
     default:

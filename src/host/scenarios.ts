@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { CallToolResultSchema } from "@modelcontextprotocol/core";
 import { z } from "zod";
-import { readText } from "../support/text-file.ts";
+import { readJson } from "../support/json-file.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 import type { Arguments } from "./record.ts";
 
@@ -53,13 +53,7 @@ function fileNames(root: string): string[] {
 
 function readFile(root: string, fileName: string): Scenario {
   const file = `${FOLDER}/${fileName}`;
-  let data: unknown;
-  try {
-    data = JSON.parse(readText(join(root, file)));
-  } catch (error) {
-    throw new UserError(`${file} can't be read as JSON: ${messageOf(error)}. Mend or remove it.`);
-  }
-  const { version: _version, ...call } = validate(file, data);
+  const { version: _version, ...call } = validate(file, readJson(join(root, file), file));
   return { name: fileName.replace(EXTENSION, ""), file, ...call };
 }
 

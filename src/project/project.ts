@@ -1,5 +1,7 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import type { Plugin } from "esbuild";
+import { UserError } from "../support/user-error.ts";
 import type { Config } from "./define-config.ts";
 import { loadConfig } from "./load-config.ts";
 import { defaultEntry, findConfigFile } from "./root.ts";
@@ -32,5 +34,10 @@ export async function loadProject(root: string): Promise<Project> {
   const file = findConfigFile(root);
   if (!file) return projectWith(root);
   const { config, inputs } = await loadConfig(root, file);
+  if (config.widgets !== undefined && !existsSync(resolve(root, config.widgets))) {
+    throw new UserError(
+      `"widgets" in ${basename(file)} names the folder ${config.widgets}, which doesn't exist. Correct it, or make that folder.`,
+    );
+  }
   return projectWith(root, config, inputs);
 }

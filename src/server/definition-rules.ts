@@ -1,7 +1,7 @@
 import { widgetUri } from "../spec/constants.ts";
 import type { Finding } from "../spec/finding.ts";
 import { about, isRecord, type Mistake, unknownKeys } from "../spec/shape.ts";
-import { suggest } from "../spec/suggest.ts";
+import { closest, suggest } from "../spec/suggest.ts";
 import { toolKeyMistakes } from "../spec/tool-rules.ts";
 import { duplicates } from "../spec/validate.ts";
 import type { AppDefinition, WidgetOptions } from "./app-definition.ts";
@@ -20,9 +20,19 @@ export function assertServable({ name, version, tools = [], widgets = {} }: AppD
     throw new SetupError('defineApp needs a name and a version, such as name: "contacts", version: "1.0.0".');
   }
   if (!Array.isArray(tools)) throw new SetupError("tools in defineApp must be a list, such as tools: [pickContact].");
-  const broken = tools.findIndex((tool) => typeof tool?.name !== "string" || typeof tool.handler !== "function");
-  if (broken >= 0)
-    throw new SetupError(`tools[${broken}] in defineApp is not a tool. Give it a name and a handler, with defineTool.`);
+  for (const [index, tool] of tools.entries()) {
+    const lacking =
+      typeof tool?.name !== "string" ? "name" : typeof tool.handler !== "function" ? "handler" : undefined;
+    if (!lacking) continue;
+    const slip = closest(
+      lacking,
+      Object.keys(tool ?? {}).filter((key) => key !== lacking),
+    );
+    const which = lacking === "name" ? `tools[${index}] in defineApp` : `The tool ${tool.name}`;
+    throw new SetupError(
+      `${which} has no ${lacking}. ${slip ? `Did you mean "${lacking}" for "${slip}"?` : "Give it one, in defineTool."}`,
+    );
+  }
   if (!isRecord(widgets) || !Object.values(widgets).every(isRecord)) {
     throw new SetupError(
       "widgets in defineApp must hold settings by name, such as widgets: { picker: { prefersBorder: true } }.",

@@ -7,6 +7,7 @@ import { chatGptToolKeys } from "./chatgpt-meta.ts";
 import { withJsonMirror } from "./mirror.ts";
 import type { Report } from "./runtime-event.ts";
 import { intercept, observeTool, registeredTool } from "./sdk-internals.ts";
+import { SetupError } from "./setup-error.ts";
 import type { WidgetCatalog } from "./widget-catalog.ts";
 
 export interface ToolLayerOptions {
@@ -40,7 +41,12 @@ export function addToolLayer(server: McpServer, { catalog, report, unmirrored }:
     observeTool(tool, async (run) => {
       try {
         const result = await run();
-        if (resourceUriOf(tool) && isRecord(result) && result.resultType !== "input_required") {
+        if (!isRecord(result)) {
+          throw new SetupError(
+            `The handler of ${name} returned no result. Return { content: [{ type: "text", text: "…" }] }.`,
+          );
+        }
+        if (resourceUriOf(tool) && result.resultType !== "input_required") {
           for (const finding of about("tool", name, contentMistakes(result))) report({ type: "finding", finding });
         }
         return result;

@@ -36,7 +36,7 @@ export function* toolKeyMistakes(value: object, known: string[], place: string):
 }
 
 function* uriMistakes(uri: string, widgetUris: string[]): Generator<Mistake> {
-  const stem = (value: string): string => value.replace(/^.*\/|\.html$/g, "");
+  const stem = (value: string): string => value.replace(/^.*\/|(\.html)+$/g, "");
   const nearest = widgetUris.find((known) => stem(known) === closest(stem(uri), widgetUris.map(stem)));
   if (!uri.startsWith("ui://")) {
     yield {

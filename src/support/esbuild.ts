@@ -18,7 +18,7 @@ export async function compileError(messages: Esbuild.PartialMessage[]): Promise<
     const missing = /^Could not resolve "(?!node:)((?:@[^/"]+\/)?[^./"][^/"]*)/.exec(message.text ?? "")?.[1];
     const notes = (message.notes ?? []).filter(useful);
     if (missing && notes.length === 0)
-      notes.push({ text: `If "${missing}" is a package, install it in this project.` });
+      notes.push({ text: `If "${missing}" is in package.json, run npm install. If not, install it in this project.` });
     const location = message.location && {
       ...message.location,
       file: message.location.file?.replace(/^inline:|#\d+$/g, ""),

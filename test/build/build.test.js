@@ -92,6 +92,10 @@ test.each([
   ['export default { external: "x" };', /"external" in mcp-app\.config\.ts has the wrong shape/],
   ['export default { entry: "gone.ts" };', /gone\.ts doesn't exist/],
   ['import "not-installed"; export default {};', /mcp-app\.config\.ts failed to load: .*not-installed.*Install it/],
+  [
+    'export default { widgets: "widget" };',
+    /"widgets" in mcp-app\.config\.ts names the folder widget, which doesn't exist/,
+  ],
   ["export default {", /mcp-app\.config\.ts:1/],
   ["export const config = {};", /must default-export an object/],
 ])("a bad config is refused: %s", async (source, message) => {

@@ -78,6 +78,12 @@ test.each([
     serverSource(tool("a", "inputSchema: z.object({ at: z.custom(() => true) })")),
     [/tools\/list fails/],
   ],
+  ["an extension in a name", serverSource(tool("a", 'widget: "picker.html"')), [/Did you mean "picker"/]],
+  [
+    "a handler's key",
+    serverSource('{ name: "a", handle() {} }'),
+    [/The tool a has no handler\. Did you mean "handler" for "handle"/],
+  ],
   ["no default export", "export const app = 1;", [/has no default export/]],
   [
     "a bare server",

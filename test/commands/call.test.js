@@ -114,3 +114,14 @@ test("it presents a token", async () => {
   server.close();
   expect([refused.code, textOf(admitted)]).toEqual([2, "Let in"]);
 });
+
+test("an argument that the tool doesn't have is pointed out", async () => {
+  const outcome = await call("echo", '{"word":"Hi","time":2}');
+  expect([outcome.code, textOf(outcome)]).toEqual([0, "Hi"]);
+  expect(outcome.stderr).toContain('echo has no argument "time". Did you mean "times"?');
+});
+
+test("an empty token is refused before anything is sent", async () => {
+  const { code, stderr } = await call("echo", "--header", "Authorization: Bearer ");
+  expect([code, stderr]).toEqual([1, expect.stringContaining("The token is empty")]);
+});

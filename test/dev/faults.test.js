@@ -44,7 +44,7 @@ test("a save ends the wait for a version that hangs while loading", async () => 
 test("stray errors are shown with their places, and the server goes on", async () => {
   const top = 'Promise.reject(new Error("unhandled")); setTimeout(() => { throw new Error("uncaught"); });';
   const tools =
-    '{ name: "fail", handler() { throw new Error("in a tool"); } }, { name: "mute", widget: "a", handler: () => ({ content: [], structuredContent: {} }) }';
+    '{ name: "fail", handler() { throw new Error("in a tool"); } }, { name: "void", handler() {} }, { name: "mute", widget: "a", handler: () => ({ content: [], structuredContent: {} }) }';
   const app = await devApp({ "src/server.ts": versioned("1", { top, tools }), "widgets/a.html": "" });
   await app.dev.waitFor(/server error Error: unhandled\s+at .*src\/server\.ts:4:16/);
   await app.dev.waitFor(/server error Error: uncaught\s+at .*src\/server\.ts:4:/);
@@ -52,6 +52,7 @@ test("stray errors are shown with their places, and the server goes on", async (
   await app.dev.waitFor(
     /tool fail error Error: in a tool\s+at .*src\/server\.ts:5:\d+[\s\S]*call fail failed in \d+ ms/,
   );
+  expect(await callText(app.client, "void")).toMatch(/^The handler of void returned no result/);
   await callText(app.client, "mute");
   await app.dev.waitFor(/tool mute: Its result has no meaningful content/);
   await recovers(app);

@@ -22,6 +22,7 @@ test("a compile error shows in the terminal and over the widget, and clears on t
 test.each([
   ["doesn't compile", card("one", { script: "const = 1;" }), /doesn't compile/],
   ["throws before it connects", card("one", { script: "null.boom;" }), /never connected[\s\S]*reading 'boom'/],
+  ["lacks the placeholder", "<script>new ExtApps.App()</script>", /ExtApps is not defined/],
   ["has no script", "<p>Static</p>", /never connected/],
 ])("a widget that %s when it is mounted says so, and the fix reaches it", async (_, source, notice) => {
   const { chat, save } = await liveApp({ "widgets/card.html": source });

@@ -57,7 +57,7 @@ test("the manifest takes package.json, mcpb.json and icon.png", async () => {
 });
 
 test.each([
-  [{ "mcpb.json": "{" }, "Cannot read mcpb.json"],
+  [{ "mcpb.json": "{" }, "mcpb.json can't be read as JSON: close brace expected in line 1"],
   [{ "mcpb.json": '{ "displayName": "Notes" }' }, 'Did you mean "display_name"?'],
   [{ "mcpb.json": '{ "user_config": { "key": { "type": "string" } } }' }, '"user_config.key" is not valid'],
   [{ "mcpb.json": '{ "env": { "LEVEL": 3 } }' }, '"env.LEVEL" is not valid'],

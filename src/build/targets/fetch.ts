@@ -46,6 +46,6 @@ export const fetchTarget: Target = {
     const fromNode = imports.filter((name) => name.startsWith("node:"));
     const flag =
       fromNode.length > 0 ? `\nIt imports ${fromNode.join(", ")}: on Cloudflare, turn on nodejs_compat.` : "";
-    return `Its default export is { fetch }, for Cloudflare Workers, Deno, Bun, Vercel, Express or Hono. Set ALLOWED_HOSTS to its public name.${flag}`;
+    return `Its default export is { fetch }, for Cloudflare Workers, Deno, Bun, Vercel, Express or Hono. Set ALLOWED_HOSTS to its public name. It is no program: npm start needs the node target.${flag}`;
   },
 };

@@ -3,9 +3,9 @@ import { basename, join, posix } from "node:path";
 import schema from "@anthropic-ai/mcpb/mcpb-manifest-v0.3.schema.json" with { type: "json" };
 import { type Schema, Validator } from "@cfworker/json-schema";
 import { isRecord, unknownKeys } from "../../spec/shape.ts";
+import { readJson } from "../../support/json-file.ts";
 import { isInside } from "../../support/paths.ts";
-import { readText } from "../../support/text-file.ts";
-import { messageOf, UserError } from "../../support/user-error.ts";
+import { UserError } from "../../support/user-error.ts";
 
 export const ENTRY_POINT = "server/server.mjs";
 const OWN_FILE = "mcpb.json";
@@ -17,13 +17,9 @@ type Json = Record<string, unknown>;
 
 function readObject(root: string, name: string): Json {
   if (!existsSync(join(root, name))) return {};
-  try {
-    const value: unknown = JSON.parse(readText(join(root, name)));
-    if (isRecord(value)) return value;
-    throw new Error("It holds no object.");
-  } catch (error) {
-    throw new UserError(`Cannot read ${name}: ${messageOf(error)} Write it as one JSON object.`);
-  }
+  const value = readJson(join(root, name), name);
+  if (!isRecord(value)) throw new UserError(`${name} holds no object. Write it as one JSON object.`);
+  return value;
 }
 
 /** npm also allows "Name <email> (url)". */

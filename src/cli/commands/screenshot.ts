@@ -35,7 +35,7 @@ export function registerScreenshot(program: Command): void {
       "after",
       examples(
         `mcp-app screenshot pick_contact '{"filter":"Ada"}' --out picker.png`,
-        "mcp-app screenshot --scenario empty --theme dark --device phone --scale 2",
+        "mcp-app screenshot --scenario pick-contact --theme dark --device phone --scale 2",
         "mcp-app screenshot --directory",
       ),
     )

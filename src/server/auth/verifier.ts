@@ -17,7 +17,7 @@ function staticVerifier({ env: name, grants }: TokenAuth, env: Env): Verifier {
   if (secret.length < SHORTEST_TOKEN || /[^!-~]/.test(secret)) {
     const fault = secret ? `must be at least ${SHORTEST_TOKEN} ASCII characters, without spaces` : "is not set";
     throw new SetupError(
-      `The environment variable ${name}, which holds the app's token, ${fault}. Make one with: node -p "crypto.randomUUID()"`,
+      `The environment variable ${name}, which holds the app's token, ${fault}. Make one with: node -p "crypto.randomUUID()". A built server doesn't read .env.`,
     );
   }
   // The time that comparing two digests takes says nothing of the secret.

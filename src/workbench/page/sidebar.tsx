@@ -47,9 +47,10 @@ function Scenarios(): VNode {
         {scenarios.map((scenario) => {
           const { file, name, tool, result, description } = scenario;
           const isPlayable = findTool(tool) !== undefined;
-          const about = isPlayable
-            ? `${result ? "a fixed result of" : "calls"} ${tool}`
-            : `${file} names no tool of this server: ${tool}`;
+          const about =
+            isPlayable || !status.value?.server
+              ? `${result ? "a fixed result of" : "calls"} ${tool}`
+              : `${file} names no tool of this server: ${tool}`;
           return (
             <li key={file}>
               <button

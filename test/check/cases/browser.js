@@ -14,6 +14,11 @@ export const HELPER_TOOLS = [
 export const browserCases = [
   ["error no-handshake", { start: "null" }, { start: "await new Promise((go) => setTimeout(go, 300)).then(connect)" }],
   [
+    "warning late-handler",
+    { script: `console.warn('[ext-apps] "toolresult" handler registered after connect() completed.');` },
+    { script: 'console.warn("The toolresult handler is slow.");' },
+  ],
+  [
     "error blank-widget",
     { css: "main { color: light-dark(black, var(--color-background-primary)) }" },
     { body: "<canvas></canvas>" },
