@@ -1,13 +1,14 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { promisify } from "node:util";
+import { gzip } from "node:zlib";
 import colors from "picocolors";
 import { readEnv } from "../project/env.ts";
 import { loadProject } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
 import { HOST_LIMITS } from "../spec/constants.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
-import { WorkerProcess } from "../worker/worker-process.ts";
+import { type WidgetDocument, WorkerProcess } from "../worker/worker-process.ts";
 import { bundleServer } from "./server-bundle.ts";
 import { nodeTarget } from "./targets/node.ts";
 import { validateApp } from "./validate.ts";
@@ -43,6 +44,12 @@ function printSize(label: string, bytes: number, note = ""): void {
   console.log(`  ${label.padEnd(28)} ${kilobytes(bytes).padStart(10)}  ${colors.dim(note)}`.trimEnd());
 }
 
+async function measure({ name, parts }: WidgetDocument): Promise<[label: string, bytes: number, note: string]> {
+  const html = Buffer.from(parts.join(""));
+  const warning = html.length > HOST_LIMITS.smallestHtmlBytes ? "; some hosts refuse a widget over 1 MiB" : "";
+  return [`widget ${name}`, html.length, `${kilobytes((await promisify(gzip)(html)).length)} gzipped${warning}`];
+}
+
 export async function build(options: BuildOptions): Promise<void> {
   const root = findProjectRoot(options.root);
   // Plugins expect to run in the project.
@@ -56,26 +63,18 @@ export async function build(options: BuildOptions): Promise<void> {
 
   const compiling = compileWidgets(project);
   const steps = [
-    compiling,
+    compiling.then((widgets) => Promise.all(widgets.map(measure))),
     bundleServer(project, compiling, recipe),
     worker && validateApp(project, worker, compiling),
   ] as const;
   // In this order, so that the same sources always give the same error.
   for (const step of await Promise.allSettled(steps)) if (step.status === "rejected") throw step.reason;
   worker?.signal("SIGKILL");
-  const [widgets, bundle] = await Promise.all(steps);
+  const [widgetSizes, bundle] = await Promise.all(steps);
 
   const files = Object.entries(target.files(bundle, project));
   for (const [name, content] of files) writeOutput(root, name, content);
-  for (const { name, parts } of widgets) {
-    const html = Buffer.from(parts.join(""));
-    const isLarge = html.length > HOST_LIMITS.smallestHtmlBytes;
-    printSize(
-      `widget ${name}`,
-      html.length,
-      `${kilobytes(gzipSync(html).length)} gzipped${isLarge ? "; some hosts refuse a widget over 1 MiB" : ""}`,
-    );
-  }
+  for (const size of widgetSizes) printSize(...size);
   for (const [name, content] of files) printSize(`dist/${name}`, Buffer.byteLength(content));
   if (project.external.length > 0) console.log(`Install beside it: ${project.external.join(", ")}`);
   console.log(target.next(bundle));

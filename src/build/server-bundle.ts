@@ -9,7 +9,7 @@ import { distPath, packageRoot } from "../support/package.ts";
 import { isInPackage } from "../support/paths.ts";
 import { UserError } from "../support/user-error.ts";
 import type { WidgetDocument } from "../worker/worker-process.ts";
-import { widgetsModule } from "./widgets.ts";
+import { WIDGETS_CONSTANT, widgetsDeclaration } from "./widgets.ts";
 
 export interface BundleRecipe {
   /** The entry's source. It may import "mcp-app:widgets" and "mcp-app:entry", and our dist/server by relative path. */
@@ -27,16 +27,14 @@ export interface ServerBundle {
 
 const NATIVE_LOADER = /(^|\/)node_modules\/(bindings|node-gyp-build[^/]*|(@mapbox\/)?node-pre-gyp)\/|\.node$/;
 
-function appPlugin(project: Project, widgets: Promise<WidgetDocument[]>, sdkShims: string): Plugin {
+function appPlugin(project: Project, sdkShims: string): Plugin {
   return {
     name: "app",
     setup(build): void {
       build.onResolve({ filter: /^mcp-app:entry$/ }, () => ({ path: project.entry }));
       build.onResolve({ filter: /^mcp-app:widgets$/ }, () => ({ path: "widgets", namespace: "mcp-app" }));
-      // A widget's own failure is reported by whoever compiles it.
-      build.onLoad({ filter: /./, namespace: "mcp-app" }, async () => ({
-        contents: widgetsModule(await widgets.catch(() => [])),
-      }));
+      // The widgets are put in front of the finished bundle, so that neither waits for the other.
+      build.onLoad({ filter: /./, namespace: "mcp-app" }, () => ({ contents: `export default ${WIDGETS_CONSTANT};` }));
       build.onResolve({ filter: OUR_SERVER }, () => ({ path: distPath("server/index.js") }));
       build.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, () => ({ path: sdkShims }));
       // The SDK's handler fails on a server made by another copy of it, so there is one: ours.
@@ -90,12 +88,12 @@ export async function bundleServer(
         legalComments: "eof",
         loader: { ".node": "empty" },
         external: [...project.external, ...(options.external ?? [])],
-        plugins: [appPlugin(project, widgets, sdkShims), ...plugins, ...(options.plugins ?? [])],
+        plugins: [appPlugin(project, sdkShims), ...plugins, ...(options.plugins ?? [])],
       }),
     );
   const lean = await bundle(englishZod);
   const { outputFiles, metafile } = usesZodLocales(project, lean.metafile) ? await bundle() : lean;
   assertNoNativeModule(metafile);
   const imports = Object.values(metafile.outputs).flatMap((output) => output.imports.map(({ path }) => path));
-  return { code: outputFiles[0]?.text ?? "", imports: [...new Set(imports)].sort() };
+  return { code: widgetsDeclaration(await widgets) + outputFiles[0]?.text, imports: [...new Set(imports)].sort() };
 }

@@ -16,12 +16,16 @@ export function compileWidgets(project: Project): Promise<WidgetDocument[]> {
   );
 }
 
-/** A module that default-exports the widgets. A part that several share, such as ext-apps, stands in it once. */
-export function widgetsModule(widgets: WidgetDocument[]): string {
+export const WIDGETS_CONSTANT = "__mcpAppWidgets";
+
+/** A statement that defines the widgets. A part that several share, such as ext-apps, stands in it once. */
+export function widgetsDeclaration(widgets: WidgetDocument[]): string {
   const texts = [...new Set(widgets.flatMap(({ parts }) => parts))];
   const entries = widgets.map(({ name, parts }) => {
     const references = parts.map((part) => `texts[${texts.indexOf(part)}]`);
     return `[${JSON.stringify(name)}]: { hash: "${shortHash(parts.join(""))}", parts: [${references.join(", ")}] }`;
   });
-  return `const texts = ${JSON.stringify(texts)};\nexport default { ${entries.join(", ")} };`;
+  const code = `const ${WIDGETS_CONSTANT} = ((texts) => ({ ${entries.join(", ")} }))(${JSON.stringify(texts)});\n`;
+  // One character beyond ASCII would double the memory that the whole file's source takes.
+  return code.replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -4,8 +4,8 @@ import type { DevOptions } from "./dev.ts";
 import { openFrontDoor } from "./front-door.ts";
 import { DevSession } from "./session.ts";
 import { StdioBridge } from "./stdio-bridge.ts";
-import type { Spare } from "./supervisor.ts";
 import { createTerminal } from "./terminal.ts";
+import type { Spare } from "./worker-pool.ts";
 
 const DEFAULT_PORT = 3000;
 

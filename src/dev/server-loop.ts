@@ -61,7 +61,7 @@ export class ServerLoop {
     this.#project = project;
     this.#bundler = new DevServerBundler(project, this.#scratch);
     // A spare may have imported packages that an install has since replaced.
-    if (this.#options.supervisor.serving) this.#options.supervisor.dropSpare();
+    if (this.#options.supervisor.serving) this.#options.supervisor.pool.dropSpares();
   }
 
   /** `causes` are the saved files, for the terminal. */
@@ -117,7 +117,7 @@ export class ServerLoop {
   async #version(): Promise<Version> {
     const env = readEnv(this.#project.root);
     // The worker's own start overlaps the bundling.
-    this.#options.supervisor.keepSpare(env);
+    this.#options.supervisor.pool.keep(env);
     // Until this ends, any source file may turn out to be an input.
     this.#inputs = undefined;
     const bundle = await this.#bundler.bundle();

@@ -7,16 +7,17 @@ import { CONFIG_FILES } from "../project/root.ts";
 import { shownPath } from "../support/paths.ts";
 import { messageOf } from "../support/user-error.ts";
 import { tidyStack } from "../worker/stacks.ts";
-import type { WorkerOptions, WorkerProcess } from "../worker/worker-process.ts";
+import type { WorkerProcess } from "../worker/worker-process.ts";
 import { AppStatus } from "./app-status.ts";
 import { printPageReport } from "./page-reports.ts";
 import { Rerun } from "./rerun.ts";
 import { ServerLoop } from "./server-loop.ts";
-import { type Spare, Supervisor } from "./supervisor.ts";
+import { Supervisor } from "./supervisor.ts";
 import type { Terminal } from "./terminal.ts";
 import type { ProjectWatcher } from "./watcher.ts";
 import { WidgetFeed } from "./widget-feed.ts";
 import type { WidgetStore } from "./widget-store.ts";
+import type { PoolOptions } from "./worker-pool.ts";
 
 /** How long a request waits for a save to take effect before the version in place answers it. */
 const SETTLE_DEADLINE_MS = 3000;
@@ -24,11 +25,9 @@ const SETTLE_DEADLINE_MS = 3000;
 const INSTALL_POLL_MS = 1000;
 const INSTALL_FILES = /^(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|tsconfig.*\.json)$/;
 
-export interface SessionOptions extends Pick<WorkerOptions, "root" | "stdout"> {
+export interface SessionOptions extends Omit<PoolOptions, "onSpawn"> {
   live: boolean;
   terminal: Terminal;
-  /** A worker that was started while dev's own code was still loading. */
-  firstSpare?: Spare;
 }
 
 /** A project under development: its widgets and its server, kept in step with its files. */

@@ -1,9 +1,9 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import { isDeepStrictEqual } from "node:util";
 import type { DevServerBundle } from "../compiler/dev-server-bundle.ts";
-import { type WorkerOptions, WorkerProcess } from "../worker/worker-process.ts";
+import type { WorkerProcess } from "../worker/worker-process.ts";
 import { interruptBlocked, watchForStall } from "./stall.ts";
+import { type PoolOptions, WorkerPool } from "./worker-pool.ts";
 
 /** How long a replaced version may take to finish its calls. */
 const DRAIN_MS = 60_000;
@@ -11,8 +11,6 @@ const BLOCKED_DRAIN_MS = 5000;
 const LOAD_DEADLINE_MS = 15_000;
 /** A version that ends by itself this soon, with no call running, is taken to be broken. */
 const INFANCY_MS = 3000;
-/** Starting a process takes both cores for a moment, so the first calls to a new version go first. */
-const SPARE_DELAY_MS = 25;
 
 /** One state of the user's server. Without a bundle, the worker stands in. */
 export interface Version {
@@ -20,15 +18,8 @@ export interface Version {
   env: Record<string, string>;
 }
 
-export interface Spare {
-  worker: WorkerProcess;
-  env: Version["env"];
-}
-
-export interface SupervisorOptions extends Omit<WorkerOptions, "env"> {
+export interface SupervisorOptions extends PoolOptions {
   live: boolean;
-  firstSpare?: Spare;
-  onSpawn(worker: WorkerProcess): void;
   /** Gives a worker what it needs before the user's code runs. */
   prepare(worker: WorkerProcess, version: Version): Promise<void>;
   onFault(text: string): void;
@@ -45,9 +36,8 @@ export class Supervisor extends EventEmitter<{ swap: [Serving] }> {
   serving: Serving | undefined;
   /** Tool calls in flight, kept by the front door: a crash during one is that call's doing. */
   runningCalls = 0;
+  readonly pool: WorkerPool;
   readonly #options: SupervisorOptions;
-  readonly #workers = new Set<WorkerProcess>();
-  #spare: Spare | undefined;
   #candidate: WorkerProcess | undefined;
   #previous: Version | undefined;
   #isClosed = false;
@@ -56,21 +46,7 @@ export class Supervisor extends EventEmitter<{ swap: [Serving] }> {
     super();
     this.setMaxListeners(0);
     this.#options = options;
-    if (options.firstSpare) this.#adopt(options.firstSpare);
-  }
-
-  /** Starts a worker ahead of need. */
-  keepSpare(env: Version["env"], packages?: string[]): void {
-    if (this.#isClosed || (this.#spare?.worker.isAlive && isDeepStrictEqual(this.#spare.env, env))) return;
-    this.dropSpare();
-    const worker = new WorkerProcess({ ...this.#options, env });
-    this.#adopt({ worker, env });
-    if (packages) worker.send({ type: "preload", urls: packages });
-  }
-
-  dropSpare(): void {
-    this.#spare?.worker.signal("SIGKILL");
-    this.#spare = undefined;
+    this.pool = new WorkerPool(options);
   }
 
   /** Gives up on the version that is loading, as a newer save is waiting. */
@@ -105,22 +81,12 @@ export class Supervisor extends EventEmitter<{ swap: [Serving] }> {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await Promise.all([...this.#workers].map((worker) => worker.stop()));
-  }
-
-  #adopt(spare: Spare): void {
-    const { worker } = spare;
-    this.#spare = spare;
-    this.#workers.add(worker);
-    void worker.exited.then(() => this.#workers.delete(worker));
-    this.#options.onSpawn(worker);
+    await this.pool.close();
   }
 
   async #start(version: Version, onTaken?: (worker: WorkerProcess) => void): Promise<Serving | string> {
-    this.keepSpare(version.env);
-    const worker = this.#spare?.worker;
-    this.#spare = undefined;
-    if (!worker) return "";
+    if (this.#isClosed) return "";
+    const worker = this.pool.take(version.env);
     onTaken?.(worker);
     await this.#options.prepare(worker, version);
     let hang: Promise<string> | undefined;
@@ -130,7 +96,7 @@ export class Supervisor extends EventEmitter<{ swap: [Serving] }> {
     );
     const { failure, copiedWidgets } = await worker.load(version.bundle?.file, this.#options.live);
     clearTimeout(deadline);
-    void delay(SPARE_DELAY_MS).then(() => this.#spare ?? this.keepSpare(version.env, version.bundle?.packages ?? []));
+    this.pool.refill(version.env, version.bundle?.packages ?? []);
     if (this.#isClosed || (onTaken && this.#candidate !== worker)) return "";
     if (failure === undefined) return { worker, version, copiedWidgets };
     void worker.stop();

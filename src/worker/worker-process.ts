@@ -46,8 +46,8 @@ export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr:
     this.#child = fork(distPath("worker/entry.js"), {
       cwd: root,
       env: { ...process.env, ...env },
-      // SIGINT then prints where a blocked worker stands.
-      execArgv: ["--trace-sigint"],
+      // SIGINT then prints where a blocked worker stands. Two workers idle all day, so their young heap is kept small.
+      execArgv: ["--trace-sigint", "--max-semi-space-size=1"],
       serialization: "advanced",
       stdio: ["ignore", stdout, "pipe", "ipc"],
       // A group of its own, so that whatever the user's code starts ends with it.
