@@ -53,6 +53,8 @@ export class Compilation {
   readonly sourceMaps = new Map<string, string>();
   /** The specifiers of the shared libraries that the widget needs. */
   readonly shared = new Set<string>();
+  /** The script elements of libraries that were made for this widget alone. */
+  readonly ownLibraries: string[] = [];
   readonly project: Project;
   readonly mode: Mode;
   readonly page: Page;

@@ -84,7 +84,7 @@ export async function bundleLibrary(
   return { code: outputFiles[0]?.text ?? "", metafile };
 }
 
-function libraryElement(code: string): string {
+export function libraryElement(code: string): string {
   return `<script ${LIBRARY_MARK}="${shortHash(code)}">${scriptSafeCode(code)}</script>`;
 }
 

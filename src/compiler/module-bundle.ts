@@ -8,6 +8,7 @@ import { isInPackage, shownPath } from "../support/paths.ts";
 import type { Script } from "./classic-scripts.ts";
 import { browserOptions, type Compilation, type Mode } from "./compilation.ts";
 import { FastRefresh } from "./fast-refresh.ts";
+import { HeavyPackages } from "./heavy-packages.ts";
 import { importLibraries, librariesUsed, SHARED_LIBRARIES } from "./libraries.ts";
 import { attribute, type Page, textOf } from "./page.ts";
 import { scanScript } from "./script-source.ts";
@@ -37,6 +38,7 @@ export class ModuleBundle {
   readonly #project: Project;
   readonly #mode: Mode;
   readonly #refresh: FastRefresh | undefined;
+  readonly #heavy: HeavyPackages | undefined;
   #context: { esbuild: Promise<BuildContext<ReturnType<typeof browserOptions>>>; external: string } | undefined;
   #current!: { page: Page; scripts: Script[] };
 
@@ -44,13 +46,16 @@ export class ModuleBundle {
     this.#project = project;
     this.#mode = mode;
     this.#refresh = mode === "live" ? new FastRefresh(project.root) : undefined;
+    this.#heavy = mode === "live" ? new HeavyPackages(project) : undefined;
   }
 
   /** Puts the bundle in place of the first script. Gives whether it needs the Fast Refresh runtime. */
   async inline(compilation: Compilation, scripts: Script[]): Promise<boolean> {
     const { page } = compilation;
     this.#current = { page, scripts };
-    const { outputFiles, metafile } = await compiled((await this.#contextFor(importMapKeys(page))).rebuild());
+    const context = await this.#contextFor(importMapKeys(page));
+    const rebuild = () => compiled(context.rebuild());
+    const { outputFiles, metafile } = await (this.#heavy?.bundle(rebuild) ?? rebuild());
     const output = (ending: string): string | undefined => outputFiles.find(({ path }) => path.endsWith(ending))?.text;
     const code = output("widget.js") ?? "";
     for (const { path } of outputFiles.filter((file) => !/widget\.(js|css)(\.map)?$/.test(file.path))) {
@@ -67,7 +72,9 @@ export class ModuleBundle {
     for (const [file, source] of sources) scanScript(compilation, shownPath(this.#project.root, file), source, code);
     const inlineSources = scripts.filter(({ file }) => !file).map(({ element }) => page.paddedText(element));
     for (const source of inlineSources) scanScript(compilation, page.label, source, code);
-    for (const specifier of librariesUsed(metafile)) compilation.shared.add(specifier);
+    const heavy = this.#heavy?.library;
+    if (heavy) compilation.ownLibraries.push(heavy.element);
+    for (const specifier of [...librariesUsed(metafile), ...(heavy?.needs ?? [])]) compilation.shared.add(specifier);
 
     const css = output("widget.css");
     const style = css === undefined ? "" : styleElement(compilation, "bundle", css);
@@ -104,6 +111,7 @@ export class ModuleBundle {
           serverGuard(this.#project),
           ...plugins,
           importLibraries(SHARED_LIBRARIES),
+          ...(this.#heavy ? [this.#heavy.plugin] : []),
           ...(this.#refresh?.plugins ?? []),
         ],
       }),

@@ -74,7 +74,11 @@ export class WidgetCompiler {
     const firstScript = scriptElements[0]?.sourceCodeLocation.startOffset ?? 0;
     const [before, after] = page.render(Math.min(firstScript, page.endOf("head") ?? firstScript));
     const libraries = await this.#libraries.elementsFor(compilation.shared, withRefresh);
-    return { parts: [before, ...libraries, after], inputs: compilation.inputs, sourceMaps: compilation.sourceMaps };
+    return {
+      parts: [before, ...libraries, ...compilation.ownLibraries, after],
+      inputs: compilation.inputs,
+      sourceMaps: compilation.sourceMaps,
+    };
   }
 
   dispose(): Promise<void> {

@@ -31,8 +31,9 @@ async function workbenchFor(session: DevSession, { origin, host, allowHosts, hea
     serverStatus: {
       current: () => ({ version, error: session.error, findings: session.status.findings }),
       subscribe(listener) {
-        session.on("change", listener);
-        return () => void session.off("change", listener);
+        const onChange = (what: string): unknown => what !== "widget" && listener();
+        session.on("change", onChange);
+        return () => void session.off("change", onChange);
       },
     },
   });

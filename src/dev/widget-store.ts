@@ -130,6 +130,8 @@ export class WidgetStore {
     const outcome = await entry.compiler.compile(entry.file).catch(messageOf);
     if (this.#entries.get(entry.name) !== entry) return;
     const isEdit = entry.inputs !== undefined;
+    // Most widgets are never edited in a session, and need not keep an incremental build in memory.
+    if (!isEdit) void entry.compiler.dispose();
     if (typeof outcome === "string") {
       // The file may have been read in the middle of a save.
       if (entry.rerun.isSuperseded || outcome === entry.error) return;

@@ -54,7 +54,7 @@ async function load(code: ServerCode, live: boolean): Promise<void> {
     const plainRuntime = createRuntime(options);
     const runtime = live && code ? createRuntime({ ...options, extend: addLiveReload }) : plainRuntime;
     // A factory that throws, or gives one server twice, must not replace a version that works.
-    for (const _ of [1, 2]) await runtime.createServer({ era: "legacy" });
+    for (const neededTools of [undefined, []]) await runtime.createServer({ era: "legacy", neededTools });
     app = { runtime, plainRuntime, fetch: await devHttpApp(runtime, live) };
     send({ type: "loaded", copiedWidgets });
   } catch (error) {
