@@ -119,6 +119,14 @@ test("refused calls fail and dropped context is lost, neither being the widget's
   });
 });
 
+test("a delayed call is held back, then answered", async () => {
+  const view = await open("data", { faults: ["slow-calls"] });
+  const start = performance.now();
+  expect(await view.frame.evaluate(() => app.callServerTool({ name: "data" }))).toHaveProperty("content");
+  expect(performance.now() - start).toBeGreaterThan(1900);
+  expect(view.problems).toEqual([]);
+});
+
 test("a caching host keeps the first HTML", async () => {
   const view = await open("edited", { faults: ["cache-forever"] });
   tools.edited.html = widget({ body: "<b>Second</b>" });

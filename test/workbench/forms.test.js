@@ -63,6 +63,13 @@ const tools = {
             inputRequests: { form: inputRequired.elicit({ message: "Your details?", requestedSchema }) },
           }),
   },
+  pay: {
+    inputSchema: z.object({ url: z.string() }),
+    run: ({ url }, { mcpReq }) =>
+      mcpReq.inputResponses
+        ? text(`Answer: ${mcpReq.inputResponses.visit.action}`)
+        : inputRequired({ inputRequests: { visit: inputRequired.elicitUrl({ message: "Pay here.", url }) } }),
+  },
 };
 
 let inspect;
@@ -148,6 +155,20 @@ test("a server's question gets a form, which can be accepted, declined or dismis
   await run();
   await dialog.press("Escape");
   await shows(turn(), '"cancel"');
+});
+
+test.each([
+  ["https://example.com/pay", 1],
+  ["javascript:alert(1)", 0],
+])("a request to visit %s shows it as %i link, and is answered", async (url, links) => {
+  const { page, form, run, turn } = await open("?tool=pay");
+  const dialog = page.getByRole("dialog");
+  await form.getByLabel("url").fill(url);
+  await run();
+  await shows(dialog, url);
+  expect(await dialog.getByRole("link").count()).toBe(links);
+  await press(dialog, "Accept");
+  await shows(turn(), "Answer: accept");
 });
 
 test("a call is saved as a scenario, which plays without the tool; a bad file is named", async () => {
