@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "nod
 import { basename, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
+import { minifySync } from "oxc-minify";
 import { lazyAjv, requireBuiltins } from "./build-plugins.js";
 import { writeLicenses } from "./licenses.js";
 
@@ -107,6 +108,10 @@ async function prebuildExtApps() {
   rmSync(outfile);
   const library = await bundleLibrary(process.cwd(), "production", [EXT_APPS]);
   mkdirSync("dist/browser", { recursive: true });
-  writeFileSync("dist/browser/ext-apps.js", library.code);
+  // A second minifier finds another 1%. It drops comments, so the licences at the end go round it.
+  const [script, licenses = ""] = library.code.split(/(?=\/\*! Bundled license)/);
+  const { code, errors } = minifySync("ext-apps.js", script, { compress: { target: "es2022" } });
+  if (errors.length > 0) throw new Error(`Cannot minify ext-apps: ${errors[0].message}`);
+  writeFileSync("dist/browser/ext-apps.js", `${code}\n${licenses}`);
   return library;
 }
