@@ -130,3 +130,15 @@ test.each(["legacy", "modern"])(
     expect(await callText(client, "ask")).toBe("Zoë");
   },
 );
+
+test("an old version whose call never ends is stopped at the deadline, and the caller is told", async () => {
+  const { project, client, dev, save } = await devApp({ "src/server.ts": versioned("1", { top: FS, tools: WAITING }) });
+  const pid = await callText(client, "pid");
+  const outcome = client.callTool({ name: "wait" }, { timeout: 170_000 }).catch((error) => error.message);
+  await expect.poll(() => logOf(project)).toBe("started\n");
+  save("2");
+  expect(await outcome).toMatch(/ended/);
+  await dev.waitFor(/A replaced copy was ended/);
+  await expect.poll(() => isRunning(pid)).toBe(false);
+  expect(await callText(client, "version")).toBe("2");
+}, 180_000);
