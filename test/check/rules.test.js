@@ -58,7 +58,7 @@ describe("the list of rules", () => {
   });
 
   test("is what docs/check.md describes", () => {
-    expect(matches(read("docs/check.md"), /^\| `([a-z][a-z-]+)` \| (?:error|warning|either) \|/gm).sort()).toEqual(
+    expect(matches(read("docs/check.md"), /^\| `([a-z][a-z-]+)` +\| (?:error|warning|either) +\|/gm).sort()).toEqual(
       sorted(RULE_IDS),
     );
   });
