@@ -2,6 +2,7 @@ import { createServer, type RequestListener } from "node:http";
 import { type ListenOptions, listen } from "../support/listen.ts";
 import { createLocalGuard } from "../support/local-guard.ts";
 import { messageOf } from "../support/user-error.ts";
+import { isMcpRoute, refusalPrinter, serveAdmitted } from "./door-policy.ts";
 import { HttpBridge } from "./http-bridge.ts";
 import type { PageOptions, Pages } from "./pages.ts";
 import type { DevSession } from "./session.ts";
@@ -19,22 +20,18 @@ export interface FrontDoor {
   close(): Promise<void>;
 }
 
-export function isMcpRoute(url = ""): boolean {
-  return /^\/(mcp\/?($|\?)|\.well-known\/oauth-)/.test(url);
-}
-
 /** The one address that stays open while the code behind it changes. */
 export async function openFrontDoor(session: DevSession, options: FrontDoorOptions): Promise<FrontDoor> {
   // An address given with --host is one of our names.
-  const ownName = /^(127\.0\.0\.1|localhost|0\.0\.0\.0|::1?)$/.test(options.host) ? [] : [options.host];
-  const isAllowed = createLocalGuard([...ownName, ...options.allowHosts]);
+  const ownNames = /^(127\.0\.0\.1|localhost|0\.0\.0\.0|::1?)$/.test(options.host) ? [] : [options.host];
+  const isAllowed = createLocalGuard(options.allowHosts, { ownNames, onRefusal: refusalPrinter(options.terminal) });
   const bridge = new HttpBridge(session, options.pages);
   let pages: Promise<Pages> | undefined;
 
   const route: RequestListener = async (req, res) => {
     try {
       if (!isAllowed(req, res)) return;
-      if (isMcpRoute(req.url)) return await bridge.handle(req, res);
+      if (isMcpRoute(req.url)) return await serveAdmitted(bridge, req, res);
       if (!options.pages) return void res.writeHead(404).end();
       // Express and the workbench load when a page is first asked for, not before the first tools/list.
       pages ??= import("./pages.ts").then(({ createPages }) => createPages(session, { ...options, origin }));

@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import { listen } from "../support/listen.ts";
 import { createLocalGuard } from "../support/local-guard.ts";
-import { isMcpRoute } from "./front-door.ts";
+import { isMcpRoute, refusalPrinter, serveAdmitted } from "./door-policy.ts";
 import { HttpBridge } from "./http-bridge.ts";
 import type { DevSession } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
@@ -13,15 +13,16 @@ import { runCloudflared } from "./tunnel-program.ts";
  */
 export async function openTunnel(session: DevSession, terminal: Terminal, allowHosts: string[]): Promise<string> {
   const bridge = new HttpBridge(session);
-  let isAllowed = createLocalGuard(allowHosts);
+  const onRefusal = refusalPrinter(terminal);
+  let isAllowed = createLocalGuard(allowHosts, { onRefusal });
   const server = createServer({ keepAliveTimeout: 120_000 }, (req, res) => {
     if (!isMcpRoute(req.url)) res.writeHead(404).end("Not found. The MCP endpoint is /mcp.");
-    else if (isAllowed(req, res)) bridge.handle(req, res).catch(() => res.destroy());
+    else if (isAllowed(req, res)) serveAdmitted(bridge, req, res).catch(() => res.destroy());
   });
   const local = await listen(server, { host: "127.0.0.1", port: 0, defaultPort: 0 });
   const origin = await runCloudflared(local, (cause) =>
     terminal.log("tunnel", `${cause}\nThe connector URL no longer works. Start dev again for a new one.`, "error"),
   );
-  isAllowed = createLocalGuard([...allowHosts, origin]);
+  isAllowed = createLocalGuard([...allowHosts, origin], { onRefusal });
   return `${origin}/mcp`;
 }

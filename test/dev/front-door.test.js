@@ -2,11 +2,13 @@ import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
 import { createServer, request } from "node:http";
 import { text } from "node:stream/consumers";
+import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { callText } from "../support/apps.js";
+import { newPage } from "../support/browser.js";
 import { connect } from "../support/clients.js";
 import { mcpApp, mcpAppBin, start } from "../support/process.js";
-import { createProject } from "../support/project.js";
+import { createProject, repoRoot } from "../support/project.js";
 import { devApp, isRunning, processTree, versioned } from "./support.js";
 
 async function get(origin, path, headers) {
@@ -39,6 +41,67 @@ test("foreign Host and Origin values are refused on every route, until allowed",
       headers: { "cache-control": "no-store" },
     });
   }
+});
+
+/** A page on a port of its own, which has the official client as `Mcp`. */
+async function browserHost() {
+  const contents = 'export { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";';
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: repoRoot },
+    bundle: true,
+    globalName: "Mcp",
+    write: false,
+  });
+  const site = createServer((_req, res) => res.end("A host")).listen(0, "127.0.0.1");
+  await once(site, "listening");
+  onTestFinished(() => site.close().closeAllConnections());
+  const name = `127.0.0.1:${site.address().port}`;
+  const page = await newPage();
+  await page.goto(`http://${name}`);
+  await page.addScriptTag({ content: outputFiles[0].text });
+  return { name, page };
+}
+
+async function connectInPage([url, mode]) {
+  const listChanged = { tools: { onChanged: (_error, tools) => (window.toolNames = tools.map(({ name }) => name)) } };
+  window.client = new Mcp.Client({ name: "page", version: "1" }, { versionNegotiation: { mode }, listChanged });
+  window.transport = new Mcp.StreamableHTTPClientTransport(new URL(url));
+  await client.connect(transport);
+  return (await client.callTool({ name: "version" })).content[0].text;
+}
+
+test.each(["auto", "legacy"])("--allow-host admits a host that connects from a page (%s version)", async (mode) => {
+  const { name, page } = await browserHost();
+  const { dev, save } = await devApp({}, { args: ["--allow-host", name] });
+  const isStream = (request) => request.method() === "GET" || request.postData()?.includes("subscriptions/listen");
+  const stream = page.waitForResponse((response) => response.status() === 200 && isStream(response.request()));
+  expect(await page.evaluate(connectInPage, [dev.url, mode])).toBe("1");
+  await stream;
+  save("2", { tools: '{ name: "added", handler: () => text("") }' });
+  await expect.poll(() => page.evaluate(() => window.toolNames)).toContain("added");
+  if (mode === "legacy") {
+    expect(await page.evaluate(() => transport.sessionId)).toMatch(/^text-/);
+    await page.evaluate(() => transport.terminateSession());
+  }
+  // Only MCP is shared.
+  const readPreview = (origin) => fetch(`${origin}/widget-preview`).then(({ status }) => status, String);
+  expect(await page.evaluate(readPreview, dev.origin)).toMatch(/Failed to fetch/);
+  expect(dev.output).not.toContain("not allowed");
+});
+
+test("the terminal shows each refused name once, with the flag that admits it", async () => {
+  const { name, page } = await browserHost();
+  const { dev } = await devApp();
+  for (const _ of [1, 2]) {
+    await expect(page.evaluate(connectInPage, [dev.url, "legacy"])).rejects.toThrow(/Failed to fetch/);
+    await get(dev.origin, "/mcp", { host: "other.example" });
+  }
+  await get(dev.origin, "/mcp", { origin: "null" });
+  await dev.waitFor(/The Origin "null" has no name/);
+  expect(dev.output.match(/request warning .*start with.*/g)).toEqual([
+    `request warning The Origin "http://${name}" is not allowed. If it is yours, start with --allow-host ${name}.`,
+    'request warning The Host "other.example" is not allowed. If it is yours, start with --allow-host other.example.',
+  ]);
 });
 
 test("no route serves a project's files", async () => {

@@ -1,4 +1,5 @@
 import { SetupError } from "../setup-error.ts";
+import { preflightHeaders, sharingHeaders } from "./cors.ts";
 import { hostMatcher, isLoopback } from "./host-names.ts";
 import { Refusal } from "./refusal.ts";
 
@@ -18,13 +19,7 @@ function originOf(entry: string): string {
 }
 
 export function preflight({ headers }: Request): Response {
-  const allowed = {
-    "access-control-allow-methods": "GET, POST, DELETE",
-    // Tools can declare headers of their own, so no fixed list would do.
-    "access-control-allow-headers": headers.get("access-control-request-headers") ?? "",
-    "access-control-max-age": "7200",
-  };
-  return new Response(null, { status: 204, headers: allowed });
+  return new Response(null, { status: 204, headers: preflightHeaders(headers.get("access-control-request-headers")) });
 }
 
 export function createSiteGuard(allowedHosts: readonly string[], allowedOrigins: readonly string[]): SiteGuard {
@@ -45,8 +40,7 @@ export function createSiteGuard(allowedHosts: readonly string[], allowedOrigins:
   function share({ headers }: Request, response: Response): Response {
     const origin = origins.size > 0 && headers.get("origin");
     if (!origin || !isListed(origin)) return response;
-    response.headers.set("access-control-allow-origin", origin);
-    response.headers.set("access-control-expose-headers", "mcp-session-id, retry-after, www-authenticate");
+    for (const [name, value] of sharingHeaders(origin)) response.headers.set(name, value);
     response.headers.append("vary", "origin");
     return response;
   }
