@@ -2,21 +2,30 @@ import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { readText } from "./text-file.ts";
 import { UserError } from "./user-error.ts";
 
-/** Reads a JSON file. `JSON.parse` names no line for a fault, so a second parser finds it. */
+export interface JsonFault {
+  cause: string;
+  offset: number;
+}
+
+/** The first fault in a text that should be JSON. `JSON.parse` doesn't always say where it is, so another parser does. */
+export function jsonFault(text: string): JsonFault | undefined {
+  const errors: ParseError[] = [];
+  parse(text, errors, { disallowComments: true });
+  const [first] = errors;
+  if (!first) return undefined;
+  const { error, offset } = first;
+  const isTrailingComma = text.slice(0, offset).trimEnd().endsWith(",") && /[\]}]/.test(text.charAt(offset));
+  const words = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&");
+  return { cause: isTrailingComma ? "a trailing comma" : words.toLowerCase(), offset };
+}
+
 export function readJson(path: string, label: string): unknown {
   const text = readText(path);
   try {
     return JSON.parse(text);
   } catch {
-    const errors: ParseError[] = [];
-    parse(text, errors, { disallowComments: true });
-    const [first] = errors;
-    const line = text.slice(0, first?.offset).split("\n").length;
-    const fault = first
-      ? printParseErrorCode(first.error)
-          .replace(/\B[A-Z]/g, " $&")
-          .toLowerCase()
-      : "a fault";
-    throw new UserError(`${label} can't be read as JSON: ${fault} in line ${line}.`);
+    const fault = jsonFault(text);
+    const line = text.slice(0, fault?.offset).split("\n").length;
+    throw new UserError(`${label} can't be read as JSON: ${fault?.cause ?? "a fault"} in line ${line}.`);
   }
 }

@@ -102,6 +102,72 @@ test("the tab reloads on save, through an error and back", async () => {
   expect((await page.evaluate(() => got)).structuredContent).toEqual({});
 });
 
+const openRaw = (query) => page.goto(`${dev.origin}/widget-preview?${query}`, { waitUntil: "commit" });
+
+test.each([
+  '{"team":"R&D"}',
+  '{"tags":["#1", "#fff"],"sum":"1+1 = 2","big":1e+21}',
+  '{"link":"/a?b=1&widget=c&theme=d#e","quote":"\\"&\\\\","share":"100% é"}',
+])("the payload %s works as typed, with parameters on both sides", async (payload) => {
+  await openRaw(`theme=dark&payload=${payload}&widget=a#/route`);
+  await page.getByText("two").waitFor();
+  const result = await page.evaluate(() => got);
+  expect(result).toMatchObject({ content: [{ text: payload }], structuredContent: JSON.parse(payload) });
+  expect(await page.evaluate(() => [app.getHostContext().theme, location.hash])).toEqual(["dark", "#/route"]);
+});
+
+test.each([
+  ['{"a":1,}', 'a trailing comma at character 8, in: {"a":1,}'],
+  ['{"a":"#1" "b":2}', "comma expected at character 11"],
+  ["{a:1}", "not JSON: invalid symbol at character 2"],
+  ['{"a":"5%de"}', "Write a percent sign as %25"],
+])("the typed payload %s gets its cause", async (payload, cause) => {
+  await openRaw(`payload=${payload}`);
+  await page.getByRole("alert").getByText(cause).waitFor();
+});
+
+test("a doubtful link is shown, with a warning in the terminal", async () => {
+  await open({ payload: '{"a":[1,]}' });
+  expect((await page.evaluate(() => got)).content[0].text).toBe('{"a":[1,]}');
+  await dev.waitFor(/preview warning The payload is not JSON: a trailing comma/);
+  await openRaw("payload=R&D");
+  await dev.waitFor(/preview warning The parameter "D" is ignored.*%26/);
+});
+
+test("a tab reloads for its own widget and the server, and keeps its text through other saves", async () => {
+  const own = (label) => widgetSource(`<p>${label}</p><input>`);
+  const other = createProject({
+    "widgets/a.html": own("one"),
+    "widgets/b.html": "b",
+    "src/server.ts": serverSource(""),
+  });
+  const { origin, waitFor } = await startDev(other.root);
+  await fetch(`${origin}/widget-preview?widget=b`);
+  await page.goto(`${origin}/widget-preview?widget=a`);
+  await page.locator("input").fill("typed");
+
+  for (const [file, html] of [
+    ["b", "edited"],
+    ["b", '<img src="gone.png">'],
+    ["c", "added"],
+  ]) {
+    const before = await (await fetch(`${origin}/widget-preview/api/revision`)).json();
+    const polls = [];
+    page.on("request", (request) => polls.push(new URL(request.url()).searchParams.get("after")));
+    other.write(`widgets/${file}.html`, html);
+    await fetch(`${origin}/widget-preview/api/revision?after=${before}`);
+    // Once the tab waits for what follows the latest change, it has dealt with this one.
+    const isCaughtUp = async () => polls.includes(await (await fetch(`${origin}/widget-preview/api/revision`)).json());
+    await expect.poll(isCaughtUp).toBe(true);
+    expect(await page.locator("input").inputValue()).toBe("typed");
+  }
+  await waitFor(/widget b error/);
+
+  await Promise.all([page.waitForEvent("load"), other.write("src/server.ts", serverSource("", "", "console.log(2);"))]);
+  other.write("widgets/a.html", own("two"));
+  await page.getByText("two").waitFor();
+});
+
 test("a bad link says what to change", async () => {
   const refusal = async (query) => {
     const response = await fetch(`${dev.origin}/widget-preview?${new URLSearchParams(query)}`);

@@ -3,9 +3,10 @@ import { styleVariables } from "../../host/theme.ts";
 import { watchPage } from "../../probe/watch-page.ts";
 import { isRecord } from "../../spec/shape.ts";
 import { parseRpc, type Rpc } from "../notifications.ts";
+import { reloadOnSave } from "./follow-changes.ts";
 import { PREVIEW_API, type PreviewState } from "./preview-state.ts";
+import { encodeRawPayload } from "./raw-payload.ts";
 
-const RETRY_MS = 1000;
 const MODES = ["inline", "fullscreen", "pip"];
 const stateElement = document.getElementById("mcp-app-preview");
 const state: PreviewState = JSON.parse(stateElement?.textContent ?? "");
@@ -113,22 +114,18 @@ function fromWidget(message: Rpc): unknown {
   if (id !== undefined) toWidget({ id, result: answer(message) });
 }
 
-async function reloadOnSave(): Promise<void> {
-  for (let revision = state.revision; revision === state.revision; ) {
-    // A hidden tab gives its connection back: a browser has only six for all tabs.
-    if (document.hidden)
-      await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
-    revision = await fetch(`${location.origin}${PREVIEW_API}/revision?after=${state.revision}`)
-      .then((response) => response.json())
-      .catch(() => new Promise((resolve) => setTimeout(resolve, RETRY_MS, state.revision)));
-  }
-  location.reload();
+/** A browser sends nothing after a "#", so dev has seen only the start of a payload that holds one. */
+function resendCutPayload(): void {
+  const whole = encodeRawPayload(location.href);
+  const hashesIn = (address: string): number => address.split("#").length;
+  if (whole && hashesIn(whole) < hashesIn(location.href)) location.replace(whole);
 }
 
 // A host paints the page behind a transparent widget. In a layer, this yields to any style of the widget's.
 const backdrop = `@layer preview { html { color-scheme: ${state.theme} } }`;
 stateElement?.replaceWith(Object.assign(document.createElement("style"), { textContent: backdrop }));
 watchPage((report) => void post("reports", { widget: state.widget, reports: [report] }).catch(() => {}));
-addEventListener("load", reloadOnSave);
+resendCutPayload();
+addEventListener("load", () => reloadOnSave(state));
 // Browsers ask every page for an icon, and would log the refusal as the widget's fault.
 document.head.append(Object.assign(document.createElement("link"), { rel: "icon", href: "data:," }));

@@ -7,6 +7,8 @@ export interface PreviewState {
   widget: string;
   theme: McpUiTheme;
   payload?: string;
-  /** The page reloads when dev has moved past this. */
+  /** When dev has moved past this, the page asks for its fingerprint. */
   revision: string;
+  /** The page reloads when dev gives another. */
+  fingerprint: string;
 }

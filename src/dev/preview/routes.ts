@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
 import express, { type Request, type Response, type Router } from "express";
 import { APP_MIME_TYPE, widgetUri } from "../../spec/constants.ts";
@@ -7,11 +6,10 @@ import { suggest } from "../../spec/suggest.ts";
 import type { PageOptions } from "../pages.ts";
 import type { DevSession } from "../session.ts";
 import { askApp } from "./ask-app.ts";
+import { Changes } from "./changes.ts";
 import { messagePage, withShim } from "./page.ts";
 import { PREVIEW_API, type PreviewState } from "./preview-state.ts";
-
-const MAX_PAYLOAD_CHARACTERS = 200_000;
-const HOLD_MS = 20_000;
+import { type PreviewRequest, parsePreviewRequest, Refusal } from "./request.ts";
 
 interface Content {
   uri: string;
@@ -20,19 +18,22 @@ interface Content {
   _meta?: { ui?: McpUiResourceMeta };
 }
 
-class Refusal extends Error {
-  readonly status: number;
+/** A widget, or the page that says why it can't be shown. */
+interface Shown {
+  status: number;
+  widget?: string;
+  html: string;
+  ui?: McpUiResourceMeta;
+}
 
-  constructor(status: number, message: string) {
-    super(message);
-    this.status = status;
-  }
+function shownRefusal(error: unknown, widget?: string): Shown {
+  if (!(error instanceof Refusal)) throw error;
+  return { status: error.status, widget, html: messagePage(error.message) };
 }
 
 /** `/widget-preview`: a widget as an ordinary page, under its CSP, with a shim in place of the host. */
 export function previewRouter(session: DevSession, options: PageOptions): Router {
-  let revision = randomUUID();
-  session.on("change", () => (revision = randomUUID()));
+  const changes = new Changes(session);
 
   async function ask<Result>(method: string, params: Record<string, unknown> = {}): Promise<Result> {
     const { result, error } = await askApp(session, options, { jsonrpc: "2.0", id: 0, method, params });
@@ -40,7 +41,7 @@ export function previewRouter(session: DevSession, options: PageOptions): Router
     return result as Result;
   }
 
-  async function chooseWidget(wanted: string | null): Promise<[name: string, uri: string]> {
+  async function chooseWidget(wanted: string | undefined): Promise<[name: string, uri: string]> {
     const { resources } = await ask<{ resources: Content[] }>("resources/list");
     const listed = resources
       .filter(({ mimeType }) => mimeType === APP_MIME_TYPE)
@@ -50,7 +51,7 @@ export function previewRouter(session: DevSession, options: PageOptions): Router
       ...listed.map(([name, uri]) => [decodeURIComponent(name), uri] as const),
     ]);
     const names = [...widgets.keys()];
-    const name = wanted?.normalize() ?? (names.length === 1 ? names[0] : undefined);
+    const name = wanted ?? (names.length === 1 ? names[0] : undefined);
     const uri = name && widgets.get(name);
     if (name && uri) return [name, uri];
     if (names.length === 0)
@@ -62,43 +63,43 @@ export function previewRouter(session: DevSession, options: PageOptions): Router
     );
   }
 
-  async function render(query: URLSearchParams, state: PreviewState): Promise<Content> {
-    if (
-      state.payload &&
-      state.payload.length > MAX_PAYLOAD_CHARACTERS &&
-      [...state.payload].length > MAX_PAYLOAD_CHARACTERS
-    ) {
-      throw new Refusal(
-        413,
-        `The payload is over ${MAX_PAYLOAD_CHARACTERS.toLocaleString("en")} characters. Hosts cut results off well before that.`,
-      );
+  async function render(wanted: string | undefined): Promise<Shown> {
+    await session.currentWorker();
+    let widget = wanted;
+    try {
+      const [name, uri] = await chooseWidget(wanted);
+      widget = name;
+      const error = session.widgets.names.includes(name) ? (await session.widgets.document(name)).error : undefined;
+      if (error) throw new Refusal(500, error);
+      const [content] = (await ask<{ contents: Content[] }>("resources/read", { uri })).contents;
+      if (content?.text === undefined) throw new Refusal(500, `${uri} has no text.`);
+      return { status: 200, widget, html: content.text, ui: content._meta?.ui };
+    } catch (error) {
+      return shownRefusal(error, widget);
     }
-    if (!["light", "dark"].includes(query.get("theme") ?? "light"))
-      throw new Refusal(400, "theme must be light or dark.");
-    const [name, uri] = await chooseWidget(query.get("widget"));
-    state.widget = name;
-    const error = session.widgets.names.includes(name) ? (await session.widgets.document(name)).error : undefined;
-    if (error) throw new Refusal(500, error);
-    const [content] = (await ask<{ contents: Content[] }>("resources/read", { uri })).contents;
-    if (content?.text === undefined) throw new Refusal(500, `${uri} has no text.`);
-    return content;
   }
 
   async function servePage(req: Request, res: Response): Promise<void> {
-    const query = new URL(req.originalUrl, options.origin).searchParams;
-    await session.currentWorker();
-    const state: PreviewState = {
-      widget: "",
-      theme: query.get("theme") === "dark" ? "dark" : "light",
-      payload: query.get("payload") ?? undefined,
-      revision,
-    };
-    const content = await render(query, state).catch((error: unknown) => {
-      if (!(error instanceof Refusal)) throw error;
-      res.status(error.status);
-      return { uri: "", text: messagePage(error.message) } as Content;
-    });
-    const directives = cspDirectives(content._meta?.ui?.csp);
+    const { revision } = changes;
+    let request: PreviewRequest;
+    try {
+      request = parsePreviewRequest(new URL(req.originalUrl, options.origin).search);
+    } catch (error) {
+      return sendPage(req, res, shownRefusal(error), { theme: "light", revision });
+    }
+    const { widget, theme, payload, warnings } = request;
+    for (const warning of warnings) options.terminal.log("preview", warning, "warn");
+    sendPage(req, res, await render(widget), { theme, payload, revision });
+  }
+
+  function sendPage(
+    req: Request,
+    res: Response,
+    shown: Shown,
+    given: Omit<PreviewState, "widget" | "fingerprint">,
+  ): void {
+    const state = { ...given, widget: shown.widget ?? "", fingerprint: changes.fingerprint(shown) };
+    const directives = cspDirectives(shown.ui?.csp);
     // The shim needs one path of ours. In a host, 'self' is an empty sandbox, so here it must not mean dev.
     const declared = directives["connect-src"]?.filter((source) => !source.startsWith("'")) ?? [];
     const connect = [...declared, `${req.get("host")}${PREVIEW_API}/`];
@@ -106,17 +107,7 @@ export function previewRouter(session: DevSession, options: PageOptions): Router
       "content-security-policy": cspHeader({ ...directives, "connect-src": connect, "frame-ancestors": ["'self'"] }),
       "referrer-policy": "no-referrer",
     });
-    res.type("html").send(withShim(content.text ?? "", state));
-  }
-
-  function serveRevision(req: Request, res: Response): void {
-    const answer = (): unknown => res.headersSent || res.json(revision);
-    const timer = setTimeout(answer, req.query.after === revision ? HOLD_MS : 0);
-    session.on("change", answer);
-    res.once("close", () => {
-      clearTimeout(timer);
-      session.off("change", answer);
-    });
+    res.status(shown.status).type("html").send(withShim(shown.html, state));
   }
 
   const json = express.json({ limit: "4mb" });
@@ -127,7 +118,11 @@ export function previewRouter(session: DevSession, options: PageOptions): Router
       next();
     })
     .get("/", servePage)
-    .get("/api/revision", serveRevision)
+    .get("/api/revision", (req, res) => changes.serveRevision(req, res))
+    .get("/api/fingerprint", async (req, res) => {
+      const shown = await render(String(req.query.widget ?? "") || undefined);
+      res.json(changes.fingerprint(shown));
+    })
     .post("/api/reports", json, (req, res) => {
       session.printReports(String(req.body.widget), req.body.reports);
       res.end();
