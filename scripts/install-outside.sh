@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Installs the hosts and browsers that test/outside runs, on Debian with micromamba. What is there already is kept.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# Firefox needs GTK and ALSA from the system.
+debian_packages=(chromium webkit2gtk-driver xvfb libgtk-3-0 libasound2)
+if ! dpkg -s "${debian_packages[@]}" >/dev/null 2>&1; then
+  apt-get update -qq
+  apt-get install -y -qq "${debian_packages[@]}"
+fi
+
+# Usage: from_conda_forge FOLDER PROGRAM PACKAGE...
+from_conda_forge() {
+  local folder="$PWD/.cache/$1" program="$2"
+  shift 2
+  if [ ! -x "$folder/bin/$program" ]; then
+    micromamba create -q -y -p "$folder" -c conda-forge "$@"
+  fi
+}
+
+from_conda_forge vscode code-server "code-server=4.114"
+from_conda_forge firefox geckodriver "firefox=157" geckodriver
+from_conda_forge node node "nodejs=24"
+
+# The Inspector asks for a newer Node than the product does.
+cd test/outside
+if ! cmp -s package-lock.json node_modules/.installed-lock.json; then
+  PATH="$PWD/../../.cache/node/bin:$PATH" npm ci --ignore-scripts --no-audit --no-fund
+  cp package-lock.json node_modules/.installed-lock.json
+fi

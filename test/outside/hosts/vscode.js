@@ -1,0 +1,127 @@
+// VS Code's own chat, as code-server serves it to a browser.
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { vi } from "vitest";
+import { start } from "../../support/process.js";
+import { scratchFolder } from "../../support/project.js";
+import { driveWidget, openChromium } from "./chromium.js";
+import { installed } from "./installed.js";
+
+const SETTINGS = {
+  "chat.disableAIFeatures": false,
+  "chat.mcp.apps.enabled": true,
+  "chat.mcp.autostart": "never",
+  "extensions.autoCheckUpdates": false,
+  "remote.autoForwardPorts": false,
+  "telemetry.telemetryLevel": "off",
+  "workbench.enableExperiments": false,
+  "workbench.secondarySideBar.defaultVisibility": "maximized",
+  "workbench.startupEditor": "none",
+};
+const DEADLINE = { timeout: 120_000, interval: 100 };
+/** Long enough that the chat scrolls. */
+const LONG_PROMPT = "Show it.\n\n".repeat(20);
+
+function writeJson(file, value) {
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, JSON.stringify(value));
+}
+
+function startCodeServer(home) {
+  const node = installed("VS Code", ".cache/vscode/bin/node");
+  const entry = installed("VS Code", ".cache/vscode/share/code-server/out/node/entry.js");
+  const args = [
+    ["--auth", "none"],
+    ["--bind-addr", "127.0.0.1:0"],
+    ["--user-data-dir", join(home, "data")],
+    ["--extensions-dir", join(home, "extensions")],
+    ["--enable-proposed-api", "local.driver"],
+    ["--disable-telemetry", "--disable-update-check", "--disable-workspace-trust"],
+  ];
+  const env = { HOME: home, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, EXTENSIONS_GALLERY: "{}" };
+  return start(node, [entry, ...args.flat()], { env });
+}
+
+/**
+ * Starts VS Code with its chat open. Call `close` when done.
+ * `settings` are added to the user's settings, and `pageOptions` go to Playwright's `newPage`.
+ */
+export async function startVsCode({ settings, pageOptions } = {}) {
+  const home = scratchFolder("vscode-");
+  const folder = join(home, "my-app");
+  const driver = join(home, "extensions/local.driver-0.0.1");
+  const mcpJson = join(folder, ".vscode/mcp.json");
+  cpSync(fileURLToPath(new URL("vscode-driver", import.meta.url)), driver, { recursive: true });
+  writeJson(join(home, "data/User/settings.json"), { ...SETTINGS, ...settings });
+  writeJson(mcpJson, { servers: {} });
+
+  const codeServer = startCodeServer(home);
+  const [origin] = await codeServer.waitFor(/http:\/\/127\.0\.0\.1:\d+/);
+  const browser = await openChromium(pageOptions);
+  const { page } = browser;
+  await page.goto(`${origin}/?folder=${encodeURIComponent(folder)}`);
+  await page.getByText("Driver ready").first().waitFor({ timeout: DEADLINE.timeout });
+
+  const chatInput = page.locator(".interactive-input-editor").last();
+  let connections = 0;
+  let server;
+
+  async function send(prompt) {
+    await chatInput.click();
+    await page.keyboard.press("Control+A");
+    await page.keyboard.insertText(prompt);
+    await page.keyboard.press("Enter");
+  }
+
+  /** A webview is an outer frame, which holds the widget's. That one is named "active-frame" once it has loaded. */
+  async function newWidgetFrame(earlierFrames) {
+    const allow = page.getByRole("button", { name: /^Allow/ }).first();
+    if (await allow.isVisible()) await allow.click();
+    for (const frame of page.frames().filter((each) => !earlierFrames.includes(each))) {
+      const element = await frame.$("iframe#active-frame");
+      if (element) return element.contentFrame();
+    }
+    throw new Error(
+      `No widget in the chat, which says:\n${await page.locator(".interactive-list").last().innerText()}`,
+    );
+  }
+
+  /** Calls a tool in the chat, and gives the Playwright frame that VS Code mounted its widget in. */
+  async function call(name, input = {}, prompt = `Call ${name}`) {
+    writeJson(join(driver, "call.json"), { server, name, input });
+    const earlierFrames = page.frames();
+    await send(prompt);
+    return vi.waitFor(() => newWidgetFrame(earlierFrames), DEADLINE);
+  }
+
+  return {
+    page,
+    chatInput,
+    call,
+
+    /** Makes `target` the only server: a URL, or `{ command, args, cwd, env }` for stdio. */
+    connect(target) {
+      server = `app${++connections}`;
+      const entry = typeof target === "string" ? { type: "http", url: target } : { type: "stdio", ...target };
+      writeJson(mcpJson, { servers: { [server]: entry } });
+    },
+
+    async open(name, input) {
+      await page
+        .getByRole("button", { name: /^New Chat/ })
+        .first()
+        .click();
+      await page.locator(".interactive-request").first().waitFor({ state: "hidden" });
+      return driveWidget(await call(name, input, LONG_PROMPT));
+    },
+
+    /** VS Code puts a widget's message in the input box, for the user to send. */
+    messages: async () => (await chatInput.innerText()).replaceAll("\u00a0", " "),
+
+    async close() {
+      await browser.close();
+      await codeServer.stop();
+    },
+  };
+}
