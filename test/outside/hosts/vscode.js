@@ -67,6 +67,16 @@ export async function startVsCode({ settings, pageOptions } = {}) {
   let connections = 0;
   let server;
 
+  async function emptyChat() {
+    const welcome = page.getByText("Build with Agent");
+    if (await welcome.isVisible()) return;
+    await page
+      .getByRole("button", { name: /^New Chat/ })
+      .first()
+      .click();
+    await welcome.waitFor();
+  }
+
   async function send(prompt) {
     await chatInput.click();
     await page.keyboard.press("Control+A");
@@ -107,12 +117,9 @@ export async function startVsCode({ settings, pageOptions } = {}) {
       writeJson(mcpJson, { servers: { [server]: entry } });
     },
 
+    /** As `call`, but in a chat of its own, and gives what the shared suite drives. */
     async open(name, input) {
-      await page
-        .getByRole("button", { name: /^New Chat/ })
-        .first()
-        .click();
-      await page.locator(".interactive-request").first().waitFor({ state: "hidden" });
+      await emptyChat();
       return driveWidget(await call(name, input, LONG_PROMPT));
     },
 
