@@ -1,4 +1,4 @@
-import { defineConfig } from "vitest/config";
+import { defaultExclude, defineConfig } from "vitest/config";
 
 /** Tests that install packages, soak, or run other people's hosts and platforms. `npm test` leaves them out. */
 const SLOW = [
@@ -15,7 +15,10 @@ const SLOW = [
 export default defineConfig({
   test: {
     projects: [
-      { extends: true, test: { name: "everyday", include: ["test/**/*.test.{js,ts}"], exclude: SLOW } },
+      {
+        extends: true,
+        test: { name: "everyday", include: ["test/**/*.test.{js,ts}"], exclude: [...defaultExclude, ...SLOW] },
+      },
       { extends: true, test: { name: "slow", include: SLOW } },
     ],
     // These are deadlines for a hang, not expectations of speed.
