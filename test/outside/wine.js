@@ -1,0 +1,32 @@
+// Runs Windows Node under Wine. scripts/install-wine.sh puts both in place.
+import { execFileSync } from "node:child_process";
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { start } from "../support/process.js";
+import { repoRoot, scratchFolder } from "../support/project.js";
+
+const nodeFolder = join(repoRoot, ".cache/windows-node");
+const prefix = join(repoRoot, ".cache/wine");
+
+/** Node can't use a Linux pipe as a standard stream under Wine. So it prints to a file, which tail follows. */
+const THROUGH_A_FILE = `
+  : >"$0/in" >"$0/out"
+  tail -n +1 -f -s 0.1 --pid=$$ "$0/out" &
+  exec wine "$@" <"$0/in" >>"$0/out" 2>&1`;
+
+export const windowsPath = (path) => `Z:${path.replaceAll("/", "\\")}`;
+
+/** Starts node.exe, as `start` does a program of this system. SIGINT reaches it as Ctrl+C. */
+export function startWindowsNode(args, { cwd, env } = {}) {
+  if (!existsSync(prefix)) throw new Error("Wine is not set up. Run scripts/install-wine.sh.");
+  const folder = windowsPath(realpathSync(nodeFolder));
+  const wine = { WINEPREFIX: realpathSync(prefix), WINEPATH: folder, WINEDEBUG: "-all", LC_ALL: "C.UTF-8" };
+  const command = ["-c", THROUGH_A_FILE, scratchFolder(), `${folder}\\node.exe`, ...args];
+  return start("bash", command, { cwd, env: { ...wine, ...env } });
+}
+
+/** The command lines of the running Windows programs that mention a text. Linux sees each as a process of its own. */
+export function windowsProcesses(text) {
+  const lines = execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" }).split("\n");
+  return lines.filter((line) => line.includes(".exe") && line.includes(text));
+}
