@@ -1,26 +1,46 @@
+import { existsSync } from "node:fs";
 import { defaultExclude, defineConfig } from "vitest/config";
 
-/** Tests that install packages, soak, or run other people's hosts and platforms. `npm test` leaves them out. */
+/** The files that `npm test` leaves to `npm run test:all`. A single test joins them with the tag "slow". */
 const SLOW = [
-  "test/outside/**/*.test.js",
-  "test/conformance/**/*.test.js",
+  // Other people's hosts and platforms.
+  "test/{outside,conformance,targets}/**/*.test.js",
+  "test/auth/{oauth,token}.test.js",
+  "test/limits/rate.test.js",
+  // Installs.
   "test/e2e/**/*.test.js",
   "test/starters/starters.test.js",
   "test/scaffold/{add,create}.test.js",
-  "test/targets/**/*.test.js",
-  "test/dev/soak.test.js",
+  // Soaks, and waits for deadlines.
+  "test/dev/{soak,faults}.test.js",
   "test/live/heavy-packages.test.js",
+  // A type checker, a test runner or a whole command with its browser for each test.
+  "test/**/types.test.js",
+  "test/starters/inline-scripts.test.js",
+  "test/build/mistakes.test.js",
+  "test/testing/runners.test.js",
+  "test/check/command.test.js",
+  "test/commands/screenshot.test.js",
 ];
+
+/** Debian's Chromium without its window opens a page for a third of the work. The slow tier uses the whole browser. */
+const HEADLESS_SHELL = "/usr/bin/chromium-headless-shell";
+const usesShell = !process.env.MCP_APP_BROWSER && existsSync(HEADLESS_SHELL);
+
+const everyday = {
+  name: "everyday",
+  include: ["test/**/*.test.{js,ts}"],
+  exclude: [...defaultExclude, ...SLOW],
+  env: usesShell ? { MCP_APP_BROWSER: HEADLESS_SHELL } : {},
+};
 
 export default defineConfig({
   test: {
     projects: [
-      {
-        extends: true,
-        test: { name: "everyday", include: ["test/**/*.test.{js,ts}"], exclude: [...defaultExclude, ...SLOW] },
-      },
+      { extends: true, test: everyday },
       { extends: true, test: { name: "slow", include: SLOW } },
     ],
+    tags: [{ name: "slow", description: "Left out of npm test, though its file is not." }],
     // These are deadlines for a hang, not expectations of speed.
     testTimeout: 90_000,
     hookTimeout: 180_000,

@@ -21,6 +21,7 @@ if (process.argv.includes("--browser")) {
   const { findBrowser } = await import("../dist/tools/find-browser.js");
   const canUseApt = process.getuid?.() === 0 && existsSync("/etc/debian_version");
   if (!(await findBrowser())) {
-    run(canUseApt ? "apt-get update -qq && apt-get install -y -qq chromium" : "npx playwright-core install chromium");
+    const fromDebian = "apt-get update -qq && apt-get install -y -qq chromium chromium-headless-shell";
+    run(canUseApt ? fromDebian : "npx playwright-core install chromium");
   }
 }

@@ -16,11 +16,16 @@ const logOf = (project) =>
 
 describe.each([
   ["modern", false],
+  ["v1", true],
+])("a %s client (stdio: %s)", testSwaps);
+
+describe.each([
   ["legacy", false],
   ["v1", false],
   ["modern", true],
-  ["v1", true],
-])("a %s client (stdio: %s)", (kind, stdio) => {
+])("a %s client (stdio: %s)", { tags: ["slow"] }, testSwaps);
+
+function testSwaps(kind, stdio) {
   const call = (client, name, options) =>
     kind === "v1" ? client.callTool({ name }, undefined, options) : client.callTool({ name }, options);
 
@@ -98,7 +103,7 @@ describe.each([
     }
     expect(logOf(project)).toBe("quit\nquit\n");
   });
-});
+}
 
 test("the very next call after a save sees it", async () => {
   const { project, client, save } = await devApp({ "widgets/a.html": "<p>0</p>" }, { args: ["--no-live"] });
@@ -131,7 +136,10 @@ test.each(["legacy", "modern"])(
   },
 );
 
-test("an old version whose call never ends is stopped at the deadline, and the caller is told", async () => {
+test("an old version whose call never ends is stopped at the deadline, and the caller is told", {
+  tags: ["slow"],
+  timeout: 180_000,
+}, async () => {
   const { project, client, dev, save } = await devApp({ "src/server.ts": versioned("1", { top: FS, tools: WAITING }) });
   const pid = await callText(client, "pid");
   const outcome = client.callTool({ name: "wait" }, { timeout: 170_000 }).catch((error) => error.message);
@@ -141,4 +149,4 @@ test("an old version whose call never ends is stopped at the deadline, and the c
   await dev.waitFor(/A replaced copy was ended/);
   await expect.poll(() => isRunning(pid)).toBe(false);
   expect(await callText(client, "version")).toBe("2");
-}, 180_000);
+});
