@@ -5,6 +5,7 @@ import { shownPath } from "../support/paths.ts";
 import { inlineAssets } from "./assets.ts";
 import { inlineClassicScript, type Script } from "./classic-scripts.ts";
 import { Compilation, isLocal, MAX_FILE_BYTES, type Mode } from "./compilation.ts";
+import { ensureHead } from "./head.ts";
 import type { Libraries } from "./libraries.ts";
 import { ModuleBundle } from "./module-bundle.ts";
 import { attribute, type Element, isInTemplate, Page } from "./page.ts";
@@ -63,6 +64,7 @@ export class WidgetCompiler {
     const compilation = new Compilation(this.#project, this.#mode, page);
     const scriptElements = page.elements.filter(isJavaScript);
 
+    ensureHead(page);
     inlineAssets(compilation);
     // Both must end before a failure is thrown, or the next compile would overlap this one.
     const steps = [this.#inlineScripts(compilation, scriptElements), inlineStyles(compilation)] as const;

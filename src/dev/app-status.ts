@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Inspection } from "../server/inspect.ts";
 import type { RuntimeEvent } from "../server/runtime-event.ts";
 import { type Finding, formatFinding } from "../spec/finding.ts";
+import { resourceUriOf, type WireTool } from "../spec/tool-rules.ts";
 import { tidyStack } from "../worker/stacks.ts";
 import type { WorkerProcess } from "../worker/worker-process.ts";
 import type { Terminal } from "./terminal.ts";
@@ -21,6 +22,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   readonly #terminal: Terminal;
   readonly #root: string;
   #lists: Inspection["lists"] | undefined;
+  #widgetTools = new Set<string>();
   #asked = 0;
   #answered = 0;
 
@@ -42,6 +44,10 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     if (!inspection || turn < this.#answered) return;
     this.#answered = turn;
     this.#accept(inspection);
+  }
+
+  opensWidget(name: string): boolean {
+    return this.#widgetTools.has(name);
   }
 
   print(event: RuntimeEvent): void {
@@ -69,6 +75,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
     const before = this.#lists;
     this.#lists = lists;
+    const tools: WireTool[] = JSON.parse(lists.tools);
+    this.#widgetTools = new Set(tools.filter(resourceUriOf).map(({ name }) => name));
     const hadFindings = this.findings.length > 0;
     const isNews = JSON.stringify(findings) !== JSON.stringify(this.findings);
     this.findings = findings;

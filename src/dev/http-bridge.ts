@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { capabilitiesSupportApps } from "../spec/constants.ts";
 import type { HttpRequest } from "../worker/messages.ts";
 import type { ListName } from "./app-status.ts";
 import { forward } from "./forward.ts";
+import { type Caller, callerOf } from "./host-watch.ts";
 import { interrupted, LISTEN, listChanged, parseRpc, type Rpc } from "./notifications.ts";
 import type { DevSession } from "./session.ts";
 
@@ -14,6 +14,16 @@ const SESSION_HEADER = "mcp-session-id";
 const STREAM_HEADERS = { "content-type": "text/event-stream", "cache-control": "no-store" };
 
 const event = (message: Rpc): string => `event: message\ndata: ${JSON.stringify(message)}\n\n`;
+
+/** The id itself says who the client is, so that a session outlives dev. */
+function newSessionId({ name = "", supportsApps }: Caller = {}): string {
+  return `${supportsApps ? "apps" : "text"}-${randomUUID()}.${Buffer.from(String(name).slice(0, 80)).toString("base64url")}`;
+}
+
+function callerOfSession(id: string): Caller {
+  const name = Buffer.from(id.split(".")[1] ?? "", "base64url").toString();
+  return { name: name || undefined, supportsApps: id.startsWith("apps-") };
+}
 
 async function readBody(req: IncomingMessage): Promise<Buffer<ArrayBuffer> | undefined> {
   const chunks: Buffer[] = [];
@@ -47,6 +57,8 @@ export class HttpBridge {
     if (method === "POST" && !body) return void res.writeHead(413, { connection: "close" }).end();
     const sessionId = req.headers[SESSION_HEADER]?.toString();
     const message = (body && parseRpc(body.toString())) || {};
+    const caller = callerOf(message) ?? (sessionId ? callerOfSession(sessionId) : undefined);
+    if (this.#isMetered) this.#session.hosts.observe(message, caller);
     const request: HttpRequest = {
       method,
       url: `http://${req.headers.host}${req.url}`,
@@ -55,7 +67,7 @@ export class HttpBridge {
       ),
       body,
       remoteAddress: this.#isMetered ? req.socket.remoteAddress : undefined,
-      supportsApps: sessionId === undefined ? undefined : sessionId.startsWith("apps-"),
+      supportsApps: caller?.supportsApps,
     };
     res.setHeader("cache-control", "no-store");
 
@@ -63,12 +75,7 @@ export class HttpBridge {
     if (sessionId && method === "GET") return this.#openLegacyStream(request, res);
     if (sessionId && message.method === "notifications/cancelled")
       this.#calls.get(`${sessionId} ${message.params?.requestId}`)?.();
-    if (message.method === "initialize") {
-      res.setHeader(
-        SESSION_HEADER,
-        `${capabilitiesSupportApps(message.params?.capabilities) ? "apps" : "text"}-${randomUUID()}`,
-      );
-    }
+    if (message.method === "initialize") res.setHeader(SESSION_HEADER, newSessionId(caller));
     this.#relay(
       request,
       message,

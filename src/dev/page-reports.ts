@@ -1,4 +1,4 @@
-import type { PageReport } from "../probe/watch-page.ts";
+import type { Report } from "../live/protocol.ts";
 import { uncaughtFix } from "../spec/constants.ts";
 import { cspFix } from "../spec/csp.ts";
 import { SCRIPT_ORIGIN } from "../spec/dev-marks.ts";
@@ -33,7 +33,7 @@ function placesIn(stack: string | undefined, { root, sourceMap }: ReportContext)
 }
 
 /** Prints what happened inside a widget, with positions in its sources. */
-export function printPageReport(widget: string, report: PageReport, context: ReportContext): void {
+export function printPageReport(widget: string, report: Report, context: ReportContext): void {
   const log = (text: string, tone: "info" | "warn" | "error"): void =>
     context.terminal.log(`widget ${widget}`, text, tone);
   const places = placesIn(report && "stack" in report ? report.stack : undefined, context);
@@ -55,6 +55,18 @@ export function printPageReport(widget: string, report: PageReport, context: Rep
       break;
     case "blocked":
       log(`Hosts' sandboxes block this ${report.what}: ${report.text}\n${INSTEAD[report.what]}`, "warn");
+      break;
+    case "withheld":
+      log(
+        `A save never repeats a side effect, so ${report.what} got its earlier answer and was not sent.\nIf a tool only reads, give it annotations: { readOnlyHint: true }.`,
+        "info",
+      );
+      break;
+    case "unplaced-text":
+      log(
+        "What you entered was not put back, as the fields can't be told apart. Give each an id, a name or a label.",
+        "warn",
+      );
       break;
     case "no-handshake":
       log("It never connected to the host, which would keep it hidden. Call app.connect() in its script.", "error");

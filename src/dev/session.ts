@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import type { PageReport } from "../probe/watch-page.ts";
+import type { Report } from "../live/protocol.ts";
 import { loadProject, type Project, projectWith } from "../project/project.ts";
 import { CONFIG_FILES } from "../project/root.ts";
 import { shownPath } from "../support/paths.ts";
@@ -9,6 +9,7 @@ import { messageOf } from "../support/user-error.ts";
 import { tidyStack } from "../worker/stacks.ts";
 import type { WorkerProcess } from "../worker/worker-process.ts";
 import { AppStatus } from "./app-status.ts";
+import { HostWatch } from "./host-watch.ts";
 import { printPageReport } from "./page-reports.ts";
 import { Rerun } from "./rerun.ts";
 import { ServerLoop } from "./server-loop.ts";
@@ -34,6 +35,7 @@ export interface SessionOptions extends Omit<PoolOptions, "onSpawn"> {
 export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "status"] }> {
   readonly supervisor: Supervisor;
   readonly status: AppStatus;
+  readonly hosts: HostWatch;
   readonly #options: SessionOptions;
   readonly #server: ServerLoop;
   readonly #config = new Rerun(() => this.#loadConfig());
@@ -53,6 +55,7 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
     this.#options = options;
     this.#project = projectWith(root);
     this.status = new AppStatus(root, terminal).on("inspected", () => this.emit("change", "status"));
+    this.hosts = new HostWatch({ ...options, opensWidget: (tool) => this.status.opensWidget(tool) });
     this.supervisor = new Supervisor({
       ...options,
       onSpawn: (worker) => this.#listenTo(worker),
@@ -118,7 +121,7 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
     return this.supervisor.acquire();
   }
 
-  printReports(widget: string, reports: PageReport[]): void {
+  printReports(widget: string, reports: Report[]): void {
     const context = { ...this.#options, sourceMap: (url: string) => this.widgets.sourceMap(url) };
     for (const report of reports) printPageReport(widget, report, context);
   }

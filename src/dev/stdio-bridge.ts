@@ -4,6 +4,7 @@ import type { Readable, Writable } from "node:stream";
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
 import type { WorkerProcess } from "../worker/worker-process.ts";
 import { trackCall } from "./forward.ts";
+import { type Caller, callerOf } from "./host-watch.ts";
 import { interrupted, isRepeatable, LISTEN, listChanged, parseRpc, type Rpc } from "./notifications.ts";
 import type { DevSession } from "./session.ts";
 
@@ -31,6 +32,7 @@ export class StdioBridge {
   readonly #listens = new Map<Rpc["id"], Rpc>();
   /** What a 2025-era client said that a new worker must hear too. */
   readonly #handshake = new Map<string, Rpc>();
+  #caller: Caller | undefined;
   #lastQuestion = 0;
   #queue: Promise<void> = Promise.resolve();
 
@@ -75,6 +77,8 @@ export class StdioBridge {
       if (worker) deliver(worker, message);
       return this.#settle(requestId);
     }
+    this.#caller = callerOf(message) ?? this.#caller;
+    this.#session.hosts.observe(message, this.#caller);
     const worker = await this.#session.currentWorker();
     this.#join(worker);
     if (["initialize", "notifications/initialized", "logging/setLevel"].includes(method))

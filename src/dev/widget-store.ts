@@ -18,6 +18,8 @@ interface Entry extends WidgetDocument {
   /** Undefined until it is first compiled. */
   inputs?: Set<string>;
   sourceMaps: Map<string, string>;
+  /** Whether the user saved one of its files since it was last compiled. */
+  wasSaved?: boolean;
 }
 
 export interface WidgetStoreOptions {
@@ -85,8 +87,11 @@ export class WidgetStore {
 
   /** Any file may matter to a widget that doesn't compile, or whose inputs are just being found. */
   recompile(paths: string[]): void {
-    for (const { inputs, error, rerun } of this.#entries.values()) {
-      if (error || rerun.running || paths.some((path) => inputs?.has(path))) void rerun.request();
+    for (const entry of this.#entries.values()) {
+      const { inputs, error, rerun } = entry;
+      const isTouched = paths.some((path) => inputs?.has(path));
+      entry.wasSaved ||= isTouched;
+      if (error || rerun.running || isTouched) void rerun.request();
     }
   }
 
@@ -134,7 +139,8 @@ export class WidgetStore {
     if (!isEdit) void entry.compiler.dispose();
     if (typeof outcome === "string") {
       // The file may have been read in the middle of a save.
-      if (entry.rerun.isSuperseded || outcome === entry.error) return;
+      if (entry.rerun.isSuperseded || (outcome === entry.error && !entry.wasSaved)) return;
+      entry.wasSaved = false;
       entry.error = outcome;
       entry.inputs ??= new Set([entry.file]);
       onCompiled(entry, entry.inputs, isEdit);

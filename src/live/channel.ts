@@ -6,18 +6,20 @@ import type {
   ServerContext,
   Tool,
 } from "@modelcontextprotocol/server";
-import type { PageReport } from "../probe/watch-page.ts";
 import { appContext } from "../server/app-context.ts";
 import { handlerOf, intercept, signalOf } from "../server/sdk-internals.ts";
 import { APP_MIME_TYPE } from "../spec/constants.ts";
+import { scriptSafeJson } from "../spec/dev-marks.ts";
 import { shellDocument, toVersion } from "./documents.ts";
 import type { HeldPolls } from "./held-polls.ts";
-import { LIVE_TOOL, POLL_URI, type Poll, type PollReply } from "./protocol.ts";
+import { LIVE_TOOL, POLL_URI, type Poll, type PollReply, type Report } from "./protocol.ts";
 
 export interface LiveOptions {
+  project: string;
   polls: HeldPolls;
+  readOnlyTools(): Promise<string[]>;
   compileErrorOf(uri: string): string | undefined;
-  onReports(uri: string, reports: PageReport[]): void;
+  onReports(uri: string, reports: Report[]): void;
   /** Whether the client said that it shows apps, where the request itself cannot tell. */
   supportsApps: boolean | undefined;
 }
@@ -46,7 +48,7 @@ function isWidget(item: ReadResourceResult["contents"][number]): item is typeof 
  */
 export function addLiveChannel(
   server: McpServer,
-  { polls, compileErrorOf, onReports, supportsApps }: LiveOptions,
+  { project, polls, readOnlyTools, compileErrorOf, onReports, supportsApps }: LiveOptions,
 ): void {
   const plainRead = handlerOf<ReadResourceResult>(server, "resources/read");
 
@@ -54,7 +56,8 @@ export function addLiveChannel(
     const [, uri, query = ""] = POLL_URI.exec(String(asked)) ?? [];
     if (!uri) throw new Error("This is not a live reload request.");
     const poll: Poll = JSON.parse(decodeURIComponent(query));
-    const pauseMs = poll.wait && poll.cursor === polls.cursor ? await polls.wait(poll.wait, signalOf(ctx)) : undefined;
+    const pauseMs =
+      poll.wait && poll.cursor === polls.cursor ? await polls.wait(poll.wait, signalOf(ctx), poll.holdMs) : undefined;
     const reply: PollReply = { cursor: polls.cursor, pauseMs };
     if (poll.cursor === reply.cursor && !poll.reports) return JSON.stringify(reply);
 
@@ -65,21 +68,24 @@ export function addLiveChannel(
     }
     const widget = toVersion(read?.contents.find(isWidget)?.text ?? "", poll.libraries);
     const error = compileErrorOf(uri) ?? null;
-    return JSON.stringify({
+    return scriptSafeJson({
       ...reply,
       error,
+      readOnlyTools: await readOnlyTools(),
       ...(widget.version !== poll.version && !error && { widget }),
     } satisfies PollReply);
   }
 
   intercept<ReadResourceResult>(server, "resources/read", async (request, ctx, next) => {
     const uri = String(request.params.uri);
-    if (POLL_URI.test(uri)) return { contents: [{ uri, mimeType: "application/json", text: await answer(uri, ctx) }] };
+    // Some hosts relay a read only if it has the MIME type of an app.
+    if (POLL_URI.test(uri)) return { contents: [{ uri, mimeType: APP_MIME_TYPE, text: await answer(uri, ctx) }] };
     const { cursor } = polls;
     const result = await next(request, ctx);
     if (!uri.startsWith("ui://") || !Array.isArray(result?.contents)) return result;
+    const facts = { uri, project, cursor, readOnlyTools: await readOnlyTools() };
     const wrap = (html: string): string =>
-      shellDocument({ uri, cursor, widget: toVersion(html), error: compileErrorOf(uri) });
+      shellDocument({ ...facts, widget: toVersion(html), error: compileErrorOf(uri) });
     return {
       ...result,
       contents: result.contents.map((item) => (isWidget(item) ? { ...item, text: wrap(item.text) } : item)),

@@ -27,7 +27,7 @@ export function shellDocument(state: Omit<ShellState, "agent">): string {
   const json = scriptSafeJson({ ...state, agent: scriptSafeCode(browserAsset("live-agent.js")) });
   return `<!doctype html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-<style>${browserAsset("live-shell.css")}</style></head>
-<body><script type="application/json" id="state">${json}</script>
+<style id="shell-style">${browserAsset("live-shell.css")}</style></head>
+<body><div id="stage"></div><script type="application/json" id="state">${json}</script>
 <script>${scriptSafeCode(browserAsset("live-shell.js"))}</script></body></html>`;
 }

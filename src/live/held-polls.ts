@@ -18,7 +18,7 @@ export class HeldPolls {
   #isClosed = false;
 
   /** Resolves at the next change, or with how long the shell should pause if its poll cannot be held. */
-  wait(claim: number, signal: AbortSignal): Promise<number | undefined> {
+  wait(claim: number, signal: AbortSignal, holdMs: number = HOLD_MS): Promise<number | undefined> {
     if (this.#isClosed) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       const held: Held = {
@@ -29,7 +29,7 @@ export class HeldPolls {
           resolve(pauseMs);
         },
       };
-      const timer = setTimeout(held.release, HOLD_MS);
+      const timer = setTimeout(held.release, Math.min(holdMs, HOLD_MS));
       signal.addEventListener("abort", () => held.release());
       this.#held.add(held);
       for (const loser of [...this.#held].sort((a, b) => b.claim - a.claim).slice(MOST_HELD)) loser.release(PAUSE_MS);

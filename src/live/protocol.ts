@@ -9,7 +9,13 @@ export const LIVE_TOOL = "mcp_app_live";
 /** Splits a poll's URI into the widget's own and the encoded `Poll`. */
 export const POLL_URI: RegExp = new RegExp(`^(ui://.*)[?&]${LIVE_QUERY}=([^&]*)$`);
 
+/** What the shell did in the widget's place, for dev's terminal. */
+export type ShellNote = { kind: "withheld"; what: string } | { kind: "unplaced-text" };
+export type Report = PageReport | ShellNote;
+
 export interface Poll {
+  /** In a shell's first request: the name that the host gave itself, and why reload is off, if it is. */
+  mount?: { host?: string; obstacle?: "no-frames" };
   /** The state of dev that the shell last heard of. While it stands, the widget cannot have changed. */
   cursor?: string;
   version?: string;
@@ -17,7 +23,9 @@ export interface Poll {
   libraries?: string[];
   /** Asks dev to hold the reply until something changes. The highest number, the newest widget, has first claim. */
   wait?: number;
-  reports?: PageReport[];
+  /** Shortens the hold. */
+  holdMs?: number;
+  reports?: Report[];
   /** Defeats a host that caches reads by URI. */
   nonce?: string;
 }
@@ -40,12 +48,16 @@ export interface PollReply {
   widget?: WidgetVersion;
   /** A compile error to show, or null for none. Left out when nothing changed. */
   error?: string | null;
+  /** The tools that a new version may call again by itself. Left out when nothing changed. */
+  readOnlyTools?: string[];
   /** Set when dev could not hold the poll: how long to leave it in peace. */
   pauseMs?: number;
 }
 
 export interface ShellState extends PollReply {
   uri: string;
+  /** The same in all the shells of one project. */
+  project: string;
   widget: WidgetVersion;
   /** The script that runs first in each nested frame. */
   agent: string;
@@ -53,4 +65,21 @@ export interface ShellState extends PollReply {
 
 export function pollUri(uri: string, poll: Poll): string {
   return `${uri}${uri.includes("?") ? "&" : "?"}${LIVE_QUERY}=${encodeURIComponent(JSON.stringify(poll))}`;
+}
+
+/** The poll that a request is, by either route, and the widget that it asks about. */
+export function pollIn(request: {
+  method?: string;
+  params?: Record<string, unknown>;
+}): { uri: string; poll: Poll } | undefined {
+  const { method, params } = request;
+  const isReloadTool = method === "tools/call" && params?.name === LIVE_TOOL;
+  if (!isReloadTool && method !== "resources/read") return undefined;
+  const asked = isReloadTool ? (params.arguments as { uri?: unknown } | undefined)?.uri : params?.uri;
+  const [, uri, query = ""] = POLL_URI.exec(String(asked)) ?? [];
+  try {
+    return uri ? { uri, poll: { ...JSON.parse(decodeURIComponent(query)) } } : undefined;
+  } catch {
+    return undefined;
+  }
 }

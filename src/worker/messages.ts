@@ -1,5 +1,5 @@
 import type { JSONRPCMessage } from "@modelcontextprotocol/server";
-import type { PageReport } from "../probe/watch-page.ts";
+import type { Report } from "../live/protocol.ts";
 import type { Inspection } from "../server/inspect.ts";
 import type { RuntimeEvent } from "../server/runtime-event.ts";
 
@@ -53,6 +53,6 @@ export type FromWorker =
   | { type: "http"; id: number; head?: HttpHead; chunk?: Uint8Array; done: boolean }
   | { type: "rpc"; message: JSONRPCMessage }
   | { type: "event"; event: RuntimeEvent }
-  | { type: "page-reports"; uri: string; reports: PageReport[] }
+  | { type: "page-reports"; uri: string; reports: Report[] }
   | { type: "exiting"; stack: string }
   | { type: "pong" };

@@ -1,22 +1,26 @@
 // Runs first in each frame that the shell nests, and becomes the widget's page when told to.
 import { watchPage } from "../../probe/watch-page.ts";
 import { REFRESH_GLOBAL, STYLE_MARK } from "../../spec/dev-marks.ts";
-import { CONTROL, type FromAgent, type Patch, type ToAgent } from "../frame-messages.ts";
+import { AGENT_MARK, type Bearings, type FromAgent, type Patch, PORT_OFFER, type ToAgent } from "../frame-messages.ts";
 import type { RefreshRuntime } from "../react-refresh.browser.ts";
+import { isUsersDoing, noteSave, noteTouch, trackTimers, trackTouches } from "./initiative.ts";
+import { nextTask } from "./next-task.ts";
 import { capturePageState, restorePageState, trackPageState } from "./page-state.ts";
+import {
+  adoptHostGlobals,
+  dispatchFromParent,
+  followBearings,
+  onSpareWheel,
+  standInForParent,
+  takeBearings,
+  wearHostLook,
+} from "./surroundings.ts";
 
 /** How long a page may take to show something for its result before it is shown as it is. */
 const DRAWING_DEADLINE_MS = 200;
 
-const shell = window.parent;
-const send = (message: FromAgent): void => shell.postMessage({ [CONTROL]: message }, "*");
-
-/** Unlike a timer or an animation frame, this is never throttled. */
-function nextTask(): Promise<unknown> {
-  const { port1, port2 } = new MessageChannel();
-  port2.postMessage(null);
-  return new Promise((resolve) => (port1.onmessage = resolve)).finally(() => port1.close());
-}
+let port: MessagePort;
+const send = (message: FromAgent): void => port.postMessage(message);
 
 let colorScheme: string | undefined;
 
@@ -35,14 +39,15 @@ let changes = 0;
 let changesBeforeLastMessage = 0;
 let onChange: (() => void) | undefined;
 
-function write(page: string): void {
+function write(page: string, bearings: Bearings | undefined): void {
   // This keeps the window, with the libraries in it, but drops its listeners.
   document.open();
-  addEventListener("message", receive);
+  if (bearings) followBearings(bearings);
+  adoptHostGlobals();
   watchPage((report) => send({ type: "report", report }));
   trackPageState();
-  for (const type of ["pointerdown", "keydown"])
-    addEventListener(type, () => send({ type: "user-input" }), { capture: true, passive: true });
+  trackTouches();
+  onSpareWheel((init) => send({ type: "wheel", init }));
   addEventListener("DOMContentLoaded", () => {
     new MutationObserver(() => {
       changes++;
@@ -57,6 +62,7 @@ function write(page: string): void {
   });
   document.write(page);
   document.close();
+  wearHostLook();
 }
 
 async function awaitDrawing(): Promise<void> {
@@ -73,7 +79,11 @@ async function awaitDrawing(): Promise<void> {
 
 function applyPatch({ styles, modules }: Patch): boolean {
   const refresh: RefreshRuntime | undefined = Reflect.get(globalThis, REFRESH_GLOBAL);
-  if (Object.keys(modules).length > 0 && !refresh?.apply(modules)) return false;
+  if (Object.keys(modules).length > 0) {
+    // Fast Refresh runs effects again.
+    noteSave();
+    if (!refresh?.apply(modules)) return false;
+  }
   return Object.entries(styles).every(([id, css]) => {
     const style = document.querySelector(`style[${STYLE_MARK}="${id}"]`);
     if (style) style.textContent = css;
@@ -81,46 +91,44 @@ function applyPatch({ styles, modules }: Patch): boolean {
   });
 }
 
-function whileEditing(edit: () => void): void {
-  send({ type: "restoring", active: true });
-  edit();
-  void nextTask().then(() => send({ type: "restoring", active: false }));
+function deliver(message: unknown, origin: string): void {
+  changesBeforeLastMessage = changes;
+  // The model's call of one of the widget's tools is as deliberate as a click.
+  if ((message as { method?: string } | undefined)?.method === "tools/call") noteTouch();
+  dispatchFromParent(message, origin);
 }
 
-function obey(message: ToAgent): void {
+function obey(message: ToAgent): unknown {
   switch (message.type) {
+    case "message":
+      return deliver(message.message, message.origin);
     case "evaluate":
-      for (const textContent of message.scripts)
-        document.head.append(Object.assign(document.createElement("script"), { textContent }));
-      break;
+      return document.head.append(
+        ...message.scripts.map((textContent) => Object.assign(document.createElement("script"), { textContent })),
+      );
+    case "look":
+      return wearHostLook(message.look);
     case "write":
-      write(message.page);
-      break;
+      return write(message.page, message.bearings);
     case "patch":
-      send({ type: "patched", applied: applyPatch(message.patch) });
-      break;
+      return send({ type: "patched", applied: applyPatch(message.patch) });
     case "await-drawing":
-      void awaitDrawing();
-      break;
+      return awaitDrawing();
+    case "locate":
+      return send({ type: "located", bearings: takeBearings() });
     case "capture":
-      send({ type: "captured", state: capturePageState() });
-      break;
+      return send({ type: "captured", state: capturePageState() });
     case "restore":
-      restorePageState(message.state, whileEditing);
-      break;
+      return restorePageState(message.state, () => send({ type: "report", report: { kind: "unplaced-text" } }));
   }
 }
 
-function receive(event: MessageEvent): void {
-  if (event.source !== shell) return;
-  if (!event.data?.[CONTROL]) {
-    changesBeforeLastMessage = changes;
-    return;
-  }
-  // The widget's own listeners come after this one, and must never hear of the shell.
-  event.stopImmediatePropagation();
-  obey(event.data[CONTROL]);
-}
-
-addEventListener("message", receive);
-send({ type: "started" });
+addEventListener("message", ({ data, ports: [offered] }) => {
+  if (data !== PORT_OFFER || !offered || port) return;
+  port = offered;
+  port.onmessage = (event) => obey(event.data);
+  trackTimers();
+  standInForParent((message) => send({ type: "message", message, isUsers: isUsersDoing() }));
+  send({ type: "started" });
+});
+document.documentElement.toggleAttribute(AGENT_MARK, true);

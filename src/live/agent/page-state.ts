@@ -1,140 +1,143 @@
-import type { FieldState, PageState } from "../frame-messages.ts";
+import type { Field, PageState } from "../frame-messages.ts";
+import { allFields, cluesOf, readField, writeField } from "./fields.ts";
+import { hasBeenTouched } from "./initiative.ts";
+import { likenessOf, matchFields } from "./match-fields.ts";
 
-/** How long a restore waits for elements that the widget draws late. */
-const RESTORE_WINDOW_MS = 2000;
+/** How many versions in a row may lack a field before its value is let go. */
+const MOST_FORMS = 20;
 
-const edited = new Set<string>();
+const editedElements = new WeakSet<EventTarget>();
+/** A framework may draw an edited field again as a new element. */
+const editedLikenesses = new Set<string>();
 const scrolled = new Set<string>();
+/** What has found no place in this version yet. It goes on to the next, so that a broken save loses nothing. */
+let pending: PageState = { forms: [], scrolls: {} };
 
 function selectorOf(element: Element): string {
   if (element.id) return `#${CSS.escape(element.id)}`;
-  const name = element.getAttribute("name");
-  const choice = element.matches("[type=radio][value], [type=checkbox][value]")
-    ? `[value="${CSS.escape(element.getAttribute("value") ?? "")}"]`
-    : "";
-  const named = name && `${element.localName}[name="${CSS.escape(name)}"]${choice}`;
-  if (named && document.querySelectorAll(named).length === 1) return named;
   const parent = element.parentElement;
   if (!parent) return ":root";
   const position = [...parent.children].filter((sibling) => sibling.localName === element.localName).indexOf(element);
   return `${selectorOf(parent)} > ${CSS.escape(element.localName)}:nth-of-type(${position + 1})`;
 }
 
+function noteEdit(element: HTMLElement): void {
+  editedElements.add(element);
+  const clues = cluesOf(element);
+  if (clues.id || clues.name) editedLikenesses.add(likenessOf(clues));
+}
+
 export function trackPageState(): void {
-  const track = (type: string, selectors: Set<string>): void =>
-    addEventListener(type, ({ target }) => selectors.add(target instanceof Element ? selectorOf(target) : ":root"), {
-      capture: true,
-      passive: true,
+  const listen = (type: string, listener: (event: Event) => void): void =>
+    addEventListener(type, listener, { capture: true, passive: true });
+  for (const type of ["input", "change", "toggle"]) {
+    listen(type, (event) => {
+      const [target] = event.composedPath();
+      if (target instanceof HTMLElement) noteEdit(target);
     });
-  for (const type of ["input", "change", "toggle"]) track(type, edited);
-  track("scroll", scrolled);
+  }
+  listen("scroll", ({ target }) => scrolled.add(target instanceof Element ? selectorOf(target) : ":root"));
+  // Once the user types anew, older text would come as a surprise.
+  listen("beforeinput", () => pending.forms.splice(0));
 }
 
-function fieldState(element: Element | null): FieldState | undefined {
-  if (element instanceof HTMLDetailsElement) return { open: element.open };
-  if (element instanceof HTMLSelectElement)
-    return { selected: [...element.selectedOptions].map((option) => option.value) };
-  if (element instanceof HTMLTextAreaElement) return { value: element.value };
-  if (!(element instanceof HTMLInputElement) || element.type === "file") return undefined;
-  return ["checkbox", "radio"].includes(element.type) ? { checked: element.checked } : { value: element.value };
+function scrollerAt(selector: string): Element | null {
+  return selector === ":root" ? document.scrollingElement : document.querySelector(selector);
 }
 
-function scroller(element: Element): Element {
-  return element === document.documentElement ? (document.scrollingElement ?? element) : element;
+function captureField(element: HTMLElement): Field {
+  const field: Field = { clues: cluesOf(element) };
+  if (editedElements.has(element) || editedLikenesses.has(likenessOf(field.clues))) field.value = readField(element);
+  if ((element.getRootNode() as Document).activeElement === element) {
+    const { selectionStart: start, selectionEnd: end } = element as HTMLInputElement;
+    field.focus = { selection: typeof start === "number" ? [start, end ?? start] : undefined };
+  }
+  return field;
+}
+
+function isWaiting({ value, focus }: Field): boolean {
+  return value !== undefined || focus !== undefined;
 }
 
 export function capturePageState(): PageState {
-  const state: PageState = { fields: {}, scrolls: {} };
-  for (const selector of edited) {
-    const field = fieldState(document.querySelector(selector));
-    if (field) state.fields[selector] = field;
-  }
+  const form = allFields().map(captureField);
+  const scrolls = { ...pending.scrolls };
   for (const selector of scrolled) {
-    const element = document.querySelector(selector);
-    if (element) state.scrolls[selector] = [scroller(element).scrollLeft, scroller(element).scrollTop];
+    const box = scrollerAt(selector);
+    if (box) scrolls[selector] = [box.scrollLeft, box.scrollTop];
   }
-  const active = document.activeElement as HTMLInputElement | null;
-  if (active && active !== document.body) {
-    const { selectionStart: start, selectionEnd: end } = active;
-    state.focus = {
-      selector: selectorOf(active),
-      selection: typeof start === "number" ? [start, end ?? start] : undefined,
-    };
-  }
-  return state;
+  const active = document.activeElement;
+  const isOtherFocused = active && active !== document.body && !form.some(({ focus }) => focus);
+  return {
+    forms: [form, ...pending.forms].filter((fields) => fields.some(isWaiting)).slice(0, MOST_FORMS),
+    scrolls,
+    focus: isOtherFocused ? selectorOf(active) : undefined,
+  };
 }
 
-/** Sets a field as a user would, so that the widget's own state follows. */
-function setField(element: Element, wanted: FieldState): void {
-  const now = fieldState(element);
-  if (!now || Object.keys(now).join() !== Object.keys(wanted).join() || JSON.stringify(now) === JSON.stringify(wanted))
-    return;
-  if (element instanceof HTMLDetailsElement) element.open = wanted.open === true;
-  else if (wanted.checked !== undefined) {
-    // A radio button is cleared by choosing another.
-    if (wanted.checked || element.matches("[type=checkbox]")) (element as HTMLElement).click();
-  } else {
-    if (element instanceof HTMLSelectElement) {
-      for (const option of element.options) option.selected = wanted.selected?.includes(option.value) === true;
-    } else {
-      // React ignores a value that goes through the setter it puts on the element itself.
-      Reflect.set(Object.getPrototypeOf(element), "value", wanted.value, element);
-    }
-    for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true }));
+function restoreField(element: HTMLElement, field: Field): void {
+  const { value, focus } = field;
+  field.value = undefined;
+  if (value && !editedElements.has(element)) {
+    noteEdit(element);
+    writeField(element, value);
+  }
+  if (!focus) return;
+  element.focus({ preventScroll: true });
+  const input = element as HTMLInputElement;
+  if (focus.selection && typeof input.selectionStart === "number") input.setSelectionRange(...focus.selection);
+  // A field that is still hidden takes no focus.
+  if ((element.getRootNode() as Document).activeElement === element) field.focus = undefined;
+}
+
+/** Gives whether a value is left over although there are fields that it may belong in. */
+function restoreForm(form: Field[]): boolean {
+  const elements = new Map(allFields().map((element) => [cluesOf(element), element]));
+  const matches = matchFields(
+    form.map(({ clues }) => clues),
+    [...elements.keys()],
+  );
+  for (const field of form.filter(isWaiting)) {
+    const match = matches.get(field.clues);
+    const element = match && elements.get(match);
+    if (element) restoreField(element, field);
+  }
+  const likenesses = new Set([...elements.keys()].map(likenessOf));
+  return form.some(({ value, clues }) => value && likenesses.has(likenessOf(clues)));
+}
+
+function restoreScrolls(): void {
+  for (const [selector, [left, top]] of Object.entries(pending.scrolls)) {
+    const box = scrollerAt(selector);
+    if (!box) continue;
+    box.scrollTo({ left, top, behavior: "instant" });
+    if (Math.abs(box.scrollTop - top) >= 1 || Math.abs(box.scrollLeft - left) >= 1) continue;
+    scrolled.add(selector);
+    delete pending.scrolls[selector];
   }
 }
 
-type Step = [selector: string, apply: (element: HTMLInputElement) => boolean];
-
-function stepsFor({ fields, scrolls, focus }: PageState, whileEditing: (edit: () => void) => void): Step[] {
-  const fieldSteps = Object.entries(fields).map(
-    ([selector, field]): Step => [
-      selector,
-      (element) => {
-        edited.add(selector);
-        whileEditing(() => setField(element, field));
-        return true;
-      },
-    ],
-  );
-  const scrollSteps = Object.entries(scrolls).map(
-    ([selector, [left, top]]): Step => [
-      selector,
-      (element) => {
-        const box = scroller(element);
-        scrolled.add(selector);
-        box.scrollTo({ left, top, behavior: "instant" });
-        return Math.abs(box.scrollTop - top) < 1 && Math.abs(box.scrollLeft - left) < 1;
-      },
-    ],
-  );
-  const focusSteps = (focus ? [focus] : []).map(
-    ({ selector, selection }): Step => [
-      selector,
-      (element) => {
-        element.focus({ preventScroll: true });
-        if (selection && typeof element.selectionStart === "number") element.setSelectionRange(...selection);
-        return document.activeElement === element;
-      },
-    ],
-  );
-  return [...fieldSteps, ...scrollSteps, ...focusSteps];
+function restoreFocus(): void {
+  const element = pending.focus ? document.querySelector<HTMLElement>(pending.focus) : null;
+  element?.focus({ preventScroll: true });
+  if (element === document.activeElement) pending.focus = undefined;
 }
 
-export function restorePageState(state: PageState, whileEditing: (edit: () => void) => void): void {
-  let steps = stepsFor(state, whileEditing);
+/** Puts each thing back as soon as the page draws a place for it, until the user takes over. */
+export function restorePageState(state: PageState, onAmbiguity: () => void): void {
+  pending = state;
   const observer = new MutationObserver(attempt);
-  const stop = (): void => observer.disconnect();
   function attempt(): void {
-    steps = steps.filter(([selector, apply]) => {
-      const element = document.querySelector<HTMLInputElement>(selector);
-      return !element || !apply(element);
-    });
-    if (steps.length === 0) stop();
+    if (hasBeenTouched()) {
+      observer.disconnect();
+      return;
+    }
+    if (pending.forms.map(restoreForm).includes(true)) onAmbiguity();
+    pending.forms = pending.forms.filter((form) => form.some(isWaiting));
+    restoreScrolls();
+    restoreFocus();
+    if (pending.forms.length + Object.keys(pending.scrolls).length === 0 && !pending.focus) observer.disconnect();
   }
   observer.observe(document, { childList: true, subtree: true, attributes: true });
-  setTimeout(stop, RESTORE_WINDOW_MS);
-  for (const type of ["pointerdown", "keydown", "wheel"])
-    addEventListener(type, stop, { capture: true, once: true, passive: true });
   attempt();
 }

@@ -1,6 +1,6 @@
-import { CONTROL, type FromAgent, type ToAgent } from "../frame-messages.ts";
+import { AGENT_MARK, type FromAgent, PORT_OFFER, type ToAgent } from "../frame-messages.ts";
 import type { Library } from "../protocol.ts";
-import type { Message } from "./rpc.ts";
+import { hostLook, onHostLookChange, stageElement } from "./page.ts";
 
 type Said<Type> = Extract<FromAgent, { type: Type }>;
 
@@ -9,24 +9,27 @@ export class Frame {
   readonly started: Promise<unknown>;
   /** The hashes of its libraries. */
   readonly key: string;
-  onMessage: (message: Message) => void = () => {};
   onControl: (message: FromAgent) => void = () => {};
+  /** Whether the agent is known to have run in it, though it may not have answered yet. */
+  isWritten = false;
   readonly #element = document.createElement("iframe");
+  readonly #channel = new MessageChannel();
   readonly #waiting = new Map<string, (message: never) => void>();
-  readonly #listening = new AbortController();
+  readonly #removal = new AbortController();
 
   constructor(agent: string, libraries: Required<Library>[]) {
     this.key = Frame.keyOf(libraries);
-    addEventListener("message", (event) => this.#receive(event), { signal: this.#listening.signal });
-    this.started = this.next("started").then(() =>
-      this.control({ type: "evaluate", scripts: libraries.map(({ code }) => code) }),
-    );
+    this.#channel.port1.onmessage = ({ data }) => this.#receive(data);
+    this.started = this.next("started");
+    this.control({ type: "evaluate", scripts: libraries.map(({ code }) => code) });
+    const shareLook = (): void => this.control({ type: "look", look: hostLook() });
+    shareLook();
+    onHostLookChange(shareLook, this.#removal.signal);
     // A frame can hold no more than its parent, so this only passes on what the host granted.
     this.#element.allow = "camera *; microphone *; geolocation *; clipboard-write *; fullscreen *";
     this.#element.title = "Widget";
-    this.#element.srcdoc = `<!doctype html><script>${agent}</script>`;
     this.hide();
-    document.body.append(this.#element);
+    this.#load(`<!doctype html><script>${agent}</script>`);
   }
 
   static keyOf(libraries: Library[]): string {
@@ -38,16 +41,12 @@ export class Frame {
   }
 
   control(message: ToAgent): void {
-    this.#element.contentWindow?.postMessage({ [CONTROL]: message }, "*");
+    this.#channel.port1.postMessage(message);
   }
 
   ask<Type extends FromAgent["type"]>(message: ToAgent, answer: Type): Promise<Said<Type>> {
     this.control(message);
     return this.next(answer);
-  }
-
-  send(message: Message): void {
-    this.#element.contentWindow?.postMessage(message, "*");
   }
 
   show(): void {
@@ -63,19 +62,37 @@ export class Frame {
 
   /** Ends the frame's timers and listeners with it. */
   remove(): void {
-    this.#listening.abort();
+    this.#removal.abort();
+    this.#channel.port1.close();
     this.#element.remove();
   }
 
-  #receive({ source, data }: MessageEvent): void {
-    if (source !== this.#element.contentWindow) return;
-    const control: FromAgent | undefined = data?.[CONTROL];
-    if (!control) {
-      this.onMessage(data);
+  #load(html: string): void {
+    const element = this.#element;
+    const offerPort = (): void => element.contentWindow?.postMessage(PORT_OFFER, "*", [this.#channel.port2]);
+    // Without allow-same-origin the shell cannot write into its own frame.
+    if (origin === "null") {
+      element.srcdoc = html;
+      element.addEventListener("load", offerPort, { once: true });
+      stageElement.append(element);
       return;
     }
-    this.#waiting.get(control.type)?.(control as never);
-    this.#waiting.delete(control.type);
-    this.onControl(control);
+    stageElement.append(element);
+    const page = element.contentDocument;
+    if (!page) return;
+    // A document that the shell opens takes the shell's address, which routers need. With srcdoc it has none.
+    page.open();
+    page.write(html);
+    page.close();
+    this.isWritten = page.documentElement.hasAttribute(AGENT_MARK);
+    offerPort();
+  }
+
+  #receive(message: FromAgent): void {
+    if (message.type === "wheel")
+      this.#element.dispatchEvent(new WheelEvent("wheel", { ...message.init, bubbles: true }));
+    this.#waiting.get(message.type)?.(message as never);
+    this.#waiting.delete(message.type);
+    this.onControl(message);
   }
 }

@@ -1,7 +1,10 @@
+import { HANDOVER_KEY } from "../../spec/dev-marks.ts";
+import type { PageState } from "../frame-messages.ts";
+import { type EffectRecord, Effects } from "./effects.ts";
 import { HostLink, type Message } from "./rpc.ts";
 
 const TOOL_NOTIFICATION = /^ui\/notifications\/tool-(input-partial|input|result|cancelled)$/;
-const REMEMBERED_ANSWERS = 50;
+const OWN_VIEW_STATE = { maxBytes: 64 * 1024 };
 
 /** What the shell says of itself when the widget never connects. A later version may want any of it. */
 const OWN_HANDSHAKE = {
@@ -10,15 +13,30 @@ const OWN_HANDSHAKE = {
   protocolVersion: "2026-01-26",
 };
 
+/** What a shell leaves to the next, when our own host mounts the widget again after a server save. */
+export interface Handover {
+  page?: PageState;
+  effects: EffectRecord;
+}
+
+export interface HostCapabilities {
+  serverResources?: object;
+  serverTools?: object;
+  viewState?: { readOnly?: boolean };
+}
+
 /** All that the host said once and each new version of the widget needs to hear again. */
 export class HostSession {
   readonly link = new HostLink();
+  readonly effects = new Effects();
+  capabilities: HostCapabilities = {};
+  /** Set only by our own host: what the shell before this one left, or null. */
+  handover: Handover | null | undefined;
   /** Gets the host's messages, after they have been remembered. */
   onMessage: (message: Message) => void = () => {};
   #handshake: Promise<Message> | undefined;
   #context: Record<string, unknown> = {};
   #toolNotifications: Message[] = [];
-  readonly #answers = new Map<string, Message>();
 
   constructor() {
     this.link.onMessage = (message) => {
@@ -28,14 +46,17 @@ export class HostSession {
     };
   }
 
+  /** Where the host doesn't, the shell keeps view state, so that it lasts through saves. */
+  get hostKeepsViewState(): boolean {
+    const { viewState } = this.capabilities;
+    return viewState !== undefined && !viewState.readOnly;
+  }
+
   /** The host sees one handshake, in the words of the first widget to ask. */
   connect(params: Message["params"] = OWN_HANDSHAKE): Promise<Message> {
     this.#handshake ??= this.link.request("ui/initialize", params).then((reply) => {
-      if (reply.error) this.#handshake = undefined;
-      else {
-        this.#context = { ...(reply.result?.hostContext as object), ...this.#context };
-        this.link.send({ method: "ui/notifications/initialized" });
-      }
+      if (reply.result) this.#accept(reply.result);
+      else this.#handshake = undefined;
       return reply;
     });
     return this.#handshake;
@@ -43,7 +64,18 @@ export class HostSession {
 
   /** The host's answer to the handshake, brought up to date. */
   current(reply: Message): Message {
-    return reply.result ? { ...reply, result: { ...reply.result, hostContext: { ...this.#context } } } : reply;
+    if (!reply.result) return reply;
+    const hostContext = { ...this.#context };
+    const hostCapabilities = { ...this.capabilities };
+    if (!this.hostKeepsViewState) {
+      Object.assign(hostCapabilities, { viewState: OWN_VIEW_STATE });
+      hostContext.viewState ??= null;
+    }
+    return { ...reply, result: { ...reply.result, hostContext, hostCapabilities } };
+  }
+
+  keepViewState(state: unknown): void {
+    this.#context.viewState = state;
   }
 
   /** Everything for the first version to connect; for later ones, only the latest of each kind. */
@@ -55,21 +87,12 @@ export class HostSession {
     return all;
   }
 
-  /** Notes what a widget's request changed in the host, and what it was told. */
-  remember(request: Message, reply: Message): void {
-    if (reply.error) return;
-    if (request.method === "ui/set-view-state") this.#context.viewState = request.params?.state;
-    const key = HostSession.#keyOf(request);
-    this.#answers.delete(key);
-    this.#answers.set(key, reply);
-    for (const old of [...this.#answers.keys()].slice(0, -REMEMBERED_ANSWERS)) this.#answers.delete(old);
-  }
-
-  earlierAnswer(request: Message): Message | undefined {
-    return this.#answers.get(HostSession.#keyOf(request));
-  }
-
-  static #keyOf({ method, params }: Message): string {
-    return JSON.stringify([method, { ...params, _meta: undefined }]);
+  #accept({ hostContext, hostCapabilities }: NonNullable<Message["result"]>): void {
+    const { [HANDOVER_KEY]: handover, ...capabilities } = (hostCapabilities ?? {}) as Record<string, unknown>;
+    this.capabilities = capabilities;
+    this.handover = handover as Handover | null | undefined;
+    this.effects.inherit(this.handover?.effects ?? []);
+    this.#context = { ...(hostContext as object), ...this.#context };
+    this.link.send({ method: "ui/notifications/initialized" });
   }
 }

@@ -1,32 +1,34 @@
 // The document that dev serves under a widget's URI. It runs the real widget in a nested frame and replaces it on
 // each save, talking to dev through the host's bridge: the one channel that no CSP, cache or proxy closes.
-import type { PageReport } from "../../probe/watch-page.ts";
-import type { PollReply, ShellState } from "../protocol.ts";
+import type { PollReply, Report, ShellState } from "../protocol.ts";
+import { becomeWidget } from "./become-widget.ts";
 import { BridgeChannel } from "./bridge-channel.ts";
 import { HostSession } from "./host-session.ts";
 import { type Notice, Overlay, showRefreshControl } from "./overlay.ts";
 import { Poller } from "./poller.ts";
-import { delay, type Message } from "./rpc.ts";
+import { ReportQueue } from "./report-queue.ts";
+import { delay, hostNameIn, type Message } from "./rpc.ts";
 import { Stage } from "./stage.ts";
 import "./shell.css";
 
 /** How long the embedded version, which may be stale, is held back while dev is asked for the current one. */
-const FIRST_CHECK_MS = 1500;
-const FRAME_DEADLINE_MS = 8000;
+const FIRST_CHECK_MS = 900;
+const FRAME_DEADLINE_MS = 900;
 
 const state: ShellState = JSON.parse(document.getElementById("state")?.textContent ?? "");
 const session = new HostSession();
+session.effects.readOnlyTools = state.readOnlyTools ?? [];
 const overlay = new Overlay((height) =>
   session.link.send({ method: "ui/notifications/size-changed", params: { width: innerWidth, height } }),
 );
 const notices: { compile?: Notice; stall?: Notice } = {};
-const earlyReports: PageReport[] = [];
+const reports = new ReportQueue();
 let poller: Poller | undefined;
 let firstCheck: Promise<void> | undefined;
 let endFirstCheck = (): void => {};
 
 function notify(kind: keyof typeof notices, notice: Notice | undefined): void {
-  if (notices[kind]?.text === notice?.text) return;
+  if (!notices[kind] && !notice) return;
   notices[kind] = notice;
   overlay.set(notices.compile ?? notices.stall);
 }
@@ -35,14 +37,13 @@ function showCompileError(text: string | null): void {
   notify("compile", text ? { title: "This widget doesn't compile", text } : undefined);
 }
 
-function report(pageReport: PageReport): void {
-  window.__mcpAppReport?.(pageReport);
-  if (pageReport.kind === "reloaded") return;
-  if (poller) poller.report(pageReport);
-  else earlyReports.push(pageReport);
+function report(news: Report): void {
+  if (news.kind !== "withheld" && news.kind !== "unplaced-text") window.__mcpAppReport?.(news);
+  if (news.kind !== "reloaded") reports.add(news);
 }
 
-async function apply({ widget, error }: PollReply): Promise<void> {
+async function apply({ widget, error, readOnlyTools }: PollReply): Promise<void> {
+  if (readOnlyTools) session.effects.readOnlyTools = readOnlyTools;
   if (error !== undefined) showCompileError(error);
   const updated = widget && stage.update(widget);
   endFirstCheck();
@@ -54,7 +55,7 @@ function goLive({ result }: Message): Promise<void> {
   if (!result) return Promise.resolve();
   firstCheck ??= new Promise<void>((resolve) => {
     endFirstCheck = resolve;
-    const channel = new BridgeChannel(session.link, state.uri, result.hostCapabilities as Record<string, unknown>);
+    const channel = new BridgeChannel(session.link, state.uri, session.capabilities);
     const refresh = (): Promise<unknown> => {
       channel.reopen();
       return started.check();
@@ -62,13 +63,15 @@ function goLive({ result }: Message): Promise<void> {
     const holding = () => ({ version: stage.version.version, libraries: stage.libraryHashes });
     const started: Poller = new Poller({
       channel,
+      reports,
+      project: state.project,
       cursor: state.cursor,
+      host: hostNameIn(result),
       holding,
       apply,
       onRefusal: () => showRefreshControl(refresh),
     });
     poller = started;
-    for (const early of earlyReports.splice(0)) started.report(early);
     void delay(FIRST_CHECK_MS).then(resolve);
     void started.check().then(() => {
       resolve();
@@ -103,22 +106,14 @@ addEventListener("message", ({ source, data }) => {
   if (source === window.parent && data?.method === "ui/resource-teardown") poller?.stop();
 });
 
-/** Where nested frames don't run, the shell gives way to the widget itself. */
-function becomeWidget(): void {
-  document.open();
-  for (const { code } of state.widget.libraries) document.write(`<!doctype html><script>${code}</script>`);
-  document.write(state.widget.page);
-  document.close();
+/** A frame that the shell could write into has run the agent. Any other gets a moment to answer. */
+async function framesWork(): Promise<boolean> {
+  const { isWritten, started } = stage.frame;
+  return isWritten || Promise.race([started.then(() => true), delay(FRAME_DEADLINE_MS).then(() => false)]);
 }
 
-const frameBlocked = new Promise((resolve) =>
-  addEventListener(
-    "securitypolicyviolation",
-    (event) => /^(frame|child)-src/.test(event.effectiveDirective) && resolve(false),
-  ),
-);
-void Promise.race([stage.started.then(() => true), frameBlocked, delay(FRAME_DEADLINE_MS)]).then((works) => {
-  if (!works) return becomeWidget();
+void framesWork().then((works) => {
+  if (!works) return becomeWidget(state);
   if (!state.error) return;
   showCompileError(state.error);
   return connectForWidget();

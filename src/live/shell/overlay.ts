@@ -1,3 +1,5 @@
+import { stageElement } from "./page.ts";
+
 const OVERLAY_HEIGHT = 240;
 
 export interface Notice {
@@ -30,16 +32,24 @@ export class Overlay {
     }
   }
 
+  /** Leaves a button, so that a stale widget never passes for the current one. */
+  #shrink(notice: Notice): void {
+    this.set(undefined);
+    this.#panel = element("button", notice.title);
+    this.#panel.onclick = () => this.set(notice);
+    stageElement.append(this.#panel);
+  }
+
   #show({ title, text }: Notice): void {
     const dismiss = element("button", "Dismiss");
-    dismiss.onclick = () => this.set(undefined);
+    dismiss.onclick = () => this.#shrink({ title, text });
     this.#panel = element("section");
     this.#panel.role = "alert";
     const body = element("pre", text);
     // A code frame scrolls, as wrapping would part its caret from its line.
     if (text.includes("│")) body.style.whiteSpace = "pre";
     this.#panel.append(dismiss, element("h1", title), body);
-    document.body.append(this.#panel);
+    stageElement.append(this.#panel);
     if (innerHeight >= OVERLAY_HEIGHT) return;
     this.#hasGrown = true;
     this.#requestHeight(OVERLAY_HEIGHT);
@@ -47,13 +57,14 @@ export class Overlay {
 }
 
 export function showRefreshControl(refresh: () => Promise<unknown>): void {
-  if (document.querySelector("body > button")) return;
+  if (document.getElementById("refresh")) return;
   const button = element("button", "Refresh");
+  button.id = "refresh";
   button.title = "The host refused live reload. Click to load the latest version of this widget.";
   button.onclick = async () => {
     button.disabled = true;
     await refresh();
     button.disabled = false;
   };
-  document.body.append(button);
+  stageElement.append(button);
 }

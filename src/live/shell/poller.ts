@@ -1,111 +1,129 @@
-import type { PageReport } from "../../probe/watch-page.ts";
 import type { Poll, PollReply } from "../protocol.ts";
-import type { BridgeChannel, Outcome } from "./bridge-channel.ts";
+import type { BridgeChannel } from "./bridge-channel.ts";
+import type { ReportQueue } from "./report-queue.ts";
 import { delay } from "./rpc.ts";
+import { Siblings } from "./siblings.ts";
 
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 8000;
-const REPORT_INTERVAL_MS = 100;
-const MOST_QUEUED_REPORTS = 200;
-/** Reports travel in a URI, which may end up in a request header. */
-const BATCH_CHARACTERS = 3000;
+/** All that a call can be delayed by in a host that queues requests. */
+const PROBE_HOLD_MS = 250;
+/** A busy host may look like a queue once. */
+const MOST_PROBES = 2;
+const SHORTEST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 15_000;
 
 export interface PollerOptions {
   channel: BridgeChannel;
+  reports: ReportQueue;
+  project: string;
   cursor: string;
+  host: string | undefined;
   holding(): Pick<Poll, "version" | "libraries">;
   apply(reply: PollReply): Promise<void>;
   onRefusal(): void;
 }
 
 function visible(): Promise<unknown> {
-  return new Promise((resolve) =>
-    document.hidden ? document.addEventListener("visibilitychange", resolve, { once: true }) : resolve(null),
-  );
+  return new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
 }
 
-function trimmed(report: PageReport): PageReport {
-  return "stack" in report
-    ? {
-        ...report,
-        stack: report.stack
-          ?.split("\n")
-          .filter((line) => /:\d+:\d+\)?$/.test(line))
-          .slice(0, 6)
-          .join("\n"),
-      }
-    : report;
+/** The longer nobody has saved, the longer the pause between polls. */
+function pauseAfter(idleMs: number, wasHeld: boolean): number {
+  if (wasHeld) return idleMs < 120_000 ? 0 : Math.min(idleMs / 120, LONGEST_PAUSE_MS);
+  return Math.min(Math.max(idleMs / 30, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
 }
 
-/** Asks dev for changes, and carries the widget's reports to it, for as long as the host allows. */
+/** Asks dev for changes, for as long as the host allows. */
 export class Poller {
   readonly #options: PollerOptions;
-  /** Dev holds only a few polls open. A widget that hears of a change tells the others in this host. */
-  readonly #siblings = new BroadcastChannel("mcp-app-live");
+  readonly #siblings: Siblings;
   readonly #mountedAt = Date.now();
-  readonly #reports: PageReport[] = [];
+  #changedAt = Date.now();
   #cursor: string;
+  #failures = 0;
+  #probesLeft = MOST_PROBES;
+  #mayHold = false;
   #isStopped = false;
-  #isReporting = false;
-  #isReachable = false;
+  /** False until dev has answered, and again after an outage, as that may have been a restart. */
+  #isKnownToDev = false;
 
   constructor(options: PollerOptions) {
     this.#options = options;
     this.#cursor = options.cursor;
+    this.#siblings = new Siblings(options.project, () => this.#cursor);
   }
 
   /** Asks once, and applies the answer. */
-  async check(wait?: number): Promise<Outcome> {
-    const { channel, holding, apply, onRefusal } = this.#options;
-    const outcome = await channel.send({ cursor: this.#cursor, wait, ...holding() });
-    this.#isReachable = "reply" in outcome;
-    if ("reply" in outcome) {
-      if (wait && outcome.reply.cursor !== this.#cursor) this.#siblings.postMessage(outcome.reply.cursor);
-      this.#cursor = outcome.reply.cursor;
-      await apply(outcome.reply);
-      void this.#flush();
-    } else if (outcome.failure !== "error") {
-      this.stop();
+  async check(wait?: number): Promise<PollReply | undefined> {
+    const { channel, reports, host, holding, apply, onRefusal } = this.#options;
+    const mount = this.#isKnownToDev ? undefined : { host };
+    const outcome = await channel.send({ cursor: this.#cursor, wait, mount, ...holding() });
+    this.#isKnownToDev = "reply" in outcome;
+    reports.sendThrough("reply" in outcome && !this.#isStopped ? channel : undefined);
+    if ("failure" in outcome) {
+      this.#failures++;
+      this.#siblings.resign();
+      if (outcome.failure !== "error") this.stop();
       if (outcome.failure === "refused") onRefusal();
+      return undefined;
     }
-    return outcome;
+    this.#failures = 0;
+    if (outcome.reply.cursor !== this.#cursor) {
+      this.#cursor = outcome.reply.cursor;
+      this.#changedAt = Date.now();
+      this.#siblings.announce();
+    }
+    await apply(outcome.reply);
+    return outcome.reply;
   }
 
   async keepPolling(): Promise<void> {
-    for (let backoff = FIRST_BACKOFF_MS; !this.#isStopped; ) {
-      await visible();
-      if (this.#isStopped) return;
-      const outcome = await this.check(this.#mountedAt);
-      const pause = "reply" in outcome ? outcome.reply.pauseMs : backoff;
-      backoff = "reply" in outcome ? FIRST_BACKOFF_MS : Math.min(backoff * 2, LONGEST_BACKOFF_MS);
-      if (pause) await Promise.race([delay(pause), this.#newsFromSibling()]);
+    while (!this.#isStopped) {
+      const step = await this.#nextStep();
+      if (this.#isStopped || document.hidden) continue;
+      if (step === "watch") await this.#watch();
+      else await this.check();
     }
+    this.#siblings.resign();
   }
 
   stop(): void {
     this.#isStopped = true;
+    this.#siblings.resign();
+    this.#options.reports.sendThrough(undefined);
   }
 
-  report(report: PageReport): void {
-    if (this.#reports.length < MOST_QUEUED_REPORTS) this.#reports.push(trimmed(report));
-    void this.#flush();
+  async #nextStep(): Promise<"watch" | "catch-up"> {
+    if (document.hidden) {
+      this.#siblings.resign();
+      await visible();
+    } else if (this.#failures > 0) {
+      await delay(Math.min(FIRST_BACKOFF_MS * 2 ** (this.#failures - 1), LONGEST_BACKOFF_MS));
+    } else return this.#siblings.turn();
+    return "catch-up";
   }
 
-  #newsFromSibling(): Promise<void> {
-    return new Promise((resolve) => (this.#siblings.onmessage = ({ data }) => data !== this.#cursor && resolve()));
+  async #watch(): Promise<void> {
+    if (!this.#mayHold && this.#probesLeft > 0) await this.#probe();
+    if (this.#isStopped) return;
+    const reply = await this.check(this.#mayHold ? this.#mountedAt : undefined);
+    if (!reply) return;
+    const wasHeld = this.#mayHold && reply.pauseMs === undefined;
+    const pause = Math.max(pauseAfter(Date.now() - this.#changedAt, wasHeld), reply.pauseMs ?? 0);
+    if (pause > 0) await delay(pause);
   }
 
-  async #flush(): Promise<void> {
-    if (this.#isReporting) return;
-    this.#isReporting = true;
-    while (this.#reports.length > 0 && this.#isReachable && !this.#isStopped) {
-      await delay(REPORT_INTERVAL_MS);
-      const fits = (count: number): boolean => JSON.stringify(this.#reports.slice(0, count)).length < BATCH_CHARACTERS;
-      let count = 1;
-      while (count < this.#reports.length && fits(count + 1)) count++;
-      const outcome = await this.#options.channel.send({ reports: this.#reports.splice(0, count) });
-      if ("failure" in outcome) break;
-    }
-    this.#isReporting = false;
+  /** A poll may be held only where a request that is sent after it can overtake it. */
+  async #probe(): Promise<void> {
+    const { channel, holding } = this.#options;
+    const poll = { cursor: this.#cursor, ...holding() };
+    const held = channel.send({ ...poll, wait: this.#mountedAt, holdMs: PROBE_HOLD_MS });
+    const quick = channel.send(poll);
+    const first = await Promise.race([held, quick]);
+    // A failure, a change or a hold that dev cut short shows nothing.
+    if ("failure" in first || first.reply.cursor !== poll.cursor || first.reply.pauseMs) return;
+    this.#mayHold = first === (await quick);
+    this.#probesLeft--;
   }
 }

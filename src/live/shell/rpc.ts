@@ -14,16 +14,23 @@ export function delay(ms: number): Promise<undefined> {
   return new Promise((resolve) => setTimeout(resolve, ms, undefined));
 }
 
+export function hostNameIn(handshake: Message["result"]): string | undefined {
+  return (handshake?.hostInfo as { name?: string } | undefined)?.name;
+}
+
 /** The shell's one connection to the host. It numbers every request, so that ids from two frames never clash. */
 export class HostLink {
   /** Gets all but the replies to `request`. */
   onMessage: (message: Message) => void = () => {};
+  /** Where the host's messages come from, as a widget would see it. */
+  origin = "";
   readonly #waiting = new Map<unknown, (reply: Message) => void>();
   #lastId = 0;
 
   constructor() {
-    addEventListener("message", ({ source, data }: MessageEvent<Message>) => {
+    addEventListener("message", ({ source, data, origin }: MessageEvent<Message>) => {
       if (source !== window.parent) return;
+      this.origin = origin;
       const resolve = data?.method === undefined ? this.#waiting.get(data?.id) : undefined;
       if (!resolve) return this.onMessage(data);
       this.#waiting.delete(data.id);

@@ -1,15 +1,14 @@
-import type { PageReport } from "../../probe/watch-page.ts";
-import type { Library, WidgetVersion } from "../protocol.ts";
+import type { Bearings, PageState } from "../frame-messages.ts";
+import type { Library, Report, WidgetVersion } from "../protocol.ts";
 import { Frame } from "./frame.ts";
 import type { HostSession } from "./host-session.ts";
 import { patchBetween } from "./patch.ts";
 import { delay, type Message } from "./rpc.ts";
-import { WidgetRun } from "./widget-run.ts";
+import { AGENT_DEADLINE_MS, WidgetRun } from "./widget-run.ts";
 
 /** How long after its scripts have run a page may take to ask for the handshake, before it is shown as it is. */
 const QUIET_PAGE_MS = 500;
 const NO_HANDSHAKE_MS = 3000;
-const AGENT_DEADLINE_MS = 2000;
 /** Lets the new version paint before a spare takes the main thread to evaluate its libraries. */
 const SPARE_DELAY_MS = 40;
 
@@ -17,7 +16,7 @@ export interface StageOptions {
   agent: string;
   session: HostSession;
   mayStart(handshake: Message): Promise<void>;
-  onReport(report: PageReport): void;
+  onReport(report: Report): void;
   /** The page in view has not connected. `error` is what it threw. */
   onStall(error?: string): void;
   /** The page in view was replaced, or has connected after all. */
@@ -45,9 +44,8 @@ export class Stage {
     };
   }
 
-  /** Resolves once a nested frame has been seen to work. */
-  get started(): Promise<unknown> {
-    return this.#shown.frame.started;
+  get frame(): Frame {
+    return this.#shown.frame;
   }
 
   get libraryHashes(): string[] {
@@ -59,7 +57,10 @@ export class Stage {
     const patch =
       sameLibraries && this.#shown.state === "connected" ? patchBetween(this.version.page, next.page) : undefined;
     this.version = next;
-    if (patch && Object.keys(patch.modules).length > 0) this.#options.onReport({ kind: "reloaded" });
+    if (patch && Object.keys(patch.modules).length > 0) {
+      this.#options.onReport({ kind: "reloaded" });
+      this.#shown.beginPatch();
+    }
     const patched =
       patch &&
       (await Promise.race([this.#shown.frame.ask({ type: "patch", patch }, "patched"), delay(AGENT_DEADLINE_MS)]));
@@ -69,10 +70,18 @@ export class Stage {
   /** The embedded version may be stale, so it stays out of sight until it has been let start. */
   async #reveal(first: WidgetRun, drawn: Promise<unknown>): Promise<void> {
     await Promise.race([first.answered, drawn]);
-    if (first !== this.#shown || this.#incoming) return;
+    if (first.isSuperseded) return;
     first.show();
     await drawn;
+    if (first === this.#shown) this.#restore(first, undefined);
     this.#prepareSpare();
+  }
+
+  #restore(run: WidgetRun, captured: PageState | undefined): void {
+    const { handover } = this.#options.session;
+    const state = handover?.page ?? captured;
+    if (handover) handover.page = undefined;
+    if (state) run.frame.control({ type: "restore", state });
   }
 
   #prepareSpare(): void {
@@ -85,15 +94,17 @@ export class Stage {
     const old = this.#shown;
     this.#options.onReport({ kind: "reloaded" });
     this.#options.onRecovery();
-    const { run, drawn } = this.#run(version);
-    this.#incoming = run;
     old.isSuperseded = true;
+    const located = await Promise.race([old.frame.ask({ type: "locate" }, "located"), delay(AGENT_DEADLINE_MS)]);
+    if (located?.bearings.viewState) this.#options.session.keepViewState(located.bearings.viewState);
+    const { run, drawn } = this.#run(version, located?.bearings);
+    this.#incoming = run;
     await drawn;
-    const captured = await Promise.race([old.frame.ask({ type: "capture" }, "captured"), delay(AGENT_DEADLINE_MS)]);
+    const captured = await old.capture();
     this.#shown = run;
     this.#incoming = undefined;
     run.show();
-    if (captured) run.frame.control({ type: "restore", state: captured.state });
+    this.#restore(run, captured);
     void old.end();
     if (old.state === "connected" && (old.offersTools || run.offersTools)) {
       this.#options.session.link.send({ method: "notifications/tools/list_changed" });
@@ -116,7 +127,7 @@ export class Stage {
     return this.#newFrame(libraries);
   }
 
-  #run({ page, libraries }: WidgetVersion): { run: WidgetRun; drawn: Promise<unknown> } {
+  #run({ page, libraries }: WidgetVersion, bearings?: Bearings): { run: WidgetRun; drawn: Promise<unknown> } {
     const { session, mayStart, onReport, onStall, onRecovery } = this.#options;
     const frame = this.#takeFrame(libraries);
     let thrown: string | undefined;
@@ -130,7 +141,7 @@ export class Stage {
         onReport(report);
       },
     });
-    const parsed = frame.started.then(() => frame.ask({ type: "write", page }, "parsed"));
+    const parsed = frame.ask({ type: "write", page, bearings }, "parsed");
     const isCurrent = (): boolean => run === (this.#incoming ?? this.#shown);
     const quiet = parsed.then(async () => {
       await delay(QUIET_PAGE_MS);

@@ -1,21 +1,20 @@
-import type { PageReport } from "../../probe/watch-page.ts";
-import type { FromAgent } from "../frame-messages.ts";
+import { HANDOVER_KEY } from "../../spec/dev-marks.ts";
+import type { FromAgent, PageState } from "../frame-messages.ts";
+import type { Report } from "../protocol.ts";
 import type { Frame } from "./frame.ts";
-import type { HostSession } from "./host-session.ts";
+import type { Handover, HostSession } from "./host-session.ts";
 import { delay, type Message } from "./rpc.ts";
 
-const HAS_EFFECT = /^(tools\/call|ui\/(message|open-link|download-file)|sampling\/createMessage)$/;
-/** A widget may react to a restored field after a debounce. */
-const ECHO_WINDOW_MS = 1000;
 /** A new frame's first size may be that of its loading state, so it gets this long to send another. */
 const SIZE_GRACE_MS = 100;
 const HOST_REQUEST_DEADLINE_MS = 30_000;
+export const AGENT_DEADLINE_MS = 2000;
 
 export interface RunOptions {
   session: HostSession;
   /** The answer to the widget's handshake waits for this. */
   mayStart(handshake: Message): Promise<void>;
-  onReport(report: PageReport): void;
+  onReport(report: Report): void;
   onHeight(height: number): void;
 }
 
@@ -39,15 +38,17 @@ export class WidgetRun {
   #isShown = false;
   #heldSize: Message | undefined;
   #colorScheme = "normal";
-  #restoring = 0;
-  #echoUntil = 0;
+  #teardownId: Message["id"];
+  #version: number;
+  /** Each is told once for each version. */
+  readonly #notes = new Set<string>();
 
   constructor(frame: Frame, options: RunOptions) {
     this.frame = frame;
     this.#options = options;
     this.connected = new Promise((resolve) => (this.#onConnected = resolve));
     this.answered = new Promise((resolve) => (this.#onAnswered = resolve));
-    frame.onMessage = (message) => this.#fromWidget(message);
+    this.#version = options.session.effects.nextVersion();
     frame.onControl = (message) => this.#fromAgent(message);
   }
 
@@ -56,6 +57,16 @@ export class WidgetRun {
     this.frame.show();
     document.documentElement.style.colorScheme = this.#colorScheme;
     void delay(SIZE_GRACE_MS).then(() => this.#heldSize && this.#sendSize(this.#heldSize));
+  }
+
+  /** Its code is about to be replaced in place. */
+  beginPatch(): void {
+    this.#version = this.#options.session.effects.nextVersion();
+    this.#notes.clear();
+  }
+
+  async capture(): Promise<PageState | undefined> {
+    return (await Promise.race([this.frame.ask({ type: "capture" }, "captured"), delay(AGENT_DEADLINE_MS)]))?.state;
   }
 
   /** Removes the frame once it has answered what the host asked of it. Its own calls run on, unheard. */
@@ -78,36 +89,46 @@ export class WidgetRun {
   fromHost(message: Message): void {
     if (message?.method === "notifications/progress") {
       const progressToken = this.#progressTokens.get(message.params?.progressToken);
-      if (progressToken !== undefined) this.frame.send({ ...message, params: { ...message.params, progressToken } });
+      if (progressToken !== undefined) this.#toWidget({ ...message, params: { ...message.params, progressToken } });
       return;
     }
     const isRequest = message?.method !== undefined && message.id !== undefined;
     if (isRequest) this.#hostRequests.set(message.id, () => {});
+    if (message?.method === "ui/resource-teardown") this.#teardownId = message.id;
     // What came before the handshake's answer is in that answer, or in the replay.
-    if (this.state === "connected") this.frame.send(message);
+    if (this.state === "connected") this.#toWidget(message);
     else if (isRequest || (this.state === "answered" && !message?.method?.startsWith("ui/notifications/tool-")))
       this.#outbox.push(message);
   }
 
+  #toWidget(message: Message): void {
+    this.frame.control({ type: "message", message, origin: this.#options.session.link.origin });
+  }
+
+  #report(report: Report): void {
+    if (report.kind === "withheld" || report.kind === "unplaced-text") {
+      if (this.#notes.has(JSON.stringify(report))) return;
+      this.#notes.add(JSON.stringify(report));
+    }
+    this.#options.onReport(report);
+  }
+
   #fromAgent(message: FromAgent): void {
-    if (message.type === "report") this.#options.onReport(message.report);
-    else if (message.type === "user-input") this.#echoUntil = 0;
-    else if (message.type === "restoring") {
-      this.#restoring += message.active ? 1 : -1;
-      this.#echoUntil = performance.now() + ECHO_WINDOW_MS;
-    } else if (message.type === "color-scheme") {
+    if (message.type === "message") this.#fromWidget(message.message as Message, message.isUsers);
+    else if (message.type === "report") this.#report(message.report);
+    else if (message.type === "color-scheme") {
       this.#colorScheme = message.value;
       if (this.#isShown) document.documentElement.style.colorScheme = message.value;
     }
   }
 
-  #fromWidget(message: Message): void {
+  #fromWidget(message: Message, isUsers: boolean): void {
     const { session } = this.#options;
     const { id, method, params } = message ?? {};
     if (method === "ui/initialize") void this.#answerHandshake(message);
     else if (method === "ui/notifications/initialized") {
       this.state = "connected";
-      for (const queued of [...session.replay(), ...this.#outbox.splice(0)]) this.frame.send(queued);
+      for (const queued of [...session.replay(), ...this.#outbox.splice(0)]) this.#toWidget(queued);
       this.#onConnected();
     } else if (method === "ui/notifications/size-changed") {
       if (this.#isShown) this.#sendSize(message);
@@ -115,7 +136,8 @@ export class WidgetRun {
     } else if (method === "notifications/cancelled") {
       const requestId = this.#ownRequests.get(params?.requestId);
       if (requestId !== undefined) session.link.send({ ...message, params: { ...params, requestId } });
-    } else if (method !== undefined && id !== undefined) void this.#forwardRequest(message, method);
+    } else if (method !== undefined && id !== undefined) void this.#answerRequest(message, isUsers);
+    else if (id !== undefined && id === this.#teardownId && session.handover !== undefined) void this.#handOver(id);
     else {
       window.parent.postMessage(message, "*");
       this.#hostRequests.get(id)?.();
@@ -139,34 +161,54 @@ export class WidgetRun {
     if (this.isSuperseded) return;
     this.state = "answered";
     this.#onAnswered();
-    this.frame.send({ ...session.current(reply), id });
+    this.#toWidget({ ...session.current(reply), id });
   }
 
-  async #forwardRequest(request: Message, method: string): Promise<void> {
-    const { session } = this.#options;
-    const echo = HAS_EFFECT.test(method) ? this.#answerToEcho(request) : undefined;
-    if (echo) return this.frame.send({ ...echo, id: request.id });
+  async #handOver(id: Message["id"]): Promise<void> {
+    const { link, effects } = this.#options.session;
+    const handover: Handover = { page: await this.capture(), effects: effects.record() };
+    link.send({ id, result: { [HANDOVER_KEY]: handover } });
+  }
 
-    const id = session.link.nextId();
+  async #answerRequest(request: Message, isUsers: boolean): Promise<void> {
+    const isViewState = request.method === "ui/set-view-state";
+    const reply = await (isViewState ? this.#saveViewState(request) : this.#sendUnlessRepeated(request, isUsers));
+    this.#toWidget({ ...reply, jsonrpc: "2.0", id: request.id });
+  }
+
+  async #saveViewState(request: Message): Promise<Message> {
+    const { session } = this.#options;
+    const reply = session.hostKeepsViewState ? await this.#forward(request) : { result: {} };
+    if (reply.result) session.keepViewState(request.params?.state);
+    return reply;
+  }
+
+  /** A new version starts up, and reacts to its restored fields. What that did once must not be done again. */
+  async #sendUnlessRepeated(request: Message, isUsers: boolean): Promise<Message> {
+    const { effects } = this.#options.session;
+    const kind = effects.kindOf(request);
+    if (!kind) return this.#forward(request);
+    const earlier = isUsers ? undefined : effects.earlierAnswer(kind, request, this.#version);
+    if (earlier) {
+      this.#report({ kind: "withheld", what: kind });
+      return earlier;
+    }
+    const answer = this.#forward(request);
+    effects.remember(kind, request, answer, this.#version);
+    return answer;
+  }
+
+  async #forward(request: Message): Promise<Message> {
+    const { link } = this.#options.session;
+    const id = link.nextId();
     const meta = request.params?._meta as { progressToken?: unknown } | undefined;
     const params =
       meta?.progressToken === undefined ? request.params : { ...request.params, _meta: { ...meta, progressToken: id } };
     this.#ownRequests.set(request.id, id);
     this.#progressTokens.set(id, meta?.progressToken);
-    const reply = await session.link.request(method, params, id);
+    const reply = await link.request(String(request.method), params, id);
     this.#ownRequests.delete(request.id);
     this.#progressTokens.delete(id);
-    session.remember(request, reply);
-    this.frame.send({ ...reply, id: request.id });
-  }
-
-  /** Restoring a field fires its handlers, and what those did for the user must not be done a second time. */
-  #answerToEcho(request: Message): Message | undefined {
-    if (performance.now() > this.#echoUntil) return undefined;
-    const refusal: Message = {
-      jsonrpc: "2.0",
-      error: { code: -32000, message: "Not sent: live reload was only restoring a form field." },
-    };
-    return this.#options.session.earlierAnswer(request) ?? (this.#restoring > 0 ? refusal : undefined);
+    return reply;
   }
 }

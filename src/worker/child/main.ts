@@ -1,7 +1,7 @@
 // The process that runs one version of the user's server. It starts as a spare, with the SDK loaded, and ends with that version.
 import module from "node:module";
 import { pathToFileURL } from "node:url";
-import type { JSONRPCMessage, Transport } from "@modelcontextprotocol/server";
+import type { JSONRPCMessage, Tool, Transport } from "@modelcontextprotocol/server";
 import { addLiveChannel } from "../../live/channel.ts";
 import { HeldPolls } from "../../live/held-polls.ts";
 import { serveConnection } from "../../server/connection.ts";
@@ -10,6 +10,7 @@ import { createRuntime, type Runtime, type RuntimeOptions } from "../../server/r
 import type { RuntimeEvent } from "../../server/runtime-event.ts";
 import { safetyFindings } from "../../server/safety-rules.ts";
 import { embeddedWidgets, provideWidgets } from "../../server/widget-source.ts";
+import { shortHash } from "../../support/hash.ts";
 import type { ServerCode, ToWorker } from "../messages.ts";
 import { DevWidgets } from "./dev-widgets.ts";
 import { abortHttp, requestDetails, serveHttp } from "./http.ts";
@@ -23,6 +24,7 @@ const polls = new HeldPolls();
 let app: { runtime: Runtime; plainRuntime: Runtime; fetch(request: Request): Promise<Response> };
 let connection: Promise<Transport> | undefined;
 let isSpare = true;
+let readOnlyTools: Promise<string[]> | undefined;
 
 function report(event: RuntimeEvent): void {
   send({ type: "event", event: event.type === "error" ? { ...event, error: describeError(event.error) } : event });
@@ -30,11 +32,18 @@ function report(event: RuntimeEvent): void {
 
 const standingIn: RuntimeOptions = { app: standIn, widgets: embeddedWidgets({}), report };
 
+async function listReadOnlyTools(): Promise<string[]> {
+  const tools: Tool[] = JSON.parse((await inspect(app.plainRuntime)).lists.tools);
+  return tools.filter((tool) => tool.annotations?.readOnlyHint).map((tool) => tool.name);
+}
+
 const addLiveReload: RuntimeOptions["extend"] = (server, { requestInfo }) => {
   const details = requestInfo && requestDetails.get(requestInfo);
   if (details?.plain) return;
   addLiveChannel(server, {
+    project: shortHash(process.cwd()),
     polls,
+    readOnlyTools: () => (readOnlyTools ??= listReadOnlyTools()),
     supportsApps: details?.supportsApps,
     compileErrorOf: (uri) => widgets.errorOf(app.runtime.catalog.nameOf(uri)),
     onReports: (uri, reports) => send({ type: "page-reports", uri, reports }),

@@ -1,0 +1,15 @@
+import type { Page } from "./page.ts";
+
+/** White space, comments, the doctype and the html tag: all that may stand before the head. */
+const PROLOGUE = /^(?:\s+|<!--.*?-->|<!doctype[^>]*>|<html(?:"[^"]*"|'[^']*'|[^>"'])*>)*/is;
+const BEFORE_ALL_ELSE = -1;
+
+/**
+ * Hosts splice their script and their CSP in after the first "<head" in a widget's text, be that a `<header>`, a
+ * comment or a string in a script. This makes sure that it is the real head.
+ */
+export function ensureHead(page: Page): void {
+  const [prologue = ""] = PROLOGUE.exec(page.source) ?? [];
+  for (const { index } of prologue.matchAll(/<head/gi)) page.insert(index + 1, " ");
+  if (!page.elements.some(({ tagName }) => tagName === "head")) page.insert(prologue.length, "<head>", BEFORE_ALL_ELSE);
+}

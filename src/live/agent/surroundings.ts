@@ -1,0 +1,70 @@
+// Gives the nested page what it would have had as the host's own frame.
+import type { Bearings, HostLook } from "../frame-messages.ts";
+
+const shell = window.parent;
+let parentStandIn: unknown;
+
+/** Makes `window.parent.postMessage` call `post`. */
+export function standInForParent(post: (message: unknown) => void): void {
+  parentStandIn = new Proxy({}, { get: (_, key) => (key === "postMessage" ? post : Reflect.get(shell, key)) });
+  Object.assign(window, { parent: parentStandIn });
+}
+
+export function dispatchFromParent(data: unknown, origin: string): void {
+  const event = new MessageEvent("message", { data, origin });
+  dispatchEvent(Object.defineProperty(event, "source", { value: parentStandIn }));
+}
+
+/** Such as ChatGPT's `openai`. */
+export function adoptHostGlobals(): void {
+  // An origin of "null" may not look into the shell.
+  if (origin === "null") return;
+  for (const name of Object.keys(shell).filter((key) => !(key in window) && !/^\d+$/.test(key)))
+    Reflect.set(window, name, Reflect.get(shell, name));
+}
+
+const hostStyle = document.createElement("style");
+let look: HostLook = { css: "", bodyClasses: [] };
+
+/** Call again whenever the page has a new head or body. */
+export function wearHostLook(next: HostLook = look): void {
+  for (const name of look.bodyClasses) document.body?.classList.remove(name);
+  look = next;
+  for (const name of look.bodyClasses) document.body?.classList.add(name);
+  hostStyle.textContent = look.css;
+  if (look.css) document.head?.prepend(hostStyle);
+}
+
+export function takeBearings(): Bearings {
+  const widget = Reflect.get(window, Symbol.for("create-mcp-app.widget"));
+  const viewState = widget?.state.viewState;
+  const hasViewState = viewState && Object.keys(viewState).length > 0;
+  return {
+    url: location.href,
+    historyState: history.state,
+    viewState: hasViewState ? JSON.parse(JSON.stringify(viewState)) : undefined,
+  };
+}
+
+export function followBearings({ url, historyState }: Bearings): void {
+  // A frame without an origin stays at about:srcdoc, and may not be given another address.
+  if (url.startsWith("about:")) return;
+  history.replaceState(historyState, "", url);
+}
+
+function canScroll(box: Element, deltaY: number): boolean {
+  const isPage = box === document.scrollingElement;
+  if (!isPage && !/auto|scroll/.test(getComputedStyle(box).overflowY)) return false;
+  return deltaY < 0 ? box.scrollTop > 0 : box.scrollHeight - box.clientHeight - box.scrollTop > 2;
+}
+
+/** Events don't leave a frame, and a host such as VS Code listens for the wheel to scroll its chat. */
+export function onSpareWheel(listener: (init: WheelEventInit) => void): void {
+  function passOn(event: WheelEvent): void {
+    const { deltaX, deltaY, deltaZ, deltaMode } = event;
+    const boxes = event.composedPath().filter((target) => target instanceof Element);
+    if (event.defaultPrevented || boxes.some((box) => canScroll(box, deltaY))) return;
+    listener({ deltaX, deltaY, deltaZ, deltaMode });
+  }
+  addEventListener("wheel", passOn, { passive: true });
+}

@@ -1,0 +1,81 @@
+import { delay } from "./rpc.ts";
+
+const HEARTBEAT_MS = 1000;
+/** A watcher that has missed two heartbeats is gone. */
+const LEASE_MS = 2500;
+/** Long enough for a watcher to object. */
+const CLAIM_MS = 50;
+
+interface Heartbeat {
+  /** When it took up the watch. The earliest keeps it. */
+  since: number;
+  cursor: string;
+}
+
+function openChannel(name: string): BroadcastChannel | undefined {
+  try {
+    return new BroadcastChannel(name);
+  } catch {
+    // Some browsers refuse one to a frame without storage, which then watches for itself.
+    return undefined;
+  }
+}
+
+/** Of a project's widgets that can hear each other, one watches dev and tells the rest. */
+export class Siblings {
+  readonly #channel: BroadcastChannel | undefined;
+  readonly #ownCursor: () => string;
+  #since: number | undefined;
+  #heartbeat: ReturnType<typeof setInterval> | undefined;
+  #heard = { cursor: "", at: Number.NEGATIVE_INFINITY };
+  #hasNews = false;
+  #onNews: () => void = () => {};
+
+  constructor(project: string, ownCursor: () => string) {
+    this.#ownCursor = ownCursor;
+    this.#channel = openChannel(`mcp-app-live ${project}`);
+    this.#channel?.addEventListener("message", ({ data }) => this.#hear(data));
+  }
+
+  /** Resolves when this widget should ask dev: as the watcher, or once, because the watcher heard of a change. */
+  async turn(): Promise<"watch" | "catch-up"> {
+    while (this.#since === undefined) {
+      const lease = this.#heard.at + LEASE_MS - performance.now();
+      if (this.#hasNews) {
+        this.#hasNews = false;
+        if (this.#heard.cursor !== this.#ownCursor()) return "catch-up";
+      } else if (lease > 0) await Promise.race([delay(lease), new Promise<void>((wake) => (this.#onNews = wake))]);
+      else await this.#claim();
+    }
+    return "watch";
+  }
+
+  announce(): void {
+    if (this.#since === undefined) return;
+    this.#channel?.postMessage({ since: this.#since, cursor: this.#ownCursor() } satisfies Heartbeat);
+  }
+
+  resign(): void {
+    this.#since = undefined;
+    clearInterval(this.#heartbeat);
+  }
+
+  async #claim(): Promise<void> {
+    // The fraction breaks ties.
+    this.#since = Date.now() + Math.random();
+    this.#heartbeat = setInterval(() => this.announce(), HEARTBEAT_MS);
+    this.announce();
+    await delay(CLAIM_MS);
+  }
+
+  #hear({ since, cursor }: Heartbeat): void {
+    if (this.#since !== undefined && this.#since < since) {
+      this.announce();
+      return;
+    }
+    this.resign();
+    this.#hasNews ||= cursor !== this.#heard.cursor;
+    this.#heard = { cursor, at: performance.now() };
+    if (this.#hasNews) this.#onNews();
+  }
+}
