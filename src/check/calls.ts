@@ -36,7 +36,7 @@ function scenarioPlays(root: string, { app, tools }: Surface, found: Collector):
   const { scenarios, errors } = listScenarios(root);
   for (const { file, message } of errors) {
     const line = Number(/ in line (\d+)\.$/.exec(message)?.[1] ?? 1);
-    report(file, { rule: "bad-scenario", cause: message, fix: "Mend the file, or delete it." }, line);
+    report(file, { rule: "bad-scenario", cause: message, fix: "Fix the file, or delete it." }, line);
   }
   return scenarios.flatMap((scenario) => {
     const { name, file, arguments: args, result } = scenario;
@@ -60,7 +60,7 @@ function scenarioPlays(root: string, { app, tools }: Surface, found: Collector):
         rule: "stale-scenario",
         severity: "warning",
         cause,
-        fix: "Save the scenario again, or mend its result.",
+        fix: "Save the scenario again, or fix its result.",
       });
     }
     return { label: `scenario ${name}`, tool, arguments: args, result };
@@ -89,7 +89,7 @@ function* resultMistakes({ tool, label, result: fixed }: Play, result: CallToolR
       rule: "call-failed",
       severity: "warning",
       cause: `It answered with an error (${label}): ${textOf(result.content).slice(0, 300)}`,
-      fix: "Mend the tool or the arguments. To check a widget's error state, save that error as a scenario's result.",
+      fix: "Fix the tool or the arguments. To check a widget's error state, save that error as a scenario's result.",
     };
   }
   // Hosts pass an app-only tool's result to the widget whole.

@@ -1,4 +1,6 @@
 import type { Project } from "../project/project.ts";
+import type { ProfileName } from "../spec/hosts/profiles.ts";
+import { isKnownAs } from "../spec/hosts/verdict.ts";
 import { about } from "../spec/shape.ts";
 import { messageOf } from "../support/user-error.ts";
 import type { AppSession } from "../testing/app-session.ts";
@@ -13,6 +15,8 @@ import { toolMistakes } from "./wire/tools.ts";
 import { widgetMistakes } from "./wire/widgets.ts";
 
 export interface CheckOptions {
+  /** The host to judge by. By default, the strict one. */
+  host?: ProfileName;
   directory?: boolean;
   /** False leaves out all that needs a browser. */
   browser?: boolean;
@@ -52,23 +56,24 @@ async function checkSurface(
   found.add(about("app", surface.app.name, mistakes ?? []));
 }
 
-function toReport(found: Collector, { project, off = [] }: CheckOptions): Report {
+function toReport(found: Collector, { project, off = [], host = "spec" }: CheckOptions): Report {
   const locate = project && createLocator(project);
   const findings = found.findings
-    .filter(({ rule }) => !off.includes(rule))
+    .filter(({ rule, hosts }) => !off.includes(rule) && !isKnownAs("works", host, hosts))
     .map((finding): CheckFinding => {
-      const { rule, severity, subject, place = locate?.(finding), cause, fix, seenIn, detail } = finding;
-      return { rule, severity, subject, place, cause, fix, seenIn, detail };
+      const { rule, subject, place = locate?.(finding), cause, fix, hosts, seenIn, detail } = finding;
+      const severity = finding.isCertain && isKnownAs("blocked", host, hosts) ? "error" : finding.severity;
+      return { rule, severity, subject, place, cause, fix, hosts, seenIn, detail };
     })
     .sort((a, b) => a.severity.localeCompare(b.severity));
   const errors = findings.filter(({ severity }) => severity === "error").length;
   const { skipped, checked } = found;
-  return { ok: errors === 0, errors, warnings: findings.length - errors, findings, skipped, checked };
+  return { ok: errors === 0, host, errors, warnings: findings.length - errors, findings, skipped, checked };
 }
 
 /** Finds what would break in a host: over the wire, in each widget's document, then in a browser. */
 export async function checkApp(session: AppSession, options: CheckOptions = {}): Promise<Report> {
-  const { directory = false, browser = true, timeout = 30_000 } = options;
+  const { host = "spec", directory = false, browser = true, timeout = 30_000 } = options;
   const found = new Collector();
   const surface = await readSurface(session, found);
   await checkSurface(session, surface, directory, found);
@@ -76,7 +81,7 @@ export async function checkApp(session: AppSession, options: CheckOptions = {}):
   for (const play of planPlays(options.project?.root, surface, found))
     plays.push(await runPlay(session, play, timeout, found));
   found.add(session.served?.findings ?? []);
-  if (browser) await checkViews(session, surface, plays, { directory, timeout }, found);
+  if (browser) await checkViews(session, surface, plays, { profile: host, directory, timeout }, found);
   else found.skip(surface.app, "No widget was run, because of --no-browser.");
   return toReport(found, options);
 }

@@ -1,5 +1,6 @@
 import { loadProject, type Project } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
+import type { ProfileName } from "../spec/hosts/profiles.ts";
 import { closest } from "../spec/suggest.ts";
 import { UserError } from "../support/user-error.ts";
 import { AppSession } from "../testing/app-session.ts";
@@ -10,6 +11,7 @@ import { RULE_IDS } from "./rules.ts";
 
 export interface CheckFlags {
   json?: boolean;
+  host?: ProfileName;
   directory?: boolean;
   browser: boolean;
   header?: Record<string, string>;
@@ -41,7 +43,7 @@ async function projectAround(folder: string | undefined): Promise<Project | unde
 
 async function run(
   url: string | undefined,
-  { root, header, off = [], directory, browser, timeout }: CheckFlags,
+  { root, header, off = [], host, directory, browser, timeout }: CheckFlags,
 ): Promise<Report> {
   assertRules(off, "--off");
   const session = await AppSession.start({ url, root, headers: header });
@@ -52,6 +54,7 @@ async function run(
     // A scenario may change things, so it is played against another server only when --root asks for that.
     const isOwn = url === undefined || root !== undefined;
     const report = await checkApp(session, {
+      host,
       directory,
       browser,
       timeout,

@@ -19,7 +19,7 @@ interface Spot {
 
 const SOURCE_FILE = /\.([cm]?[jt]sx?|html|css|vue|svelte)$/i;
 const NOT_SOURCE = /^(\.|(node_modules|dist|tests?|__tests__)$)|\.(test|spec)\./;
-/** These are mended where the widget is declared, not in its own files. */
+/** These are fixed where the widget is declared, not in its own files. */
 const DECLARED =
   /^(unknown-key|meta-shape|csp-(shape|origin)|display-mode|mime-type|missing-widget|.*domain.*|insecure-origin)$/;
 

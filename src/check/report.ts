@@ -1,5 +1,6 @@
 import type { Problem } from "../host/problems.ts";
 import type { Finding } from "../spec/finding.ts";
+import type { ProfileName } from "../spec/hosts/profiles.ts";
 import type { Mistake } from "../spec/shape.ts";
 
 export type Subject = Finding["subject"];
@@ -12,6 +13,8 @@ export interface Clues {
   group?: string;
   /** Part of the cause that the browser gives when it runs into the same mistake. */
   confirmedBy?: string;
+  /** Whether it is sure to happen, which makes it an error when judged by a host that blocks it. */
+  isCertain?: boolean;
 }
 
 export type CheckMistake = Mistake & Clues;
@@ -36,6 +39,8 @@ export interface Skip {
 /** What `mcp-app check --json` prints. */
 export interface Report {
   ok: boolean;
+  /** The profile that it was judged by. */
+  host: ProfileName;
   errors: number;
   warnings: number;
   findings: CheckFinding[];

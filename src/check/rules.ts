@@ -14,7 +14,7 @@ export const RULE_IDS: string[] = [
   ),
   // Browser
   ...ids(`no-handshake blank-widget uncaught-error csp-violation resize-loop zero-height no-size late-handler early-request
-    rejected-request refused-tool blocked-popup blocked-form blocked-download blocked-dialog phone-overflow
+    rejected-request refused-tool unsupported-feature blocked-popup blocked-form blocked-download blocked-dialog phone-overflow
     unresponsive-widget`),
   // Directory
   ...ids(`auth tool-name annotations helper-tool height nested-scroll touch-target safe-area background color-scheme

@@ -8,9 +8,14 @@ import { type Arguments, type CallEvent, type CallRecord, changesFrom, emptyReco
 import type { Elicit } from "./requests.ts";
 import { DEFAULT_SETTINGS, DEVICES, type HostSettings, settingMistake } from "./settings.ts";
 
-export type ContextChange = Partial<HostSettings> & { displayMode?: McpUiDisplayMode };
+interface SettingsChange extends Partial<HostSettings> {
+  /** The host to behave like. `profile` means the same. */
+  host?: HostSettings["profile"];
+}
 
-export interface OpenOptions extends Partial<HostSettings>, Partial<Omit<CallPlan, "tool">> {
+export type ContextChange = SettingsChange & { displayMode?: McpUiDisplayMode };
+
+export interface OpenOptions extends SettingsChange, Partial<Omit<CallPlan, "tool">> {
   tool: string;
   onElicit?: Elicit;
   /** Device pixels for each CSS pixel. */
@@ -30,7 +35,7 @@ export interface HeadlessView extends CallRecord {
   element: Locator;
   /** Waits until the call has ended and the widget is at rest, then brings `frame` and the record up to date. */
   settled(): Promise<void>;
-  /** Theme, device, locale, time zone and display mode apply live. A new profile or faults mount the widget again. */
+  /** Theme, device, locale, time zone and display mode apply live. A new host or faults mount the widget again. */
   setContext(change: ContextChange): Promise<void>;
   callAppTool(name: string, args?: Arguments): Promise<CallToolResult>;
   cancel(): Promise<void>;
@@ -41,7 +46,8 @@ export interface HeadlessView extends CallRecord {
   close(): Promise<void>;
 }
 
-function merge(settings: HostSettings, change: Partial<HostSettings>): HostSettings {
+function merge(settings: HostSettings, { host, ...rest }: SettingsChange): HostSettings {
+  const change = { ...rest, profile: host ?? rest.profile };
   const names = (Object.keys(settings) as (keyof HostSettings)[]).filter((name) => change[name] !== undefined);
   const [mistake] = names.flatMap((name) => settingMistake(name, change[name]) ?? []);
   if (mistake) throw new UserError(mistake);

@@ -3,20 +3,31 @@ import type { PageReport } from "../probe/watch-page.ts";
 import { APP_MIME_TYPE, HOST_LIMITS, uncaughtFix } from "../spec/constants.ts";
 import { cspFix } from "../spec/csp.ts";
 import type { Finding } from "../spec/finding.ts";
+import { FEATURES, type Feature, type OptionalRequest, REQUEST_FEATURES } from "../spec/hosts/features.ts";
+import { violatedFeature } from "../spec/hosts/sandbox.ts";
+import { verdictOn } from "../spec/hosts/verdict.ts";
 import { resourceUriOf } from "../spec/tool-rules.ts";
 import { resultSize } from "./result-size.ts";
 
 /** A finding that is not yet tied to a tool or resource. `detail` is a stack, where there is one. */
 export type Diagnosis = Omit<Finding, "subject"> & { detail?: string };
 export type Problem = Diagnosis & Pick<Finding, "subject">;
+export type Violation = Extract<PageReport, { kind: "csp" }>;
 
 const error = (rule: string, cause: string, fix: string): Diagnosis => ({ rule, severity: "error", cause, fix });
 const warning = (rule: string, cause: string, fix: string): Diagnosis => ({ rule, severity: "warning", cause, fix });
 const count = (value: number): string => value.toLocaleString("en-US");
+const blockedByCsp = ({ blocked, directive }: Violation): string => `The CSP blocked ${blocked} (${directive}).`;
+
+/** Adds how each real host fares, where the trouble is the want of a feature. */
+function forWantOf(feature: Feature | undefined, diagnosis: Diagnosis): Diagnosis {
+  return feature ? { ...diagnosis, hosts: verdictOn(feature) } : diagnosis;
+}
 
 /** How ext-apps itself warns of it. */
 const LATE_HANDLER = /^\[ext-apps\] "tool(input|result)" handler registered after connect/;
-const CONNECT = "Create an App from ext-apps and call app.connect(). If a script fails before that, mend it first.";
+const CONNECT = "Create an App from ext-apps and call app.connect(). If a script fails before that, fix it first.";
+const ASK_FIRST = "Check app.getHostCapabilities() first, and hide or replace what needs it.";
 const NATURAL_HEIGHT = "Let the content set the height: remove 100vh and height: 100% from html, body and the root.";
 
 /** What can go wrong while a widget runs, each with its cause and fix. */
@@ -93,38 +104,77 @@ export const diagnose = {
           `Add "app" to that tool's visibility.`,
         )
       : error("refused-tool", `The widget called ${name}, which the server doesn't list.`, "Check the tool's name."),
-  ignoredCsp: (blocked: string, host: string) =>
-    error(
-      "csp-violation",
-      `The widget's csp declares ${blocked}, but ${host} is reported not to honour that entry.`,
-      "Use an https origin and no frame or base tag, or fetch the data through a tool.",
+  ignoredCsp: (violation: Violation, entry: string, lacked: Feature, host: string) =>
+    forWantOf(
+      lacked,
+      error(
+        "csp-violation",
+        `${blockedByCsp(violation)} The widget's csp declares ${entry}, but ${host} is reported not to honour that entry.`,
+        "Use an https origin and no frame or base tag, or fetch the data through a tool.",
+      ),
+    ),
+  unsupportedRequest: (method: OptionalRequest, host: string) =>
+    forWantOf(
+      REQUEST_FEATURES[method],
+      error("unsupported-feature", `The widget sent ${method}, which ${host} doesn't support.`, ASK_FIRST),
+    ),
+  unofferedRequest: (method: OptionalRequest, host: string) =>
+    forWantOf(
+      REQUEST_FEATURES[method],
+      warning(
+        "unsupported-feature",
+        `The widget sent ${method}, which ${host} doesn't offer and may not answer.`,
+        ASK_FIRST,
+      ),
+    ),
+  withheldPermission: (permission: Feature, host: string) =>
+    forWantOf(
+      permission,
+      warning(
+        "unsupported-feature",
+        `The widget asks for ${FEATURES[permission].label}, which ${host} doesn't grant.`,
+        "Catch the browser's refusal, and offer another way.",
+      ),
     ),
 };
 
 const BLOCKED = {
-  popup: ["A link or popup was blocked", "Open it with app.openLink({ url })."],
-  form: [
-    "A form's submission was blocked, and its submit event never fired",
-    'Handle the click of a type="button" button, and the Enter key, instead of submit.',
-  ],
-  download: ["A download was blocked", "Offer the file with app.downloadFile({ contents })."],
-  dialog: ["A browser dialog was blocked", "Ask or tell the user inside the widget, for instance in a <dialog>."],
+  popup: { feature: "popups", cause: "A link or popup was blocked", fix: "Open it with app.openLink({ url })." },
+  form: {
+    feature: "forms",
+    cause: "A form's submission was blocked, and its submit event never fired",
+    fix: 'Handle the click of a type="button" button, and the Enter key, instead of submit.',
+  },
+  download: {
+    feature: "downloadLinks",
+    cause: "A download was blocked",
+    fix: "Offer the file with app.downloadFile({ contents }).",
+  },
+  dialog: {
+    feature: "dialogs",
+    cause: "A browser dialog was blocked",
+    fix: "Ask or tell the user inside the widget, for instance in a <dialog>.",
+  },
 } as const;
 
 export function diagnoseReport(report: PageReport): Diagnosis | undefined {
   switch (report.kind) {
     case "error": {
-      const fix =
-        uncaughtFix(report.text) ?? "Mend the code that throws, or catch the error and show it in the widget.";
+      const fix = uncaughtFix(report.text) ?? "Fix the code that throws, or catch the error and show it in the widget.";
       return { ...error("uncaught-error", `Uncaught ${report.text}`, fix), detail: report.stack };
     }
     case "csp": {
-      const cause = `The CSP blocked ${report.blocked} (${report.directive}).`;
-      return { ...error("csp-violation", cause, cspFix(report.directive, report.blocked)), detail: report.stack };
+      const { directive, blocked, stack } = report;
+      const violation = error("csp-violation", blockedByCsp(report), cspFix(directive, blocked));
+      return forWantOf(violatedFeature(directive, blocked), { ...violation, detail: stack });
     }
     case "blocked": {
-      const [cause, fix] = BLOCKED[report.what];
-      return error(`blocked-${report.what}`, `${cause}: ${report.text}.`, fix);
+      const { feature, cause, fix } = BLOCKED[report.what];
+      // Allowing popups doesn't help a link that would replace the widget.
+      return forWantOf(
+        report.inPlace ? undefined : feature,
+        error(`blocked-${report.what}`, `${cause}: ${report.text}.`, fix),
+      );
     }
     case "console":
       return LATE_HANDLER.test(report.text) ? diagnose.lateHandler() : undefined;
@@ -142,19 +192,25 @@ export function diagnoseResult(tool: Tool, result: CallToolResult): Diagnosis[] 
   const { resultCharacters, safeResultCharacters } = HOST_LIMITS;
   if (size > safeResultCharacters) {
     found.push(
-      (size > resultCharacters ? error : warning)(
-        "result-size",
-        `The result has ${count(size)} characters. Near ${count(resultCharacters)}, Claude swaps it for a file pointer.`,
-        `Stay under ${count(safeResultCharacters)}: return one page, and let the widget fetch more with an app-only tool.`,
+      forWantOf(
+        "largeResults",
+        (size > resultCharacters ? error : warning)(
+          "result-size",
+          `The result has ${count(size)} characters. Near ${count(resultCharacters)}, Claude swaps it for a file pointer.`,
+          `Stay under ${count(safeResultCharacters)}: return one page, and let the widget fetch more with an app-only tool.`,
+        ),
       ),
     );
   }
   if (resourceUriOf(tool) && result.content?.some((block) => block.type === "resource_link")) {
     found.push(
-      warning(
-        "resource-link",
-        "The result holds a resource_link block. claude.ai was reported not to deliver such a result to a widget.",
-        "Put the URI in structuredContent or in text.",
+      forWantOf(
+        "resourceLinks",
+        warning(
+          "resource-link",
+          "The result holds a resource_link block. claude.ai was reported not to deliver such a result to a widget.",
+          "Put the URI in structuredContent or in text.",
+        ),
       ),
     );
   }

@@ -1,5 +1,7 @@
 import express from "express";
-import { CSP_KEYS, cspDirectives, cspHeader, isCspSource } from "../spec/csp.ts";
+import { CSP_KEYS, cspHeader, isCspSource } from "../spec/csp.ts";
+import { isProfileName, PROFILES } from "../spec/hosts/profiles.ts";
+import { hostDirectives } from "../spec/hosts/sandbox.ts";
 import type { ListenOptions } from "../support/listen.ts";
 import { LOOPBACK_NAMES } from "../support/local-guard.ts";
 import { type LocalServer, serveAssets, serveLocally } from "./http.ts";
@@ -20,7 +22,8 @@ export function startSandboxServer(options: ListenOptions & { allowHosts?: strin
       return void res.status(403).type("text").send("Only the workbench can use this page.");
     }
     const csp = query.has("csp") ? Object.fromEntries(CSP_KEYS.map((key) => [key, query.getAll(key)])) : undefined;
-    const directives = cspDirectives(csp);
+    const profile = query.get("profile");
+    const directives = hostDirectives(csp, PROFILES[isProfileName(profile) ? profile : "spec"]);
     // This allows nothing more. With a sample, the probe can tell a library's test for eval from a use of it.
     directives["script-src"]?.push("'report-sample'");
     res.set({ "content-security-policy": cspHeader(directives), "cache-control": "no-store" }).send(PAGE);

@@ -1,5 +1,5 @@
+import { offers, PROFILE_NAMES, PROFILES, type ProfileName } from "../spec/hosts/profiles.ts";
 import { FAULTS, type Fault } from "./faults.ts";
-import { PROFILES, type ProfileName } from "./profiles.ts";
 
 const insets = (top: number, bottom: number) => ({ top, right: 0, bottom, left: 0 });
 
@@ -31,14 +31,19 @@ export const DEFAULT_SETTINGS: HostSettings = {
   faults: [],
 };
 
-export function activeFaults({ profile, faults }: HostSettings): Fault[] {
-  return [...new Set([...PROFILES[profile].faults, ...faults])];
+/** The faults that are part of a profile. */
+export function profileFaults(profile: ProfileName): Fault[] {
+  return offers(PROFILES[profile], "largeResults") ? [] : ["cap-result"];
 }
 
-const CHOICES = {
+export function activeFaults({ profile, faults }: HostSettings): Fault[] {
+  return [...new Set([...profileFaults(profile), ...faults])];
+}
+
+const CHOICES: Record<Exclude<keyof HostSettings, "locale" | "timeZone">, string[]> = {
   theme: ["light", "dark"],
   device: Object.keys(DEVICES),
-  profile: Object.keys(PROFILES),
+  profile: PROFILE_NAMES,
   faults: Object.keys(FAULTS),
 };
 

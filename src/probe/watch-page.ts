@@ -5,7 +5,8 @@ export type PageReport =
   | { kind: "console"; level: "log" | "info" | "warn" | "error" | "debug"; text: string; stack?: string }
   | { kind: "error"; text: string; stack?: string }
   | { kind: "csp"; directive: string; blocked: string; stack?: string }
-  | { kind: "blocked"; what: "popup" | "form" | "download" | "dialog"; text: string }
+  // `inPlace` marks a link that would open in the widget's own frame.
+  | { kind: "blocked"; what: "popup" | "form" | "download" | "dialog"; text: string; inPlace?: boolean }
   // The dev shell alone sends these. It completes the handshake for a widget that doesn't, to stay reloadable.
   | { kind: "no-handshake" }
   | { kind: "reloaded" };
@@ -56,7 +57,7 @@ function watchConsole(report: (report: PageReport) => void): void {
 /** Call before the widget's own scripts, and after any `document.open()`, which drops the window's listeners. */
 export function watchPage(report: (report: PageReport) => void): void {
   watchConsole(report);
-  watchSandbox((what, text) => report({ kind: "blocked", what, text: text.slice(0, 200) }));
+  watchSandbox((what, text, link) => report({ kind: "blocked", what, text: text.slice(0, 200), ...link }));
   addEventListener("error", (event) => {
     // The browser's notice that it put off a callback to the next frame. Nothing failed.
     if (event.message?.startsWith("ResizeObserver loop")) return;

@@ -1,4 +1,4 @@
-type Blocked = (what: "popup" | "form" | "download" | "dialog", text: string) => void;
+type Blocked = (what: "popup" | "form" | "download" | "dialog", text: string, link?: { inPlace: true }) => void;
 
 /** Runs `spy` before each call of a method. */
 function spyOn<Owner extends object>(owner: Owner, name: keyof Owner, spy: (self: Owner, ...args: unknown[]) => void) {
@@ -27,7 +27,8 @@ function watchLinks(blocked: Blocked): void {
   function check(link: HTMLAnchorElement): void {
     const leavesPage = /^(https?:|mailto:|tel:|\/\/)/i.test(link.getAttribute("href") ?? "");
     if (link.hasAttribute("download")) blocked("download", link.download || link.href);
-    else if (link.href && (link.target === "_blank" || leavesPage)) blocked("popup", link.href);
+    else if (link.href && link.target === "_blank") blocked("popup", link.href);
+    else if (leavesPage) blocked("popup", link.href, { inPlace: true });
   }
   // A download link is usually clicked from code without ever joining the document.
   spyOn(HTMLAnchorElement.prototype, "click", (link) => link.isConnected || check(link));
@@ -74,7 +75,7 @@ function watchForms(blocked: Blocked): void {
   }
 }
 
-/** Reports what the minimal sandbox drops in silence. */
+/** Reports what the minimal sandbox drops in silence, whether or not this frame's does. */
 export function watchSandbox(blocked: Blocked): void {
   for (const name of ["open", "alert", "confirm", "prompt"] as const) {
     spyOn(window, name, (_self, first) => blocked(name === "open" ? "popup" : "dialog", `${name}(${first ?? ""})`));

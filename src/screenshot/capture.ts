@@ -1,7 +1,8 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { HeadlessView, OpenOptions } from "../host/headless.ts";
 import { textOf } from "../host/record.ts";
-import { formatFinding } from "../spec/finding.ts";
+import { type Finding, formatFinding } from "../spec/finding.ts";
+import { describeVerdict } from "../spec/hosts/verdict.ts";
 import { printable } from "../support/printable.ts";
 import { UserError } from "../support/user-error.ts";
 import type { AppSession } from "../testing/app-session.ts";
@@ -21,8 +22,13 @@ async function assetsLoaded(): Promise<void> {
   await Promise.race([loaded, new Promise((resolve) => setTimeout(resolve, 5000))]);
 }
 
+function describeProblem(problem: Finding): string {
+  const line = printable(formatFinding(problem));
+  return problem.hosts ? `${line}\n  Hosts: ${describeVerdict(problem.hosts)}.` : line;
+}
+
 function resultOf(view: HeadlessView, tool: string): CallToolResult {
-  const problems = view.problems.map((problem) => printable(formatFinding(problem)));
+  const problems = view.problems.map(describeProblem);
   const isEmpty = view.problems.some(({ rule }) => rule === "zero-height");
   if (view.phase !== "connected" || isEmpty) {
     const what = isEmpty ? "has no height" : view.phase === "closed" ? "closed itself" : "never connected";

@@ -9,7 +9,7 @@ import { assertReplaceable, fileStem, freePath, savePicture } from "./output.ts"
 
 type Look = Pick<
   OpenOptions,
-  "theme" | "device" | "displayMode" | "profile" | "locale" | "timeZone" | "scale" | "timeout"
+  "theme" | "device" | "displayMode" | "host" | "profile" | "locale" | "timeZone" | "scale" | "timeout"
 >;
 
 export interface ScreenshotFlags extends Look {

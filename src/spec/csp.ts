@@ -47,9 +47,14 @@ const KEY_FOR_DIRECTIVE: Record<string, (typeof CSP_KEYS)[number]> = {
   font: "resourceDomains",
 };
 
-/** What mends a violation: the csp entry to add, or what to do when no entry can allow it. */
+/** The key of a widget's csp that adds to a directive. */
+export function cspKeyFor(directive: string): (typeof CSP_KEYS)[number] | undefined {
+  return KEY_FOR_DIRECTIVE[directive.split("-")[0] ?? ""];
+}
+
+/** What fixes a violation: the csp entry to add, or what to do when no entry can allow it. */
 export function cspFix(directive: string, blocked: string): string {
-  const key = KEY_FOR_DIRECTIVE[directive.split("-")[0] ?? ""];
+  const key = cspKeyFor(directive);
   if (key && /^(https?|wss?):\/\//.test(blocked) && URL.canParse(blocked)) {
     return `Add to the widget's csp: ${key}: [${JSON.stringify(new URL(blocked).origin)}]`;
   }

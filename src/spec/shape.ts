@@ -2,7 +2,7 @@ import type { Finding } from "./finding.ts";
 import { closest, suggest } from "./suggest.ts";
 
 /** A finding whose subject the caller knows. It is an error unless it says otherwise. */
-export type Mistake = Pick<Finding, "rule" | "cause" | "fix"> & Partial<Pick<Finding, "severity">>;
+export type Mistake = Pick<Finding, "rule" | "cause" | "fix"> & Partial<Pick<Finding, "severity" | "hosts">>;
 
 export function about(kind: Finding["subject"]["kind"], name: string, mistakes: Iterable<Mistake>): Finding[] {
   return [...mistakes].map((mistake) => ({ severity: "error", subject: { kind, name }, ...mistake }));

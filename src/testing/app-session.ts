@@ -5,7 +5,9 @@ import { Connection, type Target } from "../host/connection.ts";
 import type { HeadlessHost, HeadlessView, OpenOptions } from "../host/headless.ts";
 import type { ClientOptions } from "../host/open-client.ts";
 import { readScenario, type Scenario } from "../host/scenarios.ts";
+import { settingMistake } from "../host/settings.ts";
 import { withoutLiveTool } from "../host/tools.ts";
+import type { ProfileName } from "../spec/hosts/profiles.ts";
 import { suggest } from "../spec/suggest.ts";
 import { resourceUriOf } from "../spec/tool-rules.ts";
 import { launchBrowser } from "../support/browser.ts";
@@ -22,6 +24,8 @@ export interface AppOptions extends Pick<ClientOptions, "apps" | "protocolVersio
   headers?: Record<string, string>;
   /** Short for the header `Authorization: Bearer TOKEN`. */
   token?: string;
+  /** The host that widgets are shown in, unless one names another. By default, the strict one: "spec". */
+  host?: ProfileName;
   /** A Playwright browser to use, which stays the caller's. By default, an installed Chrome, Edge or Chromium. */
   browser?: Browser;
 }
@@ -62,6 +66,8 @@ export class AppSession {
 
   /** Connects, or leaves nothing running. */
   static async start(options: AppOptions): Promise<AppSession> {
+    const mistake = settingMistake("profile", options.host ?? "spec");
+    if (mistake) throw new UserError(mistake);
     const session = await AppSession.#create(options);
     try {
       await session.connection.client();
@@ -119,7 +125,7 @@ export class AppSession {
     return this.#browser;
   }
 
-  /** Shows a tool's widget in the strict host. */
+  /** Shows a tool's widget in our host. */
   async open(options: OpenOptions): Promise<HeadlessView> {
     if (!resourceUriOf(await this.tool(options.tool)))
       throw new UserError(`The tool ${options.tool} has no widget to show.`);
@@ -127,7 +133,7 @@ export class AppSession {
     this.#host ??= Promise.all([import("../host/headless.ts"), browser]).then(([{ createHeadlessHost }, launched]) =>
       createHeadlessHost(this.connection, launched),
     );
-    return (await this.#host).open(options);
+    return (await this.#host).open({ ...options, profile: options.profile ?? this.#options.host });
   }
 
   close(): Promise<void> {

@@ -5,6 +5,8 @@ import type { RequestOptions } from "../host/requests.ts";
 import { type AppOptions, AppSession } from "./app-session.ts";
 
 export type { Problem } from "../host/problems.ts";
+export type { ProfileName } from "../spec/hosts/profiles.ts";
+export type { HostVerdict } from "../spec/hosts/verdict.ts";
 export type { AppOptions };
 export type Widget = HeadlessView;
 export type WidgetOptions = Omit<OpenOptions, "tool" | "arguments">;
@@ -16,7 +18,7 @@ export interface TestApp extends AsyncDisposable {
   listTools(): Promise<Tool[]>;
   /** Calls a tool as the model would. A tool's failure is a result with `isError`. */
   callTool(name: string, args?: Arguments, options?: CallOptions): Promise<CallToolResult>;
-  /** Calls a tool, shows its widget in the strict host, and waits until that is at rest. */
+  /** Calls a tool, shows its widget, and waits until that is at rest. */
   openWidget(tool: string, args?: Arguments, options?: WidgetOptions): Promise<Widget>;
   /** The same for a file of `scenarios/`, by name. */
   openScenario(name: string, options?: WidgetOptions): Promise<Widget>;

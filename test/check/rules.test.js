@@ -65,8 +65,15 @@ describe("the list of rules", () => {
 
   test("has a fixture for each", () => {
     const cases = [protocolCases, directoryProtocolCases, documentCases, browserCases, directoryBrowserCases].flat();
-    // These need a project or a broken browser. command.test.js and browser.test.js trip them.
-    const elsewhere = ["bad-scenario", "stale-scenario", "no-browser", "sandbox-unreachable", "unsafe-setting"];
+    // These need a project, a broken browser or a real host's profile. The other tests in this folder trip them.
+    const elsewhere = [
+      "bad-scenario",
+      "stale-scenario",
+      "no-browser",
+      "sandbox-unreachable",
+      "unsafe-setting",
+      "unsupported-feature",
+    ];
     expect(sorted([...cases.map(([expected]) => expected.split(" ")[1]), ...elsewhere])).toEqual(sorted(RULE_IDS));
   });
 });

@@ -99,8 +99,8 @@ test.each([
   expect(view.result.structuredContent).toEqual({ rows: 2 });
 });
 
-test("VS Code's profile delivers twice, and Claude's caps the result", async () => {
-  const twice = await received((await open("data", { profile: "vscode" })).frame);
+test("a fault delivers twice, and Claude's profile caps the result", async () => {
+  const twice = await received((await open("data", { faults: ["duplicate-result"] })).frame);
   expect(twice.map(({ type }) => type)).toEqual(["toolinput", "toolresult", "toolinput", "toolresult"]);
   const view = await open("huge", { profile: "claude" });
   expect(await view.frame.textContent("#out")).toContain("too large");

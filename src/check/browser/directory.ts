@@ -1,8 +1,8 @@
 // The rules of Claude's connector directory, as of August 2026, that need a running widget.
 import type { HeadlessView } from "../../host/headless.ts";
-import { PROFILES } from "../../host/profiles.ts";
 import { DEVICES, type HostSettings } from "../../host/settings.ts";
 import { styleVariables } from "../../host/theme.ts";
+import { PROFILES } from "../../spec/hosts/profiles.ts";
 import { browserAsset } from "../../support/package.ts";
 import type { CheckMistake } from "../report.ts";
 import type { Violation } from "./axe.browser.ts";

@@ -1,4 +1,5 @@
 import type { HeadlessHost, HeadlessView } from "../../host/headless.ts";
+import { offers, PROFILES, type ProfileName } from "../../spec/hosts/profiles.ts";
 import { about } from "../../spec/shape.ts";
 import { browserAsset } from "../../support/package.ts";
 import { UserError } from "../../support/user-error.ts";
@@ -12,6 +13,7 @@ export interface Viewing {
   play: Play;
   widget: Widget;
   look: Look;
+  profile: ProfileName;
   directory: boolean;
   timeout: number;
   assertServing(): Promise<unknown>;
@@ -22,7 +24,17 @@ const NEED_DATA = ["zero-height", "no-size"];
 /** After these there is no layout to judge. */
 const NO_LAYOUT = ["zero-height", "resize-loop"];
 
-async function pageMistakes(view: HeadlessView, { play, widget, look, directory }: Viewing): Promise<CheckMistake[]> {
+/** Where popups are allowed, the links that the check clicks would otherwise be visited. */
+async function stopNavigation({ page }: HeadlessView): Promise<void> {
+  await page
+    .context()
+    .route("**", (route) => (route.request().isNavigationRequest() ? route.abort() : route.fallback()));
+}
+
+async function pageMistakes(
+  view: HeadlessView,
+  { play, widget, look, profile, directory }: Viewing,
+): Promise<CheckMistake[]> {
   if (!(await isDrawn(view))) {
     const severity = play.result?.isError ? "warning" : "error";
     const fix =
@@ -43,6 +55,7 @@ async function pageMistakes(view: HeadlessView, { play, widget, look, directory 
       group: "phone",
     });
   }
+  if (offers(PROFILES[profile], "popups")) await stopNavigation(view);
   if (await view.frame.evaluate(() => window.mcpAppCheck.clickLinks())) await view.settled();
   return mistakes;
 }
@@ -57,12 +70,12 @@ function within<Value>(timeout: number, work: Promise<Value>): Promise<Value> {
 
 /** Shows a widget in one look, and gives what goes wrong. A play with no result only loads the widget. */
 export async function lookAt(host: HeadlessHost, viewing: Viewing): Promise<CheckFinding[]> {
-  const { play, widget, look, timeout } = viewing;
+  const { play, widget, look, profile, timeout } = viewing;
   const { result } = play;
   const data = result ? { result } : { result: { content: [] }, faults: ["drop-result" as const] };
   let view: HeadlessView | undefined;
   try {
-    view = await host.open({ tool: play.tool.name, arguments: play.arguments, ...data, ...look, timeout });
+    view = await host.open({ tool: play.tool.name, arguments: play.arguments, ...data, ...look, profile, timeout });
     const hasLayout =
       result && view.phase === "connected" && !view.problems.some(({ rule }) => NO_LAYOUT.includes(rule));
     const mistakes = hasLayout ? await within(timeout, pageMistakes(view, viewing)) : [];

@@ -111,8 +111,8 @@ function clickLinks(): number {
       isSeen(element),
   );
   for (const link of links.slice(0, MOST_LINKS)) {
-    // The sandbox drops a new tab, where following the link would end the page.
-    link.target = "_blank";
+    // Following the link in this frame would end the page. A named window lets the probe still tell the two kinds apart.
+    if (link.target !== "_blank") link.target = "mcp-app-check";
     link.click();
   }
   return links.length;

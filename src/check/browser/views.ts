@@ -60,12 +60,12 @@ function excused(finding: CheckFinding, lacks: string[]): CheckFinding {
   return { ...finding, severity: "warning", cause: `${finding.cause} (It ran without ${lacks.join(" and ")}.)` };
 }
 
-/** Shows each widget in the strict host: in light, in dark and on a phone. */
+/** Shows each widget in our host: in light, in dark and on a phone. */
 export async function checkViews(
   session: AppSession,
   surface: Surface,
   plays: Play[],
-  options: Pick<Viewing, "directory" | "timeout">,
+  options: Pick<Viewing, "profile" | "directory" | "timeout">,
   found: Collector,
 ): Promise<void> {
   const showings = planShowings(plays, surface, found);

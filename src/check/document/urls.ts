@@ -1,5 +1,6 @@
 import { diagnose } from "../../host/problems.ts";
 import { cspFix } from "../../spec/csp.ts";
+import { verdictOn } from "../../spec/hosts/verdict.ts";
 import { admits, isLoopback } from "../origins.ts";
 import type { CheckMistake } from "../report.ts";
 import type { Reference } from "./reference.ts";
@@ -24,11 +25,12 @@ export function readBase(href: string | undefined, policy: Policy): { base: URL;
     rule: "base-tag",
     severity: isDeclared ? "warning" : "error",
     cause: isDeclared
-      ? `Claude and ChatGPT were reported to block its <base href="${href}">, though the csp declares it.`
+      ? `Some hosts block its <base href="${href}">, though the csp declares it.`
       : `The CSP blocks its <base href="${href}">.`,
     fix: "Remove the tag, and inline the files or give their full URLs.",
     needles: ["<base"],
     confirmedBy: "(base-uri)",
+    ...(isDeclared && { hosts: verdictOn("baseUris"), isCertain: true }),
   };
   return { base: isDeclared ? url : SANDBOX, mistakes: [mistake] };
 }
@@ -42,7 +44,14 @@ export function urlMistake(reference: Reference, policy: Policy, base: URL): Che
   if (url.protocol === "data:" && directive === "font-src") {
     const cause = "It has a font as a data: URL, which the CSP blocks.";
     const clues = { needles: ["@font-face"], confirmedBy: "data (font-src)" };
-    return { ...common, ...clues, rule: "data-font", cause, fix: cspFix(directive, "data") };
+    return {
+      ...common,
+      ...clues,
+      rule: "data-font",
+      cause,
+      fix: cspFix(directive, "data"),
+      hosts: verdictOn("dataFonts"),
+    };
   }
   if (!/^(http|ws)s?:$/.test(url.protocol)) return undefined;
   if (url.origin === SANDBOX.origin)
@@ -50,9 +59,10 @@ export function urlMistake(reference: Reference, policy: Policy, base: URL): Che
   const isDeclared = isAllowed(policy, directive, url);
   if (isDeclared && directive !== "frame-src") return undefined;
   if (isDeclared) {
-    const cause = `It embeds ${url.origin} in a frame. Claude blocks frames, even declared ones.`;
+    const cause = `It embeds ${url.origin} in a frame. Some hosts block frames, even declared ones.`;
     const fix = "Draw the content in the widget, or open it with app.openLink({ url }).";
-    return { ...common, rule: "nested-frame", severity: "warning", cause, fix };
+    const clues = { isCertain, confirmedBy: `blocked ${url.origin}` };
+    return { ...common, ...clues, rule: "nested-frame", severity: "warning", cause, fix, hosts: verdictOn("frames") };
   }
   const fix = cspFix(directive, url.href);
   const blocked = { ...common, group: fix + url.origin, confirmedBy: `blocked ${url.origin}` };

@@ -1,4 +1,5 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { PROFILE_NAMES } from "../../spec/hosts/profiles.ts";
 import { withAppOptions } from "../app-options.ts";
 import { collect, examples } from "../options.ts";
 
@@ -12,6 +13,7 @@ export function registerCheck(program: Command): void {
     .command("check")
     .description("find what would break in a real host")
     .argument("[url]", "an MCP server to check (default: the project, which needn't be running)")
+    .addOption(new Option("--host <name>", "judge by one host, not by the strict spec").choices(PROFILE_NAMES))
     .option("--directory", "add the rules of Claude's connector directory")
     .option("--json", "print the report as JSON")
     .option("--no-browser", "don't run the widgets")
@@ -22,6 +24,7 @@ export function registerCheck(program: Command): void {
       "after",
       examples(
         "mcp-app check",
+        "mcp-app check --host claude",
         "mcp-app check --directory --json",
         'mcp-app check https://example.com/mcp --header "Authorization: Bearer TOKEN"',
       ),

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { PROFILES } from "../../host/profiles.ts";
 import { DEVICES } from "../../host/settings.ts";
+import { PROFILE_NAMES } from "../../spec/hosts/profiles.ts";
 import { withAppOptions } from "../app-options.ts";
 import { examples } from "../options.ts";
 
@@ -25,7 +25,8 @@ export function registerScreenshot(program: Command): void {
     .addOption(choice("--theme <name>", "the theme, light by default", ["light", "dark"]))
     .addOption(choice("--device <name>", "the screen, desktop by default", Object.keys(DEVICES)))
     .addOption(choice("--display-mode <name>", "if the widget supports it", ["inline", "fullscreen", "pip"]))
-    .addOption(choice("--profile <name>", "the host to approximate, spec by default", Object.keys(PROFILES)))
+    .addOption(choice("--host <name>", "the host to behave like, spec by default", PROFILE_NAMES))
+    .addOption(choice("--profile <name>", "the same as --host", PROFILE_NAMES).conflicts("host").hideHelp())
     .option("--locale <tag>", "such as de-DE (default: en-US)")
     .option("--time-zone <name>", "such as Asia/Tokyo (default: UTC)")
     .option("--scale <number>", "picture pixels for each CSS pixel (default: 1)", parseScale)

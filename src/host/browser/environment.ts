@@ -1,4 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/client";
+import { isKnownAs } from "../../spec/hosts/verdict.ts";
 import type { Fault } from "../faults.ts";
 import type { Diagnosis, Problem } from "../problems.ts";
 import type { CallEvent } from "../record.ts";
@@ -29,6 +30,7 @@ export function hasFault(host: Environment, fault: Fault): boolean {
 }
 
 export function reportProblem(host: Environment, subject: Problem["subject"], diagnosis: Diagnosis): void {
+  if (isKnownAs("works", host.settings().profile, diagnosis.hosts)) return;
   host.emit({ type: "add", list: "problems", item: { ...diagnosis, subject } });
 }
 

@@ -1,5 +1,6 @@
 import { type JSONRPCMessage, ProtocolErrorCode, type Transport } from "@modelcontextprotocol/client";
 import { JSONRPCMessageSchema } from "@modelcontextprotocol/core";
+import { REQUEST_FEATURES } from "../../spec/hosts/features.ts";
 import { type Diagnosis, diagnose } from "../problems.ts";
 import { isLiveRequest } from "../tools.ts";
 import type { ProbeReport } from "./sandbox-messages.ts";
@@ -11,7 +12,11 @@ interface Listeners {
   onProblem(diagnosis: Diagnosis): void;
 }
 
-const MISUSE: number[] = [ProtocolErrorCode.MethodNotFound, ProtocolErrorCode.InvalidParams];
+/** A request that only this profile lacks has been reported as such. */
+function isMisuse(method: string, code: number): boolean {
+  if (code === ProtocolErrorCode.MethodNotFound) return !Object.hasOwn(REQUEST_FEATURES, method);
+  return code === ProtocolErrorCode.InvalidParams;
+}
 
 /** Carries the bridge to one sandbox frame, checking source and origin, and watches what passes. */
 export class FrameTransport implements Transport {
@@ -76,7 +81,7 @@ export class FrameTransport implements Transport {
       const method = this.#open.get(`${to} ${message.id}`)?.method;
       // The server's own refusals pass through here too, and those are for the widget to handle.
       const isHostMethod = to === "widget" && method && !/^(tools|resources)\//.test(method);
-      if (isHostMethod && "error" in message && MISUSE.includes(message.error.code)) {
+      if (isHostMethod && "error" in message && isMisuse(method, message.error.code)) {
         this.#listeners.onProblem(diagnose.rejectedRequest(method, message.error.message.replace(/\s+/g, " ")));
       }
       this.#answer(`${to} ${message.id}`, message);

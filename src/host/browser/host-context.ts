@@ -1,5 +1,5 @@
 import type { McpUiDisplayMode, McpUiHostCapabilities, McpUiHostContext } from "@modelcontextprotocol/ext-apps";
-import { PROFILES } from "../profiles.ts";
+import { type HostProfile, offers, PROFILES } from "../../spec/hosts/profiles.ts";
 import { DEVICES, type HostSettings } from "../settings.ts";
 import { styleVariables } from "../theme.ts";
 
@@ -7,16 +7,18 @@ export const HOST_INFO = { name: "mcp-app-workbench", version: "1" };
 
 const CONTENT = { text: {}, image: {}, audio: {}, resource: {}, resourceLink: {} };
 
-export const HOST_CAPABILITIES: McpUiHostCapabilities = {
-  openLinks: {},
-  downloadFile: {},
-  logging: {},
-  serverTools: { listChanged: true },
-  serverResources: { listChanged: true },
-  message: CONTENT,
-  updateModelContext: { ...CONTENT, structuredContent: {} },
-  viewState: { maxBytes: 64 * 1024 },
-};
+export function hostCapabilities(profile: HostProfile): McpUiHostCapabilities {
+  return {
+    openLinks: {},
+    logging: {},
+    ...(offers(profile, "downloads") && { downloadFile: {} }),
+    ...(offers(profile, "toolCalls") && { serverTools: { listChanged: true } }),
+    ...(offers(profile, "resourceReads") && { serverResources: { listChanged: true } }),
+    ...(offers(profile, "messages") && { message: CONTENT }),
+    ...(offers(profile, "modelContext") && { updateModelContext: { ...CONTENT, structuredContent: {} } }),
+    ...(offers(profile, "viewState") && { viewState: { maxBytes: 64 * 1024 } }),
+  };
+}
 
 export function hostContext(settings: HostSettings, displayMode: McpUiDisplayMode, box: Element): McpUiHostContext {
   const { theme, locale, timeZone } = settings;

@@ -1,7 +1,9 @@
 import type { McpUiResourceCsp, McpUiResourcePermissions } from "@modelcontextprotocol/ext-apps";
 import { buildAllowAttribute } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { CSP_KEYS } from "../../spec/csp.ts";
-import { SANDBOX_FLAGS } from "./sandbox-messages.ts";
+import { PROFILES } from "../../spec/hosts/profiles.ts";
+import { sandboxFlags } from "../../spec/hosts/sandbox.ts";
+import type { HostSettings } from "../settings.ts";
 
 export interface Grants {
   csp?: McpUiResourceCsp;
@@ -9,13 +11,18 @@ export interface Grants {
 }
 
 /** The outer frame, which loads the proxy page under the widget's CSP. It is hidden for as long as it is inert. */
-export function createSandboxFrame(origin: string, title: string, theme: string, grants: Grants): HTMLIFrameElement {
-  const query = new URLSearchParams({ parent: location.origin, theme, ...(grants.csp && { csp: "" }) });
+export function createSandboxFrame(
+  origin: string,
+  title: string,
+  { theme, profile }: HostSettings,
+  grants: Grants,
+): HTMLIFrameElement {
+  const query = new URLSearchParams({ parent: location.origin, theme, profile, ...(grants.csp && { csp: "" }) });
   for (const key of CSP_KEYS) for (const source of grants.csp?.[key] ?? []) query.append(key, source);
   const frame = document.createElement("iframe");
   frame.title = title;
   frame.inert = true;
-  frame.sandbox.value = SANDBOX_FLAGS;
+  frame.sandbox.value = sandboxFlags(PROFILES[profile]);
   frame.allow = buildAllowAttribute(grants.permissions);
   frame.src = `${origin}/sandbox?${query}`;
   return frame;

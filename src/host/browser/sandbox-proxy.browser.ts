@@ -1,5 +1,5 @@
 // The spec's sandbox proxy: a page on the second origin that holds the widget's frame and relays its messages.
-import { SANDBOX_FLAGS } from "./sandbox-messages.ts";
+export {};
 
 const RESERVED = "ui/notifications/sandbox-";
 const PROLOGUE = /^(?:\s|<!--.*?-->)*<!doctype[^>]*>/is;
@@ -13,10 +13,10 @@ function matchTheme(theme: unknown): void {
   if (typeof theme === "string") document.documentElement.style.colorScheme = theme;
 }
 
-function show(html: string): void {
+function show({ html, sandbox }: { html: string; sandbox: string }): void {
   view = document.createElement("iframe");
   view.title = "Widget";
-  view.sandbox.value = SANDBOX_FLAGS;
+  view.sandbox.value = sandbox;
   document.body.append(view);
   // The probe follows the doctype on the same line, which keeps the rendering mode and the line numbers.
   const prologue = PROLOGUE.exec(html)?.[0] ?? "";
@@ -32,7 +32,7 @@ addEventListener("message", ({ source, origin: sender, data }) => {
     matchTheme(data?.result?.hostContext?.theme);
     if (data?.method === "ui/notifications/host-context-changed") matchTheme(data.params.theme);
     if (!isReserved) view?.contentWindow?.postMessage(data, origin);
-    else if (!view && data.method === `${RESERVED}resource-ready`) show(data.params.html);
+    else if (!view && data.method === `${RESERVED}resource-ready`) show(data.params);
   } else if (view && source === view.contentWindow && sender === origin && !isReserved) {
     parent.postMessage(data, hostOrigin);
   }

@@ -1,6 +1,7 @@
-import { CSP_KEYS } from "../../spec/csp.ts";
-import { type Diagnosis, diagnose, diagnoseReport } from "../problems.ts";
-import { grantedCsp, PROFILES } from "../profiles.ts";
+import { cspKeyFor } from "../../spec/csp.ts";
+import { PROFILES } from "../../spec/hosts/profiles.ts";
+import { declaredSources, lackedFor } from "../../spec/hosts/sandbox.ts";
+import { type Diagnosis, diagnose, diagnoseReport, type Violation } from "../problems.ts";
 import type { WidgetResource } from "../widget-resource.ts";
 import { type Environment, reportProblem } from "./environment.ts";
 import type { ProbeReport } from "./sandbox-messages.ts";
@@ -59,7 +60,7 @@ export class ViewHealth {
       const level = report.kind === "error" ? "error" : String(report.level);
       this.#host.emit({ type: "add", list: "console", item: { level, text: String(report.text) } });
     }
-    const diagnosis = (report.kind === "csp" && this.#ignoredEntry(report.blocked)) || diagnoseReport(report);
+    const diagnosis = (report.kind === "csp" && this.#ignoredEntry(report)) || diagnoseReport(report);
     // The sandbox's long address says nothing about the widget.
     const detail = diagnosis?.detail?.replace(/https?:\/\/[^/\s]+\/sandbox\?[^\s:]*/g, this.#resource.uri);
     if (diagnosis) this.report({ ...diagnosis, detail });
@@ -71,14 +72,16 @@ export class ViewHealth {
   }
 
   /** Telling the author to add an entry is no help when they have, and this profile drops it. */
-  #ignoredEntry(blocked: string): Diagnosis | undefined {
+  #ignoredEntry(violation: Violation): Diagnosis | undefined {
     const profile = PROFILES[this.#host.settings().profile];
-    const [declared, granted] = [PROFILES.spec, profile].map((host) => grantedCsp(this.#resource.meta.csp, host));
-    const dropped = CSP_KEYS.flatMap(
-      (key) => declared?.[key]?.filter((entry) => !granted?.[key]?.includes(entry)) ?? [],
-    );
-    const host = URL.parse(blocked)?.host;
-    const entry = host && dropped.find((source) => host.endsWith(source.split("/")[2]?.replace("*", "") ?? source));
-    return entry ? diagnose.ignoredCsp(entry, profile.label) : undefined;
+    const key = cspKeyFor(String(violation.directive));
+    const host = URL.parse(violation.blocked)?.host;
+    if (!key || !host) return undefined;
+    for (const entry of declaredSources(this.#resource.meta.csp, key)) {
+      const lacked = lackedFor(key, entry, profile);
+      const isForHost = host.endsWith(entry.split("/")[2]?.replace("*", "") ?? entry);
+      if (lacked && isForHost) return diagnose.ignoredCsp(violation, entry, lacked, profile.label);
+    }
+    return undefined;
   }
 }

@@ -5,8 +5,8 @@ import {
   type McpUiDisplayMode,
   type McpUiResourceMeta,
 } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { type HostProfile, PROFILES } from "../../spec/hosts/profiles.ts";
 import { diagnose } from "../problems.ts";
-import { type HostProfile, PROFILES } from "../profiles.ts";
 import { AutoHeight } from "./auto-height.ts";
 import type { Environment } from "./environment.ts";
 import type { ViewHealth } from "./view-health.ts";

@@ -7,6 +7,12 @@ import { type Diagnosis, diagnose } from "../problems.ts";
 import { type CallLists, type Outcome, textOf } from "../record.ts";
 import { isLiveRequest } from "../tools.ts";
 import { delay, type Environment, hasFault } from "./environment.ts";
+import type { RequestGate } from "./request-gate.ts";
+
+interface Checks {
+  gate: RequestGate;
+  report(found: Diagnosis): void;
+}
 
 const LINK_PROTOCOLS = ["http:", "https:", "mailto:", "tel:"];
 const USER_REJECTED = -32000;
@@ -24,13 +30,14 @@ function downloadName(item: CallLists["downloads"][number]["item"]): string {
 }
 
 /** Answers what a widget asks of the server. AppBridge's own forwarding ignores visibility and drops progress. */
-export function forwardServerRequests(bridge: AppBridge, host: Environment, report: (found: Diagnosis) => void): void {
+export function forwardServerRequests(bridge: AppBridge, host: Environment, { gate, report }: Checks): void {
   const via = (signal: AbortSignal) => ({
     signal,
     session: hasFault(host, "split-sessions") ? ("widget" as const) : undefined,
   });
 
   async function admit(name: string): Promise<void> {
+    gate("tools/call");
     const tool = (await host.tools()).find((listed) => listed.name === name);
     if (!tool || !isVisibleTo(tool, "app")) {
       const refusal = diagnose.refusedTool(name, tool !== undefined);
@@ -71,20 +78,25 @@ export function forwardServerRequests(bridge: AppBridge, host: Environment, repo
       ended.abort();
     }
   };
-  bridge.onreadresource = ({ uri }, { mcpReq }) => host.server.request("resources/read", { uri }, via(mcpReq.signal));
+  bridge.onreadresource = ({ uri }, { mcpReq }) => {
+    if (!isLiveRequest("resources/read", { uri })) gate("resources/read");
+    return host.server.request("resources/read", { uri }, via(mcpReq.signal));
+  };
   bridge.onlistresources = (params, { mcpReq }) => host.server.request("resources/list", params, via(mcpReq.signal));
   bridge.onlistresourcetemplates = (params, { mcpReq }) =>
     host.server.request("resources/templates/list", params, via(mcpReq.signal));
 }
 
 /** Records what a widget asks of the host. Nothing is opened or saved here: the page leaves that to the user. */
-export function recordHostRequests(bridge: AppBridge, host: Environment, report: (found: Diagnosis) => void): void {
+export function recordHostRequests(bridge: AppBridge, host: Environment, { gate, report }: Checks): void {
   const { emit } = host;
   bridge.onmessage = async ({ content }) => {
+    gate("ui/message");
     emit({ type: "add", list: "messages", item: { text: textOf(content), content } });
     return {};
   };
   bridge.onupdatemodelcontext = async (update) => {
+    gate("ui/update-model-context");
     if (hasFault(host, "drop-context")) return {};
     emit({ type: "add", list: "contextUpdates", item: { ...update, text: textOf(update.content) } });
     return {};
@@ -98,10 +110,12 @@ export function recordHostRequests(bridge: AppBridge, host: Environment, report:
     return {};
   };
   bridge.ondownloadfile = async ({ contents }) => {
+    gate("ui/download-file");
     for (const item of contents) emit({ type: "add", list: "downloads", item: { name: downloadName(item), item } });
     return {};
   };
   bridge.onsetviewstate = async ({ state }) => {
+    gate("ui/set-view-state");
     emit({ type: "state", state: { viewState: state } });
     return {};
   };

@@ -1,14 +1,17 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { AppBridge, type McpUiDisplayMode, type McpUiHostContext } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { PERMISSION_FEATURES } from "../../spec/hosts/features.ts";
+import { type HostProfile, offers, PROFILES } from "../../spec/hosts/profiles.ts";
+import { grantedCsp, grantedPermissions, sandboxFlags } from "../../spec/hosts/sandbox.ts";
 import { type Diagnosis, diagnose } from "../problems.ts";
-import { grantedCsp, PROFILES } from "../profiles.ts";
 import type { CallState, ViewState } from "../record.ts";
 import type { WidgetResource } from "../widget-resource.ts";
 import type { Environment } from "./environment.ts";
 import { FrameTransport } from "./frame-transport.ts";
-import { HOST_CAPABILITIES, HOST_INFO, hostContext } from "./host-context.ts";
+import { HOST_INFO, hostCapabilities, hostContext } from "./host-context.ts";
+import { createRequestGate } from "./request-gate.ts";
 import { createSandboxFrame, type Grants } from "./sandbox-frame.ts";
-import { type ProbeReport, SANDBOX_FLAGS } from "./sandbox-messages.ts";
+import type { ProbeReport } from "./sandbox-messages.ts";
 import { ViewHealth } from "./view-health.ts";
 import { ViewLayout } from "./view-layout.ts";
 import { forwardServerRequests, recordHostRequests } from "./view-requests.ts";
@@ -41,14 +44,17 @@ export class WidgetView {
 
   constructor(host: Environment, options: ViewOptions) {
     const { tool, resource, viewState } = options;
-    const { profile, theme } = host.settings();
-    const grants = { csp: grantedCsp(resource.meta.csp, PROFILES[profile]), permissions: resource.meta.permissions };
+    const profile = PROFILES[host.settings().profile];
+    const grants = {
+      csp: grantedCsp(resource.meta.csp, profile),
+      permissions: grantedPermissions(resource.meta.permissions, profile),
+    };
     const origin = host.sandboxOrigin();
     this.options = options;
     this.#host = host;
     this.#health = new ViewHealth(host, resource);
     this.layout = new ViewLayout(host, this.#health, resource.meta, options.displayMode);
-    this.frame = createSandboxFrame(origin, `Widget of ${tool.name}`, theme, grants);
+    this.frame = createSandboxFrame(origin, `Widget of ${tool.name}`, host.settings(), grants);
     this.#transport = new FrameTransport(this.frame, origin, {
       onTraffic: host.onTraffic,
       onReport: (report) => this.#read(report),
@@ -56,9 +62,14 @@ export class WidgetView {
     });
     // The box has its final width only once it holds the frame. The frame can't speak before this task ends.
     host.box.append(this.frame);
-    const capabilities = { ...HOST_CAPABILITIES, sandbox: grants };
-    this.bridge = new AppBridge(null, HOST_INFO, capabilities, { hostContext: { ...this.#context(), viewState } });
-    this.#listen(grants);
+    const capabilities = { ...hostCapabilities(profile), sandbox: grants };
+    const context = { ...this.#context(), ...(offers(profile, "viewState") && { viewState }) };
+    this.bridge = new AppBridge(null, HOST_INFO, capabilities, { hostContext: context });
+    this.#listen(profile, grants);
+    for (const name of PERMISSION_FEATURES) {
+      const isWithheld = resource.meta.permissions?.[name] && !offers(profile, name);
+      if (isWithheld) this.#health.report(diagnose.withheldPermission(name, profile.label));
+    }
     void this.bridge.connect(this.#transport);
     this.#health.expect("sandbox-unreachable", () => this.#fail(diagnose.noSandbox(origin)));
     this.#resizes.observe(host.box);
@@ -92,14 +103,16 @@ export class WidgetView {
     await this.bridge.close();
   }
 
-  #listen(grants: Grants): void {
+  #listen(profile: HostProfile, grants: Grants): void {
     const { bridge, options } = this;
-    forwardServerRequests(bridge, this.#host, this.#health.report);
-    recordHostRequests(bridge, this.#host, this.#health.report);
+    const { report } = this.#health;
+    const checks = { report, gate: createRequestGate(profile, report) };
+    forwardServerRequests(bridge, this.#host, checks);
+    recordHostRequests(bridge, this.#host, checks);
     bridge.onsandboxready = () => {
       this.#health.arrived("sandbox-unreachable");
       this.#expectHandshake({ loading: true });
-      void bridge.sendSandboxResourceReady({ html: options.resource.html, sandbox: SANDBOX_FLAGS, ...grants });
+      void bridge.sendSandboxResourceReady({ html: options.resource.html, sandbox: sandboxFlags(profile), ...grants });
     };
     bridge.oninitialized = () => {
       this.isConnected = true;

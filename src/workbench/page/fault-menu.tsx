@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { FAULTS, type Fault } from "../../host/faults.ts";
-import { PROFILES } from "../../host/profiles.ts";
-import { activeFaults } from "../../host/settings.ts";
+import { activeFaults, profileFaults } from "../../host/settings.ts";
+import { PROFILES } from "../../spec/hosts/profiles.ts";
 import { change, settings } from "./state/settings.ts";
 
 function toggle(fault: Fault): void {
@@ -12,6 +12,7 @@ function toggle(fault: Fault): void {
 export function FaultMenu(): VNode {
   const active = activeFaults(settings.value);
   const profile = PROFILES[settings.value.profile];
+  const builtIn = profileFaults(settings.value.profile);
   return (
     <div class="control">
       <span id="faults-label">Faults</span>
@@ -32,13 +33,13 @@ export function FaultMenu(): VNode {
               <input
                 type="checkbox"
                 checked={active.includes(fault)}
-                disabled={profile.faults.includes(fault)}
+                disabled={builtIn.includes(fault)}
                 onChange={() => toggle(fault)}
               />
               <span>
                 {FAULTS[fault].label}
                 <span class="hint">
-                  {FAULTS[fault].effect} {profile.faults.includes(fault) && `Part of the ${profile.label} profile.`}
+                  {FAULTS[fault].effect} {builtIn.includes(fault) && `Part of the ${profile.label} profile.`}
                 </span>
               </span>
             </label>

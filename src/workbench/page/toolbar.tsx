@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useId, useState } from "preact/hooks";
-import { PROFILES, type ProfileName } from "../../host/profiles.ts";
 import { DEVICES, settingMistake } from "../../host/settings.ts";
+import { PROFILES, type ProfileName } from "../../spec/hosts/profiles.ts";
 import { Segments, Select } from "./controls.tsx";
 import { FaultMenu } from "./fault-menu.tsx";
 import { chooseDisplayMode, frontTurn } from "./state/conversation.ts";

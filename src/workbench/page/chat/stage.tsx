@@ -1,21 +1,20 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { PROFILES } from "../../../host/profiles.ts";
 import { DEVICES } from "../../../host/settings.ts";
 import { isReadOnly, runsByItself } from "../../../host/tools.ts";
-import { monthName } from "../format.ts";
+import { PROFILES } from "../../../spec/hosts/profiles.ts";
 import { selectedTool } from "../state/composer.ts";
 import { chooseDisplayMode, frontTurn, removeTurns, turns } from "../state/conversation.ts";
 import { settings, textOnly } from "../state/settings.ts";
 import { ActivityView } from "./activity.tsx";
+import { describeProfile } from "./profile-note.ts";
 import { TurnView } from "./turn-view.tsx";
 
 const DEVICE_MARGIN = 16;
 
 function hostNote(): string {
   if (textOnly.value) return "A host without apps. It doesn't declare the UI extension, and shows only text.";
-  const { label, asOf, summary } = PROFILES[settings.value.profile];
-  return settings.value.profile === "spec" ? "" : `An approximation of ${label}, as of ${monthName(asOf)}. ${summary}`;
+  return describeProfile(PROFILES[settings.value.profile]);
 }
 
 function Empty(): VNode {

@@ -1,8 +1,8 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { ComponentChildren, VNode } from "preact";
-import { PROFILES } from "../../../host/profiles.ts";
 import { resultSize } from "../../../host/result-size.ts";
 import { HOST_LIMITS } from "../../../spec/constants.ts";
+import { offers, PROFILES } from "../../../spec/hosts/profiles.ts";
 import { Content, LongText } from "../chat/content.tsx";
 import { count, ownResult, plural, pretty } from "../format.ts";
 import { turns } from "../state/conversation.ts";
@@ -41,7 +41,7 @@ function TurnForModel({ turn, number }: { turn: Turn; number: number }): VNode {
   const { result, error, running, contextUpdates, messages, viewState } = turn.record.value;
   const context = contextUpdates.at(-1);
   const { structuredContent, _meta } = ownResult(result ?? { content: [] });
-  const seesStructured = PROFILES[settings.value.profile].modelSeesStructuredContent;
+  const seesStructured = offers(PROFILES[settings.value.profile], "structuredContentForModel");
   const unseen = {
     structuredContent: seesStructured ? undefined : structuredContent,
     _meta,

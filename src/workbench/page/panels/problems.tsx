@@ -1,15 +1,17 @@
 import type { VNode } from "preact";
 import type { Problem } from "../../../host/problems.ts";
+import { describeVerdict } from "../../../spec/hosts/verdict.ts";
 import { problems } from "../state/conversation.ts";
 
 export function ProblemCard({ problem }: { problem: Problem }): VNode {
-  const { severity, rule, subject, cause, fix, detail } = problem;
+  const { severity, rule, subject, cause, fix, hosts, detail } = problem;
   return (
     <div class={`problem ${severity}`}>
       <p class="hint">
         <strong>{severity === "error" ? "Error" : "Warning"}</strong> · {rule} · {subject.name}
       </p>
       <p class="cause">{cause}</p>
+      {hosts && <p>Hosts: {describeVerdict(hosts)}.</p>}
       <p>{fix}</p>
       {detail && (
         <details>

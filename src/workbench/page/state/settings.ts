@@ -1,7 +1,7 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
 import { signal } from "@preact/signals";
-import { PROFILES } from "../../../host/profiles.ts";
 import { DEFAULT_SETTINGS, type HostSettings, settingMistake } from "../../../host/settings.ts";
+import { PROFILES } from "../../../spec/hosts/profiles.ts";
 import { opened } from "./address.ts";
 
 const { locale, timeZone } = Intl.DateTimeFormat().resolvedOptions();

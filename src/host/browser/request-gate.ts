@@ -1,0 +1,17 @@
+import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import { type OptionalRequest, REQUEST_FEATURES } from "../../spec/hosts/features.ts";
+import type { HostProfile } from "../../spec/hosts/profiles.ts";
+import { type Diagnosis, diagnose } from "../problems.ts";
+
+/** Throws, as the profile's host would, for a request that it lacks. */
+export type RequestGate = (method: OptionalRequest) => void;
+
+export function createRequestGate(profile: HostProfile, report: (found: Diagnosis) => void): RequestGate {
+  return (method) => {
+    const support = profile.support[REQUEST_FEATURES[method]];
+    if (support === "not-offered") report(diagnose.unofferedRequest(method, profile.label));
+    if (support !== "no") return;
+    report(diagnose.unsupportedRequest(method, profile.label));
+    throw new ProtocolError(ProtocolErrorCode.MethodNotFound, `Method not found: ${method}`);
+  };
+}
