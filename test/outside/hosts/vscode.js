@@ -86,15 +86,14 @@ export async function startVsCode({ settings, pageOptions } = {}) {
 
   /** A webview is an outer frame, which holds the widget's. That one is named "active-frame" once it has loaded. */
   async function newWidgetFrame(earlierFrames) {
-    const allow = page.getByRole("button", { name: /^Allow/ }).first();
+    const allow = page.locator(".monaco-button", { hasText: /^Allow/ }).first();
     if (await allow.isVisible()) await allow.click();
     for (const frame of page.frames().filter((each) => !earlierFrames.includes(each))) {
       const element = await frame.$("iframe#active-frame");
       if (element) return element.contentFrame();
     }
-    throw new Error(
-      `No widget in the chat, which says:\n${await page.locator(".interactive-list").last().innerText()}`,
-    );
+    const turns = await page.locator(".interactive-item-container").allInnerTexts();
+    throw new Error(`No widget in the chat, which says:\n${turns.join("\n")}`);
   }
 
   /** Calls a tool in the chat, and gives the Playwright frame that VS Code mounted its widget in. */
