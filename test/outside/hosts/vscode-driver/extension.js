@@ -19,8 +19,10 @@ const MODEL = {
 
 /** VS Code notices a changed mcp.json in its own time, and lists a server's tools only once it has started. */
 async function waitForTool(server, name, cancellation) {
+  // By its id, because starting every server fails when VS Code drops the one before meanwhile.
+  const id = `mcp.config.ws0.${server}`;
   while (!cancellation.isCancellationRequested) {
-    await vscode.commands.executeCommand("workbench.mcp.startServer", "*", { waitForLiveTools: true });
+    await vscode.commands.executeCommand("workbench.mcp.startServer", id, { waitForLiveTools: true });
     const tool = vscode.lm.tools.find((each) => each.source?.label === server && each.name.endsWith(`_${name}`));
     if (tool) return tool;
     await sleep(200);
