@@ -21,9 +21,9 @@ from_conda_forge() {
 
 from_conda_forge vscode code-server "code-server=4.114"
 from_conda_forge firefox geckodriver "firefox=157" geckodriver
+# The Inspector and the MCP conformance suite need Node 22 or later. All else runs on the machine's own Node.
 from_conda_forge node node "nodejs=24"
 
-# The Inspector asks for a newer Node than the product does.
 cd test/outside
 if ! cmp -s package-lock.json node_modules/.installed-lock.json; then
   PATH="$PWD/../../.cache/node/bin:$PATH" npm ci --ignore-scripts --no-audit --no-fund
