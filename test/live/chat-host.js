@@ -47,7 +47,7 @@ export async function openChat(url) {
   const documents = [];
   const sandbox = await serve((req, res) => {
     res.writeHead(200, { "content-type": "text/html; charset=utf-8", "content-security-policy": DEFAULT_CSP });
-    res.end(documents[req.url.slice(1)]);
+    res.end(documents[Number.parseInt(req.url.slice(1), 10)]);
   });
   const origin = await serve(async (req, res) => {
     if (req.url === "/mcp") return proxy(req, res, url);

@@ -16,7 +16,9 @@ window.mount = async (name, args, options) => {
   const {
     routes = ["serverResources", "serverTools"],
     sandbox = "allow-scripts allow-same-origin",
+    offers = routes,
     theme = "light",
+    keepsViewState = true,
   } = options;
   const { tools } = await ready;
   const uri = tools.find((tool) => tool.name === name)._meta.ui.resourceUri;
@@ -31,24 +33,31 @@ window.mount = async (name, args, options) => {
   const view = {
     sent: [],
     refusal: options.refusal,
-    context: { theme, displayMode: "inline", availableDisplayModes: ["inline", "fullscreen"], viewState: null },
+    context: { theme, displayMode: "inline", availableDisplayModes: ["inline", "fullscreen"] },
   };
+  if (keepsViewState) view.context.viewState = null;
   views.push(view);
   addEventListener("message", ({ source, data }) => source === frame.contentWindow && view.sent.push(data));
 
   const capabilities = {
-    ...Object.fromEntries(routes.map((route) => [route, {}])),
-    viewState: { maxBytes: 9999 },
+    ...Object.fromEntries(offers.map((route) => [route, {}])),
+    ...(keepsViewState && { viewState: { maxBytes: 9999 } }),
     openLinks: {},
   };
   const bridge = new AppBridge(null, { name: "chat", version: "1" }, capabilities, { hostContext: view.context });
   const admit = () => {
     if (view.refusal) throw new ProtocolError(-32000, view.refusal);
   };
-  if (routes.includes("serverResources")) {
-    bridge.onreadresource = (params) => admit() ?? client.readResource(params);
+  let queue = Promise.resolve();
+  function inTurn(request) {
+    if (!options.queues) return request();
+    queue = queue.then(request, request);
+    return queue;
   }
-  bridge.oncalltool = ({ _meta, ...params }, { mcpReq }) => {
+  if (routes.includes("serverResources")) {
+    bridge.onreadresource = (params) => admit() ?? inTurn(() => client.readResource(params));
+  }
+  const relayCall = ({ _meta, ...params }, { mcpReq }) => {
     if (!tools.some((tool) => tool.name === params.name)) throw new ProtocolError(-32602, "No such tool");
     const onprogress = (progress) =>
       mcpReq.notify({ method: "notifications/progress", params: { ...progress, progressToken: _meta.progressToken } });
@@ -57,10 +66,12 @@ window.mount = async (name, args, options) => {
       client.callTool(params, { signal: mcpReq.signal, ...(_meta?.progressToken !== undefined && { onprogress }) })
     );
   };
+  if (routes.includes("serverTools")) bridge.oncalltool = (params, ctx) => inTurn(() => relayCall(params, ctx));
   view.setContext = (change) =>
     bridge.setHostContext(Object.assign(view, { context: { ...view.context, ...change } }).context);
   bridge.onrequestdisplaymode = async ({ mode }) => view.setContext({ displayMode: mode }) ?? { mode };
-  bridge.onsetviewstate = bridge.onmessage = async () => ({});
+  bridge.onmessage = async () => ({});
+  if (keepsViewState) bridge.onsetviewstate = async () => ({});
   bridge.onsizechange = ({ height }) => frame.style.setProperty("height", `${height}px`);
   bridge.oninitialized = async () => {
     bridge.oninitialized = undefined;
@@ -69,8 +80,7 @@ window.mount = async (name, args, options) => {
   };
   view.bridge = bridge;
   await bridge.connect(new PostMessageTransport(frame.contentWindow, frame.contentWindow));
-  frame.src = await (
-    await fetch("/store", { method: "POST", body: options.prefix ? options.prefix + content.text : content.text })
-  ).text();
+  const html = (options.html ?? content.text).replace(/<head[^>]*>/i, (head) => head + (options.inject ?? ""));
+  frame.src = await (await fetch("/store", { method: "POST", body: (options.prefix ?? "") + html })).text();
   return views.length - 1;
 };

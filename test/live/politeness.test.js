@@ -3,6 +3,18 @@ import { isPoll, liveApp, shows } from "./support.js";
 
 const polls = async (view) => (await view.sent()).filter(isPoll).length;
 
+const pollsIn = async (view) =>
+  (await view.sent())
+    .filter(isPoll)
+    .map(({ params }) => JSON.parse(decodeURIComponent((params.uri ?? params.arguments.uri).split("=")[1])));
+const isHeld = ({ wait, holdMs }) => wait && !holdMs;
+
+/** How many requests it took until a poll was held. */
+async function untilHeld(view) {
+  await expect.poll(async () => (await pollsIn(view)).some(isHeld)).toBe(true);
+  return polls(view);
+}
+
 /** A second widget's reload shows that the first has had its chance to poll. */
 async function afterAnotherReload({ chat, save }, label) {
   const witness = await chat.mount("show");
@@ -54,10 +66,10 @@ test("a hidden page doesn't poll, and catches up when shown", async () => {
     Object.defineProperty(document, "hidden", { value, configurable: true });
     document.dispatchEvent(new Event("visibilitychange"));
   };
-  await expect.poll(() => polls(view)).toBe(2);
+  const before = await untilHeld(view);
   await view.outer.evaluate(setHidden, true);
   await afterAnotherReload(app, "two");
-  expect(await polls(view)).toBe(2);
+  expect(await polls(view)).toBe(before);
   await view.outer.evaluate(setHidden, false);
   await shows(view, "two again");
 });
@@ -65,30 +77,81 @@ test("a hidden page doesn't poll, and catches up when shown", async () => {
 test("a widget that was torn down polls no more", async () => {
   const app = await liveApp();
   const view = await app.chat.mount("show");
-  await expect.poll(() => polls(view)).toBe(2);
+  const before = await untilHeld(view);
   await view.host(({ bridge }) => bridge.teardownResource({}).catch(() => {}));
   await afterAnotherReload(app, "two");
-  expect(await polls(view)).toBe(2);
+  expect(await polls(view)).toBe(before);
 });
 
-test("with no way through the bridge, the widget still shows", async () => {
-  const { chat } = await liveApp();
+test("with no way through the bridge, the widget still shows, and the terminal says why it won't reload", async () => {
+  const { chat, dev } = await liveApp();
   const view = await chat.mount("show", {}, { routes: [] });
   await shows(view, "one: result 1");
-  expect(await polls(view)).toBe(0);
+  await dev.waitFor(/Live reload is off in chat\. Its widget has not reached dev.*\n.*Call your tool again/i);
+  // One try of each route.
+  expect(await polls(view)).toBe(2);
   expect(await view.outer.getByRole("button").count()).toBe(0);
 });
 
-test("where nested frames don't run, the shell gives way to the widget", async () => {
-  const { chat } = await liveApp();
-  const prefix =
-    '<!doctype html><script>Object.defineProperty(HTMLIFrameElement.prototype, "srcdoc", { set() {} })</script>';
-  const view = await chat.mount("show", {}, { prefix });
+test("where nested frames don't run, the shell gives way to the widget, and the terminal says so", async () => {
+  const { chat, dev } = await liveApp();
+  const inject = `<script>for (const key of ["contentDocument", "contentWindow"])
+    Object.defineProperty(HTMLIFrameElement.prototype, key, { get: () => null })</script>`;
+  const view = await chat.mount("show", {}, { inject });
   await shows(view, "one: result 1");
   expect(await view.sent("ui/initialize")).toHaveLength(1);
+  await dev.waitFor(/Live reload is off in chat\. The host doesn't run nested frames/);
 });
 
-test("twenty open widgets all reload, and leave connections for real calls", async () => {
+test("a host that relays reads without saying so reloads, and the terminal says that it does", async () => {
+  const { chat, dev, save } = await liveApp();
+  const view = await chat.mount("show", {}, { offers: [] });
+  await dev.waitFor(/Live reload is on in chat\./);
+  save("two");
+  await shows(view, "two: result 1");
+  expect(await view.sent("tools/call")).toEqual([]);
+});
+
+test("no poll is held in a host that takes one request at a time", async () => {
+  const { chat, save } = await liveApp();
+  const view = await chat.mount("show", {}, { queues: true });
+  await expect.poll(() => polls(view)).toBeGreaterThan(7);
+  save("two");
+  await shows(view, "two: result 1");
+  expect((await pollsIn(view)).filter(isHeld)).toEqual([]);
+});
+
+test("of widgets that can hear each other only one watches dev, and another takes over from it", async () => {
+  const { chat, save } = await liveApp();
+  const watcher = await chat.mount("show");
+  await untilHeld(watcher);
+  const others = [await chat.mount("show"), await chat.mount("show")];
+  save("two");
+  for (const view of [watcher, ...others]) await shows(view, "two: result");
+  // Each asked once at its mount, and at most once for the save.
+  for (const view of others) expect(await polls(view)).toBeLessThanOrEqual(2);
+
+  await watcher.element.evaluate((frame) => frame.remove());
+  save("three");
+  for (const view of others) await shows(view, "three: result");
+});
+
+test("polls grow rare while nobody saves", async () => {
+  const { chat } = await liveApp();
+  await chat.page.clock.install();
+  const view = await chat.mount("show", {}, { queues: true });
+  await expect.poll(() => polls(view)).toBeGreaterThan(5);
+  await chat.page.clock.pauseAt(Date.now() + 30 * 60_000);
+  const before = await polls(view);
+  for (let second = 0; second < 60; second++) await chat.page.clock.runFor(1000);
+  expect((await polls(view)) - before).toBeGreaterThan(0);
+  expect((await polls(view)) - before).toBeLessThan(7);
+});
+
+test("twenty open widgets all reload, and leave connections for real calls", {
+  tags: ["slow"],
+  timeout: 180_000,
+}, async () => {
   const { chat, save, counts } = await liveApp();
   const views = [];
   for (let index = 0; index < 20; index++) views.push(await chat.mount("show"));
@@ -100,4 +163,4 @@ test("twenty open widgets all reload, and leave connections for real calls", asy
   await expect.poll(counts, { timeout: 15_000 }).toMatchObject({ waiting: 3 });
   save("two");
   for (const [index, view] of views.entries()) await shows(view, `two: result ${index + 1}`);
-}, 180_000);
+});

@@ -58,6 +58,15 @@ test("a saved widget changes in place with no new call, and its problems clear w
   await shows(log, "mcp-app-live");
 });
 
+test("typed text outlasts a save of the server", async () => {
+  const dev = await startPicker();
+  const { picker } = await openPicker(dev);
+  await picker().getByRole("searchbox").fill("exam");
+  dev.edit(TOOL, "Ada Example", "Ida Example");
+  await shows(picker(), "Ida Example");
+  await expect.poll(() => picker().getByRole("searchbox").inputValue()).toBe("exam");
+});
+
 test("a widget that stops connecting, or loops through its styles, is a problem until the next save", async () => {
   const dev = await startPicker();
   dev.edit(WIDGET, "const widget =", "misspelt(); const widget =");

@@ -9,11 +9,15 @@ import { WidgetView } from "./widget-view.ts";
 export interface CallPlan extends ModelPlan {
   displayMode?: McpUiDisplayMode;
   viewState?: ViewState;
+  /** For the first mounting only, as a remount must lose what it would in a real host. */
+  handover?: object | null;
 }
 
 /** A call by the model with its widget, which can be mounted any number of times. */
 export class HostedCall {
   view?: WidgetView;
+  /** What the dev shell of the last view left, such as typed text. */
+  handover?: object;
   readonly #host: Environment;
   /** Follows the widget's view state and display mode, for the next mounting. */
   readonly #plan: CallPlan;
@@ -62,11 +66,13 @@ export class HostedCall {
         resource,
         viewState: this.#plan.viewState ?? null,
         displayMode: this.#plan.displayMode,
+        handover: this.#plan.handover,
         // Sending fails once the widget has closed, and then there is no one left to tell.
         onConnected: () => void this.#call.deliverTo(view).catch(() => {}),
         onTeardownRequest: () => void this.teardown(),
       });
       this.view = view;
+      this.#plan.handover &&= null;
     });
   }
 
@@ -95,7 +101,7 @@ export class HostedCall {
   }
 
   async #closeView(): Promise<void> {
-    await this.view?.close();
+    this.handover = await this.view?.close();
     this.view = undefined;
     this.#set({ appTools: [] });
   }

@@ -1,5 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { AppBridge, type McpUiDisplayMode, type McpUiHostContext } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { HANDOVER_KEY } from "../../spec/dev-marks.ts";
 import { PERMISSION_FEATURES } from "../../spec/hosts/features.ts";
 import { type HostProfile, offers, PROFILES } from "../../spec/hosts/profiles.ts";
 import { grantedCsp, grantedPermissions, sandboxFlags } from "../../spec/hosts/sandbox.ts";
@@ -23,6 +24,8 @@ export interface ViewOptions {
   resource: WidgetResource;
   viewState: ViewState;
   displayMode?: McpUiDisplayMode;
+  /** What the last dev shell left for this one. Null asks it for the same; undefined asks nothing. */
+  handover?: object | null;
   /** Called after each handshake, since a widget may connect more than once. */
   onConnected(): void;
   onTeardownRequest(): void;
@@ -62,7 +65,12 @@ export class WidgetView {
     });
     // The box has its final width only once it holds the frame. The frame can't speak before this task ends.
     host.box.append(this.frame);
-    const capabilities = { ...hostCapabilities(profile), sandbox: grants };
+    const { handover } = options;
+    const capabilities = {
+      ...hostCapabilities(profile),
+      ...(handover !== undefined && { [HANDOVER_KEY]: handover }),
+      sandbox: grants,
+    };
     const context = { ...this.#context(), ...(offers(profile, "viewState") && { viewState }) };
     this.bridge = new AppBridge(null, HOST_INFO, capabilities, { hostContext: context });
     this.#listen(profile, grants);
@@ -92,15 +100,18 @@ export class WidgetView {
     return this.layout.mode;
   }
 
-  /** Lets the widget finish, then cuts it off. The caller removes the frame. */
-  async close(): Promise<void> {
+  /** Lets the widget finish, then cuts it off. The caller removes the frame. Gives what a dev shell hands over. */
+  async close(): Promise<object | undefined> {
     const wasConnected = this.isConnected;
     this.isConnected = false;
     this.#resizes.disconnect();
     // A widget without a teardown handler answers with an error.
-    if (wasConnected) await this.bridge.teardownResource({}, { timeout: TEARDOWN_TIMEOUT_MS }).catch(() => {});
+    const farewell = wasConnected
+      ? await this.bridge.teardownResource({}, { timeout: TEARDOWN_TIMEOUT_MS }).catch(() => undefined)
+      : undefined;
     this.#health.stop();
     await this.bridge.close();
+    return farewell?.[HANDOVER_KEY] as object | undefined;
   }
 
   #listen(profile: HostProfile, grants: Grants): void {

@@ -67,7 +67,7 @@ export class Turn {
         textOnly: () => textOnly.peek(),
         tools: () => tools.peek(),
       },
-      this.plan,
+      { ...this.plan, handover: status.peek()?.isDev ? (this.plan.handover ?? null) : undefined },
     );
   }
 
@@ -85,7 +85,7 @@ export class Turn {
       await this.call.cancel();
       const { viewState } = this.record.peek();
       this.record.value = { ...this.record.peek(), problems: [], cancelled: false, phase: "none" };
-      this.plan = { tool, arguments: this.plan.arguments, viewState, displayMode };
+      this.plan = { tool, arguments: this.plan.arguments, viewState, displayMode, handover: this.call.handover };
       this.start(this.#box);
     });
   }
