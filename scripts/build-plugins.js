@@ -16,7 +16,7 @@ export const requireBuiltins = {
 export const lazyAjv = {
   name: "lazy-ajv",
   setup(build) {
-    build.onResolve({ filter: /\/server\/_shims$/ }, () => ({ path: resolve("src/server/node/sdk-shims.ts") }));
+    build.onResolve({ filter: /\/server\/_shims$/ }, () => ({ path: resolve("src/runtime/node/sdk-shims.ts") }));
     build.onResolve({ filter: /\/server\/validators\/ajv$/ }, ({ kind }) =>
       kind === "require-call" ? { external: true } : undefined,
     );

@@ -52,7 +52,7 @@ const results = await Promise.all([
     ...common,
     external: [...external, "react"],
     outdir: "dist/widget",
-    entryPoints: { index: "src/widget/index.ts", react: "src/react/index.ts" },
+    entryPoints: { index: "src/client/widget/index.ts", react: "src/client/react/index.ts" },
   }),
   build({
     ...common,
@@ -60,9 +60,9 @@ const results = await Promise.all([
     external,
     outdir: "dist/server",
     entryPoints: {
-      index: "src/server/index.ts",
-      node: "src/server/node/start.ts",
-      fetch: "src/server/fetch/start.ts",
+      index: "src/runtime/index.ts",
+      node: "src/runtime/node/start.ts",
+      fetch: "src/runtime/fetch/start.ts",
     },
   }),
   // Not bundled: its `require` must reach the user's build as it is written.
@@ -72,7 +72,7 @@ const results = await Promise.all([
     splitting: false,
     format: undefined,
     outdir: "dist/server",
-    entryPoints: ["src/server/node/sdk-shims.ts"],
+    entryPoints: ["src/runtime/node/sdk-shims.ts"],
   }),
   // Dev starts a worker on every save, so this one carries the SDK and zod: a few files load far faster than hundreds.
   build({
@@ -82,8 +82,8 @@ const results = await Promise.all([
     plugins: [requireBuiltins, lazyAjv],
     outdir: "dist/worker",
     entryPoints: [
-      { out: "entry", in: "src/worker/child/entry.ts" },
-      { out: "server", in: "src/server/index.ts" },
+      { out: "entry", in: "src/dev/upstream/worker/entry.ts" },
+      { out: "server", in: "src/runtime/index.ts" },
       { out: "zod", in: "node_modules/zod/index.js" },
       ...sdkEntries,
     ],

@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
-import { PACKAGE_MANAGERS } from "../scaffold/package-manager.ts";
-import { DEFAULT_STARTER, starterTable } from "../scaffold/templates.ts";
+import { PACKAGE_MANAGERS } from "../commands/scaffold/package-manager.ts";
+import { DEFAULT_STARTER, starterTable } from "../commands/scaffold/templates.ts";
 import { packageVersion } from "../support/package.ts";
 import { examples } from "./options.ts";
 import { run } from "./run.ts";
@@ -28,7 +28,7 @@ const program = new Command("create-mcp-app")
     ),
   )
   .action(async (folder, flags) => {
-    const { createProject } = await import("../scaffold/create.ts");
+    const { createProject } = await import("../commands/scaffold/create.ts");
     await createProject(folder, flags);
   });
 

@@ -2,8 +2,8 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { BuildOptions, Loader, Metafile } from "esbuild";
 import type { Project } from "../project/project.ts";
-import { SCRIPT_ORIGIN, scriptSafeCode } from "../spec/dev-marks.ts";
-import { closest } from "../spec/suggest.ts";
+import { SCRIPT_ORIGIN, scriptSafeCode } from "../rules/dev-marks.ts";
+import { closest } from "../rules/suggest.ts";
 import { shortHash } from "../support/hash.ts";
 import type { Element, Page } from "./page.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { OnLoadResult, Plugin } from "esbuild";
-import { HOT_MARK, type HotManifest, REFRESH_GLOBAL, scriptSafeJson } from "../spec/dev-marks.ts";
+import { HOT_MARK, type HotManifest, REFRESH_GLOBAL, scriptSafeJson } from "../rules/dev-marks.ts";
 import { esbuild, sourceMapComment } from "../support/esbuild.ts";
 import { shortHash } from "../support/hash.ts";
 import { isInPackage, shownPath } from "../support/paths.ts";

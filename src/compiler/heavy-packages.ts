@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Metafile, Plugin } from "esbuild";
 import type { Project } from "../project/project.ts";
-import { MODULES_GLOBAL } from "../spec/dev-marks.ts";
+import { MODULES_GLOBAL } from "../rules/dev-marks.ts";
 import { esbuild } from "../support/esbuild.ts";
 import { isInPackage } from "../support/paths.ts";
 import { browserOptions } from "./compilation.ts";

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Metafile, Plugin } from "esbuild";
-import { LIBRARY_MARK, MODULES_GLOBAL, scriptSafeCode } from "../spec/dev-marks.ts";
+import { LIBRARY_MARK, MODULES_GLOBAL, scriptSafeCode } from "../rules/dev-marks.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
 import { shortHash } from "../support/hash.ts";
 import { browserAsset, packageRoot } from "../support/package.ts";

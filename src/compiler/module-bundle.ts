@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { BuildContext, Plugin } from "esbuild";
 import type { Project } from "../project/project.ts";
-import { BUNDLE_MARK } from "../spec/dev-marks.ts";
+import { BUNDLE_MARK } from "../rules/dev-marks.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
 import { isInPackage, shownPath } from "../support/paths.ts";
 import type { Script } from "./classic-scripts.ts";

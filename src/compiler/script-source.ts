@@ -1,4 +1,4 @@
-import { PLACEHOLDER_PATTERN } from "../spec/constants.ts";
+import { PLACEHOLDER_PATTERN } from "../rules/constants.ts";
 import type { Compilation } from "./compilation.ts";
 import { EXT_APPS } from "./libraries.ts";
 

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { BuildOptions } from "esbuild";
-import { STYLE_MARK } from "../spec/dev-marks.ts";
+import { STYLE_MARK } from "../rules/dev-marks.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
 import { browserOptions, type Compilation, isLocal } from "./compilation.ts";
 import { attribute, attributesBut, type Element, textOf } from "./page.ts";

@@ -1,12 +1,12 @@
 import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Inspection } from "../server/inspect.ts";
-import type { RuntimeEvent } from "../server/runtime-event.ts";
-import { type Finding, formatFinding } from "../spec/finding.ts";
-import { resourceUriOf, type WireTool } from "../spec/tool-rules.ts";
-import { tidyStack } from "../worker/stacks.ts";
-import type { WorkerProcess } from "../worker/worker-process.ts";
+import { type Finding, formatFinding } from "../rules/finding.ts";
+import { resourceUriOf, type WireTool } from "../rules/tool-rules.ts";
+import type { Inspection } from "../runtime/inspect.ts";
+import type { RuntimeEvent } from "../runtime/runtime-event.ts";
 import type { Terminal } from "./terminal.ts";
+import { tidyStack } from "./upstream/stacks.ts";
+import type { WorkerProcess } from "./upstream/worker-process.ts";
 
 /** Lets the calls that waited for a new version go ahead of its inspection. */
 const INSPECTION_DELAY_MS = 20;

@@ -1,7 +1,7 @@
 import { readEnv } from "../project/env.ts";
 import { findProjectRoot } from "../project/root.ts";
-import { WorkerProcess } from "../worker/worker-process.ts";
-import type { Spare } from "./worker-pool.ts";
+import type { Spare } from "./upstream/worker-pool.ts";
+import { WorkerProcess } from "./upstream/worker-process.ts";
 
 export interface DevOptions {
   root?: string;

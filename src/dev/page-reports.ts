@@ -1,10 +1,10 @@
-import type { Report } from "../live/protocol.ts";
-import { uncaughtFix } from "../spec/constants.ts";
-import { cspFix } from "../spec/csp.ts";
-import { SCRIPT_ORIGIN } from "../spec/dev-marks.ts";
+import { uncaughtFix } from "../rules/constants.ts";
+import { cspFix } from "../rules/csp.ts";
+import { SCRIPT_ORIGIN } from "../rules/dev-marks.ts";
+import type { Report } from "../rules/live-protocol.ts";
 import { isInPackage } from "../support/paths.ts";
-import { sourcePosition } from "../worker/stacks.ts";
 import type { Terminal } from "./terminal.ts";
+import { sourcePosition } from "./upstream/stacks.ts";
 
 const FRAME = new RegExp(`(${SCRIPT_ORIGIN}/\\w+\\.js):(\\d+):(\\d+)`, "g");
 const MOST_FRAMES = 4;

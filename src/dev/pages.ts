@@ -1,7 +1,7 @@
 import type { RequestListener } from "node:http";
 import express, { type ErrorRequestHandler } from "express";
+import { previewRouter } from "../host/preview/routes.ts";
 import { messageOf } from "../support/user-error.ts";
-import { previewRouter } from "./preview/routes.ts";
 import type { DevSession } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -20,7 +20,7 @@ export interface Pages {
 }
 
 async function workbenchFor(session: DevSession, { origin, host, allowHosts, headers }: PageOptions) {
-  const { createWorkbench } = await import("../workbench/index.ts");
+  const { createWorkbench } = await import("../host/workbench/index.ts");
   let version = 0;
   session.on("change", (what) => what === "server" && version++);
   return createWorkbench({

@@ -1,8 +1,8 @@
 import type { Project } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
-import type { Finding } from "../spec/finding.ts";
+import type { Finding } from "../rules/finding.ts";
 import { UserError } from "../support/user-error.ts";
-import { openFrontDoor } from "./front-door.ts";
+import { openFrontDoor } from "./proxy/front-door.ts";
 import { DevSession } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
 

@@ -1,11 +1,11 @@
 import { Writable } from "node:stream";
 import { banner, tunnelNotice } from "./banner.ts";
 import type { DevOptions } from "./dev.ts";
-import { openFrontDoor } from "./front-door.ts";
+import { openFrontDoor } from "./proxy/front-door.ts";
+import { StdioBridge } from "./proxy/stdio-bridge.ts";
 import { DevSession } from "./session.ts";
-import { StdioBridge } from "./stdio-bridge.ts";
 import { createTerminal } from "./terminal.ts";
-import type { Spare } from "./worker-pool.ts";
+import type { Spare } from "./upstream/worker-pool.ts";
 
 const DEFAULT_PORT = 3000;
 
@@ -38,7 +38,7 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   await session.watch();
   if (options.tunnel) terminal.log("tunnel", "Asking cloudflared for an address…");
   const connector = options.tunnel
-    ? await (await import("./tunnel.ts")).openTunnel(session, terminal, allowHost)
+    ? await (await import("./proxy/tunnel.ts")).openTunnel(session, terminal, allowHost)
     : undefined;
   terminal.write(
     stdio

@@ -1,24 +1,24 @@
 import { EventEmitter } from "node:events";
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Report } from "../live/protocol.ts";
 import { loadProject, type Project, projectWith } from "../project/project.ts";
 import { CONFIG_FILES } from "../project/root.ts";
+import type { Report } from "../rules/live-protocol.ts";
 import { shownPath } from "../support/paths.ts";
 import { messageOf } from "../support/user-error.ts";
-import { tidyStack } from "../worker/stacks.ts";
-import type { WorkerProcess } from "../worker/worker-process.ts";
 import { AppStatus } from "./app-status.ts";
-import { HostWatch } from "./host-watch.ts";
 import { printPageReport } from "./page-reports.ts";
+import { HostWatch } from "./proxy/host-watch.ts";
 import { Rerun } from "./rerun.ts";
-import { ServerLoop } from "./server-loop.ts";
-import { Supervisor } from "./supervisor.ts";
 import type { Terminal } from "./terminal.ts";
+import { ServerLoop } from "./upstream/server-loop.ts";
+import { tidyStack } from "./upstream/stacks.ts";
+import { Supervisor } from "./upstream/supervisor.ts";
+import type { PoolOptions } from "./upstream/worker-pool.ts";
+import type { WorkerProcess } from "./upstream/worker-process.ts";
 import type { ProjectWatcher } from "./watcher.ts";
 import { WidgetFeed } from "./widget-feed.ts";
 import type { WidgetStore } from "./widget-store.ts";
-import type { PoolOptions } from "./worker-pool.ts";
 
 /** How long a request waits for a save to take effect before the version in place answers it. */
 const SETTLE_DEADLINE_MS = 3000;

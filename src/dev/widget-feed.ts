@@ -3,8 +3,8 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { Mode } from "../compiler/compilation.ts";
 import type { Project } from "../project/project.ts";
 import { isInside } from "../support/paths.ts";
-import type { WorkerProcess } from "../worker/worker-process.ts";
 import type { Terminal } from "./terminal.ts";
+import type { WorkerProcess } from "./upstream/worker-process.ts";
 import { WidgetStore } from "./widget-store.ts";
 
 /** Lets the first requests go ahead of compiles that nobody waits for. */

@@ -5,9 +5,9 @@ import type { WidgetCompiler } from "../compiler/widget-compiler.ts";
 import type { Project } from "../project/project.ts";
 import { findWidgets } from "../project/widget-files.ts";
 import { messageOf } from "../support/user-error.ts";
-import type { WidgetDocument } from "../worker/worker-process.ts";
 import { Rerun } from "./rerun.ts";
 import { elapsed, type Terminal } from "./terminal.ts";
+import type { WidgetDocument } from "./upstream/worker-process.ts";
 
 const KEPT_SOURCE_MAPS = 50;
 

@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
-import { HOST_LIMITS } from "../spec/constants.ts";
+import { HOST_LIMITS } from "../rules/constants.ts";
 import { resultSize } from "./result-size.ts";
 
 /** Things that real hosts were reported to do, as of September 2026. */

@@ -1,7 +1,7 @@
 import { setTimeout } from "node:timers/promises";
 import { Client, SdkHttpError, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { APP_MIME_TYPE, UI_EXTENSION } from "../spec/constants.ts";
+import { APP_MIME_TYPE, UI_EXTENSION } from "../rules/constants.ts";
 import { packageVersion } from "../support/package.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 

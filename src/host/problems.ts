@@ -1,12 +1,12 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
-import type { PageReport } from "../probe/watch-page.ts";
-import { APP_MIME_TYPE, HOST_LIMITS, uncaughtFix } from "../spec/constants.ts";
-import { cspFix } from "../spec/csp.ts";
-import type { Finding } from "../spec/finding.ts";
-import { FEATURES, type Feature, type OptionalRequest, REQUEST_FEATURES } from "../spec/hosts/features.ts";
-import { violatedFeature } from "../spec/hosts/sandbox.ts";
-import { verdictOn } from "../spec/hosts/verdict.ts";
-import { resourceUriOf } from "../spec/tool-rules.ts";
+import { APP_MIME_TYPE, HOST_LIMITS, uncaughtFix } from "../rules/constants.ts";
+import { cspFix } from "../rules/csp.ts";
+import type { Finding } from "../rules/finding.ts";
+import { FEATURES, type Feature, type OptionalRequest, REQUEST_FEATURES } from "../rules/hosts/features.ts";
+import { violatedFeature } from "../rules/hosts/sandbox.ts";
+import { verdictOn } from "../rules/hosts/verdict.ts";
+import { resourceUriOf } from "../rules/tool-rules.ts";
+import type { PageReport } from "./probe/watch-page.ts";
 import { resultSize } from "./result-size.ts";
 
 /** A finding that is not yet tied to a tool or resource. `detail` is a stack, where there is one. */

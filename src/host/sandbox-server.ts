@@ -1,7 +1,7 @@
 import express from "express";
-import { CSP_KEYS, cspHeader, isCspSource } from "../spec/csp.ts";
-import { isProfileName, PROFILES } from "../spec/hosts/profiles.ts";
-import { hostDirectives } from "../spec/hosts/sandbox.ts";
+import { CSP_KEYS, cspHeader, isCspSource } from "../rules/csp.ts";
+import { isProfileName, PROFILES } from "../rules/hosts/profiles.ts";
+import { hostDirectives } from "../rules/hosts/sandbox.ts";
 import type { ListenOptions } from "../support/listen.ts";
 import { LOOPBACK_NAMES } from "../support/local-guard.ts";
 import { type LocalServer, serveAssets, serveLocally } from "./http.ts";

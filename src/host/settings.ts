@@ -1,4 +1,4 @@
-import { offers, PROFILE_NAMES, PROFILES, type ProfileName } from "../spec/hosts/profiles.ts";
+import { offers, PROFILE_NAMES, PROFILES, type ProfileName } from "../rules/hosts/profiles.ts";
 import { FAULTS, type Fault } from "./faults.ts";
 
 const insets = (top: number, bottom: number) => ({ top, right: 0, bottom, left: 0 });

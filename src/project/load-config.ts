@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { isRecord, unknownKeys } from "../spec/shape.ts";
+import { isRecord, unknownKeys } from "../rules/shape.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
 import { UserError } from "../support/user-error.ts";
 import { ScratchFolder } from "./cache.ts";

@@ -7,9 +7,9 @@ import type { ClientOptions } from "../host/open-client.ts";
 import { readScenario, type Scenario } from "../host/scenarios.ts";
 import { settingMistake } from "../host/settings.ts";
 import { withoutLiveTool } from "../host/tools.ts";
-import type { ProfileName } from "../spec/hosts/profiles.ts";
-import { suggest } from "../spec/suggest.ts";
-import { resourceUriOf } from "../spec/tool-rules.ts";
+import type { ProfileName } from "../rules/hosts/profiles.ts";
+import { suggest } from "../rules/suggest.ts";
+import { resourceUriOf } from "../rules/tool-rules.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 

@@ -5,8 +5,8 @@ import type { RequestOptions } from "../host/requests.ts";
 import { type AppOptions, AppSession } from "./app-session.ts";
 
 export type { Problem } from "../host/problems.ts";
-export type { ProfileName } from "../spec/hosts/profiles.ts";
-export type { HostVerdict } from "../spec/hosts/verdict.ts";
+export type { ProfileName } from "../rules/hosts/profiles.ts";
+export type { HostVerdict } from "../rules/hosts/verdict.ts";
 export type { AppOptions };
 export type Widget = HeadlessView;
 export type WidgetOptions = Omit<OpenOptions, "tool" | "arguments">;

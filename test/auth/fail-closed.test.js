@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { safetyFindings } from "../../src/server/safety-rules.ts";
-import { formatFinding } from "../../src/spec/finding.ts";
+import { formatFinding } from "../../src/rules/finding.ts";
+import { safetyFindings } from "../../src/runtime/safety-rules.ts";
 import { rpc, send } from "../limits/support.js";
 import { buildAlone, callText, devStdio, serverSource } from "../support/apps.js";
 import { connect } from "../support/clients.js";

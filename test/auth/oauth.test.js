@@ -1,7 +1,7 @@
 import { discoverOAuthProtectedResourceMetadata } from "@modelcontextprotocol/client";
 import { SignJWT, UnsecuredJWT } from "jose";
 import { beforeAll, describe, expect, test } from "vitest";
-import { LIVE_TOOL, pollUri } from "../../src/live/protocol.ts";
+import { LIVE_TOOL, pollUri } from "../../src/rules/live-protocol.ts";
 import { rpc, send, toolCall } from "../limits/support.js";
 import { buildAlone, callText, serverSource, widgetSource } from "../support/apps.js";
 import { CLIENT_KINDS, connect } from "../support/clients.js";

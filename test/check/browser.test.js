@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { checkApp } from "../../src/check/check-app.ts";
+import { checkApp } from "../../src/commands/check/check-app.ts";
 import { launchBrowser } from "../../src/support/browser.ts";
 import { AppSession } from "../../src/testing/app-session.ts";
 import { exampleServer } from "../host/support.js";

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
-import { checkApp } from "../../src/check/check-app.ts";
+import { checkApp } from "../../src/commands/check/check-app.ts";
 import { AppSession } from "../../src/testing/app-session.ts";
 import { MIME_TYPE, text } from "../host/fixture.js";
 

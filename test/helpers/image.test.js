@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { imageDataUrl } from "../../dist/server/index.js";
-import { isPublicAddress } from "../../src/server/helpers/public-address.ts";
+import { isPublicAddress } from "../../src/runtime/helpers/public-address.ts";
 import { serve } from "../limits/support.js";
 import { buildAlone, callText, serverSource } from "../support/apps.js";
 import { connect } from "../support/clients.js";

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { HOSTS } from "../../src/spec/hosts/facts.ts";
-import { FEATURES, REQUEST_FEATURES } from "../../src/spec/hosts/features.ts";
-import { SOURCES } from "../../src/spec/hosts/sources.ts";
+import { HOSTS } from "../../src/rules/hosts/facts.ts";
+import { FEATURES, REQUEST_FEATURES } from "../../src/rules/hosts/features.ts";
+import { SOURCES } from "../../src/rules/hosts/sources.ts";
 import { repoRoot } from "../support/project.js";
 
 const hosts = Object.values(HOSTS);

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { LIVE_TOOL, pollUri } from "../../src/live/protocol.ts";
-import { clientAddress } from "../../src/server/http/client-address.ts";
-import { createRateLimiter } from "../../src/server/http/rate-limit.ts";
+import { LIVE_TOOL, pollUri } from "../../src/rules/live-protocol.ts";
+import { clientAddress } from "../../src/runtime/http/client-address.ts";
+import { createRateLimiter } from "../../src/runtime/http/rate-limit.ts";
 import { bearer } from "../auth/issuer.js";
 import { buildAlone, serverSource } from "../support/apps.js";
 import { startBuilt, startDev } from "../support/process.js";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { matchFields } from "../../src/live/agent/match-fields.ts";
+import { matchFields } from "../../src/dev/shell/agent/match-fields.ts";
 import { card, liveApp, shows } from "./support.js";
 
 const values = () => [...document.querySelectorAll("input")].map((input) => input.value);

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { listStarters } from "../../src/scaffold/templates.ts";
+import { listStarters } from "../../src/commands/scaffold/templates.ts";
 import { connect } from "../support/clients.js";
 import { mcpApp, startDev } from "../support/process.js";
 import { repoRoot } from "../support/project.js";

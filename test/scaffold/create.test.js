@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "
 import { join } from "node:path";
 import { list } from "tar";
 import { describe, expect, test } from "vitest";
-import { writeNewFiles } from "../../src/scaffold/write-files.ts";
+import { writeNewFiles } from "../../src/commands/scaffold/write-files.ts";
 import { createBin, start } from "../support/process.js";
 import { repoRoot, scratchFolder } from "../support/project.js";
 import { standIn } from "./stand-in.js";

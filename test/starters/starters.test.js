@@ -1,9 +1,9 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { kebabCase } from "../../src/commands/scaffold/names.ts";
+import { findStarter } from "../../src/commands/scaffold/templates.ts";
 import { readScenario } from "../../src/host/scenarios.ts";
-import { kebabCase } from "../../src/scaffold/names.ts";
-import { findStarter } from "../../src/scaffold/templates.ts";
 import { read, scaffold, succeed } from "../scaffold/support.js";
 import { connect } from "../support/clients.js";
 import { run, startBuilt } from "../support/process.js";

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { pollUri } from "../../src/live/protocol.ts";
+import { pollUri } from "../../src/rules/live-protocol.ts";
 import { bearer } from "../auth/issuer.js";
 import { rpc, send } from "../limits/support.js";
 import { callText, serverSource } from "../support/apps.js";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { DEFAULT_STARTER, starterTable } from "../../scaffold/templates.ts";
+import { DEFAULT_STARTER, starterTable } from "../../commands/scaffold/templates.ts";
 import { examples } from "../options.ts";
 
 export function registerAdd(program: Command): void {
@@ -19,7 +19,7 @@ export function registerAdd(program: Command): void {
       examples("mcp-app add sales --template chart", "mcp-app add team --template react --tailwind"),
     )
     .action(async (name, flags) => {
-      const { addStarter } = await import("../../scaffold/add.ts");
+      const { addStarter } = await import("../../commands/scaffold/add.ts");
       await addStarter(name, flags);
     });
 }

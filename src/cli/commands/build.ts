@@ -22,5 +22,5 @@ export function registerBuild(program: Command): void {
         "mcp-app build --target mcpb",
       ),
     )
-    .action(async (options) => (await import("../../build/build.ts")).build(options));
+    .action(async (options) => (await import("../../commands/build/build.ts")).build(options));
 }

@@ -30,5 +30,5 @@ export function registerCall(program: Command): void {
         "mcp-app call get_time --url http://localhost:8000/mcp",
       ),
     )
-    .action(async (tool, json, options) => (await import("../../call/call.ts")).call(tool, json, options));
+    .action(async (tool, json, options) => (await import("../../commands/call/call.ts")).call(tool, json, options));
 }

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { PROFILE_NAMES } from "../../spec/hosts/profiles.ts";
+import { PROFILE_NAMES } from "../../rules/hosts/profiles.ts";
 import { withAppOptions } from "../app-options.ts";
 import { collect, examples } from "../options.ts";
 
@@ -29,5 +29,5 @@ export function registerCheck(program: Command): void {
         'mcp-app check https://example.com/mcp --header "Authorization: Bearer TOKEN"',
       ),
     )
-    .action(async (url, options) => (await import("../../check/check.ts")).check(url, options));
+    .action(async (url, options) => (await import("../../commands/check/check.ts")).check(url, options));
 }

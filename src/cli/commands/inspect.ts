@@ -21,7 +21,7 @@ export function registerInspect(program: Command): void {
       ),
     )
     .action(async (words, options) => {
-      const { inspect } = await import("../../workbench/inspect.ts");
+      const { inspect } = await import("../../commands/inspect.ts");
       await inspect(words, process.argv.includes("--"), options);
     });
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEVICES } from "../../host/settings.ts";
-import { PROFILE_NAMES } from "../../spec/hosts/profiles.ts";
+import { PROFILE_NAMES } from "../../rules/hosts/profiles.ts";
 import { withAppOptions } from "../app-options.ts";
 import { examples } from "../options.ts";
 
@@ -41,6 +41,6 @@ export function registerScreenshot(program: Command): void {
       ),
     )
     .action(async (tool, json, options) =>
-      (await import("../../screenshot/screenshot.ts")).screenshot(tool, json, options),
+      (await import("../../commands/screenshot/screenshot.ts")).screenshot(tool, json, options),
     );
 }

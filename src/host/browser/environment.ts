@@ -1,5 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import { isKnownAs } from "../../spec/hosts/verdict.ts";
+import { isKnownAs } from "../../rules/hosts/verdict.ts";
 import type { Fault } from "../faults.ts";
 import type { Diagnosis, Problem } from "../problems.ts";
 import type { CallEvent } from "../record.ts";

@@ -1,6 +1,6 @@
 import { type JSONRPCMessage, ProtocolErrorCode, type Transport } from "@modelcontextprotocol/client";
 import { JSONRPCMessageSchema } from "@modelcontextprotocol/core";
-import { REQUEST_FEATURES } from "../../spec/hosts/features.ts";
+import { REQUEST_FEATURES } from "../../rules/hosts/features.ts";
 import { type Diagnosis, diagnose } from "../problems.ts";
 import { isLiveRequest } from "../tools.ts";
 import type { ProbeReport } from "./sandbox-messages.ts";

@@ -1,5 +1,5 @@
 // The first script of each widget that our host shows.
-import { watchPage } from "../../probe/watch-page.ts";
+import { watchPage } from "../probe/watch-page.ts";
 import type { ProbeMessage, ProbeReport } from "./sandbox-messages.ts";
 
 const proxy = parent;

@@ -1,5 +1,5 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
-import { resourceUriOf } from "../../spec/tool-rules.ts";
+import { resourceUriOf } from "../../rules/tool-rules.ts";
 import type { CallState, ViewState } from "../record.ts";
 import type { Environment } from "./environment.ts";
 import { loadWidget } from "./load-widget.ts";

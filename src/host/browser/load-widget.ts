@@ -1,4 +1,4 @@
-import { APP_MIME_TYPE } from "../../spec/constants.ts";
+import { APP_MIME_TYPE } from "../../rules/constants.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { diagnose } from "../problems.ts";
 import { readWidget, type WidgetResource } from "../widget-resource.ts";

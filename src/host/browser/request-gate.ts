@@ -1,6 +1,6 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
-import { type OptionalRequest, REQUEST_FEATURES } from "../../spec/hosts/features.ts";
-import type { HostProfile } from "../../spec/hosts/profiles.ts";
+import { type OptionalRequest, REQUEST_FEATURES } from "../../rules/hosts/features.ts";
+import type { HostProfile } from "../../rules/hosts/profiles.ts";
 import { type Diagnosis, diagnose } from "../problems.ts";
 
 /** Throws, as the profile's host would, for a request that it lacks. */

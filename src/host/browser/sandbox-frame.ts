@@ -1,8 +1,8 @@
 import type { McpUiResourceCsp, McpUiResourcePermissions } from "@modelcontextprotocol/ext-apps";
 import { buildAllowAttribute } from "@modelcontextprotocol/ext-apps/app-bridge";
-import { CSP_KEYS } from "../../spec/csp.ts";
-import { PROFILES } from "../../spec/hosts/profiles.ts";
-import { sandboxFlags } from "../../spec/hosts/sandbox.ts";
+import { CSP_KEYS } from "../../rules/csp.ts";
+import { PROFILES } from "../../rules/hosts/profiles.ts";
+import { sandboxFlags } from "../../rules/hosts/sandbox.ts";
 import type { HostSettings } from "../settings.ts";
 
 export interface Grants {

@@ -1,4 +1,4 @@
-import type { PageReport } from "../../probe/watch-page.ts";
+import type { PageReport } from "../probe/watch-page.ts";
 
 export type ProbeReport = PageReport | { kind: "loaded" } | { kind: "relative-url"; url: string };
 

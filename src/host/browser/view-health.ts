@@ -1,6 +1,6 @@
-import { cspKeyFor } from "../../spec/csp.ts";
-import { PROFILES } from "../../spec/hosts/profiles.ts";
-import { declaredSources, lackedFor } from "../../spec/hosts/sandbox.ts";
+import { cspKeyFor } from "../../rules/csp.ts";
+import { PROFILES } from "../../rules/hosts/profiles.ts";
+import { declaredSources, lackedFor } from "../../rules/hosts/sandbox.ts";
 import { type Diagnosis, diagnose, diagnoseReport, type Violation } from "../problems.ts";
 import type { WidgetResource } from "../widget-resource.ts";
 import { type Environment, reportProblem } from "./environment.ts";

@@ -5,7 +5,7 @@ import {
   type McpUiDisplayMode,
   type McpUiResourceMeta,
 } from "@modelcontextprotocol/ext-apps/app-bridge";
-import { type HostProfile, PROFILES } from "../../spec/hosts/profiles.ts";
+import { type HostProfile, PROFILES } from "../../rules/hosts/profiles.ts";
 import { diagnose } from "../problems.ts";
 import { AutoHeight } from "./auto-height.ts";
 import type { Environment } from "./environment.ts";

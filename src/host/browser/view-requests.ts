@@ -1,6 +1,6 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import type { AppBridge } from "@modelcontextprotocol/ext-apps/app-bridge";
-import { isVisibleTo } from "../../spec/tool-rules.ts";
+import { isVisibleTo } from "../../rules/tool-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { SLOW_CALL_MS } from "../faults.ts";
 import { type Diagnosis, diagnose } from "../problems.ts";

@@ -1,9 +1,9 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { AppBridge, type McpUiDisplayMode, type McpUiHostContext } from "@modelcontextprotocol/ext-apps/app-bridge";
-import { HANDOVER_KEY } from "../../spec/dev-marks.ts";
-import { PERMISSION_FEATURES } from "../../spec/hosts/features.ts";
-import { type HostProfile, offers, PROFILES } from "../../spec/hosts/profiles.ts";
-import { grantedCsp, grantedPermissions, sandboxFlags } from "../../spec/hosts/sandbox.ts";
+import { HANDOVER_KEY } from "../../rules/dev-marks.ts";
+import { PERMISSION_FEATURES } from "../../rules/hosts/features.ts";
+import { type HostProfile, offers, PROFILES } from "../../rules/hosts/profiles.ts";
+import { grantedCsp, grantedPermissions, sandboxFlags } from "../../rules/hosts/sandbox.ts";
 import { type Diagnosis, diagnose } from "../problems.ts";
 import type { CallState, ViewState } from "../record.ts";
 import type { WidgetResource } from "../widget-resource.ts";

@@ -1,5 +1,5 @@
 // Each case is [what it must report, a broken fixture, a near miss that must report nothing].
-import { claudeDomain } from "../../../src/server/helpers/claude-domain.ts";
+import { claudeDomain } from "../../../src/runtime/helpers/claude-domain.ts";
 import { MIME_TYPE, text } from "../../host/fixture.js";
 import { READ_ONLY, URI } from "../fixture.js";
 

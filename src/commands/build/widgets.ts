@@ -1,0 +1,31 @@
+import { Libraries } from "../../compiler/libraries.ts";
+import { WidgetCompiler } from "../../compiler/widget-compiler.ts";
+import type { WidgetDocument } from "../../dev/upstream/worker-process.ts";
+import type { Project } from "../../project/project.ts";
+import { findWidgets } from "../../project/widget-files.ts";
+import { shortHash } from "../../support/hash.ts";
+
+export function compileWidgets(project: Project): Promise<WidgetDocument[]> {
+  const libraries = new Libraries(project.root, "production");
+  return Promise.all(
+    [...findWidgets(project)].map(async ([name, file]) => {
+      const compiler = new WidgetCompiler(project, "production", libraries);
+      const { parts } = await compiler.compile(file).finally(() => compiler.dispose());
+      return { name, parts };
+    }),
+  );
+}
+
+export const WIDGETS_CONSTANT = "__mcpAppWidgets";
+
+/** A statement that defines the widgets. A part that several share, such as ext-apps, stands in it once. */
+export function widgetsDeclaration(widgets: WidgetDocument[]): string {
+  const texts = [...new Set(widgets.flatMap(({ parts }) => parts))];
+  const entries = widgets.map(({ name, parts }) => {
+    const references = parts.map((part) => `texts[${texts.indexOf(part)}]`);
+    return `[${JSON.stringify(name)}]: { hash: "${shortHash(parts.join(""))}", parts: [${references.join(", ")}] }`;
+  });
+  const code = `const ${WIDGETS_CONSTANT} = ((texts) => ({ ${entries.join(", ")} }))(${JSON.stringify(texts)});\n`;
+  // One character beyond ASCII would double the memory that the whole file's source takes.
+  return code.replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}

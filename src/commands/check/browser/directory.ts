@@ -1,0 +1,132 @@
+// The rules of Claude's connector directory, as of August 2026, that need a running widget.
+import type { HeadlessView } from "../../../host/headless.ts";
+import { DEVICES, type HostSettings } from "../../../host/settings.ts";
+import { styleVariables } from "../../../host/theme.ts";
+import { PROFILES } from "../../../rules/hosts/profiles.ts";
+import { browserAsset } from "../../../support/package.ts";
+import type { CheckMistake } from "../report.ts";
+import type { Violation } from "./axe.browser.ts";
+import type { Measures } from "./measure.browser.ts";
+
+export type Look = Pick<HostSettings, "theme" | "device">;
+
+const TOUCH_TARGET = 44;
+const HOST_VARIABLE =
+  /var\(\s*--(color-(text|background|border|ring)-|font-(sans|mono|text|heading|weight)|border-radius-)/;
+
+function listed(items: string[]): string {
+  const distinct = [...new Set(items)];
+  return distinct.slice(0, 3).join(", ") + (distinct.length > 3 ? ` and ${distinct.length - 3} more` : "");
+}
+
+/** A finding that counts once for a widget, with its elements' ids and classes as clues to the place. */
+function once(rule: string, cause: string, fix: string, selectors: string[] = []): CheckMistake {
+  const names = selectors.flatMap((selector) => /[#.]([\w-]+)[^#.]*$/.exec(selector)?.[1] ?? []);
+  return { rule, cause, fix, group: rule, needles: names.flatMap((name) => [`id="${name}"`, `.${name}`, name]) };
+}
+
+function* layoutMistakes({ displayMode, height = 0 }: HeadlessView, { scrollers }: Measures): Generator<CheckMistake> {
+  if (displayMode !== "inline") return;
+  const { maxHeight = 0 } = PROFILES.claude;
+  if (height > maxHeight) {
+    const fix = "Show less at once, with pages, or offer the rest in full screen.";
+    yield once(
+      "directory-height",
+      `Inline, the widget is ${Math.round(height)} px high, over the ${maxHeight} px allowed.`,
+      fix,
+    );
+  }
+  if (scrollers.length > 0) {
+    const cause = `${listed(scrollers)} scrolls vertically inside the chat, which traps the wheel and the finger.`;
+    yield once(
+      "directory-nested-scroll",
+      cause,
+      "Use pages or a sideways rail, or scroll only in full screen.",
+      scrollers,
+    );
+  }
+}
+
+function* phoneMistakes({ targets, margins }: Measures): Generator<CheckMistake> {
+  const small = targets.filter(({ width, height }) => Math.min(width, height) < TOUCH_TARGET);
+  if (small.length > 0) {
+    const sizes = listed(small.map(({ selector, width, height }) => `${selector} (${width} × ${height})`));
+    const fix = `Give each control min-width and min-height of ${TOUCH_TARGET}px.`;
+    yield once(
+      "directory-touch-target",
+      `Too small to tap: ${sizes}.`,
+      fix,
+      small.map(({ selector }) => selector),
+    );
+  }
+  const insets = DEVICES.phone.safeAreaInsets;
+  // A glyph's box may stand a little proud of its line.
+  const side = (["top", "bottom"] as const).find((edge) => margins && margins[edge] < insets[edge] - 2);
+  if (side) {
+    const cause = `Content lies ${margins?.[side]} px from the ${side}, inside the host's safe area of ${insets[side]} px.`;
+    yield {
+      ...once("directory-safe-area", cause, "Add the host context's safeAreaInsets to the body's padding."),
+      severity: "warning",
+    };
+  }
+}
+
+function* themeMistakes(measures: Measures, { theme }: Look, html: string): Generator<CheckMistake> {
+  if (measures.background) {
+    const cause = `html or body has a background (${measures.background}), which shows as a box in the chat.`;
+    yield {
+      ...once("directory-background", cause, "Leave both transparent: the host draws the background."),
+      needles: ["background"],
+    };
+  }
+  if (theme === "dark" && !measures.colorScheme.includes("dark")) {
+    const cause = `In the dark theme the root's color-scheme is "${measures.colorScheme}", so the browser paints white behind the widget.`;
+    yield once(
+      "directory-color-scheme",
+      cause,
+      "Add :root { color-scheme: light dark }, and follow the host's theme with applyDocumentTheme.",
+    );
+  }
+  if (!measures.hasHostVariables || !HOST_VARIABLE.test(html)) {
+    const fix =
+      "Call applyHostStyleVariables with the host context's styles, and use them: color: var(--color-text-primary).";
+    yield {
+      ...once("directory-host-styles", "The widget doesn't use the host's style variables.", fix),
+      severity: "warning",
+    };
+  }
+}
+
+function violationMistake({ id, help, helpUrl, isCritical, elements }: Violation, { theme }: Look): CheckMistake {
+  const selectors = elements.map(({ selector }) => selector);
+  if (id === "color-contrast") {
+    const cause = `Text in ${listed(selectors)} is below WCAG AA in the ${theme} theme. ${elements[0]?.message}.`;
+    const fix = "Use the host's colours, such as var(--color-text-secondary), or one of your own for each theme.";
+    return { ...once("directory-contrast", cause, fix, selectors), group: theme };
+  }
+  const mistake = once(
+    "directory-accessibility",
+    `${help}: ${listed(selectors)}.`,
+    `See ${helpUrl.split("?")[0]}`,
+    selectors,
+  );
+  return { ...mistake, severity: isCritical ? "error" : "warning", group: id };
+}
+
+export async function directoryMistakes(
+  view: HeadlessView,
+  measures: Measures,
+  look: Look,
+  html: string,
+): Promise<CheckMistake[]> {
+  const isSeeThrough = !measures.background && (look.theme === "light" || measures.colorScheme.includes("dark"));
+  const backdrop = isSeeThrough ? styleVariables(look.theme)["--color-background-primary"] : undefined;
+  const mistakes = [
+    ...layoutMistakes(view, measures),
+    ...(look.device === "phone" ? phoneMistakes(measures) : []),
+    ...themeMistakes(measures, look, html),
+  ];
+  await view.frame.evaluate(browserAsset("axe.js"));
+  const violations = await view.frame.evaluate((colour) => window.mcpAppAudit(colour), backdrop);
+  return [...mistakes, ...violations.map((violation) => violationMistake(violation, look))];
+}

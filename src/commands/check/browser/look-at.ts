@@ -1,0 +1,98 @@
+import type { HeadlessHost, HeadlessView } from "../../../host/headless.ts";
+import { offers, PROFILES, type ProfileName } from "../../../rules/hosts/profiles.ts";
+import { about } from "../../../rules/shape.ts";
+import { browserAsset } from "../../../support/package.ts";
+import { UserError } from "../../../support/user-error.ts";
+import type { Play } from "../calls.ts";
+import type { CheckFinding, CheckMistake } from "../report.ts";
+import type { Widget } from "../wire/surface.ts";
+import { directoryMistakes, type Look } from "./directory.ts";
+import { isDrawn } from "./drawn.ts";
+
+export interface Viewing {
+  play: Play;
+  widget: Widget;
+  look: Look;
+  profile: ProfileName;
+  directory: boolean;
+  timeout: number;
+  assertServing(): Promise<unknown>;
+}
+
+/** Without its data a widget may rightly show nothing. */
+const NEED_DATA = ["zero-height", "no-size"];
+/** After these there is no layout to judge. */
+const NO_LAYOUT = ["zero-height", "resize-loop"];
+
+/** Where popups are allowed, the links that the check clicks would otherwise be visited. */
+async function stopNavigation({ page }: HeadlessView): Promise<void> {
+  await page
+    .context()
+    .route("**", (route) => (route.request().isNavigationRequest() ? route.abort() : route.fallback()));
+}
+
+async function pageMistakes(
+  view: HeadlessView,
+  { play, widget, look, profile, directory }: Viewing,
+): Promise<CheckMistake[]> {
+  if (!(await isDrawn(view))) {
+    const severity = play.result?.isError ? "warning" : "error";
+    const fix =
+      "Draw the result when it arrives, and a message when it is empty or an error. Check that the text has a colour for each theme.";
+    return [
+      { rule: "blank-widget", severity, cause: "The widget connected and got its result, but shows nothing.", fix },
+    ];
+  }
+  await view.frame.evaluate(browserAsset("measure.js"));
+  const measures = await view.frame.evaluate(() => window.mcpAppCheck.measure());
+  const mistakes = directory ? await directoryMistakes(view, measures, look, widget.html) : [];
+  if (look.device === "phone" && measures.overflow > 1) {
+    mistakes.push({
+      rule: "phone-overflow",
+      severity: "warning",
+      cause: `On a phone the page is ${measures.overflow} px wider than its frame.`,
+      fix: "Replace fixed widths with max-width: 100%, and let a wide table scroll sideways in a box of its own.",
+      group: "phone",
+    });
+  }
+  if (offers(PROFILES[profile], "popups")) await stopNavigation(view);
+  if (await view.frame.evaluate(() => window.mcpAppCheck.clickLinks())) await view.settled();
+  return mistakes;
+}
+
+/** A page that has stopped answering would hold an evaluation for ever. */
+function within<Value>(timeout: number, work: Promise<Value>): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new UserError("The page stopped answering.")), timeout);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+/** Shows a widget in one look, and gives what goes wrong. A play with no result only loads the widget. */
+export async function lookAt(host: HeadlessHost, viewing: Viewing): Promise<CheckFinding[]> {
+  const { play, widget, look, profile, timeout } = viewing;
+  const { result } = play;
+  const data = result ? { result } : { result: { content: [] }, faults: ["drop-result" as const] };
+  let view: HeadlessView | undefined;
+  try {
+    view = await host.open({ tool: play.tool.name, arguments: play.arguments, ...data, ...look, profile, timeout });
+    const hasLayout =
+      result && view.phase === "connected" && !view.problems.some(({ rule }) => NO_LAYOUT.includes(rule));
+    const mistakes = hasLayout ? await within(timeout, pageMistakes(view, viewing)) : [];
+    // What is wrong with the result itself was reported when the tool was called.
+    const problems = view.problems.filter(
+      ({ rule, subject }) => subject.kind !== "tool" && (result || !NEED_DATA.includes(rule)),
+    );
+    return [...problems, ...about("resource", widget.uri, mistakes)];
+  } catch (error) {
+    // If it is the server that has gone, this throws and says so.
+    await viewing.assertServing();
+    if (!(error instanceof UserError) && !/crashed|context was destroyed|detached|Timeout/.test(String(error)))
+      throw error;
+    const cause = `The widget crashed, left its page, or was still busy after ${timeout / 1000} s.`;
+    const fix = "Look for an endless loop, a reload, or a call that never ends. --timeout allows more time.";
+    return about("resource", widget.uri, [{ rule: "unresponsive-widget", cause, fix }]);
+  } finally {
+    await view?.close();
+  }
+}

@@ -1,0 +1,130 @@
+import { type CallToolResult, ProtocolError, type Tool } from "@modelcontextprotocol/client";
+import { diagnoseResult } from "../../host/problems.ts";
+import { type Arguments, textOf } from "../../host/record.ts";
+import { listScenarios, type Scenario } from "../../host/scenarios.ts";
+import { isReadOnly, runsByItself } from "../../host/tools.ts";
+import { about } from "../../rules/shape.ts";
+import { suggest } from "../../rules/suggest.ts";
+import { contentMistakes, isVisibleTo, resourceUriOf } from "../../rules/tool-rules.ts";
+import { messageOf } from "../../support/user-error.ts";
+import type { AppSession } from "../../testing/app-session.ts";
+import type { CheckMistake, Collector } from "./report.ts";
+import { validatorOf } from "./wire/schemas.ts";
+import type { Surface } from "./wire/surface.ts";
+
+/** A call to check: a scenario, or a tool that may run unasked. */
+export interface Play {
+  label: string;
+  tool: Tool;
+  arguments: Arguments;
+  result?: CallToolResult;
+}
+
+function staleness({ outputSchema }: Tool, { result }: Scenario): string | undefined {
+  if (!outputSchema || !result || result.isError) return undefined;
+  try {
+    return validatorOf(outputSchema)(result.structuredContent).errorMessage;
+  } catch {
+    // The schema has a finding of its own.
+    return undefined;
+  }
+}
+
+function scenarioPlays(root: string, { app, tools }: Surface, found: Collector): Play[] {
+  const report = (file: string, mistake: CheckMistake, line = 1): void =>
+    found.add([{ severity: "error", subject: app, place: { file, line }, ...mistake }]);
+  const { scenarios, errors } = listScenarios(root);
+  for (const { file, message } of errors) {
+    const line = Number(/ in line (\d+)\.$/.exec(message)?.[1] ?? 1);
+    report(file, { rule: "bad-scenario", cause: message, fix: "Fix the file, or delete it." }, line);
+  }
+  return scenarios.flatMap((scenario) => {
+    const { name, file, arguments: args, result } = scenario;
+    const tool = tools.find((listed) => listed.name === scenario.tool);
+    if (!tool) {
+      const fix = suggest(
+        scenario.tool,
+        tools.map((listed) => listed.name),
+      );
+      report(file, {
+        rule: "bad-scenario",
+        cause: `${file} names the tool "${scenario.tool}", which the server doesn't list.`,
+        fix: `${fix} If the tool is gone, delete the file.`,
+      });
+      return [];
+    }
+    const stale = staleness(tool, scenario);
+    if (stale) {
+      const cause = `The result in ${file} doesn't fit the outputSchema of ${tool.name}: ${stale}.`;
+      report(file, {
+        rule: "stale-scenario",
+        severity: "warning",
+        cause,
+        fix: "Save the scenario again, or fix its result.",
+      });
+    }
+    return { label: `scenario ${name}`, tool, arguments: args, result };
+  });
+}
+
+/** Every scenario of the project at `root`, and every tool that is read-only and needs no arguments. */
+export function planPlays(root: string | undefined, surface: Surface, found: Collector): Play[] {
+  const plays = root === undefined ? [] : scenarioPlays(root, surface, found);
+  for (const tool of surface.tools) {
+    const own = plays.filter((play) => play.tool === tool);
+    if (runsByItself(tool)) {
+      const isCovered = own.some((play) => !play.result && Object.keys(play.arguments).length === 0);
+      if (!isCovered) plays.push({ label: tool.name, tool, arguments: {} });
+    } else if (own.length === 0) {
+      const why = isReadOnly(tool) ? "it needs arguments" : "it is not marked read-only";
+      found.skip({ kind: "tool", name: tool.name }, `Not called: ${why}, and no scenario calls it.`);
+    }
+  }
+  return plays;
+}
+
+function* resultMistakes({ tool, label, result: fixed }: Play, result: CallToolResult): Generator<CheckMistake> {
+  if (result.isError && !fixed) {
+    yield {
+      rule: "call-failed",
+      severity: "warning",
+      cause: `It answered with an error (${label}): ${textOf(result.content).slice(0, 300)}`,
+      fix: "Fix the tool or the arguments. To check a widget's error state, save that error as a scenario's result.",
+    };
+  }
+  // Hosts pass an app-only tool's result to the widget whole.
+  if (!isVisibleTo(tool, "model")) return;
+  yield* diagnoseResult(tool, result).map((mistake) => ({ ...mistake, group: mistake.severity }));
+  if (resourceUriOf(tool) && !fixed) yield* contentMistakes(result);
+}
+
+/** Calls the play's tool once, unless its result is fixed, and checks the result. */
+export async function runPlay(session: AppSession, play: Play, timeout: number, found: Collector): Promise<Play> {
+  const { name } = play.tool;
+  const signal = AbortSignal.timeout(timeout);
+  let { result } = play;
+  try {
+    if (!result) found.checked.calls++;
+    result ??= await session.connection.request("tools/call", { name, arguments: play.arguments }, { signal });
+  } catch (error) {
+    const mistake: CheckMistake = signal.aborted
+      ? {
+          rule: "call-failed",
+          severity: "warning",
+          cause: `It gave no answer in ${timeout / 1000} s (${play.label}).`,
+          fix: "Answer sooner, or allow more with --timeout.",
+        }
+      : {
+          rule: "call-failed",
+          cause: `The call failed (${play.label}): ${messageOf(error).slice(0, 300)}`,
+          fix:
+            error instanceof ProtocolError
+              ? "Return a result that fits the tool's outputSchema, or one with isError."
+              : "See what the server printed, and that the token may call this tool.",
+        };
+    found.add(about("tool", name, [mistake]));
+    return play;
+  }
+  found.add(about("tool", name, resultMistakes(play, result)));
+  return { ...play, result };
+}

@@ -1,0 +1,87 @@
+import type { Project } from "../../project/project.ts";
+import type { ProfileName } from "../../rules/hosts/profiles.ts";
+import { isKnownAs } from "../../rules/hosts/verdict.ts";
+import { about } from "../../rules/shape.ts";
+import { messageOf } from "../../support/user-error.ts";
+import type { AppSession } from "../../testing/app-session.ts";
+import { checkViews } from "./browser/views.ts";
+import { type Play, planPlays, runPlay } from "./calls.ts";
+import { documentMistakes } from "./document/document.ts";
+import { createLocator } from "./places.ts";
+import { type CheckFinding, Collector, type Report } from "./report.ts";
+import { directoryAuthMistakes, directoryToolMistakes } from "./wire/directory.ts";
+import { readSurface, type Surface } from "./wire/surface.ts";
+import { toolMistakes } from "./wire/tools.ts";
+import { widgetMistakes } from "./wire/widgets.ts";
+
+export interface CheckOptions {
+  /** The host to judge by. By default, the strict one. */
+  host?: ProfileName;
+  directory?: boolean;
+  /** False leaves out all that needs a browser. */
+  browser?: boolean;
+  /** The project whose scenarios are played, and in whose sources findings are placed. */
+  project?: Project;
+  /** The ids of the rules that are turned off. */
+  off?: string[];
+  /** Milliseconds that one call or one view may take. */
+  timeout?: number;
+}
+
+async function checkSurface(
+  session: AppSession,
+  surface: Surface,
+  directory: boolean,
+  found: Collector,
+): Promise<void> {
+  const { target } = session.connection;
+  const url = "url" in target ? target.url : undefined;
+  const widgets = [...surface.widgets.values()];
+  for (const tool of surface.tools) {
+    found.add(
+      about("tool", tool.name, [...toolMistakes(tool), ...(directory ? directoryToolMistakes(tool, widgets) : [])]),
+    );
+  }
+  for (const widget of widgets) {
+    const mistakes = [...widgetMistakes(widget, session.served ? undefined : url), ...(await documentMistakes(widget))];
+    found.add(about("resource", widget.uri, mistakes));
+  }
+  if (widgets.some(({ isLive }) => isLive)) {
+    found.skip(surface.app, "Widget sizes: dev's differ from a build's. Run mcp-app check with no URL for those.");
+  }
+  if (!directory || !url) return;
+  const mistakes = await directoryAuthMistakes(url).catch((error) => {
+    found.skip(surface.app, `The kind of auth: a request with no token got no answer (${messageOf(error)}).`);
+  });
+  found.add(about("app", surface.app.name, mistakes ?? []));
+}
+
+function toReport(found: Collector, { project, off = [], host = "spec" }: CheckOptions): Report {
+  const locate = project && createLocator(project);
+  const findings = found.findings
+    .filter(({ rule, hosts }) => !off.includes(rule) && !isKnownAs("works", host, hosts))
+    .map((finding): CheckFinding => {
+      const { rule, subject, place = locate?.(finding), cause, fix, hosts, seenIn, detail } = finding;
+      const severity = finding.isCertain && isKnownAs("blocked", host, hosts) ? "error" : finding.severity;
+      return { rule, severity, subject, place, cause, fix, hosts, seenIn, detail };
+    })
+    .sort((a, b) => a.severity.localeCompare(b.severity));
+  const errors = findings.filter(({ severity }) => severity === "error").length;
+  const { skipped, checked } = found;
+  return { ok: errors === 0, host, errors, warnings: findings.length - errors, findings, skipped, checked };
+}
+
+/** Finds what would break in a host: over the wire, in each widget's document, then in a browser. */
+export async function checkApp(session: AppSession, options: CheckOptions = {}): Promise<Report> {
+  const { host = "spec", directory = false, browser = true, timeout = 30_000 } = options;
+  const found = new Collector();
+  const surface = await readSurface(session, found);
+  await checkSurface(session, surface, directory, found);
+  const plays: Play[] = [];
+  for (const play of planPlays(options.project?.root, surface, found))
+    plays.push(await runPlay(session, play, timeout, found));
+  found.add(session.served?.findings ?? []);
+  if (browser) await checkViews(session, surface, plays, { profile: host, directory, timeout }, found);
+  else found.skip(surface.app, "No widget was run, because of --no-browser.");
+  return toReport(found, options);
+}

@@ -1,0 +1,82 @@
+import { loadProject, type Project } from "../../project/project.ts";
+import { findProjectRoot } from "../../project/root.ts";
+import type { ProfileName } from "../../rules/hosts/profiles.ts";
+import { closest } from "../../rules/suggest.ts";
+import { UserError } from "../../support/user-error.ts";
+import { AppSession } from "../../testing/app-session.ts";
+import { checkApp } from "./check-app.ts";
+import { formatReport } from "./print.ts";
+import type { Report } from "./report.ts";
+import { RULE_IDS } from "./rules.ts";
+
+export interface CheckFlags {
+  json?: boolean;
+  host?: ProfileName;
+  directory?: boolean;
+  browser: boolean;
+  header?: Record<string, string>;
+  off?: string[];
+  timeout?: number;
+  root?: string;
+}
+
+function assertRules(ids: string[], place: string): void {
+  const unknown = ids.find((id) => !RULE_IDS.includes(id));
+  if (unknown === undefined) return;
+  const match = closest(unknown, RULE_IDS);
+  throw new UserError(
+    `"${unknown}" in ${place} is not a rule. ${match ? `Did you mean "${match}"?` : "Each finding starts with its rule's id."}`,
+  );
+}
+
+/** A URL can be checked from any folder. */
+async function projectAround(folder: string | undefined): Promise<Project | undefined> {
+  let root: string;
+  try {
+    root = findProjectRoot(folder);
+  } catch (error) {
+    if (folder !== undefined) throw error;
+    return undefined;
+  }
+  return loadProject(root);
+}
+
+async function run(
+  url: string | undefined,
+  { root, header, off = [], host, directory, browser, timeout }: CheckFlags,
+): Promise<Report> {
+  assertRules(off, "--off");
+  const session = await AppSession.start({ url, root, headers: header });
+  try {
+    const project = session.served?.project ?? (await projectAround(root));
+    const configured = Object.keys(project?.rules ?? {});
+    assertRules(configured, "the config's rules");
+    // A scenario may change things, so it is played against another server only when --root asks for that.
+    const isOwn = url === undefined || root !== undefined;
+    const report = await checkApp(session, {
+      host,
+      directory,
+      browser,
+      timeout,
+      project: isOwn ? project : undefined,
+      off: [...off, ...configured],
+    });
+    if (project && !isOwn) {
+      const reason = "The project's scenarios were not played. Add --root . to play them against this URL.";
+      report.skipped.push({ subject: { kind: "app", name: new URL(url).host }, reason });
+    }
+    return report;
+  } finally {
+    await session.close();
+  }
+}
+
+export async function check(url: string | undefined, flags: CheckFlags): Promise<void> {
+  const report = await run(url, flags).catch((error) => {
+    if (flags.json && error instanceof UserError)
+      console.log(JSON.stringify({ ok: false, error: error.message }, null, 2));
+    throw error;
+  });
+  console.log(flags.json ? JSON.stringify(report, null, 2) : formatReport(report));
+  process.exitCode = report.ok ? 0 : 1;
+}

@@ -1,0 +1,50 @@
+import { attribute, type Element, textOf } from "../../../compiler/page.ts";
+import { diagnose } from "../../../host/problems.ts";
+import { cspDirectives } from "../../../rules/csp.ts";
+import type { CheckMistake } from "../report.ts";
+import type { Widget } from "../wire/surface.ts";
+import { elementsOf, isScript, markupReferences, rootElements } from "./markup.ts";
+import type { Reference } from "./reference.ts";
+import { hasPlaceholder, scriptReferences } from "./scripts.ts";
+import { styleReferences, stylesheetOf, viewportHeights } from "./styles.ts";
+import { readBase, urlMistake } from "./urls.ts";
+
+function* handshakeMistakes(html: string, scripts: Element[]): Generator<CheckMistake> {
+  // With the handshake's method in it, the document has its runtime, whatever comment is left.
+  if (html.includes("ui/initialize")) return;
+  if (scripts.length === 0) yield diagnose.noHandshake(false);
+  if (!scripts.some((script) => hasPlaceholder(textOf(script)))) return;
+  yield {
+    rule: "placeholder-left",
+    severity: scripts.some((script) => attribute(script, "src")) ? "warning" : "error",
+    cause: "/*__EXT_APPS_BUNDLE__*/ was never replaced, so ExtApps is undefined.",
+    fix: "Serve the compiled widget: keep its file in widgets/, and use widgetHtml(name) if you register it yourself.",
+    needles: ["__EXT_APPS_BUNDLE__"],
+  };
+}
+
+/** What can be told from a widget's document without running it. */
+export async function documentMistakes({ html, meta }: Pick<Widget, "html" | "meta">): Promise<CheckMistake[]> {
+  const elements = elementsOf(html);
+  const scripts = elements.filter(isScript);
+  const policy = cspDirectives(meta.csp);
+  const baseHrefs = elements.flatMap((element) => (element.tagName === "base" && attribute(element, "href")) || []);
+  const { base, mistakes } = readBase(baseHrefs[0], policy);
+  const references: Reference[] = [
+    ...elements.flatMap((element) => [...markupReferences(element)]),
+    ...scripts.flatMap((script) => [...scriptReferences(textOf(script))]),
+  ];
+  const modes = meta.availableDisplayModes;
+  const canBeInline = !Array.isArray(modes) || modes.includes("inline");
+  const roots = rootElements(elements);
+  for (const element of elements) {
+    const sheet = await stylesheetOf(element);
+    if (sheet) references.push(...styleReferences(sheet));
+    if (sheet && canBeInline) mistakes.push(...viewportHeights(sheet, element, roots));
+  }
+  return [
+    ...handshakeMistakes(html, scripts),
+    ...mistakes,
+    ...references.flatMap((reference) => urlMistake(reference, policy, base) ?? []),
+  ];
+}

@@ -1,0 +1,34 @@
+import colors from "picocolors";
+import { PROFILES } from "../../rules/hosts/profiles.ts";
+import { describeVerdict } from "../../rules/hosts/verdict.ts";
+import { printable } from "../../support/printable.ts";
+import type { CheckFinding, Report } from "./report.ts";
+
+const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
+const indented = (text: string): string => printable(text).replace(/^/gm, "  ");
+
+function formatFinding({ rule, severity, subject, place, cause, fix, hosts, seenIn = [] }: CheckFinding): string {
+  const label = severity === "error" ? colors.red("error") : colors.yellow("warning");
+  const where = [place && `${place.file}:${place.line}`, `${subject.kind} ${subject.name}`].filter(Boolean).join("  ");
+  const views = seenIn.slice(0, 3).join("; ") + (seenIn.length > 3 ? `; and ${seenIn.length - 3} more` : "");
+  return [
+    `${label} ${colors.bold(rule)}  ${printable(where)}`,
+    indented(cause),
+    ...(hosts ? [indented(`Hosts: ${describeVerdict(hosts)}.`)] : []),
+    indented(`Fix: ${fix}`),
+    ...(views ? [colors.dim(indented(`Seen in: ${views}`))] : []),
+  ].join("\n");
+}
+
+export function formatReport({ ok, host, errors, warnings, findings, skipped, checked }: Report): string {
+  const skips = skipped.map(({ subject, reason }) => indented(`${subject.kind} ${subject.name}: ${reason}`));
+  const scope = `${count(checked.tools, "tool")} and ${count(checked.widgets, "widget")}, with ${count(checked.calls, "call")} and ${count(checked.views, "view")} in a browser`;
+  const verdict = (ok ? colors.green : colors.red)(`${count(errors, "error")}, ${count(warnings, "warning")}`);
+  const judge = host === "spec" ? "" : `, for ${PROFILES[host].label}`;
+  const blocks = [
+    ...findings.map(formatFinding),
+    ...(skips.length > 0 ? [[colors.bold("Skipped"), ...skips].join("\n")] : []),
+    `Checked ${scope}${judge}: ${verdict}.`,
+  ];
+  return blocks.join("\n\n");
+}

@@ -1,0 +1,87 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
+import { diagnose } from "../../../host/problems.ts";
+import { bytesOf } from "../../../host/widget-resource.ts";
+import { APP_MIME_TYPE } from "../../../rules/constants.ts";
+import type { Finding } from "../../../rules/finding.ts";
+import type { WireResource } from "../../../rules/resource-rules.ts";
+import { about, isRecord, type Mistake } from "../../../rules/shape.ts";
+import { resourceUriOf } from "../../../rules/tool-rules.ts";
+import { validateSurface } from "../../../rules/validate.ts";
+import { messageOf } from "../../../support/user-error.ts";
+import type { AppSession } from "../../../testing/app-session.ts";
+import type { Collector, Subject } from "../report.ts";
+import { unwrapShell } from "./live-shell.ts";
+
+export interface Widget {
+  uri: string;
+  html: string;
+  meta: McpUiResourceMeta;
+  /** Whether `mcp-app dev` served it, with its libraries as they are in development. */
+  isLive: boolean;
+}
+
+export interface Surface {
+  app: Subject;
+  tools: Tool[];
+  /** Those that a host can show, by URI. */
+  widgets: Map<string, Widget>;
+}
+
+const READ_TIMEOUT_MS = 30_000;
+
+/** Asks a server what it has, as a host would, and reports what the runtime's validation finds in the answers. */
+export async function readSurface(session: AppSession, found: Collector): Promise<Surface> {
+  const { connection } = session;
+  const client = await connection.client();
+  const app: Subject = { kind: "app", name: client.getServerVersion()?.name ?? "server" };
+  const tools = await session.tools().catch((error) => {
+    const cause = messageOf(error);
+    const fix = 'Give each tool an input schema that JSON Schema can express, with type "object" at the top.';
+    // A project's runtime has said so already.
+    if (!session.served?.findings.some(({ rule }) => rule === "unlistable-tools")) {
+      found.add(about("app", app.name, [{ rule: "unlistable-tools", cause, fix }]));
+    }
+    return [];
+  });
+  // Listing is optional.
+  const listing = client.getServerCapabilities()?.resources && connection.request("resources/list").catch(() => {});
+  const resources: WireResource[] = (await listing)?.resources ?? [];
+  const used = tools.flatMap((tool) => resourceUriOf(tool) ?? []);
+  const contents: WireResource[] = [];
+  const widgets = new Map<string, Widget>();
+
+  async function read(uri: string): Promise<void> {
+    const listed = resources.find((resource) => resource.uri === uri);
+    const report = (mistake: Mistake): void => found.add(about("resource", uri, [mistake]));
+    try {
+      const signal = AbortSignal.timeout(READ_TIMEOUT_MS);
+      const [content] = (await connection.request("resources/read", { uri }, { signal })).contents;
+      if (!content) throw new Error("resources/read returned no contents.");
+      contents.push({ ...content, uri });
+      if (content.mimeType === undefined && used.includes(uri)) report(diagnose.wrongMimeType(undefined));
+      if (content.mimeType !== APP_MIME_TYPE) return;
+      const meta = content._meta?.ui ?? listed?._meta?.ui;
+      widgets.set(uri, {
+        uri,
+        meta: isRecord(meta) ? meta : {},
+        ...unwrapShell(new TextDecoder().decode(bytesOf(content))),
+      });
+    } catch (error) {
+      // One that the server doesn't know is the validation's "missing-widget".
+      if (!listed && /not found|unknown/i.test(messageOf(error))) return;
+      contents.push({ uri });
+      report(diagnose.unreadableResource(uri, messageOf(error)));
+    }
+  }
+
+  const uris = new Set([...used, ...resources.map(({ uri }) => uri)]);
+  for (const uri of uris) if (uri.startsWith("ui://") && !/[{}]/.test(uri)) await read(uri);
+  // A ui:// resource that no tool shows may be a widget's asset, or a copy for another kind of host.
+  const isBystander = ({ rule, subject }: Finding): boolean => rule === "mime-type" && !used.includes(subject.name);
+  for (const finding of validateSurface({ tools, resources, contents })) {
+    found.add([isBystander(finding) ? { ...finding, severity: "warning" } : finding]);
+  }
+  Object.assign(found.checked, { tools: tools.length, widgets: widgets.size });
+  return { app, tools, widgets };
+}

@@ -1,0 +1,59 @@
+import open from "open";
+import colors from "picocolors";
+import { connect, type Target } from "../host/connection.ts";
+import { serveLocally } from "../host/http.ts";
+import { targetLabel } from "../host/open-client.ts";
+import { createWorkbench } from "../host/workbench/index.ts";
+import { UserError } from "../support/user-error.ts";
+
+export interface InspectOptions {
+  header?: Record<string, string>;
+  port?: number;
+  host: string;
+  allowHost?: string[];
+  open: boolean;
+}
+
+const DEFAULT_PORT = 6180;
+const USAGE = "mcp-app inspect http://localhost:8000/mcp, or mcp-app inspect -- python server.py";
+
+function parseTarget(words: string[], isCommand: boolean, headers: InspectOptions["header"]): Target {
+  const [first, ...args] = words;
+  if (first === undefined) throw new UserError(`Name the server to inspect: ${USAGE}`);
+  const isUrl = /^https?:\/\//i.test(first);
+  if (isCommand && !isUrl) {
+    if (headers) throw new UserError("--header applies only to a URL. Give a command its token in the environment.");
+    return { command: first, args };
+  }
+  if (!isUrl || !URL.canParse(first)) throw new UserError(`"${first}" is not an http or https URL. Write ${USAGE}`);
+  if (args.length > 0) throw new UserError(`Give one URL, or a command after --, but not both: ${USAGE}`);
+  const { username, password } = new URL(first);
+  if (username || password) {
+    throw new UserError('The URL holds credentials. Send them with --header "Authorization: …" instead.');
+  }
+  return { url: first, headers };
+}
+
+/** Serves the workbench for any MCP server, until interrupted. */
+export async function inspect(words: string[], isCommand: boolean, options: InspectOptions): Promise<void> {
+  const { host, port, allowHost: allowHosts } = options;
+  const target = parseTarget(words, isCommand, options.header);
+  const connection = await connect(target, { onStderr: (text) => process.stderr.write(text) });
+  const name = (await connection.client()).getServerVersion()?.name ?? targetLabel(target);
+  const workbench = await createWorkbench({ target: connection, projectRoot: process.cwd(), host, allowHosts });
+  const site = await serveLocally(workbench.router, { host, port, allowHosts, defaultPort: DEFAULT_PORT }).catch(
+    async (error) => {
+      await workbench.close();
+      throw error;
+    },
+  );
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    process.once(signal, () => void Promise.all([workbench.close(), site.close()]).then(() => process.exit(0)));
+  }
+  console.log(`Inspecting ${colors.bold(name.replace(/\p{Cc}/gu, ""))}\nWorkbench  ${colors.cyan(`${site.origin}/`)}`);
+  if (!["127.0.0.1", "localhost", "::1"].includes(host)) {
+    console.warn(`${colors.yellow("warning")} Anyone who can reach ${host} can call this server's tools as you.`);
+  }
+  // The address is printed, so a machine with no browser loses nothing.
+  if (options.open && process.stdout.isTTY) await open(site.origin).catch(() => {});
+}

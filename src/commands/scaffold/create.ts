@@ -1,0 +1,108 @@
+import { existsSync, rmSync } from "node:fs";
+import { basename, join, relative, resolve } from "node:path";
+import { intro, log, outro } from "@clack/prompts";
+import colors from "picocolors";
+import { packageVersion } from "../../support/package.ts";
+import { UserError } from "../../support/user-error.ts";
+import { initRepository } from "./git.ts";
+import { INTERRUPTED, install, requireManager } from "./install.ts";
+import { packageNameFor } from "./names.ts";
+import { ownPackage } from "./own-package.ts";
+import { launchingManager, type PackageManager } from "./package-manager.ts";
+import { projectFiles } from "./project-files.ts";
+import { askFolder, askInstall, askStarter, askTailwind, canAsk, DEFAULT_FOLDER } from "./questions.ts";
+import { shellWord } from "./shell-word.ts";
+import { tailwindPathWarning } from "./tailwind-path.ts";
+import { DEFAULT_STARTER, findStarter, type Starter } from "./templates.ts";
+import { findConflicts, writeNewFiles } from "./write-files.ts";
+
+export interface CreateFlags {
+  template?: string;
+  tailwind?: boolean;
+  pm?: PackageManager;
+  install?: boolean;
+  git: boolean;
+  yes?: boolean;
+}
+
+interface Choices {
+  folder: string;
+  starter: Starter;
+  tailwind: boolean;
+  manager: PackageManager;
+  install: boolean;
+}
+
+/** Flags first, then questions where there is someone to ask, then defaults. */
+async function choose(given: string | undefined, flags: CreateFlags): Promise<Choices> {
+  const asks = canAsk(flags.yes);
+  const named = flags.template === undefined ? undefined : findStarter(flags.template);
+  const manager = flags.pm ?? launchingManager();
+  if (given?.trim() === "")
+    throw new UserError('The folder\'s name is empty. Give one, or "." for the current folder.');
+  intro(`create-mcp-app ${colors.dim(packageVersion)}`);
+  return {
+    folder: given ?? (asks ? await askFolder() : DEFAULT_FOLDER),
+    starter: named ?? findStarter(asks ? await askStarter() : DEFAULT_STARTER),
+    tailwind: flags.tailwind ?? (asks && (await askTailwind())),
+    manager,
+    install: flags.install ?? (!asks || (await askInstall(manager))),
+  };
+}
+
+function commandFor({ folder, starter, tailwind, manager, install }: Choices, git: boolean): string {
+  const flags = [tailwind && "--tailwind", !install && "--no-install", !git && "--no-git"].filter(Boolean);
+  return ["create-mcp-app", shellWord(folder), "--template", starter.name, "--pm", manager, ...flags, "--yes"].join(
+    " ",
+  );
+}
+
+function writeProject(root: string, { folder, starter, tailwind, manager }: Choices): void {
+  const { specifier, files: carried } = ownPackage();
+  const name = packageNameFor(basename(root));
+  const files = new Map<string, string | Buffer>([
+    ...projectFiles({ name, starter, tailwind, manager, specifier }),
+    ...carried,
+  ]);
+  const conflicts = findConflicts(root, files.keys());
+  if (conflicts.length > 0) {
+    throw new UserError(
+      `${folder === "." ? "This folder" : folder} already has ${conflicts.join(", ")}. Nothing was written. Choose another folder, or move what is in the way.`,
+    );
+  }
+  writeNewFiles(root, files);
+}
+
+async function installProject(root: string, manager: PackageManager): Promise<void> {
+  const modules = join(root, "node_modules");
+  const hadModules = existsSync(modules);
+  log.step(`Installing with ${manager}`);
+  const outcome = await install(root, manager);
+  if (outcome === "done") return;
+  if (!hadModules) rmSync(modules, { recursive: true, force: true, maxRetries: 5 });
+  throw new UserError(
+    `The install ${outcome === "failed" ? "failed" : "was cancelled"}. The project's own files are complete: run "${manager} install" in ${root}.`,
+    outcome === "failed" ? 1 : INTERRUPTED,
+  );
+}
+
+export async function createProject(folder: string | undefined, flags: CreateFlags): Promise<void> {
+  const choices = await choose(folder, flags);
+  const { manager } = choices;
+  const root = resolve(choices.folder);
+  if (choices.install) requireManager(manager);
+  writeProject(root, choices);
+  log.success(`Made a project from the ${choices.starter.name} starter in ${root}`);
+  if (canAsk(flags.yes)) log.message(colors.dim(`Without questions: ${commandFor(choices, flags.git)}`));
+  const warning = choices.tailwind && tailwindPathWarning(root);
+  if (warning) log.warn(warning);
+  if (flags.git && !initRepository(root)) log.warn('"git init" failed, so the project is not a repository yet.');
+  if (choices.install) await installProject(root, manager);
+
+  const steps = [
+    relative(".", root) && `cd ${shellWord(choices.folder)}`,
+    !choices.install && `${manager} install`,
+    `${manager} run dev`,
+  ].filter(Boolean);
+  outro(`Next:\n\n${steps.map((step) => `     ${colors.cyan(String(step))}`).join("\n")}`);
+}

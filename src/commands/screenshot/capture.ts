@@ -1,0 +1,58 @@
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import type { HeadlessView, OpenOptions } from "../../host/headless.ts";
+import { textOf } from "../../host/record.ts";
+import { type Finding, formatFinding } from "../../rules/finding.ts";
+import { describeVerdict } from "../../rules/hosts/verdict.ts";
+import { printable } from "../../support/printable.ts";
+import { UserError } from "../../support/user-error.ts";
+import type { AppSession } from "../../testing/app-session.ts";
+
+export interface Picture {
+  png: Buffer;
+  result: CallToolResult;
+  /** Set when the tool itself answered with an error. */
+  failure?: string;
+}
+
+/** Runs in the widget's frame. */
+async function assetsLoaded(): Promise<void> {
+  const eager = [...document.images].filter(({ loading }) => loading !== "lazy");
+  const loaded = Promise.allSettled([document.fonts.ready, ...eager.map((image) => image.decode())]);
+  // A picture that never arrives must not hold up the screenshot.
+  await Promise.race([loaded, new Promise((resolve) => setTimeout(resolve, 5000))]);
+}
+
+function describeProblem(problem: Finding): string {
+  const line = printable(formatFinding(problem));
+  return problem.hosts ? `${line}\n  Hosts: ${describeVerdict(problem.hosts)}.` : line;
+}
+
+function resultOf(view: HeadlessView, tool: string): CallToolResult {
+  const problems = view.problems.map(describeProblem);
+  const isEmpty = view.problems.some(({ rule }) => rule === "zero-height");
+  if (view.phase !== "connected" || isEmpty) {
+    const what = isEmpty ? "has no height" : view.phase === "closed" ? "closed itself" : "never connected";
+    throw new UserError([`The widget of ${tool} ${what}, so nothing was saved.`, ...problems].join("\n"));
+  }
+  if (!view.result) throw new UserError(printable(`The call of ${tool} failed, so nothing was saved: ${view.error}`));
+  for (const problem of problems) console.error(problem);
+  return view.result;
+}
+
+/** A picture of the widget alone, once it is at rest. */
+export async function capture(session: AppSession, options: OpenOptions): Promise<Picture> {
+  const view = await session.open(options);
+  try {
+    const result = resultOf(view, options.tool);
+    await view.frame.evaluate(assetsLoaded);
+    // A frame is painted only where it is in view.
+    const [box, viewport] = [await view.element.boundingBox(), view.page.viewportSize()];
+    if (box && viewport && box.height > viewport.height)
+      await view.page.setViewportSize({ ...viewport, height: Math.ceil(box.height) });
+    await view.settled();
+    const png = await view.element.screenshot({ animations: "disabled" });
+    return { png, result, failure: result.isError && !options.result ? printable(textOf(result.content)) : undefined };
+  } finally {
+    await view.close();
+  }
+}

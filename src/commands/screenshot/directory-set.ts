@@ -1,0 +1,50 @@
+// Claude's connector directory wants 3 to 5 PNGs, each at least 1,000 px wide, that show only the widget.
+import { join } from "node:path";
+import type { OpenOptions } from "../../host/headless.ts";
+import { listScenarios } from "../../host/scenarios.ts";
+import { runsByItself } from "../../host/tools.ts";
+import { resourceUriOf } from "../../rules/tool-rules.ts";
+import { UserError } from "../../support/user-error.ts";
+import type { AppSession } from "../../testing/app-session.ts";
+import { capture } from "./capture.ts";
+import { fileStem, savePicture } from "./output.ts";
+
+export type Shot = OpenOptions & { name: string };
+
+const MOST_PICTURES = 5;
+/** Each scale brings its device's width past 1,000 px. */
+const LOOKS = {
+  light: { theme: "light", device: "desktop", scale: 2 },
+  dark: { theme: "dark", device: "desktop", scale: 2 },
+  phone: { theme: "light", device: "phone", scale: 3 },
+} as const;
+
+/** The scenarios, and the read-only tools that need no arguments, that show a widget. Each tool's first comes first. */
+export async function showcase(session: AppSession, withScenarios: boolean): Promise<Shot[]> {
+  const tools = (await session.tools()).filter(resourceUriOf);
+  const { scenarios, errors } = withScenarios ? listScenarios(session.root) : { scenarios: [], errors: [] };
+  if (errors[0]) throw new UserError(errors[0].message);
+  const byTool = tools.map((tool): Shot[] => {
+    const own = scenarios.filter((scenario) => scenario.tool === tool.name && !scenario.result?.isError);
+    return own.length === 0 && runsByItself(tool) ? [{ name: tool.name, tool: tool.name }] : own;
+  });
+  const shots = [...byTool.flatMap((own) => own.slice(0, 1)), ...byTool.flatMap((own) => own.slice(1))];
+  if (shots.length > 0) return shots;
+  throw new UserError(
+    "There is nothing to show: no scenario has a widget, nor has a read-only tool that needs no arguments. Name a tool, or save a scenario.",
+  );
+}
+
+/** Saves each shot in light, then in dark, then on a phone, until there are five. Each tool call is made once. */
+export async function saveDirectorySet(session: AppSession, shots: Shot[], folder: string): Promise<void> {
+  const plan = Object.entries(LOOKS).flatMap(([label, look]) => shots.map((shot) => ({ label, look, shot })));
+  const pictures = new Map<string, Buffer>();
+  for (const [index, { label, look, shot }] of plan.slice(0, MOST_PICTURES).entries()) {
+    const { png, result, failure } = await capture(session, { ...shot, ...look });
+    if (failure !== undefined)
+      throw new UserError(`${shot.tool} answered with an error, so nothing was saved: ${failure}`);
+    shot.result = result;
+    pictures.set(join(folder, `${index + 1}-${fileStem(shot.name)}-${label}.png`), png);
+  }
+  for (const [file, png] of pictures) savePicture(file, png);
+}

@@ -1,0 +1,63 @@
+import type { OpenOptions } from "../../host/headless.ts";
+import type { Arguments } from "../../host/record.ts";
+import { UserError } from "../../support/user-error.ts";
+import { AppSession } from "../../testing/app-session.ts";
+import { readObject } from "../call/arguments.ts";
+import { capture } from "./capture.ts";
+import { type Shot, saveDirectorySet, showcase } from "./directory-set.ts";
+import { assertReplaceable, fileStem, freePath, savePicture } from "./output.ts";
+
+type Look = Pick<
+  OpenOptions,
+  "theme" | "device" | "displayMode" | "host" | "profile" | "locale" | "timeZone" | "scale" | "timeout"
+>;
+
+export interface ScreenshotFlags extends Look {
+  url?: string;
+  root?: string;
+  header?: Record<string, string>;
+  out?: string;
+  scenario?: string;
+  directory?: boolean;
+}
+
+function chosenShot(session: AppSession, tool?: string, args?: Arguments, scenarioName?: string): Shot | undefined {
+  if (scenarioName === undefined) return tool === undefined ? undefined : { name: tool, tool, arguments: args };
+  const scenario = session.scenario(scenarioName);
+  if (tool !== undefined && tool !== scenario.tool) {
+    throw new UserError(`${scenario.file} is for the tool ${scenario.tool}, not ${tool}. Leave the tool's name out.`);
+  }
+  return scenario;
+}
+
+export async function screenshot(
+  tool: string | undefined,
+  json: string | undefined,
+  flags: ScreenshotFlags,
+): Promise<void> {
+  const { url, root, header, out, scenario, directory, ...look } = flags;
+  if (!tool && !scenario && !directory)
+    throw new UserError('Name a tool, or give --scenario or --directory. "mcp-app call" lists the tools.');
+  if (scenario && json !== undefined)
+    throw new UserError("A scenario has its own arguments. Give the JSON or --scenario, not both.");
+  if (out && !directory) assertReplaceable(out);
+  const args = await readObject(json, "the arguments");
+  const session = await AppSession.start({ url, root, headers: header });
+  try {
+    const chosen = chosenShot(session, tool, args, scenario);
+    if (directory || !chosen) {
+      const shots = chosen ? [chosen] : await showcase(session, url === undefined || root !== undefined);
+      return await saveDirectorySet(
+        session,
+        shots.map((shot) => ({ ...shot, ...look })),
+        out ?? freePath("screenshots"),
+      );
+    }
+    const { png, failure } = await capture(session, { ...chosen, ...look });
+    savePicture(out ?? freePath(fileStem(chosen.name), ".png"), png);
+    if (failure !== undefined)
+      throw new UserError(`${chosen.tool} answered with an error, which the picture shows: ${failure}`);
+  } finally {
+    await session.close();
+  }
+}

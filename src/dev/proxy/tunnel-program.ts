@@ -1,0 +1,50 @@
+import { createInterface } from "node:readline";
+import spawn from "cross-spawn";
+import { UserError } from "../../support/user-error.ts";
+
+const DEADLINE_MS = 45_000;
+const KEPT_LINES = 8;
+/** Its errors name api.trycloudflare.com, which is not the tunnel. */
+const PUBLIC_ORIGIN = /https:\/\/(?!api\.)[a-z\d-]+\.trycloudflare\.com\b/;
+
+const INSTALL_ADVICE = `--tunnel runs cloudflared, which is not on your PATH. It is free and needs no account. Install it:
+  macOS    brew install cloudflared
+  Windows  winget install Cloudflare.cloudflared
+  Linux    https://github.com/cloudflare/cloudflared/releases
+Or run another tunnel yourself, and give its name to --allow-host.`;
+
+/** Runs the user's cloudflared until we exit, and gives its public origin. `onLost` hears if it ends before then. */
+export function runCloudflared(localOrigin: string, onLost: (cause: string) => void): Promise<string> {
+  const child = spawn("cloudflared", ["tunnel", "--no-autoupdate", "--url", localOrigin], {
+    stdio: ["ignore", "pipe", "pipe"],
+  });
+  let lines: string[] = [];
+  let origin: string | undefined;
+  let isLeaving = false;
+  process.once("exit", () => child.kill());
+  // Ctrl-C reaches it too, and that is no news.
+  process.once("SIGINT", () => (isLeaving = true));
+
+  return new Promise((resolve, reject) => {
+    const fail = (what: string): void => {
+      const cause = [`cloudflared ${what}.`, ...lines].join("\n  ");
+      if (isLeaving) return;
+      if (origin) onLost(cause);
+      else reject(new UserError(cause));
+    };
+    const deadline = setTimeout(fail, DEADLINE_MS, `gave no address in ${DEADLINE_MS / 1000} s`);
+    for (const input of [child.stdout, child.stderr].filter((stream) => stream !== null)) {
+      createInterface({ input }).on("line", (line) => {
+        lines = [...lines, line].slice(-KEPT_LINES);
+        origin ??= PUBLIC_ORIGIN.exec(line)?.[0];
+        if (!origin) return;
+        clearTimeout(deadline);
+        resolve(origin);
+      });
+    }
+    child.on("error", ({ code, message }: NodeJS.ErrnoException) =>
+      code === "ENOENT" ? reject(new UserError(INSTALL_ADVICE)) : fail(`could not be started (${message})`),
+    );
+    child.on("close", (code, signal) => fail(`ended with ${signal ?? `code ${code}`}`));
+  });
+}

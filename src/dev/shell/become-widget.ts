@@ -1,0 +1,27 @@
+import { pollUri, type ShellState } from "../../rules/live-protocol.ts";
+import { hostNameIn, type Message } from "./rpc.ts";
+
+const REQUEST_ID = "mcp-app-live";
+
+/** The bridge is the widget's own from here on. Once it is open, one read tells dev why nothing will reload. */
+function tellDevAfterHandshake(uri: string): void {
+  addEventListener("message", (event: MessageEvent<Message>) => {
+    if (event.data?.id === REQUEST_ID) event.stopImmediatePropagation();
+    const handshake = event.data?.result;
+    if (!handshake?.hostInfo) return;
+    const params = { uri: pollUri(uri, { mount: { host: hostNameIn(handshake), obstacle: "no-frames" } }) };
+    // After the widget has said that it is ready.
+    setTimeout(() =>
+      window.parent.postMessage({ jsonrpc: "2.0", id: REQUEST_ID, method: "resources/read", params }, "*"),
+    );
+  });
+}
+
+/** Where nested frames don't run, the shell gives way to the widget itself. */
+export function becomeWidget({ uri, widget }: ShellState): void {
+  document.open();
+  tellDevAfterHandshake(uri);
+  for (const { code } of widget.libraries) document.write(`<!doctype html><script>${code}</script>`);
+  document.write(widget.page);
+  document.close();
+}

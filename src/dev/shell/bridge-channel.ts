@@ -1,0 +1,93 @@
+import { LIVE_TOOL, type Poll, type PollReply, pollUri } from "../../rules/live-protocol.ts";
+import type { HostCapabilities } from "./host-session.ts";
+import { delay, type HostLink, METHOD_NOT_FOUND, type Message } from "./rpc.ts";
+
+/** Longer than dev holds a poll, for hosts that lose a request without a word. */
+const REPLY_DEADLINE_MS = 35_000;
+/** A host that doesn't offer reads may ignore them. */
+const UNOFFERED_READ_DEADLINE_MS = 2000;
+/** A host may ask the user about each tool call, so a doubtful route that has never worked is not tried for long. */
+const UNPROVEN_ATTEMPTS = 3;
+const REFUSAL =
+  /den(y|ied)|declin|reject|refus|disallow|not (allowed|permitted|approved)|forbid|permission|consent|unauthori[sz]ed|blocked|by (the )?user|user cancel/i;
+const OUTAGE =
+  /ECONN|connection (was )?(refused|closed|reset|lost)|ERR_CONNECTION|fetch failed|failed to fetch|timed? ?out|unreachable|too many|rate.?limit|\b(429|50[234])\b/i;
+
+type Route = "read" | "tool";
+export type Outcome = { reply: PollReply } | { failure: "error" | "refused" | "no-route" };
+
+function replyIn({ result }: Message): PollReply | undefined {
+  const [item] = (result?.contents ?? result?.content ?? []) as { text?: string }[];
+  try {
+    const reply = JSON.parse(item?.text ?? "");
+    return typeof reply.cursor === "string" ? reply : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Some hosts deny a call with an error that has no words. */
+function isWordlessDenial({ result }: Message): boolean {
+  return result?.isError === true && (result.content as unknown[] | undefined)?.length === 0;
+}
+
+function failureIn(answer: Message | undefined): "outage" | "closed" | "unclear" {
+  if (!answer) return "unclear";
+  const text = JSON.stringify(answer.error?.message ?? answer.result);
+  if (OUTAGE.test(text)) return "outage";
+  const isClosed = answer.error?.code === METHOD_NOT_FOUND || REFUSAL.test(text) || isWordlessDenial(answer);
+  return isClosed ? "closed" : "unclear";
+}
+
+/**
+ * Reaches dev through the host's own bridge: by `resources/read` where that works, or else by an app-only tool. Both
+ * are tried whatever the host says that it offers, as some relay more than they say.
+ */
+export class BridgeChannel {
+  readonly #link: HostLink;
+  readonly #uri: string;
+  readonly #isOffered: Record<Route, boolean>;
+  readonly #failures: Record<Route, number> = { read: 0, tool: 0 };
+  #routes: Route[] = ["read", "tool"];
+  #isProven = false;
+
+  constructor(link: HostLink, uri: string, { serverResources, serverTools }: HostCapabilities) {
+    this.#link = link;
+    this.#uri = uri;
+    this.#isOffered = { read: Boolean(serverResources), tool: Boolean(serverTools) };
+  }
+
+  /** Lets a refused route be tried again, because the user asked. */
+  reopen(): void {
+    if (this.#routes.length === 0) this.#routes = ["read", "tool"];
+  }
+
+  async send(poll: Poll): Promise<Outcome> {
+    for (const route of this.#routes) {
+      const answer = await this.#request(route, poll);
+      const reply = answer && replyIn(answer);
+      if (reply) {
+        this.#routes = [route];
+        this.#isProven = true;
+        return { reply };
+      }
+      const failure = failureIn(answer);
+      if (failure === "outage") break;
+      const isDoubtful = !this.#isProven && (route === "tool" || !this.#isOffered.read);
+      if (failure === "closed" || (isDoubtful && ++this.#failures[route] >= UNPROVEN_ATTEMPTS))
+        this.#routes = this.#routes.filter((other) => other !== route);
+    }
+    if (this.#routes.length > 0) return { failure: "error" };
+    return { failure: this.#isProven || this.#isOffered.read || this.#isOffered.tool ? "refused" : "no-route" };
+  }
+
+  #request(route: Route, poll: Poll): Promise<Message | undefined> {
+    const uri = pollUri(this.#uri, { ...poll, nonce: Math.random().toString(36).slice(2) });
+    if (route === "tool") {
+      const call = this.#link.request("tools/call", { name: LIVE_TOOL, arguments: { uri } });
+      return Promise.race([call, delay(REPLY_DEADLINE_MS)]);
+    }
+    const deadline = this.#isProven || this.#isOffered.read ? REPLY_DEADLINE_MS : UNOFFERED_READ_DEADLINE_MS;
+    return Promise.race([this.#link.request("resources/read", { uri }), delay(deadline)]);
+  }
+}

@@ -1,0 +1,120 @@
+// The document that dev serves under a widget's URI. It runs the real widget in a nested frame and replaces it on
+// each save, talking to dev through the host's bridge: the one channel that no CSP, cache or proxy closes.
+import type { PollReply, Report, ShellState } from "../../rules/live-protocol.ts";
+import { becomeWidget } from "./become-widget.ts";
+import { BridgeChannel } from "./bridge-channel.ts";
+import { HostSession } from "./host-session.ts";
+import { type Notice, Overlay, showRefreshControl } from "./overlay.ts";
+import { Poller } from "./poller.ts";
+import { ReportQueue } from "./report-queue.ts";
+import { delay, hostNameIn, type Message } from "./rpc.ts";
+import { Stage } from "./stage.ts";
+import "./shell.css";
+
+/** How long the embedded version, which may be stale, is held back while dev is asked for the current one. */
+const FIRST_CHECK_MS = 900;
+const FRAME_DEADLINE_MS = 900;
+
+const state: ShellState = JSON.parse(document.getElementById("state")?.textContent ?? "");
+const session = new HostSession();
+session.effects.readOnlyTools = state.readOnlyTools ?? [];
+const overlay = new Overlay((height) =>
+  session.link.send({ method: "ui/notifications/size-changed", params: { width: innerWidth, height } }),
+);
+const notices: { compile?: Notice; stall?: Notice } = {};
+const reports = new ReportQueue();
+let poller: Poller | undefined;
+let firstCheck: Promise<void> | undefined;
+let endFirstCheck = (): void => {};
+
+function notify(kind: keyof typeof notices, notice: Notice | undefined): void {
+  if (!notices[kind] && !notice) return;
+  notices[kind] = notice;
+  overlay.set(notices.compile ?? notices.stall);
+}
+
+function showCompileError(text: string | null): void {
+  notify("compile", text ? { title: "This widget doesn't compile", text } : undefined);
+}
+
+function report(news: Report): void {
+  if (news.kind !== "withheld" && news.kind !== "unplaced-text") window.__mcpAppReport?.(news);
+  if (news.kind !== "reloaded") reports.add(news);
+}
+
+async function apply({ widget, error, readOnlyTools }: PollReply): Promise<void> {
+  if (readOnlyTools) session.effects.readOnlyTools = readOnlyTools;
+  if (error !== undefined) showCompileError(error);
+  const updated = widget && stage.update(widget);
+  endFirstCheck();
+  await updated;
+}
+
+/** Starts polling, once. Resolves when it is known which version should run. */
+function goLive({ result }: Message): Promise<void> {
+  if (!result) return Promise.resolve();
+  firstCheck ??= new Promise<void>((resolve) => {
+    endFirstCheck = resolve;
+    const channel = new BridgeChannel(session.link, state.uri, session.capabilities);
+    const refresh = (): Promise<unknown> => {
+      channel.reopen();
+      return started.check();
+    };
+    const holding = () => ({ version: stage.version.version, libraries: stage.libraryHashes });
+    const started: Poller = new Poller({
+      channel,
+      reports,
+      project: state.project,
+      cursor: state.cursor,
+      host: hostNameIn(result),
+      holding,
+      apply,
+      onRefusal: () => showRefreshControl(refresh),
+    });
+    poller = started;
+    void delay(FIRST_CHECK_MS).then(resolve);
+    void started.check().then(() => {
+      resolve();
+      return started.keepPolling();
+    });
+  });
+  return firstCheck;
+}
+
+/** Without a handshake there is no bridge, and the fix could never arrive. */
+async function connectForWidget(): Promise<void> {
+  await goLive(await session.connect());
+  overlay.set(notices.compile ?? notices.stall);
+}
+
+const stage = new Stage(state.widget, {
+  agent: state.agent,
+  session,
+  mayStart: goLive,
+  onReport: report,
+  onRecovery: () => notify("stall", undefined),
+  onStall(error) {
+    if (state.error && stage.version === state.widget) return;
+    const fix = "Hosts keep a widget hidden until its script calls app.connect().";
+    notify("stall", { title: "This widget never connected to the host", text: error ? `${error}\n\n${fix}` : fix });
+    report({ kind: "no-handshake" });
+    void connectForWidget();
+  },
+});
+
+addEventListener("message", ({ source, data }) => {
+  if (source === window.parent && data?.method === "ui/resource-teardown") poller?.stop();
+});
+
+/** A frame that the shell could write into has run the agent. Any other gets a moment to answer. */
+async function framesWork(): Promise<boolean> {
+  const { isWritten, started } = stage.frame;
+  return isWritten || Promise.race([started.then(() => true), delay(FRAME_DEADLINE_MS).then(() => false)]);
+}
+
+void framesWork().then((works) => {
+  if (!works) return becomeWidget(state);
+  if (!state.error) return;
+  showCompileError(state.error);
+  return connectForWidget();
+});

@@ -1,0 +1,129 @@
+import type { Poll, PollReply } from "../../rules/live-protocol.ts";
+import type { BridgeChannel } from "./bridge-channel.ts";
+import type { ReportQueue } from "./report-queue.ts";
+import { delay } from "./rpc.ts";
+import { Siblings } from "./siblings.ts";
+
+const FIRST_BACKOFF_MS = 500;
+const LONGEST_BACKOFF_MS = 8000;
+/** All that a call can be delayed by in a host that queues requests. */
+const PROBE_HOLD_MS = 250;
+/** A busy host may look like a queue once. */
+const MOST_PROBES = 2;
+const SHORTEST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 15_000;
+
+export interface PollerOptions {
+  channel: BridgeChannel;
+  reports: ReportQueue;
+  project: string;
+  cursor: string;
+  host: string | undefined;
+  holding(): Pick<Poll, "version" | "libraries">;
+  apply(reply: PollReply): Promise<void>;
+  onRefusal(): void;
+}
+
+function visible(): Promise<unknown> {
+  return new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+}
+
+/** The longer nobody has saved, the longer the pause between polls. */
+function pauseAfter(idleMs: number, wasHeld: boolean): number {
+  if (wasHeld) return idleMs < 120_000 ? 0 : Math.min(idleMs / 120, LONGEST_PAUSE_MS);
+  return Math.min(Math.max(idleMs / 30, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
+}
+
+/** Asks dev for changes, for as long as the host allows. */
+export class Poller {
+  readonly #options: PollerOptions;
+  readonly #siblings: Siblings;
+  readonly #mountedAt = Date.now();
+  #changedAt = Date.now();
+  #cursor: string;
+  #failures = 0;
+  #probesLeft = MOST_PROBES;
+  #mayHold = false;
+  #isStopped = false;
+  /** False until dev has answered, and again after an outage, as that may have been a restart. */
+  #isKnownToDev = false;
+
+  constructor(options: PollerOptions) {
+    this.#options = options;
+    this.#cursor = options.cursor;
+    this.#siblings = new Siblings(options.project, () => this.#cursor);
+  }
+
+  /** Asks once, and applies the answer. */
+  async check(wait?: number): Promise<PollReply | undefined> {
+    const { channel, reports, host, holding, apply, onRefusal } = this.#options;
+    const mount = this.#isKnownToDev ? undefined : { host };
+    const outcome = await channel.send({ cursor: this.#cursor, wait, mount, ...holding() });
+    this.#isKnownToDev = "reply" in outcome;
+    reports.sendThrough("reply" in outcome && !this.#isStopped ? channel : undefined);
+    if ("failure" in outcome) {
+      this.#failures++;
+      this.#siblings.resign();
+      if (outcome.failure !== "error") this.stop();
+      if (outcome.failure === "refused") onRefusal();
+      return undefined;
+    }
+    this.#failures = 0;
+    if (outcome.reply.cursor !== this.#cursor) {
+      this.#cursor = outcome.reply.cursor;
+      this.#changedAt = Date.now();
+      this.#siblings.announce();
+    }
+    await apply(outcome.reply);
+    return outcome.reply;
+  }
+
+  async keepPolling(): Promise<void> {
+    while (!this.#isStopped) {
+      const step = await this.#nextStep();
+      if (this.#isStopped || document.hidden) continue;
+      if (step === "watch") await this.#watch();
+      else await this.check();
+    }
+    this.#siblings.resign();
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    this.#siblings.resign();
+    this.#options.reports.sendThrough(undefined);
+  }
+
+  async #nextStep(): Promise<"watch" | "catch-up"> {
+    if (document.hidden) {
+      this.#siblings.resign();
+      await visible();
+    } else if (this.#failures > 0) {
+      await delay(Math.min(FIRST_BACKOFF_MS * 2 ** (this.#failures - 1), LONGEST_BACKOFF_MS));
+    } else return this.#siblings.turn();
+    return "catch-up";
+  }
+
+  async #watch(): Promise<void> {
+    if (!this.#mayHold && this.#probesLeft > 0) await this.#probe();
+    if (this.#isStopped) return;
+    const reply = await this.check(this.#mayHold ? this.#mountedAt : undefined);
+    if (!reply) return;
+    const wasHeld = this.#mayHold && reply.pauseMs === undefined;
+    const pause = Math.max(pauseAfter(Date.now() - this.#changedAt, wasHeld), reply.pauseMs ?? 0);
+    if (pause > 0) await delay(pause);
+  }
+
+  /** A poll may be held only where a request that is sent after it can overtake it. */
+  async #probe(): Promise<void> {
+    const { channel, holding } = this.#options;
+    const poll = { cursor: this.#cursor, ...holding() };
+    const held = channel.send({ ...poll, wait: this.#mountedAt, holdMs: PROBE_HOLD_MS });
+    const quick = channel.send(poll);
+    const first = await Promise.race([held, quick]);
+    // A failure, a change or a hold that dev cut short shows nothing.
+    if ("failure" in first || first.reply.cursor !== poll.cursor || first.reply.pauseMs) return;
+    this.#mayHold = first === (await quick);
+    this.#probesLeft--;
+  }
+}

@@ -1,0 +1,51 @@
+import type { Report } from "../../rules/live-protocol.ts";
+import type { BridgeChannel } from "./bridge-channel.ts";
+import { delay } from "./rpc.ts";
+
+const INTERVAL_MS = 100;
+const MOST_QUEUED = 200;
+/** Reports travel in a URI, which may end up in a request header. */
+const BATCH_CHARACTERS = 3000;
+const MOST_FRAMES = 6;
+
+function trimmed(report: Report): Report {
+  if (!("stack" in report)) return report;
+  const frames = report.stack?.split("\n").filter((line) => /:\d+:\d+\)?$/.test(line));
+  return { ...report, stack: frames?.slice(0, MOST_FRAMES).join("\n") };
+}
+
+/** Carries what happens in the widget to dev's terminal, whenever dev can be reached. */
+export class ReportQueue {
+  readonly #reports: Report[] = [];
+  #channel: BridgeChannel | undefined;
+  #isSending = false;
+
+  add(report: Report): void {
+    if (this.#reports.length < MOST_QUEUED) this.#reports.push(trimmed(report));
+    void this.#flush();
+  }
+
+  /** Without a channel, reports wait. */
+  sendThrough(channel: BridgeChannel | undefined): void {
+    this.#channel = channel;
+    void this.#flush();
+  }
+
+  #takeBatch(): Report[] {
+    const fits = (count: number): boolean => JSON.stringify(this.#reports.slice(0, count)).length < BATCH_CHARACTERS;
+    let count = 1;
+    while (count < this.#reports.length && fits(count + 1)) count++;
+    return this.#reports.splice(0, count);
+  }
+
+  async #flush(): Promise<void> {
+    if (this.#isSending) return;
+    this.#isSending = true;
+    while (this.#reports.length > 0 && this.#channel) {
+      await delay(INTERVAL_MS);
+      const outcome = await this.#channel?.send({ reports: this.#takeBatch() });
+      if (outcome && "failure" in outcome) break;
+    }
+    this.#isSending = false;
+  }
+}

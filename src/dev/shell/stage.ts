@@ -1,0 +1,162 @@
+import type { Library, Report, WidgetVersion } from "../../rules/live-protocol.ts";
+import { Frame } from "./frame.ts";
+import type { Bearings, PageState } from "./frame-messages.ts";
+import type { HostSession } from "./host-session.ts";
+import { patchBetween } from "./patch.ts";
+import { delay, type Message } from "./rpc.ts";
+import { AGENT_DEADLINE_MS, WidgetRun } from "./widget-run.ts";
+
+/** How long after its scripts have run a page may take to ask for the handshake, before it is shown as it is. */
+const QUIET_PAGE_MS = 500;
+const NO_HANDSHAKE_MS = 3000;
+/** Lets the new version paint before a spare takes the main thread to evaluate its libraries. */
+const SPARE_DELAY_MS = 40;
+
+export interface StageOptions {
+  agent: string;
+  session: HostSession;
+  mayStart(handshake: Message): Promise<void>;
+  onReport(report: Report): void;
+  /** The page in view has not connected. `error` is what it threw. */
+  onStall(error?: string): void;
+  /** The page in view was replaced, or has connected after all. */
+  onRecovery(): void;
+}
+
+/** Keeps one version of the widget in view, and puts newer ones in its place. */
+export class Stage {
+  version: WidgetVersion;
+  readonly #options: StageOptions;
+  readonly #libraries = new Map<string, string>();
+  #shown: WidgetRun;
+  #incoming: WidgetRun | undefined;
+  #spare: Frame | undefined;
+
+  constructor(version: WidgetVersion, options: StageOptions) {
+    this.version = version;
+    this.#options = options;
+    const { run, drawn } = this.#run(version);
+    this.#shown = run;
+    void this.#reveal(run, drawn);
+    options.session.onMessage = (message) => {
+      this.#shown.fromHost(message);
+      if (message?.id === undefined) this.#incoming?.fromHost(message);
+    };
+  }
+
+  get frame(): Frame {
+    return this.#shown.frame;
+  }
+
+  get libraryHashes(): string[] {
+    return [...this.#libraries.keys()];
+  }
+
+  async update(next: WidgetVersion): Promise<void> {
+    const sameLibraries = Frame.keyOf(next.libraries) === this.#shown.frame.key;
+    const patch =
+      sameLibraries && this.#shown.state === "connected" ? patchBetween(this.version.page, next.page) : undefined;
+    this.version = next;
+    if (patch && Object.keys(patch.modules).length > 0) {
+      this.#options.onReport({ kind: "reloaded" });
+      this.#shown.beginPatch();
+    }
+    const patched =
+      patch &&
+      (await Promise.race([this.#shown.frame.ask({ type: "patch", patch }, "patched"), delay(AGENT_DEADLINE_MS)]));
+    if (!patched?.applied) await this.#remount(next);
+  }
+
+  /** The embedded version may be stale, so it stays out of sight until it has been let start. */
+  async #reveal(first: WidgetRun, drawn: Promise<unknown>): Promise<void> {
+    await Promise.race([first.answered, drawn]);
+    if (first.isSuperseded) return;
+    first.show();
+    await drawn;
+    if (first === this.#shown) this.#restore(first, undefined);
+    this.#prepareSpare();
+  }
+
+  #restore(run: WidgetRun, captured: PageState | undefined): void {
+    const { handover } = this.#options.session;
+    const state = handover?.page ?? captured;
+    if (handover) handover.page = undefined;
+    if (state) run.frame.control({ type: "restore", state });
+  }
+
+  #prepareSpare(): void {
+    void delay(SPARE_DELAY_MS).then(() => {
+      if (!this.#incoming) this.#spare ??= this.#newFrame(this.version.libraries);
+    });
+  }
+
+  async #remount(version: WidgetVersion): Promise<void> {
+    const old = this.#shown;
+    this.#options.onReport({ kind: "reloaded" });
+    this.#options.onRecovery();
+    old.isSuperseded = true;
+    const located = await Promise.race([old.frame.ask({ type: "locate" }, "located"), delay(AGENT_DEADLINE_MS)]);
+    if (located?.bearings.viewState) this.#options.session.keepViewState(located.bearings.viewState);
+    const { run, drawn } = this.#run(version, located?.bearings);
+    this.#incoming = run;
+    await drawn;
+    const captured = await old.capture();
+    this.#shown = run;
+    this.#incoming = undefined;
+    run.show();
+    this.#restore(run, captured);
+    void old.end();
+    if (old.state === "connected" && (old.offersTools || run.offersTools)) {
+      this.#options.session.link.send({ method: "notifications/tools/list_changed" });
+    }
+    this.#prepareSpare();
+  }
+
+  #newFrame(libraries: Library[]): Frame {
+    const complete = libraries.map(({ hash, code }) => ({ hash, code: code ?? this.#libraries.get(hash) ?? "" }));
+    this.#libraries.clear();
+    for (const { hash, code } of complete) this.#libraries.set(hash, code);
+    return new Frame(this.#options.agent, complete);
+  }
+
+  #takeFrame(libraries: Library[]): Frame {
+    const spare = this.#spare;
+    this.#spare = undefined;
+    if (spare?.key === Frame.keyOf(libraries)) return spare;
+    spare?.remove();
+    return this.#newFrame(libraries);
+  }
+
+  #run({ page, libraries }: WidgetVersion, bearings?: Bearings): { run: WidgetRun; drawn: Promise<unknown> } {
+    const { session, mayStart, onReport, onStall, onRecovery } = this.#options;
+    const frame = this.#takeFrame(libraries);
+    let thrown: string | undefined;
+    const run = new WidgetRun(frame, {
+      session,
+      mayStart,
+      // For hosts that measure the document rather than listen for its size.
+      onHeight: (height) => document.body.style.setProperty("height", `${height}px`),
+      onReport(report) {
+        if (report.kind === "error") thrown ??= report.text;
+        onReport(report);
+      },
+    });
+    const parsed = frame.ask({ type: "write", page, bearings }, "parsed");
+    const isCurrent = (): boolean => run === (this.#incoming ?? this.#shown);
+    const quiet = parsed.then(async () => {
+      await delay(QUIET_PAGE_MS);
+      if (run.state !== "loading") await delay(NO_HANDSHAKE_MS);
+    });
+    void quiet.then(async () => {
+      if (!thrown) await delay(NO_HANDSHAKE_MS);
+      if (run.state !== "loading" || !isCurrent()) return;
+      onStall(thrown);
+      await run.connected;
+      if (!isCurrent()) return;
+      onReport({ kind: "reloaded" });
+      onRecovery();
+    });
+    const drawn = Promise.all([parsed, run.connected]).then(() => frame.ask({ type: "await-drawing" }, "drawn"));
+    return { run, drawn: Promise.race([drawn, quiet]) };
+  }
+}

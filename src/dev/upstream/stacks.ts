@@ -1,0 +1,38 @@
+import { resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
+import { distPath } from "../../support/package.ts";
+import { shownPath } from "../../support/paths.ts";
+
+const WORKER_COPIES: Record<string, string> = { server: "create-mcp-app/server", sdk: "@modelcontextprotocol/server" };
+const OUR_FOLDERS = [distPath(), pathToFileURL(distPath()).href];
+
+/** The place in a source file that a position in generated code came from. `base` is what the map's paths start from. */
+export function sourcePosition(
+  sourceMap: string,
+  line: number,
+  column: number,
+  root: string,
+  base: string = root,
+): string | undefined {
+  const found = originalPositionFor(new TraceMap(sourceMap), { line, column: Math.max(column - 1, 0) });
+  if (found.source === null) return undefined;
+  const source = found.source.replace(/(%[\da-f]{2})+/gi, decodeURIComponent).replace(/^inline:|#\d+$/g, "");
+  return `${shownPath(root, resolve(base, source))}:${found.line}:${found.column + 1}`;
+}
+
+/** Leaves only the user's frames in an error's text, with paths from their project. */
+export function tidyStack(text: string, root: string): string {
+  const isOurs = (line: string): boolean =>
+    /^\s+at /.test(line) &&
+    (/[( ]node:|<anonymous>\)?$|\(index \d+\)|\.cache\/mcp-app/.test(line) ||
+      OUR_FOLDERS.some((folder) => line.includes(folder)));
+  return text
+    .split("\n")
+    .flatMap((line) => (isOurs(line) ? (line.endsWith("{") ? "{" : []) : line))
+    .join("\n")
+    .replace(/file:\S+\/dist\/worker\/(zod|server|sdk)\.js/g, (_, name) => WORKER_COPIES[name] ?? name)
+    .replace(/file:\/\/\S+?(?=:\d+:\d+)/g, (url) => (URL.canParse(url) ? fileURLToPath(url) : url))
+    .replaceAll(`${root}/`, "")
+    .trim();
+}

@@ -1,0 +1,86 @@
+import { isDeepStrictEqual } from "node:util";
+import { type WorkerOptions, WorkerProcess } from "./worker-process.ts";
+
+/** Starting a process takes both cores for a moment, so the first calls to a new version go first. */
+const REFILL_DELAY_MS = 25;
+/** Saves this close together can outrun one spare's start, so a second is kept until they stop. */
+const BURST_MS = 700;
+
+type Env = WorkerOptions["env"];
+
+export interface Spare {
+  worker: WorkerProcess;
+  env: Env;
+}
+
+export interface PoolOptions extends Omit<WorkerOptions, "env"> {
+  /** A worker that was started while dev's own code was still loading. */
+  firstSpare?: Spare;
+  onSpawn(worker: WorkerProcess): void;
+}
+
+/** Every worker of a session, and the spares that are started ahead of need. */
+export class WorkerPool {
+  readonly #options: PoolOptions;
+  readonly #workers = new Set<WorkerProcess>();
+  #spares: Spare[] = [];
+  #lastTaken = Number.NEGATIVE_INFINITY;
+  #isInBurst = false;
+  #calm: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(options: PoolOptions) {
+    this.#options = options;
+    if (options.firstSpare) this.#adopt(options.firstSpare);
+  }
+
+  /** Makes sure of `count` spares with this environment. With `packages`, new ones warm up and import those. */
+  keep(env: Env, count = 1, packages?: string[]): void {
+    this.#dropUnless((spare) => spare.worker.isAlive && isDeepStrictEqual(spare.env, env));
+    while (this.#spares.length < count && !this.#isClosed) {
+      const worker = new WorkerProcess({ ...this.#options, env });
+      this.#adopt({ worker, env });
+      if (packages) worker.send({ type: "preload", urls: packages });
+    }
+  }
+
+  take(env: Env): WorkerProcess {
+    this.#isInBurst = performance.now() - this.#lastTaken < BURST_MS;
+    this.#lastTaken = performance.now();
+    this.keep(env);
+    return (this.#spares.shift() as Spare).worker;
+  }
+
+  refill(env: Env, packages: string[]): void {
+    const taken = this.#lastTaken;
+    setTimeout(
+      () => taken === this.#lastTaken && this.keep(env, this.#isInBurst ? 2 : 1, packages),
+      REFILL_DELAY_MS,
+    ).unref();
+    clearTimeout(this.#calm);
+    this.#calm = setTimeout(() => this.#dropUnless((_, index) => index === 0), 2 * BURST_MS).unref();
+  }
+
+  dropSpares(): void {
+    this.#dropUnless(() => false);
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all([...this.#workers].map((worker) => worker.stop()));
+  }
+
+  #dropUnless(isKept: (spare: Spare, index: number) => boolean): void {
+    const kept = this.#spares.filter(isKept);
+    for (const { worker } of this.#spares.filter((spare) => !kept.includes(spare))) worker.signal("SIGKILL");
+    this.#spares = kept;
+  }
+
+  #adopt(spare: Spare): void {
+    const { worker } = spare;
+    this.#spares.push(spare);
+    this.#workers.add(worker);
+    void worker.exited.then(() => this.#workers.delete(worker));
+    this.#options.onSpawn(worker);
+  }
+}

@@ -1,0 +1,86 @@
+import express, { type ErrorRequestHandler, type RequestHandler, type Router } from "express";
+import { Connection, type Target } from "../connection.ts";
+import { Gateway } from "../gateway.ts";
+import { serveAssets } from "../http.ts";
+import { targetLabel } from "../open-client.ts";
+import { startSandboxServer } from "../sandbox-server.ts";
+import { scenarioRoutes } from "./scenario-routes.ts";
+import { type DevStatus, monitorServer } from "./server-monitor.ts";
+import { BASE_PATH, type Status } from "./status.ts";
+
+export interface WorkbenchOptions {
+  /** A connection given here is closed with the workbench. */
+  target: Target | Connection;
+  /** Holds `scenarios/`. Without it there are no scenarios. */
+  projectRoot?: string;
+  /** The address that the router's own server listens on. */
+  host: string;
+  allowHosts?: string[];
+  serverStatus?: DevStatus;
+}
+
+export interface Workbench {
+  /** Mount it at `/`, behind the local guard. */
+  router: Router;
+  close(): Promise<void>;
+}
+
+/** The search for a free port starts here. A steady port can be forwarded, and keeps widgets' storage. */
+const SANDBOX_PORT = 6280;
+
+const PAGE = `<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="light dark"><title>Workbench</title><link rel="icon" href="data:,">
+<link rel="stylesheet" href="${BASE_PATH}/workbench.css"><script defer src="${BASE_PATH}/workbench.js"></script>`;
+
+const PAGE_POLICY =
+  "default-src 'self'; img-src data:; media-src data:; frame-src http:; base-uri 'none'; frame-ancestors 'none'";
+
+/** A GET from another site's image or frame carries no Origin, so the guard in front lets it through. */
+const refuseOtherSites: RequestHandler = (req, res, next) => {
+  if (["same-origin", "none", undefined].includes(req.get("sec-fetch-site"))) next();
+  else res.status(403).type("text").send("Only the workbench's own page can use this.");
+};
+
+const answerBadBody: ErrorRequestHandler = (error, _req, res, next) => {
+  if (error.expose) res.status(error.status).type("text").send(error.message);
+  else next(error);
+};
+
+export async function createWorkbench(options: WorkbenchOptions): Promise<Workbench> {
+  const { target, projectRoot, allowHosts, serverStatus } = options;
+  const host = ["localhost", "::1"].includes(options.host) ? "127.0.0.1" : options.host;
+  const sandbox = await startSandboxServer({ host, allowHosts, defaultPort: SANDBOX_PORT });
+  const connection = target instanceof Connection ? target : new Connection(target);
+  const gateway = new Gateway(connection);
+  const facts = {
+    address: targetLabel(connection.target),
+    sandboxPort: Number(new URL(sandbox.origin).port),
+    hasScenarios: projectRoot !== undefined,
+    isDev: serverStatus !== undefined,
+  };
+  const monitor = monitorServer(connection, {
+    dev: serverStatus,
+    isWatched: () => gateway.hasPages,
+    onState: (state) => gateway.broadcast({ type: "status", status: { ...facts, ...state } satisfies Status }),
+  });
+  gateway.on("open", monitor.check);
+
+  const api = express.Router().use(refuseOtherSites, serveAssets("workbench.js", "workbench.css"));
+  api.use("/link", gateway.router);
+  if (projectRoot !== undefined) api.use("/scenarios", scenarioRoutes(projectRoot));
+  const router = express.Router().use(BASE_PATH, api, answerBadBody);
+  router.get("/", (_req, res) => {
+    res.set({ "content-security-policy": PAGE_POLICY, "cache-control": "no-store", "referrer-policy": "same-origin" });
+    res.send(PAGE);
+  });
+
+  return {
+    router,
+    async close() {
+      monitor.stop();
+      gateway.close();
+      await Promise.all([connection.close(), sandbox.close()]);
+    },
+  };
+}

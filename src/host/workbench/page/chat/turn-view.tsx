@@ -1,0 +1,97 @@
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { resourceUriOf } from "../../../../rules/tool-rules.ts";
+import type { CallRecord } from "../../../record.ts";
+import { duration, plural } from "../format.ts";
+import { ProblemCard } from "../panels/problems.tsx";
+import { turnToSave } from "../save-dialog.tsx";
+import { removeTurns } from "../state/conversation.ts";
+import { showPanel } from "../state/panel.ts";
+import { status } from "../state/server.ts";
+import { textOnly } from "../state/settings.ts";
+import type { Turn } from "../state/turn.ts";
+import { ActivityView } from "./activity.tsx";
+import { OutcomeView } from "./content.tsx";
+
+function summary(
+  { running, progress, cancelled, error, result, milliseconds = 0 }: CallRecord,
+  source?: string,
+): string {
+  if (running && progress) {
+    return `${progress.message ?? "Running"} (${[progress.progress, progress.total ?? []].flat().join(" of ")})`;
+  }
+  if (running) return "Running…";
+  if (cancelled) return "Cancelled";
+  if (source) return `Fixed result from ${source}`;
+  return error || result?.isError ? `Failed after ${duration(milliseconds)}` : duration(milliseconds);
+}
+
+function Action({ label, onClick }: { label: string; onClick(): unknown }): VNode {
+  return (
+    <button type="button" class="quiet" onClick={onClick}>
+      {label}
+    </button>
+  );
+}
+
+export function TurnView({ turn }: { turn: Turn }): VNode {
+  const article = useRef<HTMLElement>(null);
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (box.current) turn.start(box.current);
+    article.current?.parentElement?.scrollTo({ top: article.current.offsetTop });
+  }, [turn]);
+
+  const newest = turn.activities.value.at(-1);
+  useLayoutEffect(() => {
+    // Below a tall widget, a message or an offer would go unseen.
+    if (newest && !article.current?.nextElementSibling)
+      article.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+  }, [newest]);
+
+  const record = turn.record.value;
+  const { tool, arguments: args } = turn.plan;
+  const { phase, problems } = record;
+  const hasWidget = resourceUriOf(tool) !== undefined && !textOnly.value;
+  return (
+    <article class="turn" ref={article} aria-label={`Call of ${tool.name}`}>
+      <p class="bubble">
+        {tool.title ?? tool.annotations?.title ?? `Run ${tool.name}`}
+        {Object.keys(args).length > 0 && <code>{JSON.stringify(args, null, 1).replace(/\n */g, " ")}</code>}
+      </p>
+      <div class="call-line">
+        <span class="mono">{tool.name}</span>
+        <span class="hint" role="status">
+          {summary(record, turn.source)}
+        </span>
+        {problems.length > 0 && (
+          <button type="button" class="chip" onClick={() => showPanel("problems")}>
+            {plural(problems.length, "problem")}
+          </button>
+        )}
+        <span class="actions">
+          {record.running && <Action label="Cancel" onClick={() => turn.call?.cancel()} />}
+          {hasWidget && <Action label="Remount" onClick={() => turn.call?.mount()} />}
+          {status.value?.hasScenarios && (
+            <Action
+              label="Save scenario"
+              onClick={() => {
+                turnToSave.value = turn;
+              }}
+            />
+          )}
+          <Action label="Remove" onClick={() => removeTurns([turn])} />
+        </span>
+      </div>
+      <div class={`widget is-${phase} ${record.widget?.meta.prefersBorder ? "has-border" : ""}`} ref={box} />
+      {phase === "failed" && problems.map((problem) => <ProblemCard key={problem.cause} problem={problem} />)}
+      {phase === "closed" && <p class="hint">The widget is closed.</p>}
+      {phase === "connected" && record.displayMode === "pip" && <p class="hint">The widget is floating.</p>}
+      <OutcomeView outcome={record} besideWidget={hasWidget} />
+      {turn.isPaused.value && <p class="hint">This call seems to crash the server, so it waits for your next edit.</p>}
+      {turn.activities.value.map((activity) => (
+        <ActivityView key={activity.id} activity={activity} />
+      ))}
+    </article>
+  );
+}

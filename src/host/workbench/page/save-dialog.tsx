@@ -1,0 +1,72 @@
+import { signal } from "@preact/signals";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { messageOf } from "../../../support/user-error.ts";
+import { Modal } from "./controls.tsx";
+import { ownResult } from "./format.ts";
+import { saveScenario, scenarioList } from "./state/scenarios.ts";
+import type { Turn } from "./state/turn.ts";
+
+export const turnToSave = signal<Turn | undefined>();
+
+function close(): void {
+  turnToSave.value = undefined;
+}
+
+function freeName(tool: string): string {
+  const base = tool.replace(/[^a-z\d]+/gi, "-");
+  const taken = scenarioList.value.scenarios.map(({ name }) => name);
+  let name = base;
+  for (let number = 2; taken.includes(name); number++) name = `${base}-${number}`;
+  return name;
+}
+
+function SaveForm({ turn: { plan, record } }: { turn: Turn }): VNode {
+  const [error, setError] = useState("");
+  const { result } = record.value;
+
+  function save(form: HTMLFormElement): void {
+    const data = new FormData(form);
+    const text = (name: string): string => String(data.get(name)).trim();
+    saveScenario({
+      name: text("name"),
+      description: text("description") || undefined,
+      tool: plan.tool.name,
+      arguments: plan.arguments,
+      result: result && data.has("fixed") ? ownResult(result) : undefined,
+    }).then(close, (failure) => setError(messageOf(failure)));
+  }
+
+  return (
+    <Modal title="Save as a scenario" onDismiss={close} onSubmit={save}>
+      <p class="hint">A JSON file in scenarios/, to reopen here and to use in checks, screenshots and tests.</p>
+      <label class="field">
+        Name
+        <input type="text" name="name" autocomplete="off" defaultValue={freeName(plan.tool.name)} />
+      </label>
+      <label class="field">
+        Description (optional)
+        <input type="text" name="description" autocomplete="off" />
+      </label>
+      <label class="check">
+        <input type="checkbox" name="fixed" disabled={!result} />
+        Keep this result, so that the scenario calls no tool
+      </label>
+      <p class="error-text" role="alert">
+        {error}
+      </p>
+      <div class="buttons">
+        <button type="button" onClick={close}>
+          Cancel
+        </button>
+        <button type="submit" class="primary">
+          Save
+        </button>
+      </div>
+    </Modal>
+  );
+}
+
+export function SaveDialog(): VNode | null {
+  return turnToSave.value ? <SaveForm turn={turnToSave.value} /> : null;
+}

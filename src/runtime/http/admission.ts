@@ -1,0 +1,58 @@
+import { isRecord } from "../../rules/shape.ts";
+import type { Admitted, Gate } from "../auth/gate.ts";
+import type { Runtime } from "../runtime.ts";
+import { readBody } from "./body.ts";
+import type { Account } from "./rate-limit.ts";
+import { limitsOf } from "./settings.ts";
+
+/** What the surroundings know of a request beyond its bytes. */
+export interface RequestFacts {
+  /** The other end of the connection. */
+  remoteAddress?: string;
+  /** The body, if a framework has read it already. */
+  parsedBody?: unknown;
+  /** In dev, the widget that this request polls for changes. A poll needs access to it. */
+  polledUri?: string;
+  /** Dev's own traffic, which no rate limit counts. */
+  isUnmetered?: boolean;
+}
+
+export type Admit = (request: Request, facts: RequestFacts) => Promise<{ body: unknown; authInfo?: Admitted }>;
+
+/** Takes a request to MCP past rate limits, auth and body limits, the cheapest first. Throws a `Refusal`. */
+export async function createAdmission(runtime: Runtime, gate: Gate | undefined, proxyHops: number): Promise<Admit> {
+  const { rate, bodyBytes } = limitsOf(runtime.definition?.limits);
+  const settings = rate === true ? {} : rate || undefined;
+  const limiter = settings && (await import("./rate-limit.ts")).createRateLimiter(settings, proxyHops);
+  // All who hold a static token are one user.
+  const per = settings?.per ?? (runtime.definition?.auth?.type === "token" ? "address" : "user");
+
+  /** A failure counts against the address, which then cannot keep the verifier busy with guesses. */
+  async function authenticate(request: Request, address: Account | undefined): Promise<Admitted | undefined> {
+    await address?.check();
+    try {
+      return await gate?.authenticate(request);
+    } catch (refusal) {
+      await address?.spend(1);
+      throw refusal;
+    }
+  }
+
+  return async (request, { remoteAddress, parsedBody, polledUri, isUnmetered }) => {
+    const address = isUnmetered ? undefined : limiter?.ofAddress(request, remoteAddress);
+    const authInfo = gate && (await authenticate(request, address));
+    const identity = authInfo?.extra.identity;
+    const account = address && identity && per === "user" ? limiter?.ofUser(identity.subject) : address;
+    if (account) await account.spend(1);
+    if (request.method !== "POST") return { body: undefined, authInfo };
+
+    const body = await readBody(request, bodyBytes, parsedBody);
+    if (Array.isArray(body) && body.length > 1) await account?.spend(body.length - 1);
+    if (gate && identity) {
+      if (polledUri !== undefined) gate.authorize(runtime.access?.ofResource(polledUri), identity);
+      for (const { method, params } of [body].flat().filter(isRecord))
+        if (isRecord(params)) gate.authorize(runtime.access?.ofRequest(method, params), identity);
+    }
+    return { body, authInfo };
+  };
+}

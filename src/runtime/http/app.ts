@@ -1,0 +1,79 @@
+import { INTERNAL_ERROR } from "@modelcontextprotocol/server";
+import { isRecord } from "../../rules/shape.ts";
+import { createMcpEndpoint } from "../mcp-endpoint.ts";
+import type { Runtime } from "../runtime.ts";
+import { assertSafe } from "../safety-rules.ts";
+import { createAdmission, type RequestFacts } from "./admission.ts";
+import { Refusal } from "./refusal.ts";
+import { type Env, httpSettingsOf } from "./settings.ts";
+import { createSiteGuard, preflight } from "./site-guard.ts";
+
+export interface HttpAppOptions {
+  env: Env;
+  /** Dev's front door has checked Host and Origin by its own rules. */
+  isGuarded?: boolean;
+  /** Gets each reply to `resources/read`. */
+  compress?(request: Request, response: Response): Promise<Response>;
+}
+
+export interface HttpApp {
+  /** Never rejects. */
+  fetch(request: Request, facts?: RequestFacts): Promise<Response>;
+  /** Ends the notification streams, which would otherwise stay open for ever. Calls go on. */
+  endStreams(): Promise<void>;
+}
+
+// By their endings, as the app may be mounted under a prefix.
+const MCP_PATH = /\/mcp\/?$/;
+const HEALTH_PATH = /\/healthz$/;
+const METADATA_PATH = /\/\.well-known\/oauth-protected-resource(\/|$)/;
+
+/** All that the app serves over HTTP, in dev and on every target. Throws a `SetupError` rather than serve unguarded. */
+export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress }: HttpAppOptions): Promise<HttpApp> {
+  assertSafe(runtime);
+  const { auth, http } = runtime.definition ?? {};
+  const { allowedHosts, allowedOrigins, proxyHops } = httpSettingsOf(http, env);
+  const gate =
+    auth && auth.type !== "none" ? await (await import("../auth/gate.ts")).createGate(auth, runtime, env) : undefined;
+  const sites = createSiteGuard([...allowedHosts, ...(gate?.resource ? [gate.resource.host] : [])], allowedOrigins);
+  const admit = await createAdmission(runtime, gate, proxyHops);
+  const endpoint = createMcpEndpoint(runtime);
+
+  function publish(request: Request): Response {
+    if (!gate?.metadata) return new Response("This server has no OAuth issuer.", { status: 404 });
+    const response = request.method === "OPTIONS" ? preflight(request) : Response.json(gate.metadata);
+    response.headers.set("access-control-allow-origin", "*");
+    return response;
+  }
+
+  async function route(request: Request, facts: RequestFacts): Promise<Response> {
+    const url = new URL(request.url);
+    if (METADATA_PATH.test(url.pathname)) return publish(request);
+    // Before the guard: a load balancer asks by address.
+    if (HEALTH_PATH.test(url.pathname)) return Response.json({ status: "ok" });
+    if (!MCP_PATH.test(url.pathname) || url.pathname.startsWith("/.well-known/"))
+      return new Response("Not found. The MCP endpoint is /mcp.", { status: 404 });
+    if (!isGuarded) sites.check(request, url);
+    if (request.method === "OPTIONS") return preflight(request);
+    const { body, authInfo } = await admit(request, facts);
+    if (request.method !== "POST")
+      return new Refusal(405, "Method not allowed.", { allow: "POST, OPTIONS" }).toResponse();
+    const response = await endpoint.serve(request, body, authInfo);
+    return compress && isRecord(body) && body.method === "resources/read" ? compress(request, response) : response;
+  }
+
+  function failure(error: unknown, request: Request): Response {
+    if (error instanceof Refusal) {
+      runtime.report({ type: "refusal", status: error.status, reason: error.message });
+      return error.toResponse();
+    }
+    if (!request.signal.aborted) runtime.report({ type: "error", error });
+    return new Refusal(500, "Internal server error", {}, INTERNAL_ERROR).toResponse();
+  }
+
+  return {
+    endStreams: endpoint.endStreams,
+    fetch: async (request, facts = {}) =>
+      sites.share(request, await route(request, facts).catch((error: unknown) => failure(error, request))),
+  };
+}

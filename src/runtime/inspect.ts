@@ -1,0 +1,84 @@
+import { InMemoryTransport, type McpServer } from "@modelcontextprotocol/server";
+import type { Finding } from "../rules/finding.ts";
+import type { WireResource } from "../rules/resource-rules.ts";
+import { resourceUriOf, type WireTool } from "../rules/tool-rules.ts";
+import { validateSurface } from "../rules/validate.ts";
+import { validateDefinition } from "./definition-rules.ts";
+import type { Runtime } from "./runtime.ts";
+import { registeredResource } from "./sdk-internals.ts";
+
+export interface Inspection {
+  findings: Finding[];
+  /** Each list as JSON, to tell whether it changed. */
+  lists: Record<"tools" | "resources" | "prompts", string>;
+}
+
+type Reply = { result?: Record<string, unknown[]>; error?: { message: string } };
+type Ask = (method: string, params?: Record<string, unknown>) => Promise<Reply>;
+
+const REPLY_DEADLINE_MS = 3000;
+
+/** The client package would double the worker's start-up, for three requests. */
+async function connectBare(server: McpServer): Promise<Ask> {
+  const [near, far] = InMemoryTransport.createLinkedPair();
+  const waiting = new Map<unknown, (reply: Reply) => void>();
+  near.onmessage = (message) =>
+    "id" in message && !("method" in message) ? waiting.get(message.id)?.(message as Reply) : undefined;
+  await server.connect(far);
+  return (method, params = {}) =>
+    new Promise((resolve) => {
+      const id = waiting.size;
+      waiting.set(id, resolve);
+      AbortSignal.timeout(REPLY_DEADLINE_MS).onabort = () => resolve({});
+      void near.send({ jsonrpc: "2.0", id, method, params });
+    });
+}
+
+/** Asks the app what it serves, as a host would, and finds its mistakes. No tool runs. */
+export async function inspect(runtime: Runtime): Promise<Inspection> {
+  const { definition, catalog } = runtime;
+  const server = await runtime.createOpenServer({ era: "legacy" });
+  const ask = await connectBare(server);
+  const [toolList, resourceList, templateList, promptList] = await Promise.all(
+    ["tools/list", "resources/list", "resources/templates/list", "prompts/list"].map((method) => ask(method)),
+  );
+  const tools = (toolList?.result?.tools ?? []) as WireTool[];
+  const resources = (resourceList?.result?.resources ?? []) as WireResource[];
+
+  // Only what the user's own callbacks serve is read: the rest is known without compiling it.
+  const uris = new Set([...resources.map(({ uri }) => uri), ...tools.flatMap((tool) => resourceUriOf(tool) ?? [])]);
+  const ownUris = [...uris].filter(
+    (uri) => uri.startsWith("ui://") && (!catalog.nameOf(uri) || registeredResource(server, uri)),
+  );
+  const reads = await Promise.all(ownUris.map(async (uri) => ({ uri, ...(await ask("resources/read", { uri })) })));
+  const isMissing = (error: Reply["error"]): boolean => /not found/i.test(error?.message ?? "");
+  const contents = [
+    ...catalog.names().map((name) => catalog.describe(name)),
+    ...reads.flatMap(({ uri, result, error }) =>
+      isMissing(error) ? [] : ((result?.contents ?? [{}]) as WireResource[]).map((item) => ({ ...item, uri })),
+    ),
+  ];
+  await server.close();
+
+  const findings = [
+    ...(definition ? validateDefinition(definition, runtime.widgets.names()) : []),
+    ...validateSurface({ tools, resources, contents }),
+  ];
+  if (toolList?.error) {
+    const subject = { kind: "app", name: definition?.name ?? "server" } as const;
+    const fix = "Use only schemas that JSON Schema can express, with an object at the top.";
+    findings.push({
+      rule: "unlistable-tools",
+      severity: "error",
+      subject,
+      cause: `tools/list fails: ${toolList.error.message}.`,
+      fix,
+    });
+  }
+  const lists = {
+    tools: JSON.stringify(tools),
+    resources: JSON.stringify([resources, templateList?.result]),
+    prompts: JSON.stringify(promptList?.result?.prompts ?? []),
+  };
+  return { findings, lists };
+}

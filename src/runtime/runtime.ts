@@ -1,0 +1,106 @@
+import { McpServer } from "@modelcontextprotocol/server";
+import { APP_MIME_TYPE, UI_EXTENSION } from "../rules/constants.ts";
+import { type AppDefinition, type AppFactory, type FactoryContext, GUARDED_BY } from "./app-definition.ts";
+import { addAccessLayer } from "./auth/access-layer.ts";
+import { AccessRules } from "./auth/access-rules.ts";
+import { assertServable } from "./definition-rules.ts";
+import { limitsOf } from "./http/settings.ts";
+import { addResourceLayer } from "./resource-layer.ts";
+import type { Report } from "./runtime-event.ts";
+import { ensureHandlers, isMcpServer } from "./sdk-internals.ts";
+import { SetupError } from "./setup-error.ts";
+import { addTimeLimitLayer } from "./time-limit-layer.ts";
+import { addToolLayer } from "./tool-layer.ts";
+import { WidgetCatalog } from "./widget-catalog.ts";
+import type { WidgetSource } from "./widget-source.ts";
+
+export interface RuntimeOptions {
+  /** The default export of the user's entry. */
+  app: unknown;
+  widgets: WidgetSource;
+  report: Report;
+  /** Adds to each server after the runtime has. Dev's reload channel comes in here. */
+  extend?(server: McpServer, ctx: FactoryContext): void;
+}
+
+/** The user's app with its widgets. Dev and every build target serve one of these. */
+export interface Runtime extends Pick<RuntimeOptions, "widgets" | "report"> {
+  definition: AppDefinition | undefined;
+  catalog: WidgetCatalog;
+  /** Undefined when the app has no auth. */
+  access: AccessRules | undefined;
+  /** A fresh server, ready to connect. */
+  createServer(ctx: FactoryContext): Promise<McpServer>;
+  /** One without roles, scopes or limits, to look for mistakes in. */
+  createOpenServer(ctx: FactoryContext): Promise<McpServer>;
+  /** False for a server of SDK 1.x, which knows only the 2025 versions. */
+  speaksModern(): Promise<boolean>;
+}
+
+const EXAMPLE =
+  "export default defineApp({ … }), or export default () => { const server = new McpServer(…); …; return server; }";
+
+function asFactory(app: unknown): AppFactory {
+  if (typeof app === "function") return app as AppFactory;
+  const found =
+    app === undefined
+      ? "has no default export"
+      : isMcpServer(app)
+        ? "default-exports one server"
+        : "default-exports no function";
+  throw new SetupError(
+    `The server entry ${found}, but each request needs a fresh server from a factory. Write ${EXAMPLE}`,
+  );
+}
+
+export function createRuntime({ app, widgets, report, extend }: RuntimeOptions): Runtime {
+  const factory = asFactory(app);
+  const { definition } = factory;
+  if (definition) assertServable(definition);
+  const catalog = new WidgetCatalog(widgets, definition?.widgets);
+  const unmirrored = new Set(definition?.tools?.filter((tool) => tool.mirror === false).map((tool) => tool.name));
+  const access = definition?.auth && new AccessRules(definition, catalog);
+  const { callSeconds } = limitsOf(definition?.limits ?? {});
+  const used = new WeakSet<McpServer>();
+  let modern = definition ? true : undefined;
+
+  async function createOpenServer(ctx: FactoryContext): Promise<McpServer> {
+    const server = await factory(ctx);
+    if (!isMcpServer(server))
+      throw new SetupError(`The server entry's factory returned no McpServer. Write ${EXAMPLE}`);
+    if (used.has(server)) {
+      throw new SetupError(
+        "The factory returned the same McpServer twice, and overlapping requests would fail. Create it inside the factory.",
+      );
+    }
+    if (GUARDED_BY in server && server[GUARDED_BY] !== definition) {
+      throw new SetupError(
+        "The server entry wraps its app in another function, which would drop its auth and limits. Default-export what defineApp returns, and add to the server in its setup().",
+      );
+    }
+    used.add(server);
+    modern = server instanceof McpServer;
+    ensureHandlers(server);
+    if (!server.server.getCapabilities().extensions?.[UI_EXTENSION]) {
+      server.server.registerCapabilities({ extensions: { [UI_EXTENSION]: { mimeTypes: [APP_MIME_TYPE] } } });
+    }
+    addToolLayer(server, { catalog, report, unmirrored });
+    addResourceLayer(server, catalog, definition?.listWidgets !== false);
+    return server;
+  }
+
+  async function createServer(ctx: FactoryContext): Promise<McpServer> {
+    const server = await createOpenServer(ctx);
+    if (ctx.requestInfo) addTimeLimitLayer(server, callSeconds, report);
+    if (access) addAccessLayer(server, access, ctx.identity);
+    extend?.(server, ctx);
+    return server;
+  }
+
+  async function speaksModern(): Promise<boolean> {
+    if (modern === undefined) await createServer({ era: "legacy" });
+    return modern === true;
+  }
+
+  return { definition, catalog, widgets, report, access, createServer, createOpenServer, speaksModern };
+}

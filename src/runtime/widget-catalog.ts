@@ -1,0 +1,67 @@
+import type { McpServer, Resource } from "@modelcontextprotocol/server";
+import { APP_MIME_TYPE, widgetUri } from "../rules/constants.ts";
+import { RESOURCE_UI_KEYS } from "../rules/resource-rules.ts";
+import type { WidgetOptions } from "./app-definition.ts";
+import { withChatGptResourceKeys } from "./chatgpt-meta.ts";
+import type { AppContext } from "./define-tool.ts";
+import { registeredResource } from "./sdk-internals.ts";
+import { sha256Hex } from "./sha256.ts";
+import type { WidgetSource } from "./widget-source.ts";
+
+const WIDGET_URI = /^ui:\/\/widgets\/([^/?#]+?)(?:\.[a-f\d]{12})?\.html$/;
+
+/** The widgets that an app serves: the compiled files, with the settings and computed widgets of `defineApp`. */
+export class WidgetCatalog {
+  readonly #source: WidgetSource;
+  readonly #options: Map<string, WidgetOptions>;
+
+  constructor(source: WidgetSource, options: Record<string, WidgetOptions> = {}) {
+    this.#source = source;
+    this.#options = new Map(Object.entries(options));
+  }
+
+  names(): string[] {
+    const computed = [...this.#options].filter(([, options]) => options.html).map(([name]) => name);
+    return [...new Set([...this.#source.names(), ...computed])];
+  }
+
+  /** The widget that a URI names, bare or with any hash: hosts keep asking for the URI that they first saw. */
+  nameOf(uri: unknown): string | undefined {
+    try {
+      const name = decodeURIComponent(WIDGET_URI.exec(String(uri))?.[1] ?? "").normalize();
+      return this.#source.has(name) || this.#options.get(name)?.html ? name : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** The URI to advertise. In a build it changes with the widget's content and metadata, as hosts cache by it. */
+  currentUri(uri: string, server: McpServer): string {
+    const name = this.nameOf(uri);
+    if (name === undefined) return uri;
+    const bare = widgetUri(name);
+    if (!this.#source.hashOf) return bare;
+    const own = registeredResource(server, bare);
+    const options = this.#options.get(name);
+    const inputs = [this.#source.hashOf(name), own?.metadata ?? options, String(own?.readCallback ?? options?.html)];
+    return bare.replace(/html$/, `${sha256Hex(JSON.stringify(inputs)).slice(0, 12)}.html`);
+  }
+
+  /** The widget's entry in `resources/list`, under its bare URI. */
+  describe(name: string): Resource {
+    const options = this.#options.get(name) ?? {};
+    const { title, description } = options;
+    const declared = RESOURCE_UI_KEYS.filter((key) => options[key] !== undefined).map((key) => [key, options[key]]);
+    const ui = { ...(options._meta?.ui as object), ...Object.fromEntries(declared) };
+    const _meta = withChatGptResourceKeys({ ...options._meta, ui }, description);
+    return { uri: widgetUri(name), name, title, description, mimeType: APP_MIME_TYPE, _meta };
+  }
+
+  async html(name: string, ctx: AppContext): Promise<string> {
+    const document = this.#source.has(name) ? await this.#source.load(name) : "";
+    const html =
+      (await this.#options.get(name)?.html?.(document, ctx)) ?? (this.#options.get(name)?.html ? undefined : document);
+    if (typeof html !== "string") throw new Error(`widgets.${name}.html must return a string.`);
+    return html;
+  }
+}

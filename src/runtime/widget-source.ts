@@ -1,0 +1,53 @@
+import { suggest } from "../rules/suggest.ts";
+import { SetupError } from "./setup-error.ts";
+
+/** The compiled widgets: embedded in a build, and ever-changing in dev. */
+export interface WidgetSource {
+  names(): string[];
+  has(name: string): boolean;
+  /** For `widgetHtml`, which cannot wait. */
+  peek(name: string): string;
+  load(name: string): string | Promise<string>;
+  /** Only a build has these: in dev, a widget's URI never changes. */
+  hashOf?(name: string): string | undefined;
+}
+
+export type EmbeddedWidgets = Record<
+  string,
+  { hash: string /** Joined, so that widgets can share ext-apps. */; parts: string[] }
+>;
+
+export function embeddedWidgets(embedded: EmbeddedWidgets): WidgetSource {
+  const widgets = new Map(Object.entries(embedded));
+  const peek = (name: string): string => widgets.get(name)?.parts.join("") ?? "";
+  return {
+    names: () => [...widgets.keys()],
+    has: (name) => widgets.has(name),
+    peek,
+    load: peek,
+    hashOf: (name) => widgets.get(name)?.hash,
+  };
+}
+
+// On globalThis, so that a library with its own copy of this module finds the widgets too.
+const SOURCE: unique symbol = Symbol.for("create-mcp-app.widgets");
+const holder = globalThis as { [SOURCE]?: WidgetSource };
+
+/** Call before the user's entry is imported. */
+export function provideWidgets(source: WidgetSource): void {
+  holder[SOURCE] = source;
+}
+
+/**
+ * A widget's compiled document, for code that registers a resource itself.
+ *
+ * @example
+ * registerAppResource(server, "Picker", uri, {}, () => ({ contents: [{ uri, text: widgetHtml("picker") }] }));
+ */
+export function widgetHtml(name: string): string {
+  const source = holder[SOURCE];
+  if (!source) throw new SetupError("widgetHtml() works only in a server run by mcp-app dev or made by mcp-app build.");
+  if (!source.has(name))
+    throw new SetupError(`widgetHtml("${name}"): there is no such widget. ${suggest(name, source.names())}`);
+  return source.peek(name);
+}
