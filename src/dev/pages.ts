@@ -1,6 +1,8 @@
+import { randomUUID } from "node:crypto";
 import type { RequestListener } from "node:http";
 import express, { type ErrorRequestHandler } from "express";
-import { previewRouter } from "../host/preview/routes.ts";
+import { createPreview } from "../host/preview/routes.ts";
+import type { PreviewSource } from "../host/preview/source.ts";
 import { messageOf } from "../support/user-error.ts";
 import type { DevSession } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
@@ -19,43 +21,62 @@ export interface Pages {
   close(): Promise<void>;
 }
 
-async function workbenchFor(session: DevSession, { origin, host, allowHosts, headers }: PageOptions) {
-  const { createWorkbench } = await import("../host/workbench/index.ts");
-  let version = 0;
-  session.on("change", (what) => what === "server" && version++);
-  return createWorkbench({
-    target: { url: `${origin}/mcp`, headers },
-    projectRoot: session.project.root,
-    host,
-    allowHosts,
-    serverStatus: {
-      current: () => ({ version, error: session.error, findings: session.status.findings }),
-      subscribe(listener) {
-        const onChange = (what: string): unknown => what !== "widget" && listener();
-        session.on("change", onChange);
-        return () => void session.off("change", onChange);
-      },
-    },
-  });
-}
+const sendError: ErrorRequestHandler = (error, _req, res, _next) =>
+  void res
+    .status(error.status ?? 500)
+    .type("text")
+    .send(messageOf(error));
 
 /** Every route of dev but MCP's own. */
-export function createPages(session: DevSession, options: PageOptions): Pages {
-  let workbench: ReturnType<typeof workbenchFor> | undefined;
-  const sendError: ErrorRequestHandler = (error, _req, res, _next) =>
-    void res
-      .status(error.status ?? 500)
-      .type("text")
-      .send(messageOf(error));
+export function createPages(session: DevSession, { origin, host, allowHosts, headers, terminal }: PageOptions): Pages {
+  const target = { url: `${origin}/mcp`, headers };
+  // Tabs outlive dev, so a count alone could come round again.
+  const run = randomUUID();
+  let version = 0;
+  session.on("change", (what) => what === "server" && version++);
+
+  function subscribe(listener: (what: string) => void): () => void {
+    session.on("change", listener);
+    return () => void session.off("change", listener);
+  }
+
+  const source: PreviewSource = {
+    settled: () => session.settled(),
+    widgetNames: () => session.widgets.names,
+    compileError: async (name) =>
+      session.widgets.names.includes(name) ? (await session.widgets.document(name)).error : undefined,
+    serverError: () => session.error,
+    serverVersion: () => `${run} ${version}`,
+    subscribe,
+    printReports: (widget, reports) => session.printReports(widget, reports),
+    log: (subject, text, level) => terminal.log(subject, text, level),
+  };
+
+  async function openWorkbench() {
+    const { createWorkbench } = await import("../host/workbench/index.ts");
+    return createWorkbench({
+      target,
+      projectRoot: session.project.root,
+      host,
+      allowHosts,
+      serverStatus: {
+        current: () => ({ version, error: session.error, findings: session.status.findings }),
+        subscribe: (listener) => subscribe((what) => what !== "widget" && listener()),
+      },
+    });
+  }
+
+  const preview = createPreview(source, target);
+  let workbench: ReturnType<typeof openWorkbench> | undefined;
   const app = express()
     .disable("x-powered-by")
     .disable("etag")
-    .use("/widget-preview", previewRouter(session, options))
+    .use("/widget-preview", preview.router)
     .use(async (req, res, next) => {
-      workbench ??= workbenchFor(session, options);
+      workbench ??= openWorkbench();
       (await workbench).router(req, res, next);
     })
     .use((_req, res) => void res.status(404).type("text").send("Not found. Dev serves /, /mcp and /widget-preview."))
     .use(sendError);
-  return { handle: app, close: async () => (await workbench)?.close() };
+  return { handle: app, close: async () => void (await Promise.all([preview.close(), (await workbench)?.close()])) };
 }

@@ -121,6 +121,11 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
     return this.supervisor.acquire();
   }
 
+  /** Resolves when every save made so far has taken effect, or had its time. */
+  async settled(): Promise<void> {
+    await this.currentWorker();
+  }
+
   printReports(widget: string, reports: Report[]): void {
     const context = { ...this.#options, sourceMap: (url: string) => this.widgets.sourceMap(url) };
     for (const report of reports) printPageReport(widget, report, context);

@@ -5,6 +5,8 @@ import type { PageReport } from "../host/probe/watch-page.ts";
 export const LIVE_QUERY = "mcp-app-live";
 /** Polls in hosts that relay tool calls but no reads. */
 export const LIVE_TOOL = "mcp_app_live";
+/** With this header set to "1", a request to dev gets widgets without the live shell, and is not counted as a host's. */
+export const PLAIN_HEADER = "mcp-app-plain";
 
 /** Splits a poll's URI into the widget's own and the encoded `Poll`. */
 export const POLL_URI: RegExp = new RegExp(`^(ui://.*)[?&]${LIVE_QUERY}=([^&]*)$`);

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { PLAIN_HEADER } from "../../rules/live-protocol.ts";
 import type { ListName } from "../app-status.ts";
 import type { DevSession } from "../session.ts";
 import type { HttpRequest } from "../upstream/worker/messages.ts";
@@ -58,7 +59,8 @@ export class HttpBridge {
     const sessionId = req.headers[SESSION_HEADER]?.toString();
     const message = (body && parseRpc(body.toString())) || {};
     const caller = callerOf(message) ?? (sessionId ? callerOfSession(sessionId) : undefined);
-    if (this.#isMetered) this.#session.hosts.observe(message, caller);
+    const plain = req.headers[PLAIN_HEADER] === "1";
+    if (this.#isMetered && !plain) this.#session.hosts.observe(message, caller);
     const request: HttpRequest = {
       method,
       url: `http://${req.headers.host}${req.url}`,
@@ -66,7 +68,8 @@ export class HttpBridge {
         values.map((value): [string, string] => [name, value]),
       ),
       body,
-      remoteAddress: this.#isMetered ? req.socket.remoteAddress : undefined,
+      plain,
+      remoteAddress: this.#isMetered && !plain ? req.socket.remoteAddress : undefined,
       supportsApps: caller?.supportsApps,
     };
     res.setHeader("cache-control", "no-store");

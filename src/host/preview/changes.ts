@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Request, Response } from "express";
-import type { DevSession } from "../../dev/session.ts";
 import { shortHash } from "../../support/hash.ts";
+import type { PreviewSource } from "./source.ts";
 
 const HOLD_MS = 20_000;
 
@@ -9,27 +9,26 @@ const HOLD_MS = 20_000;
 export class Changes {
   /** New after each change to the project. */
   revision: string = randomUUID();
-  readonly #session: DevSession;
+  readonly #source: PreviewSource;
 
-  constructor(session: DevSession) {
-    this.#session = session;
-    session.on("change", () => (this.revision = randomUUID()));
+  constructor(source: PreviewSource) {
+    this.#source = source;
+    source.subscribe(() => (this.revision = randomUUID()));
   }
 
   /** Stands for all that a tab depends on: what it shows, and the server that it calls. */
   fingerprint(shown: unknown): string {
-    const version = this.#session.supervisor.serving?.version;
-    return shortHash(JSON.stringify([shown, version?.bundle?.file, version?.env]));
+    return shortHash(JSON.stringify([shown, this.#source.serverVersion()]));
   }
 
   /** Answers with the revision as soon as it differs from the one in `after`. */
   serveRevision(req: Request, res: Response): void {
     const answer = (): unknown => res.headersSent || res.json(this.revision);
     const timer = setTimeout(answer, req.query.after === this.revision ? HOLD_MS : 0);
-    this.#session.on("change", answer);
+    const unsubscribe = this.#source.subscribe(answer);
     res.once("close", () => {
       clearTimeout(timer);
-      this.#session.off("change", answer);
+      unsubscribe();
     });
   }
 }

@@ -1,12 +1,27 @@
 // Stands in for the host, in the widget's own page.
 
-import { parseRpc, type Rpc } from "../../dev/proxy/notifications.ts";
 import { isRecord } from "../../rules/shape.ts";
 import { watchPage } from "../probe/watch-page.ts";
 import { styleVariables } from "../theme.ts";
 import { reloadOnSave } from "./follow-changes.ts";
 import { PREVIEW_API, type PreviewState } from "./preview-state.ts";
 import { encodeRawPayload } from "./raw-payload.ts";
+
+interface Rpc {
+  id?: unknown;
+  method?: string;
+  params?: Record<string, unknown>;
+  result?: unknown;
+  error?: unknown;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
 
 const MODES = ["inline", "fullscreen", "pip"];
 const stateElement = document.getElementById("mcp-app-preview");
@@ -84,7 +99,7 @@ function handshake(protocolVersion: unknown): object {
 function deliverPayload(): void {
   toWidget({ method: "ui/notifications/tool-input", params: { arguments: {} } });
   if (state.payload === undefined) return;
-  const parsed: unknown = parseRpc(state.payload);
+  const parsed: unknown = parseJson(state.payload);
   const params = {
     content: [{ type: "text", text: state.payload }],
     ...(isRecord(parsed) && { structuredContent: parsed }),

@@ -1,0 +1,64 @@
+import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
+import { APP_MIME_TYPE, widgetUri } from "../../rules/constants.ts";
+import { suggest } from "../../rules/suggest.ts";
+import { messageOf } from "../../support/user-error.ts";
+import type { Requester } from "../requests.ts";
+import { readWidget } from "../widget-resource.ts";
+import { messagePage } from "./page.ts";
+import { Refusal } from "./request.ts";
+import type { PreviewSource } from "./source.ts";
+
+/** A widget, or the page that says why it can't be shown. */
+export interface Shown {
+  status: number;
+  widget?: string;
+  html: string;
+  meta?: McpUiResourceMeta;
+}
+
+export function shownFailure(error: unknown, widget?: string): Shown {
+  return { status: error instanceof Refusal ? error.status : 500, widget, html: messagePage(messageOf(error)) };
+}
+
+/** The URI of each widget, by its name. */
+async function listWidgets(source: PreviewSource, server: Requester): Promise<Map<string, string>> {
+  const widgets = new Map(source.widgetNames().map((name) => [name, widgetUri(name)]));
+  const { resources } = await server.request("resources/list");
+  for (const { uri, mimeType } of resources) {
+    if (mimeType === APP_MIME_TYPE) widgets.set(decodeURIComponent(uri.replace(/^.*\/|\.html$/g, "")), uri);
+  }
+  return widgets;
+}
+
+function chooseWidget(widgets: Map<string, string>, wanted: string | undefined): { name: string; uri: string } {
+  const names = [...widgets.keys()];
+  const name = wanted ?? (names.length === 1 ? names[0] : undefined);
+  const uri = name && widgets.get(name);
+  if (name && uri) return { name, uri };
+  if (names.length === 0) throw new Refusal(404, "There is no widget yet. Add one with: mcp-app add NAME");
+  if (name) throw new Refusal(404, `There is no widget "${name}". ${suggest(name, names)}`);
+  throw new Refusal(
+    400,
+    `There are several widgets. Add widget=NAME to the address, with one of: ${names.join(", ")}.`,
+  );
+}
+
+/** What the preview shows for the `widget` parameter of its address. */
+export async function showWidget(source: PreviewSource, server: Requester, wanted: string | undefined): Promise<Shown> {
+  await source.settled();
+  let widget = wanted;
+  try {
+    const widgets = await listWidgets(source, server);
+    const serverError = source.serverError();
+    if (widgets.size === 0 && serverError) throw new Refusal(404, serverError);
+    const { name, uri } = chooseWidget(widgets, wanted);
+    widget = name;
+    const compileError = await source.compileError(name);
+    if (compileError) throw new Refusal(500, compileError);
+    const { html, meta } = await readWidget(server, uri);
+    return { status: 200, widget, html, meta };
+  } catch (error) {
+    // A request that failed says less than the reason why the server is down.
+    return shownFailure(error instanceof Refusal ? error : (source.serverError() ?? error), widget);
+  }
+}

@@ -1,0 +1,18 @@
+import type { Report } from "../../rules/live-protocol.ts";
+
+/** All that the preview knows of a project, apart from what its server says over MCP. */
+export interface PreviewSource {
+  /** Resolves when every save made so far has taken effect. */
+  settled(): Promise<void>;
+  /** The widgets that have a file, whether the server lists them or not. */
+  widgetNames(): string[];
+  compileError(widget: string): Promise<string | undefined>;
+  /** Why the server's latest sources are not serving. */
+  serverError(): string | undefined;
+  /** Differs after each restart of the server. */
+  serverVersion(): string;
+  /** Calls the listener after each change to any of these. Gives the function that stops it. */
+  subscribe(listener: () => void): () => void;
+  printReports(widget: string, reports: Report[]): void;
+  log(subject: string, text: string, level?: "warn"): void;
+}
