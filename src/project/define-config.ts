@@ -12,6 +12,17 @@ export interface Config {
   external?: string[];
   /** Rules of `mcp-app check` to turn off, by id. */
   rules?: Record<string, "off">;
+  /** A server that runs by itself, in any language, in place of `entry`. Give `command`, `url` or both. */
+  server?: {
+    /** Where it answers MCP over HTTP. Without this, `command` speaks MCP on stdin and stdout. */
+    url?: string;
+    /** What starts it. A string is split into words, with quotes, and never runs in a shell. */
+    command?: string | string[];
+    /** Globs of the files whose saves restart `command`. */
+    watch?: string[];
+  };
+  /** The widget that dev serves for a URI other than `ui://widgets/NAME.html`, by its name. */
+  uris?: Record<string, string>;
 }
 
 export function defineConfig(config: Config): Config {

@@ -1,10 +1,19 @@
 import { existsSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import type { Plugin } from "esbuild";
+import splitWords from "string-argv";
 import { UserError } from "../support/user-error.ts";
 import type { Config } from "./define-config.ts";
 import { loadConfig } from "./load-config.ts";
 import { defaultEntry, findConfigFile } from "./root.ts";
+
+/** A server that runs by itself: at a URL, as a command on stdio, or as a command that listens at the URL. */
+export interface ForeignServer {
+  url?: string;
+  command?: string[];
+  /** Globs, relative to the project. */
+  watch?: string[];
+}
 
 /** A user's project, with its config applied. Paths are absolute. */
 export interface Project {
@@ -14,8 +23,16 @@ export interface Project {
   plugins: Plugin[];
   external: string[];
   rules: Record<string, "off">;
+  /** If there is one, it takes the place of `entry`. */
+  server: ForeignServer | undefined;
+  /** Widgets' names, by `ui://` URI. */
+  uris: Record<string, string>;
   /** The config file and the local files that it imports. */
   configInputs: string[];
+}
+
+function foreignServer({ url, command, watch }: NonNullable<Config["server"]>): ForeignServer {
+  return { url, command: typeof command === "string" ? splitWords(command) : command, watch };
 }
 
 export function projectWith(root: string, config: Config = {}, configInputs: string[] = []): Project {
@@ -26,6 +43,8 @@ export function projectWith(root: string, config: Config = {}, configInputs: str
     plugins: config.plugins ?? [],
     external: config.external ?? [],
     rules: config.rules ?? {},
+    server: config.server && foreignServer(config.server),
+    uris: config.uris ?? {},
     configInputs,
   };
 }

@@ -1,4 +1,4 @@
-import { isAbsolute, relative, sep } from "node:path";
+import { dirname, isAbsolute, relative, sep } from "node:path";
 
 export function isInside(folder: string, path: string): boolean {
   const route = relative(folder, path);
@@ -12,4 +12,10 @@ export function shownPath(root: string, path: string): string {
 
 export function isInPackage(path: string): boolean {
   return /(^|[\\/])node_modules[\\/]/.test(path);
+}
+
+/** A folder and all those above it, nearest first. */
+export function foldersUpFrom(folder: string): string[] {
+  const parent = dirname(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUpFrom(parent)];
 }

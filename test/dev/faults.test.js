@@ -5,7 +5,7 @@ import { devApp, versioned } from "./support.js";
 async function recovers({ dev, client, save }) {
   save("9");
   await expect.poll(() => callText(client, "version")).toBe("9");
-  expect(dev.output).not.toMatch(/dist\/(tools|worker)|node:internal|\.cache/);
+  expect(dev.output).not.toMatch(/dist\/(tools|worker)|node:internal|mcp-app-run/);
 }
 
 test.each([

@@ -8,7 +8,7 @@ import { callText } from "../support/apps.js";
 import { newPage } from "../support/browser.js";
 import { connect } from "../support/clients.js";
 import { mcpApp, mcpAppBin, start } from "../support/process.js";
-import { createProject, repoRoot } from "../support/project.js";
+import { createProject, repoRoot, scratchFolder } from "../support/project.js";
 import { devApp, isRunning, processTree, versioned } from "./support.js";
 
 async function get(origin, path, headers) {
@@ -155,7 +155,8 @@ test("the printed Claude Desktop config works from any folder with a bare enviro
 test.each(["SIGINT", "SIGKILL"])("%s leaves no process behind", async (signal) => {
   const top =
     'import { spawn } from "node:child_process"; spawn("sleep", ["600"]); process.on("SIGTERM", () => {}); setInterval(() => {}, 10);';
-  const { dev, client, project } = await devApp({ "src/server.ts": versioned("1", { top }) });
+  const env = { TMPDIR: scratchFolder(), NODE_DISABLE_COMPILE_CACHE: "1" };
+  const { dev, client, project } = await devApp({ "src/server.ts": versioned("1", { top }) }, { env });
   await callText(client, "version");
   await dev.waitFor(/call version ok in \d+ ms/);
   // Dev, esbuild, the worker, its child and the spare.
@@ -166,5 +167,5 @@ test.each(["SIGINT", "SIGKILL"])("%s leaves no process behind", async (signal) =
   if (signal === "SIGKILL") return;
   expect(await dev.exited).toBe(0);
   expect(existsSync(project.path("dist"))).toBe(false);
-  expect(readdirSync(project.path("node_modules/.cache/mcp-app"))).toEqual([]);
+  expect(readdirSync(env.TMPDIR)).toEqual([]);
 });

@@ -1,6 +1,6 @@
 // One project's life on Windows Node. Wine is not Windows: it has Windows' paths, processes and pipes, but Linux's
 // file system underneath, with no locked files and no virus scanner.
-import { copyFileSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { copyFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { read, succeed } from "../scaffold/support.js";
@@ -9,7 +9,7 @@ import { newPage } from "../support/browser.js";
 import { connect } from "../support/clients.js";
 import { createBin } from "../support/process.js";
 import { scratchFolder } from "../support/project.js";
-import { startWindowsNode, windowsPath, windowsProcesses } from "./wine.js";
+import { scratchFolders, startWindowsNode, windowsPath, windowsProcesses } from "./wine.js";
 
 const SLOW_MS = 600_000;
 const MCP_APP = "node_modules\\create-mcp-app\\bin\\mcp-app.js";
@@ -55,7 +55,9 @@ test("the scaffolder makes a project, and speaks as Windows does", () => {
 });
 
 test("dev applies a save of a widget and of the server, and Ctrl+C leaves nothing behind", async () => {
+  const earlier = scratchFolders();
   const dev = await startDev();
+  await eventually(scratchFolders).not.toEqual(earlier);
   const client = await connect(dev.url);
   expect(await callText(client, "pick_contact")).toBe("Found 8 contacts.");
   const page = await newPage();
@@ -77,7 +79,7 @@ test("dev applies a save of a widget and of the server, and Ctrl+C leaves nothin
   expect(processes()).not.toEqual([]);
   expect(await dev.stop("SIGINT"), dev.output).toBe(0);
   await eventually(processes).toEqual([]);
-  expect(readdirSync(join(root, "node_modules/.cache/mcp-app"))).toEqual([]);
+  expect(scratchFolders()).toEqual(earlier);
 });
 
 test("the printed desktop config serves over stdio, and nothing outlives a killed dev or a host that quits", async () => {

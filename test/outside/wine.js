@@ -1,6 +1,6 @@
 // Runs Windows Node under Wine. scripts/install-wine.sh puts both in place.
 import { execFileSync } from "node:child_process";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { start } from "../support/process.js";
 import { repoRoot, scratchFolder } from "../support/project.js";
@@ -29,4 +29,10 @@ export function startWindowsNode(args, { cwd, env } = {}) {
 export function windowsProcesses(text) {
   const lines = execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" }).split("\n");
   return lines.filter((line) => line.includes(".exe") && line.includes(text));
+}
+
+/** The folders that our commands have made among Windows' temporary files. */
+export function scratchFolders() {
+  const paths = readdirSync(join(prefix, "drive_c/users"), { recursive: true });
+  return paths.filter((path) => /mcp-app-run-\w+$/.test(path));
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { serverSource, widgetSource } from "../support/apps.js";
 import { run } from "../support/process.js";
-import { createProject, repoRoot } from "../support/project.js";
+import { createProject, repoRoot, scratchFolder } from "../support/project.js";
 
 const userTest = (imports) => `import assert from "node:assert/strict";
 ${imports}
@@ -42,10 +42,11 @@ test.each([
   // Vite takes a hash sign in a path for a URL's fragment.
   const root = project.root.replace("#", "");
   renameSync(project.root, root);
-  const { code, output } = await run(process.execPath, args, { cwd: root });
+  const temporary = scratchFolder();
+  const { code, output } = await run(process.execPath, args, { cwd: root, env: { TMPDIR: temporary } });
   expect(code, output).toBe(0);
   expect(output).not.toMatch(/close timed out|prevents.*exiting/);
   const pid = Number(/server pid (\d+)/.exec(output)[1]);
   expect(() => process.kill(pid, 0)).toThrow("ESRCH");
-  expect(readdirSync(join(root, "node_modules/.cache/mcp-app"))).toEqual([]);
+  expect(readdirSync(temporary).filter((name) => name.startsWith("mcp-app"))).toEqual([]);
 });

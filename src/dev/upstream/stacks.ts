@@ -25,7 +25,7 @@ export function sourcePosition(
 export function tidyStack(text: string, root: string): string {
   const isOurs = (line: string): boolean =>
     /^\s+at /.test(line) &&
-    (/[( ]node:|<anonymous>\)?$|\(index \d+\)|\.cache\/mcp-app/.test(line) ||
+    (/[( ]node:|<anonymous>\)?$|\(index \d+\)|mcp-app-run-/.test(line) ||
       OUR_FOLDERS.some((folder) => line.includes(folder)));
   return text
     .split("\n")
