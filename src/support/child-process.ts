@@ -1,0 +1,51 @@
+import { type ChildProcess, type SpawnOptions, spawnSync } from "node:child_process";
+import type { Socket } from "node:net";
+import spawn from "cross-spawn";
+
+const IS_WINDOWS = process.platform === "win32";
+const GRACE_SECONDS = 2;
+
+/** `read` returns when its pipe closes, which the system does however we end. */
+const WATCHDOG = `read -r _
+kill -s TERM -- "-$1" || exit
+command -p sleep ${GRACE_SECONDS}
+kill -s KILL -- "-$1"`;
+
+/** Makes a child the leader of a process group, which then holds all that it starts. Ctrl-C doesn't reach it. */
+export const OWN_GROUP: Pick<SpawnOptions, "detached"> = { detached: !IS_WINDOWS };
+
+/**
+ * Ends the group of a child that was started with `OWN_GROUP` when this process ends, even by SIGKILL, or when the
+ * child does. On Windows, Node's job object ends the child with us, but not the programs that the child has started.
+ */
+export function tether(child: ChildProcess): void {
+  if (IS_WINDOWS || child.pid === undefined) return;
+  const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "mcp-app-watchdog", String(child.pid)], {
+    ...OWN_GROUP,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  // Without a shell, only an orderly exit can be followed.
+  watchdog.once("error", () => process.once("exit", () => signalGroup(child, "SIGTERM")));
+  watchdog.unref();
+  const pipe = watchdog.stdin as Socket | null;
+  pipe?.unref();
+  child.once("exit", () => pipe?.destroy());
+}
+
+/** Starts a program that doesn't outlive this process, and neither does what it starts. See `tether`. */
+export function spawnTethered(command: string, args: string[], options: SpawnOptions = {}): ChildProcess {
+  const child = spawn(command, args, { ...options, ...OWN_GROUP });
+  tether(child);
+  return child;
+}
+
+/** Signals a child that was started with `OWN_GROUP`, and all that it has started. Windows can only force them to end. */
+export function signalGroup({ pid }: ChildProcess, signal: "SIGTERM" | "SIGKILL"): void {
+  if (pid === undefined) return;
+  try {
+    if (IS_WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+    else process.kill(-pid, signal);
+  } catch {
+    // The whole group has ended already.
+  }
+}
