@@ -5,6 +5,7 @@ import {
   type StandardSchemaWithJSON,
 } from "@modelcontextprotocol/server";
 import { widgetUri } from "../rules/constants.ts";
+import { provideIdentity } from "./app-context.ts";
 import { type AppDefinition, type AppFactory, type FactoryContext, GUARDED_BY } from "./app-definition.ts";
 import type { AnyTool, AppContext } from "./define-tool.ts";
 
@@ -13,10 +14,9 @@ function convertingOnce(schema: StandardSchemaWithJSON | undefined): StandardSch
   const standard = schema?.["~standard"];
   if (!standard?.jsonSchema) return schema;
   const converted: Record<string, Record<string, unknown>> = {};
-  const once =
-    (side: "input" | "output"): typeof standard.jsonSchema.input =>
-    (options) =>
-      (converted[`${side} ${options.target}`] ??= standard.jsonSchema[side](options));
+  const once = (side: "input" | "output"): typeof standard.jsonSchema.input => {
+    return (options) => (converted[`${side} ${options.target}`] ??= standard.jsonSchema[side](options));
+  };
   return { "~standard": { ...standard, jsonSchema: { input: once("input"), output: once("output") } } };
 }
 
@@ -72,6 +72,7 @@ export function defineApp<Entry extends string = string>(definition: AppDefiniti
     const server = new McpServer(info, options);
     for (const tool of ctx?.neededTools ?? registrations.keys()) registrations.get(tool)?.(server);
     if (isGuarded) Object.assign(server, { [GUARDED_BY]: definition });
+    if (ctx?.identity) provideIdentity(server, ctx.identity);
     await definition.setup?.(server, ctx);
     return server;
   }

@@ -1,16 +1,17 @@
-import { McpServer } from "@modelcontextprotocol/server";
+import type { McpServer } from "@modelcontextprotocol/server";
 import { APP_MIME_TYPE, UI_EXTENSION } from "../rules/constants.ts";
 import { type AppDefinition, type AppFactory, type FactoryContext, GUARDED_BY } from "./app-definition.ts";
-import { addAccessLayer } from "./auth/access-layer.ts";
+import { accessLayer } from "./auth/access-layer.ts";
 import { AccessRules } from "./auth/access-rules.ts";
 import { assertServable } from "./definition-rules.ts";
 import { limitsOf } from "./http/settings.ts";
-import { addResourceLayer } from "./resource-layer.ts";
+import type { Layer } from "./layer.ts";
+import { resourceLayer } from "./resource-layer.ts";
 import type { Report } from "./runtime-event.ts";
-import { ensureHandlers, isMcpServer } from "./sdk-internals.ts";
 import { SetupError } from "./setup-error.ts";
-import { addTimeLimitLayer } from "./time-limit-layer.ts";
-import { addToolLayer } from "./tool-layer.ts";
+import { timeLimitLayer } from "./time-limit-layer.ts";
+import { toolLayer } from "./tool-layer.ts";
+import { addLayers, asOwnClass, ensureHandlers, isMcpServer, isV2 } from "./user-server.ts";
 import { WidgetCatalog } from "./widget-catalog.ts";
 import type { WidgetSource } from "./widget-source.ts";
 
@@ -42,12 +43,9 @@ const EXAMPLE =
 
 function asFactory(app: unknown): AppFactory {
   if (typeof app === "function") return app as AppFactory;
-  const found =
-    app === undefined
-      ? "has no default export"
-      : isMcpServer(app)
-        ? "default-exports one server"
-        : "default-exports no function";
+  let found = "default-exports no function";
+  if (app === undefined) found = "has no default export";
+  if (isMcpServer(app)) found = "default-exports one server";
   throw new SetupError(
     `The server entry ${found}, but each request needs a fresh server from a factory. Write ${EXAMPLE}`,
   );
@@ -60,11 +58,11 @@ export function createRuntime({ app, widgets, report, extend }: RuntimeOptions):
   const catalog = new WidgetCatalog(widgets, definition?.widgets);
   const unmirrored = new Set(definition?.tools?.filter((tool) => tool.mirror === false).map((tool) => tool.name));
   const access = definition?.auth && new AccessRules(definition, catalog);
-  const { callSeconds } = limitsOf(definition?.limits ?? {});
+  const timeLimit = timeLimitLayer(limitsOf(definition?.limits ?? {}).callSeconds, report);
   const used = new WeakSet<McpServer>();
   let modern = definition ? true : undefined;
 
-  async function createOpenServer(ctx: FactoryContext): Promise<McpServer> {
+  async function createWith(guards: Layer[], ctx: FactoryContext): Promise<McpServer> {
     const server = await factory(ctx);
     if (!isMcpServer(server))
       throw new SetupError(`The server entry's factory returned no McpServer. Write ${EXAMPLE}`);
@@ -79,20 +77,23 @@ export function createRuntime({ app, widgets, report, extend }: RuntimeOptions):
       );
     }
     used.add(server);
-    modern = server instanceof McpServer;
+    modern = isV2(server);
     ensureHandlers(server);
     if (!server.server.getCapabilities().extensions?.[UI_EXTENSION]) {
       server.server.registerCapabilities({ extensions: { [UI_EXTENSION]: { mimeTypes: [APP_MIME_TYPE] } } });
     }
-    addToolLayer(server, { catalog, report, unmirrored });
-    addResourceLayer(server, catalog, definition?.listWidgets !== false);
-    return server;
+    const tools = toolLayer(server, { catalog, report, unmirrored });
+    const resources = resourceLayer(server, catalog, definition?.listWidgets !== false);
+    // `extend` wraps the server's handlers, so the layers must be inside those.
+    addLayers(server, [...guards, tools, resources], modern && !extend);
+    return asOwnClass(server);
   }
 
   async function createServer(ctx: FactoryContext): Promise<McpServer> {
-    const server = await createOpenServer(ctx);
-    if (ctx.requestInfo) addTimeLimitLayer(server, callSeconds, report);
-    if (access) addAccessLayer(server, access, ctx.identity);
+    const guards: Layer[] = [];
+    if (access) guards.push(accessLayer(access, ctx.identity));
+    if (ctx.requestInfo) guards.push(timeLimit);
+    const server = await createWith(guards, ctx);
     extend?.(server, ctx);
     return server;
   }
@@ -102,5 +103,6 @@ export function createRuntime({ app, widgets, report, extend }: RuntimeOptions):
     return modern === true;
   }
 
+  const createOpenServer: Runtime["createOpenServer"] = (ctx) => createWith([], ctx);
   return { definition, catalog, widgets, report, access, createServer, createOpenServer, speaksModern };
 }

@@ -1,13 +1,7 @@
-// The runtime adds to servers that users made with either SDK. Version 1.x has no middleware, and neither version
-// shows its registrations, so this file, and no other, reads the private fields that the two have in common.
-import type { McpServer, Resource, ServerContext } from "@modelcontextprotocol/server";
-
-export interface McpRequest {
-  method: string;
-  params: Record<string, unknown>;
-}
-
-export type Handler<Result, Context = ServerContext> = (request: McpRequest, ctx: Context) => Promise<Result>;
+// The only file that reads the SDK's private fields. Version 1.x has no middleware, and neither version shows what is
+// registered with a server.
+import type { CacheHint, McpServer, RegisteredResource, ServerContext } from "@modelcontextprotocol/server";
+import type { Handler, Middleware } from "./layer.ts";
 
 type Callback = (...args: unknown[]) => unknown;
 
@@ -19,49 +13,25 @@ interface RegisteredTool {
   handler: Callback | object;
 }
 
-interface RegisteredResource {
-  metadata?: Partial<Resource>;
-  readCallback: Callback;
-}
-
 interface Internals {
-  server: { _requestHandlers: Map<string, Handler<unknown>> };
+  server: { _requestHandlers: Map<string, unknown>; _cacheHints?: Record<string, CacheHint> };
   _registeredTools: Record<string, RegisteredTool>;
   _registeredResources: Record<string, RegisteredResource>;
-  setToolRequestHandlers(): void;
-  setResourceRequestHandlers(): void;
 }
 
 const internals = (server: McpServer): Internals => server as unknown as Internals;
 
-export function isMcpServer(value: unknown): value is McpServer {
-  const candidate = value as Partial<Internals> | undefined;
-  return candidate?.server?._requestHandlers instanceof Map && candidate._registeredTools !== undefined;
+export function handlerOf<Answer>(server: McpServer, method: string): Handler<Answer> | undefined {
+  return internals(server).server._requestHandlers.get(method) as Handler<Answer> | undefined;
 }
 
-/** Makes sure that the server answers the tool and resource methods, unless the user's own handlers do already. */
-export function ensureHandlers(server: McpServer): void {
-  if (!handlerOf(server, "tools/list") && !handlerOf(server, "tools/call")) internals(server).setToolRequestHandlers();
-  if (!["resources/list", "resources/read", "resources/templates/list"].some((method) => handlerOf(server, method))) {
-    internals(server).setResourceRequestHandlers();
-  }
-}
-
-export function handlerOf<Result>(server: McpServer, method: string): Handler<Result> | undefined {
-  return internals(server).server._requestHandlers.get(method) as Handler<Result> | undefined;
-}
-
-/** Puts `middleware` in front of the server's handler for a method. The last one added runs first. */
-export function intercept<Result>(
-  server: McpServer,
-  method: string,
-  middleware: (request: McpRequest, ctx: ServerContext, next: Handler<Result>) => Promise<Result>,
-): void {
-  const next = handlerOf<Result>(server, method);
+/** What 1.x has in place of middleware. The last one added runs first. */
+export function intercept<Answer>(server: McpServer, method: string, middleware: Middleware<Answer>): void {
+  const next = handlerOf<Answer>(server, method);
   if (!next) return;
-  internals(server).server._requestHandlers.set(method, (request, ctx) =>
-    middleware({ ...request, params: request.params ?? {} }, ctx, next),
-  );
+  const handler: Handler<Answer> = (request, ctx) =>
+    middleware({ ...request, params: request.params ?? {} }, ctx, next);
+  internals(server).server._requestHandlers.set(method, handler);
 }
 
 export function registeredTool(server: McpServer, name: string): RegisteredTool | undefined {
@@ -74,9 +44,14 @@ export function registeredResource(server: McpServer, uri: string): RegisteredRe
   return Object.hasOwn(resources, uri) ? resources[uri] : undefined;
 }
 
+/** The SDK applies `cacheHints` inside its handlers, so not to what middleware answers. */
+export function cacheHintOf(server: McpServer, method: string): CacheHint | undefined {
+  return internals(server).server._cacheHints?.[method];
+}
+
 const observed = new WeakSet<RegisteredTool>();
 
-/** Wraps a tool's own code, whose errors and raw result the SDK would otherwise tidy away. */
+/** Wraps a tool's own code, whose errors and raw result the SDK tidies away before middleware sees them. */
 export function observeTool(tool: RegisteredTool, observe: (run: () => unknown) => Promise<unknown>): void {
   const key = tool.executor ? "executor" : "handler";
   const original = tool[key];

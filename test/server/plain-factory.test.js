@@ -66,3 +66,36 @@ test("widgets can be left out of the listing, and still be read", async () => {
   expect((await readWidget(client, "card")).text).toContain("Card");
   expect(await callText(client, "show")).toBe("ok");
 });
+
+describe("a server that an installed package makes", () => {
+  const project = createProject({
+    "widgets/card.html": widgetSource("<p>Card</p>"),
+    "src/server.ts": 'export { createServer as default } from "acme-server";',
+    "node_modules/acme-server/package.json": '{ "name": "acme-server", "type": "module", "main": "index.js" }',
+    "node_modules/acme-server/index.js": `import { McpServer } from "@modelcontextprotocol/server";
+      class AcmeServer extends McpServer {
+        #connections = 0;
+        connect(transport) { this.#connections++; return super.connect(transport); }
+      }
+      export function createServer() {
+        const server = new AcmeServer({ name: "acme", version: "1.0.0" }, { cacheHints: { "resources/read": { ttlMs: 5000 } } });
+        const hello = () => ({ content: [{ type: "text", text: "Hello" }] });
+        server.registerTool("hello", {}, hello);
+        server.registerTool("guarded", { scopeChallenge: () => ({ scopes: ["admin"] }) }, hello);
+        return server;
+      }`,
+  });
+
+  test.each(Object.keys(WAYS))("speaks both eras in %s", async (way) => {
+    const target = await WAYS[way](project);
+    for (const kind of ["modern", "v1"]) {
+      const client = await connect(target, { kind });
+      expect(await callText(client, "hello")).toBe("Hello");
+      const read = await client.readResource({ uri: "ui://widgets/card.html" });
+      expect(read.contents[0].text).toContain("<p>Card</p>");
+      if (kind === "modern") expect([client.getNegotiatedProtocolVersion(), read.ttlMs]).toEqual(["2026-07-28", 5000]);
+      if (way.endsWith("HTTP")) await expect(callText(client, "guarded")).rejects.toThrow(/scope/i);
+      await client.close();
+    }
+  });
+});
