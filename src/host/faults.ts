@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { HOST_LIMITS } from "../rules/constants.ts";
-import { resultSize } from "./result-size.ts";
+import { resultSize } from "../rules/result-rules.ts";
 
 /** Things that real hosts were reported to do, as of September 2026. */
 export const FAULTS = {

@@ -5,7 +5,7 @@ import type {
   McpUiResourceMeta,
   McpUiUpdateModelContextRequest,
 } from "@modelcontextprotocol/ext-apps";
-import type { Problem } from "./problems.ts";
+import type { Finding } from "../rules/finding.ts";
 
 export type Arguments = Record<string, unknown>;
 export type ViewState = Record<string, unknown> | null;
@@ -45,7 +45,7 @@ export interface CallLists {
   calls: ({ name: string; arguments: Arguments } & Outcome)[];
   /** Its console, and what it sent with `sendLog`. */
   console: { level: string; text: string }[];
-  problems: Problem[];
+  problems: Finding[];
 }
 
 export type CallRecord = CallState & CallLists;
@@ -82,7 +82,7 @@ export function emptyRecord(): CallRecord {
 export function changesFrom(record: CallRecord, event: CallEvent): Partial<CallRecord> {
   if (event.type === "state") return event.state;
   if (event.type === "mended") {
-    const stays = ({ rule, subject }: Problem): boolean => (event.rule ? rule !== event.rule : subject.kind === "tool");
+    const stays = ({ rule, subject }: Finding): boolean => (event.rule ? rule !== event.rule : subject.kind === "tool");
     return { problems: record.problems.filter(stays) };
   }
   if (event.list === "problems") {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { CallToolResultSchema } from "@modelcontextprotocol/core";
 import { z } from "zod";
-import { readJson } from "../support/json-file.ts";
+import { JsonError, readJson } from "../support/json-file.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 import type { Arguments } from "./record.ts";
 
@@ -21,7 +21,7 @@ export interface Scenario {
 export interface ScenarioList {
   scenarios: Scenario[];
   /** One for each file that can't be used. The message names it. */
-  errors: { file: string; message: string }[];
+  errors: { file: string; message: string; line?: number }[];
 }
 
 const FOLDER = "scenarios";
@@ -69,7 +69,8 @@ export function listScenarios(root: string): ScenarioList {
     try {
       list.scenarios.push(readFile(root, fileName));
     } catch (error) {
-      list.errors.push({ file: `${FOLDER}/${fileName}`, message: messageOf(error) });
+      const line = error instanceof JsonError ? error.line : undefined;
+      list.errors.push({ file: `${FOLDER}/${fileName}`, message: messageOf(error), line });
     }
   }
   return list;

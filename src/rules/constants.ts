@@ -4,12 +4,6 @@ export const APP_MIME_TYPE = "text/html;profile=mcp-app";
 export const FLAT_URI_KEY = "ui/resourceUri";
 export const PLACEHOLDER_PATTERN = /\/\*\s*__EXT_APPS_BUNDLE__\s*\*\//;
 
-/** The fix for a widget's uncaught error, where its text gives the cause away. */
-export function uncaughtFix(text: string): string | undefined {
-  const lacksRuntime = /\bExtApps(\.App)?\b.* (not defined|undefined)|variable: ExtApps/.test(text);
-  return lacksRuntime ? "Put /*__EXT_APPS_BUNDLE__*/ in one of the widget's scripts: that defines ExtApps." : undefined;
-}
-
 /** What hosts were reported to accept, as of September 2026. */
 export const HOST_LIMITS = {
   /** Claude swaps a larger result for a file pointer. */

@@ -1,19 +1,68 @@
 import type { McpUiResourceCsp } from "@modelcontextprotocol/ext-apps";
 
 export const CSP_KEYS = ["connectDomains", "resourceDomains", "frameDomains", "baseUriDomains"] as const;
+export type CspKey = (typeof CSP_KEYS)[number];
+
+/** Sources by directive. */
+export type Policy = Record<string, string[]>;
 
 /** An origin, perhaps with a wildcard subdomain, a port or a path. Nothing in it can end a directive. */
 const SOURCE_PATTERN =
-  /^(?:https?|wss?):\/\/(?:(?:\*\.)?[a-z\d_-]+(?:\.[a-z\d_-]+)*|\[[a-f\d:]+\])(?::(?:\d{1,5}|\*))?(?:\/[\w.~%@/+=-]*)?$/i;
+  /^(?<scheme>https?|wss?):\/\/(?<host>(?:\*\.)?[a-z\d_-]+(?:\.[a-z\d_-]+)*|\[[a-f\d:]+\])(?::(?<port>\d{1,5}|\*))?(?<path>\/[\w.~%@/+=-]*)?$/i;
+
+/** The schemes that a source of each scheme admits. */
+const ADMITTED: Record<string, string[]> = {
+  http: ["http:", "https:"],
+  https: ["https:"],
+  ws: ["ws:", "wss:"],
+  wss: ["wss:"],
+};
 
 export function isCspSource(value: unknown): value is string {
   return typeof value === "string" && SOURCE_PATTERN.test(value);
 }
 
+export function partsOf(source: string): { scheme: string; host: string; port?: string; path: string } {
+  const { scheme = "", host = "", port, path = "/" } = SOURCE_PATTERN.exec(source)?.groups ?? {};
+  return { scheme: scheme.toLowerCase(), host: host.toLowerCase(), port, path };
+}
+
+export function isSecureSource(source: string): boolean {
+  return ["https", "wss"].includes(partsOf(source).scheme);
+}
+
+/** Whether a source is for a URL's origin, whatever its path. */
+export function admitsOrigin(source: string, url: URL): boolean {
+  const { scheme, host, port } = partsOf(source);
+  const usualPort = ["https:", "wss:"].includes(url.protocol) ? "443" : "80";
+  const fitsScheme = ADMITTED[scheme]?.includes(url.protocol) ?? false;
+  const fitsHost = host.startsWith("*.") ? url.hostname.endsWith(host.slice(1)) : url.hostname === host;
+  // A source on the usual http port also admits the usual https one.
+  const isUsual = port === undefined || (port === "80" && !isSecureSource(source));
+  const fitsPort = port === "*" || (isUsual ? usualPort : port) === (url.port || usualPort);
+  return fitsScheme && fitsHost && fitsPort;
+}
+
+/** Whether a source lets the browser load a URL. */
+export function admits(source: string, url: URL): boolean {
+  const { path } = partsOf(source);
+  const fitsPath = path.endsWith("/") ? url.pathname.startsWith(path) : url.pathname === path;
+  return fitsPath && admitsOrigin(source, url);
+}
+
+/** The URL, if the text is one that an entry of a csp could allow. */
+export function webUrl(text: string): URL | undefined {
+  return /^(https?|wss?):\/\//.test(text) && URL.canParse(text) ? new URL(text) : undefined;
+}
+
+/** The well-formed entries under one key. */
+export function declaredSources(csp: McpUiResourceCsp | undefined, key: CspKey): string[] {
+  return Array.isArray(csp?.[key]) ? csp[key].filter(isCspSource) : [];
+}
+
 /** The policy that the Apps spec gives a widget, by directive. Malformed entries are left out. */
-export function cspDirectives(csp: McpUiResourceCsp | undefined): Record<string, string[]> {
-  const sources = (key: (typeof CSP_KEYS)[number]): string[] =>
-    Array.isArray(csp?.[key]) ? csp[key].filter(isCspSource) : [];
+export function cspDirectives(csp: McpUiResourceCsp | undefined): Policy {
+  const sources = (key: CspKey): string[] => declaredSources(csp, key);
   const orElse = (list: string[], fallback: string): string[] => (list.length > 0 ? list : [fallback]);
   const resources = sources("resourceDomains");
   return {
@@ -30,13 +79,13 @@ export function cspDirectives(csp: McpUiResourceCsp | undefined): Record<string,
   };
 }
 
-export function cspHeader(directives: Record<string, string[]>): string {
+export function cspHeader(directives: Policy): string {
   return Object.entries(directives)
     .map(([name, sources]) => `${name} ${sources.join(" ")}`)
     .join("; ");
 }
 
-const KEY_FOR_DIRECTIVE: Record<string, (typeof CSP_KEYS)[number]> = {
+const KEY_FOR_DIRECTIVE: Record<string, CspKey> = {
   connect: "connectDomains",
   frame: "frameDomains",
   base: "baseUriDomains",
@@ -48,23 +97,6 @@ const KEY_FOR_DIRECTIVE: Record<string, (typeof CSP_KEYS)[number]> = {
 };
 
 /** The key of a widget's csp that adds to a directive. */
-export function cspKeyFor(directive: string): (typeof CSP_KEYS)[number] | undefined {
+export function cspKeyFor(directive: string): CspKey | undefined {
   return KEY_FOR_DIRECTIVE[directive.split("-")[0] ?? ""];
-}
-
-/** What fixes a violation: the csp entry to add, or what to do when no entry can allow it. */
-export function cspFix(directive: string, blocked: string): string {
-  const key = cspKeyFor(directive);
-  if (key && /^(https?|wss?):\/\//.test(blocked) && URL.canParse(blocked)) {
-    return `Add to the widget's csp: ${key}: [${JSON.stringify(new URL(blocked).origin)}]`;
-  }
-  if (blocked === "eval")
-    return "No csp entry allows eval or new Function. Use a build of the library that avoids them.";
-  if (blocked === "wasm-eval") return "No csp entry allows WebAssembly. Run that work in a tool on the server.";
-  if (directive.startsWith("font"))
-    return "No csp entry allows data: fonts. Use the host's fonts, or a font URL in resourceDomains.";
-  if (directive.startsWith("worker"))
-    return "No csp entry allows workers. Run that code in the page, or in a tool on the server.";
-  if (blocked.startsWith("blob")) return "No csp entry allows blob: URLs. Use a data: URL.";
-  return `No csp entry allows this (${directive}). Inline it, or fetch it through a tool.`;
 }

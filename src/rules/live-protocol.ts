@@ -1,5 +1,5 @@
 // A host may keep a shell for days, so a newer dev must go on answering these shapes: add to them, never change them.
-import type { PageReport } from "../host/probe/watch-page.ts";
+import type { PageReport } from "./page-rules.ts";
 
 /** The query parameter, on a widget's own URI, that makes a `resources/read` a poll. */
 export const LIVE_QUERY = "mcp-app-live";

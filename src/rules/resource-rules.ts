@@ -1,6 +1,7 @@
 import { APP_MIME_TYPE } from "./constants.ts";
 import { CSP_KEYS, isCspSource } from "./csp.ts";
-import { isRecord, type Mistake, unknownKeys, unknownValues, wrongShape } from "./shape.ts";
+import type { Mistake } from "./finding.ts";
+import { isRecord, unknownKeys, unknownValues, wrongShape } from "./shape.ts";
 
 export const RESOURCE_UI_KEYS = [
   "csp",
@@ -45,6 +46,7 @@ function* cspMistakes(csp: unknown): Generator<Mistake> {
         rule: "csp-origin",
         cause: `${JSON.stringify(entry)} in csp.${key} is not an origin.`,
         fix: originFix(entry),
+        mentions: [String(entry)],
       };
     }
   }
@@ -80,6 +82,7 @@ export function* misplacedKeys(meta: Record<string, unknown>, keys: readonly str
       rule: "unknown-key",
       cause: `Hosts ignore "${key}" directly under _meta.`,
       fix: `Did you mean _meta.ui.${key}?`,
+      mentions: [key],
     };
   }
 }
@@ -107,6 +110,7 @@ export function* resourceMistakes({ uri, mimeType, _meta = {} }: WireResource): 
       rule: "mime-type",
       cause: `Hosts show no widget of the MIME type "${mimeType}".`,
       fix: `Did you mean "${APP_MIME_TYPE}"?`,
+      mentions: [mimeType],
     };
   }
   yield* misplacedKeys(_meta, ["csp", "permissions", "prefersBorder"]);

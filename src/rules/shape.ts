@@ -1,12 +1,5 @@
-import type { Finding } from "./finding.ts";
+import type { Mistake } from "./finding.ts";
 import { closest, suggest } from "./suggest.ts";
-
-/** A finding whose subject the caller knows. It is an error unless it says otherwise. */
-export type Mistake = Pick<Finding, "rule" | "cause" | "fix"> & Partial<Pick<Finding, "severity" | "hosts">>;
-
-export function about(kind: Finding["subject"]["kind"], name: string, mistakes: Iterable<Mistake>): Finding[] {
-  return [...mistakes].map((mistake) => ({ severity: "error", subject: { kind, name }, ...mistake }));
-}
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -20,12 +13,14 @@ export function* unknownKeys(value: object, known: readonly string[], place: str
       severity: closest(key, known) ? "error" : "warning",
       cause: `"${key}" in ${place} is unknown and would be ignored.`,
       fix: suggest(key, known),
+      mentions: [key],
     };
   }
 }
 
 export function wrongShape(place: string, value: unknown, example: string, rule = "meta-shape"): Mistake {
-  return { rule, cause: `${place} has the wrong shape: ${JSON.stringify(value)}.`, fix: `Write it as ${example}.` };
+  const cause = `${place} has the wrong shape: ${JSON.stringify(value)}.`;
+  return { rule, cause, fix: `Write it as ${example}.`, mentions: place.split(".").slice(-1) };
 }
 
 export function* unknownValues(
@@ -36,6 +31,7 @@ export function* unknownValues(
 ): Generator<Mistake> {
   if (!Array.isArray(values)) return yield wrongShape(place, values, `a list, such as ["${known[0]}"]`, rule);
   for (const value of values.filter((entry) => !known.includes(entry))) {
-    yield { rule, cause: `${JSON.stringify(value)} in ${place} is unknown.`, fix: suggest(String(value), known) };
+    const cause = `${JSON.stringify(value)} in ${place} is unknown.`;
+    yield { rule, cause, fix: suggest(String(value), known), mentions: [String(value)] };
   }
 }

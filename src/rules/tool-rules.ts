@@ -1,6 +1,7 @@
 import { FLAT_URI_KEY } from "./constants.ts";
+import type { Mistake } from "./finding.ts";
 import { asUiUri, misplacedKeys } from "./resource-rules.ts";
-import { isRecord, type Mistake, unknownKeys, unknownValues, wrongShape } from "./shape.ts";
+import { isRecord, unknownKeys, unknownValues, wrongShape } from "./shape.ts";
 import { closest } from "./suggest.ts";
 
 const TOOL_UI_KEYS = ["resourceUri", "visibility", "entrypoints"];
@@ -29,7 +30,7 @@ export function isVisibleTo(tool: Pick<WireTool, "_meta">, caller: "model" | "ap
 export function* toolKeyMistakes(value: object, known: string[], place: string): Generator<Mistake> {
   for (const key of RESOURCE_ONLY_KEYS.filter((name) => name in value)) {
     const fix = `Move it to the widget: widgets: { NAME: { ${key} } } in defineApp, or the resource's _meta.ui.${key}.`;
-    yield { rule: "csp-on-tool", cause: `Hosts ignore ${key} on a tool.`, fix };
+    yield { rule: "csp-on-tool", cause: `Hosts ignore ${key} on a tool.`, fix, mentions: [key] };
   }
   const others = Object.fromEntries(Object.entries(value).filter(([key]) => !RESOURCE_ONLY_KEYS.includes(key)));
   yield* unknownKeys(others, known, place);
@@ -38,20 +39,23 @@ export function* toolKeyMistakes(value: object, known: string[], place: string):
 function* uriMistakes(uri: string, widgetUris: string[]): Generator<Mistake> {
   const stem = (value: string): string => value.replace(/^.*\/|(\.html)+$/g, "");
   const nearest = widgetUris.find((known) => stem(known) === closest(stem(uri), widgetUris.map(stem)));
+  const mentions = [uri, stem(uri)];
   if (!uri.startsWith("ui://")) {
     yield {
       rule: "uri-scheme",
       cause: `Its resourceUri "${uri}" is not a ui:// URI.`,
       fix: `Did you mean "${nearest ?? asUiUri(uri)}"?`,
+      mentions,
     };
   } else if (/[{}]/.test(uri)) {
     const fix = "Name one resource, and send what varies in the tool's result.";
-    yield { rule: "uri-template", cause: `Its resourceUri "${uri}" is a template, which hosts don't expand.`, fix };
+    const cause = `Its resourceUri "${uri}" is a template, which hosts don't expand.`;
+    yield { rule: "uri-template", cause, fix, mentions };
   } else if (!widgetUris.includes(uri)) {
     const fix = nearest
       ? `Did you mean "${stem(nearest)}" (${nearest})?`
       : `Add widgets/${stem(uri)}.html, or register a resource with that URI.`;
-    yield { rule: "missing-widget", cause: `Its widget ${uri} doesn't exist.`, fix };
+    yield { rule: "missing-widget", cause: `Its widget ${uri} doesn't exist.`, fix, mentions };
   }
 }
 
@@ -67,6 +71,11 @@ export function* toolMistakes(tool: WireTool, widgetUris: string[]): Generator<M
     yield wrongShape("resourceUri", ui.resourceUri, "a string");
   const uri = resourceUriOf(tool);
   if (uri !== undefined) yield* uriMistakes(uri, widgetUris);
+}
+
+export function unlistableTools(cause: string): Mistake {
+  const fix = 'Give each tool an input schema that JSON Schema can express, with type "object" at the top.';
+  return { rule: "unlistable-tools", cause, fix };
 }
 
 /** For a widget tool's result: the model, and hosts without apps, see nothing but `content`. */

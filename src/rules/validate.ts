@@ -1,6 +1,5 @@
-import type { Finding } from "./finding.ts";
+import { about, type Finding } from "./finding.ts";
 import { resourceMistakes, type WireResource } from "./resource-rules.ts";
-import { about } from "./shape.ts";
 import { toolMistakes, type WireTool } from "./tool-rules.ts";
 
 /** What a server says of itself over MCP. */

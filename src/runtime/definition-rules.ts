@@ -1,6 +1,6 @@
 import { widgetUri } from "../rules/constants.ts";
-import type { Finding } from "../rules/finding.ts";
-import { about, isRecord, type Mistake, unknownKeys } from "../rules/shape.ts";
+import { about, type Finding, type Mistake } from "../rules/finding.ts";
+import { isRecord, unknownKeys } from "../rules/shape.ts";
 import { closest, suggest } from "../rules/suggest.ts";
 import { toolKeyMistakes } from "../rules/tool-rules.ts";
 import { duplicates } from "../rules/validate.ts";

@@ -1,7 +1,7 @@
 import { InMemoryTransport, type McpServer } from "@modelcontextprotocol/server";
-import type { Finding } from "../rules/finding.ts";
+import { about, type Finding } from "../rules/finding.ts";
 import type { WireResource } from "../rules/resource-rules.ts";
-import { resourceUriOf, type WireTool } from "../rules/tool-rules.ts";
+import { resourceUriOf, unlistableTools, type WireTool } from "../rules/tool-rules.ts";
 import { validateSurface } from "../rules/validate.ts";
 import { validateDefinition } from "./definition-rules.ts";
 import type { Runtime } from "./runtime.ts";
@@ -65,15 +65,8 @@ export async function inspect(runtime: Runtime): Promise<Inspection> {
     ...validateSurface({ tools, resources, contents }),
   ];
   if (toolList?.error) {
-    const subject = { kind: "app", name: definition?.name ?? "server" } as const;
-    const fix = "Use only schemas that JSON Schema can express, with an object at the top.";
-    findings.push({
-      rule: "unlistable-tools",
-      severity: "error",
-      subject,
-      cause: `tools/list fails: ${toolList.error.message}.`,
-      fix,
-    });
+    const mistake = unlistableTools(`tools/list fails: ${toolList.error.message}.`);
+    findings.push(...about("app", definition?.name ?? "server", [mistake]));
   }
   const lists = {
     tools: JSON.stringify(tools),

@@ -2,8 +2,8 @@
 // What may come from the environment, such as an issuer, is checked when the server starts: a build doesn't have it.
 import { distance } from "fastest-levenshtein";
 import { widgetUri } from "../rules/constants.ts";
-import { type Finding, formatFinding } from "../rules/finding.ts";
-import { about, isRecord, type Mistake } from "../rules/shape.ts";
+import { about, type Finding, formatFinding, type Mistake } from "../rules/finding.ts";
+import { isRecord } from "../rules/shape.ts";
 import { suggest } from "../rules/suggest.ts";
 import type { AppDefinition } from "./app-definition.ts";
 import { isRestricted } from "./auth/access-rules.ts";

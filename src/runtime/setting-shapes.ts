@@ -1,5 +1,6 @@
 // Plain predicates rather than schemas, which would cost every start some milliseconds to build.
-import { isRecord, type Mistake } from "../rules/shape.ts";
+import type { Mistake } from "../rules/finding.ts";
+import { isRecord } from "../rules/shape.ts";
 import { suggest } from "../rules/suggest.ts";
 
 interface Shape {

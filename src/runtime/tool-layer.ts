@@ -1,6 +1,7 @@
 import type { McpServer, Tool } from "@modelcontextprotocol/server";
 import { FLAT_URI_KEY } from "../rules/constants.ts";
-import { about, isRecord } from "../rules/shape.ts";
+import { about } from "../rules/finding.ts";
+import { isRecord } from "../rules/shape.ts";
 import { contentMistakes, isVisibleTo, resourceUriOf } from "../rules/tool-rules.ts";
 import { appContext } from "./app-context.ts";
 import { chatGptToolKeys } from "./chatgpt-meta.ts";

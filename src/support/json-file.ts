@@ -19,6 +19,16 @@ export function jsonFault(text: string): JsonFault | undefined {
   return { cause: isTrailingComma ? "a trailing comma" : words.toLowerCase(), offset };
 }
 
+/** A file that is not JSON. */
+export class JsonError extends UserError {
+  readonly line: number;
+
+  constructor(label: string, cause: string, line: number) {
+    super(`${label} can't be read as JSON: ${cause} in line ${line}.`);
+    this.line = line;
+  }
+}
+
 export function readJson(path: string, label: string): unknown {
   const text = readText(path);
   try {
@@ -26,6 +36,6 @@ export function readJson(path: string, label: string): unknown {
   } catch {
     const fault = jsonFault(text);
     const line = text.slice(0, fault?.offset).split("\n").length;
-    throw new UserError(`${label} can't be read as JSON: ${fault?.cause ?? "a fault"} in line ${line}.`);
+    throw new JsonError(label, fault?.cause ?? "a fault", line);
   }
 }

@@ -4,7 +4,7 @@ import type { Arguments } from "../host/record.ts";
 import type { RequestOptions } from "../host/requests.ts";
 import { type AppOptions, AppSession } from "./app-session.ts";
 
-export type { Problem } from "../host/problems.ts";
+export type { Finding as Problem } from "../rules/finding.ts";
 export type { ProfileName } from "../rules/hosts/profiles.ts";
 export type { HostVerdict } from "../rules/hosts/verdict.ts";
 export type { AppOptions };

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { documentMistakes } from "../../src/commands/check/document/document.ts";
-import { RULE_IDS } from "../../src/commands/check/rules.ts";
+import { RULE_IDS } from "../../src/rules/rule-ids.ts";
 import { repoRoot } from "../support/project.js";
 import { browserCases, directoryBrowserCases } from "./cases/browser.js";
 import { documentCases } from "./cases/document.js";

@@ -1,14 +1,14 @@
 import { type CallToolResult, ProtocolError, type Tool } from "@modelcontextprotocol/client";
-import { diagnoseResult } from "../../host/problems.ts";
 import { type Arguments, textOf } from "../../host/record.ts";
 import { listScenarios, type Scenario } from "../../host/scenarios.ts";
 import { isReadOnly, runsByItself } from "../../host/tools.ts";
-import { about } from "../../rules/shape.ts";
+import { about, type Mistake } from "../../rules/finding.ts";
+import { diagnoseResult } from "../../rules/result-rules.ts";
 import { suggest } from "../../rules/suggest.ts";
 import { contentMistakes, isVisibleTo, resourceUriOf } from "../../rules/tool-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { AppSession } from "../../testing/app-session.ts";
-import type { CheckMistake, Collector } from "./report.ts";
+import type { Collector } from "./report.ts";
 import { validatorOf } from "./wire/schemas.ts";
 import type { Surface } from "./wire/surface.ts";
 
@@ -31,11 +31,10 @@ function staleness({ outputSchema }: Tool, { result }: Scenario): string | undef
 }
 
 function scenarioPlays(root: string, { app, tools }: Surface, found: Collector): Play[] {
-  const report = (file: string, mistake: CheckMistake, line = 1): void =>
+  const report = (file: string, mistake: Mistake, line = 1): void =>
     found.add([{ severity: "error", subject: app, place: { file, line }, ...mistake }]);
   const { scenarios, errors } = listScenarios(root);
-  for (const { file, message } of errors) {
-    const line = Number(/ in line (\d+)\.$/.exec(message)?.[1] ?? 1);
+  for (const { file, message, line } of errors) {
     report(file, { rule: "bad-scenario", cause: message, fix: "Fix the file, or delete it." }, line);
   }
   return scenarios.flatMap((scenario) => {
@@ -83,18 +82,19 @@ export function planPlays(root: string | undefined, surface: Surface, found: Col
   return plays;
 }
 
-function* resultMistakes({ tool, label, result: fixed }: Play, result: CallToolResult): Generator<CheckMistake> {
+function* resultMistakes({ tool, label, result: fixed }: Play, result: CallToolResult): Generator<Mistake> {
   if (result.isError && !fixed) {
     yield {
       rule: "call-failed",
       severity: "warning",
       cause: `It answered with an error (${label}): ${textOf(result.content).slice(0, 300)}`,
       fix: "Fix the tool or the arguments. To check a widget's error state, save that error as a scenario's result.",
+      mentions: [textOf(result.content)],
     };
   }
   // Hosts pass an app-only tool's result to the widget whole.
   if (!isVisibleTo(tool, "model")) return;
-  yield* diagnoseResult(tool, result).map((mistake) => ({ ...mistake, group: mistake.severity }));
+  yield* diagnoseResult(tool, result);
   if (resourceUriOf(tool) && !fixed) yield* contentMistakes(result);
 }
 
@@ -107,7 +107,7 @@ export async function runPlay(session: AppSession, play: Play, timeout: number, 
     if (!result) found.checked.calls++;
     result ??= await session.connection.request("tools/call", { name, arguments: play.arguments }, { signal });
   } catch (error) {
-    const mistake: CheckMistake = signal.aborted
+    const mistake: Mistake = signal.aborted
       ? {
           rule: "call-failed",
           severity: "warning",

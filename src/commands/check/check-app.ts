@@ -1,14 +1,14 @@
 import type { Project } from "../../project/project.ts";
+import { about, type Finding } from "../../rules/finding.ts";
 import type { ProfileName } from "../../rules/hosts/profiles.ts";
 import { isKnownAs } from "../../rules/hosts/verdict.ts";
-import { about } from "../../rules/shape.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { AppSession } from "../../testing/app-session.ts";
 import { checkViews } from "./browser/views.ts";
 import { type Play, planPlays, runPlay } from "./calls.ts";
 import { documentMistakes } from "./document/document.ts";
 import { createLocator } from "./places.ts";
-import { type CheckFinding, Collector, type Report } from "./report.ts";
+import { Collector, type Report } from "./report.ts";
 import { directoryAuthMistakes, directoryToolMistakes } from "./wire/directory.ts";
 import { readSurface, type Surface } from "./wire/surface.ts";
 import { toolMistakes } from "./wire/tools.ts";
@@ -60,7 +60,7 @@ function toReport(found: Collector, { project, off = [], host = "spec" }: CheckO
   const locate = project && createLocator(project);
   const findings = found.findings
     .filter(({ rule, hosts }) => !off.includes(rule) && !isKnownAs("works", host, hosts))
-    .map((finding): CheckFinding => {
+    .map((finding): Finding => {
       const { rule, subject, place = locate?.(finding), cause, fix, hosts, seenIn, detail } = finding;
       const severity = finding.isCertain && isKnownAs("blocked", host, hosts) ? "error" : finding.severity;
       return { rule, severity, subject, place, cause, fix, hosts, seenIn, detail };

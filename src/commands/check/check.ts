@@ -1,13 +1,13 @@
 import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
 import type { ProfileName } from "../../rules/hosts/profiles.ts";
+import { RULE_IDS } from "../../rules/rule-ids.ts";
 import { closest } from "../../rules/suggest.ts";
 import { UserError } from "../../support/user-error.ts";
 import { AppSession } from "../../testing/app-session.ts";
 import { checkApp } from "./check-app.ts";
 import { formatReport } from "./print.ts";
 import type { Report } from "./report.ts";
-import { RULE_IDS } from "./rules.ts";
 
 export interface CheckFlags {
   json?: boolean;

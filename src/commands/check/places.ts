@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import type { Project } from "../../project/project.ts";
 import { findWidgets } from "../../project/widget-files.ts";
 import { widgetUri } from "../../rules/constants.ts";
+import type { Finding, Place } from "../../rules/finding.ts";
 import { isInside, shownPath } from "../../support/paths.ts";
-import type { CheckFinding, Clues, Place } from "./report.ts";
 
 interface Source {
   path: string;
@@ -20,8 +20,12 @@ interface Spot {
 const SOURCE_FILE = /\.([cm]?[jt]sx?|html|css|vue|svelte)$/i;
 const NOT_SOURCE = /^(\.|(node_modules|dist|tests?|__tests__)$)|\.(test|spec)\./;
 /** These are fixed where the widget is declared, not in its own files. */
-const DECLARED =
-  /^(unknown-key|meta-shape|csp-(shape|origin)|display-mode|mime-type|missing-widget|.*domain.*|insecure-origin)$/;
+const DECLARED = new Set(
+  `unknown-key meta-shape csp-shape csp-origin display-mode mime-type missing-widget malformed-domain domain-mismatch
+  insecure-origin`.split(/\s+/),
+);
+/** The start of a long text finds it just as well. */
+const LONGEST_MENTION = 200;
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
@@ -47,32 +51,8 @@ function search(starts: Spot[], patterns: (string | RegExp)[]): Spot | undefined
   return undefined;
 }
 
-/** For a rule that gives no clues: what its cause quotes or names. */
-function needlesIn({ rule, cause }: CheckFinding): string[] {
-  const patterns =
-    rule === "uncaught-error"
-      ? [
-          /^Uncaught (?:\w*Error: )?(.+)/,
-          /([\w$.]+) is not (?:defined|a function)/,
-          /([\w$]+) is not a/,
-          /\((?:reading|setting) '(.+)'\)/,
-        ]
-      : [
-          /\b((?:http|ws)s?:\/\/\S+?)(?=[.,]? |\.?$)/,
-          /\b(?:http|ws)s?:\/\/([^\s/]+)/,
-          /"([^"]+)"/,
-          /ui:\/\/widgets\/(\S+)\.html/,
-          /\b(ui:\/\/\S+)/,
-          /called (\S+),/,
-          /: (\w+\()/,
-          /ignore (\w+) on/,
-          /(\w+) has the wrong/,
-        ];
-  return patterns.flatMap((pattern) => pattern.exec(cause)?.[1] ?? []);
-}
-
-/** Gives a function that finds a finding's file and line, by searching the project's sources for what it names. */
-export function createLocator(project: Project): (finding: CheckFinding & Clues) => Place | undefined {
+/** Gives a function that finds a finding's file and line, by searching the project's sources for what it mentions. */
+export function createLocator(project: Project): (finding: Finding) => Place | undefined {
   const whole = (source: Source): Spot => ({ source, offset: 0 });
   const pages = [...findWidgets(project)];
   const isEntry = ({ path }: Source): number => Number(path === project.entry);
@@ -88,17 +68,17 @@ export function createLocator(project: Project): (finding: CheckFinding & Clues)
     return start && (search([start], needles) ?? start);
   }
 
-  function inWidget({ subject, rule }: CheckFinding, needles: string[]): Spot | undefined {
+  function inWidget({ subject, rule }: Finding, needles: string[]): Spot | undefined {
     const [name = "", file] = pages.find(([known]) => widgetUri(known) === subject.name) ?? [];
     const declaration = search(server, [
       subject.name,
       new RegExp(`(?<![\\w-])${escaped(name || subject.name)}["']?:\\s*\\{`),
     ]);
     const declared = search(
-      [...(declaration ? [declaration] : []), ...(DECLARED.test(rule) || !file ? server : [])],
+      [...(declaration ? [declaration] : []), ...(DECLARED.has(rule) || !file ? server : [])],
       needles,
     );
-    if (DECLARED.test(rule) || !file) return declared ?? declaration ?? server[0];
+    if (DECLARED.has(rule) || !file) return declared ?? declaration ?? server[0];
     const others = pages.flatMap(([, page]) =>
       page === file ? [] : dirname(page) === project.widgetFolder ? page : dirname(page),
     );
@@ -112,7 +92,7 @@ export function createLocator(project: Project): (finding: CheckFinding & Clues)
 
   return (finding) => {
     const { kind, name } = finding.subject;
-    const needles = finding.needles ?? needlesIn(finding);
+    const needles = (finding.mentions ?? []).map((text) => text.slice(0, LONGEST_MENTION));
     const spot =
       kind === "resource"
         ? inWidget(finding, needles)

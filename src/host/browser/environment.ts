@@ -1,7 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/client";
+import type { Mistake, Subject } from "../../rules/finding.ts";
 import { isKnownAs } from "../../rules/hosts/verdict.ts";
 import type { Fault } from "../faults.ts";
-import type { Diagnosis, Problem } from "../problems.ts";
 import type { CallEvent } from "../record.ts";
 import type { Elicit, Requester } from "../requests.ts";
 import { activeFaults, type HostSettings } from "../settings.ts";
@@ -29,9 +29,9 @@ export function hasFault(host: Environment, fault: Fault): boolean {
   return activeFaults(host.settings()).includes(fault);
 }
 
-export function reportProblem(host: Environment, subject: Problem["subject"], diagnosis: Diagnosis): void {
-  if (isKnownAs("works", host.settings().profile, diagnosis.hosts)) return;
-  host.emit({ type: "add", list: "problems", item: { ...diagnosis, subject } });
+export function reportProblem(host: Environment, subject: Subject, mistake: Mistake): void {
+  if (isKnownAs("works", host.settings().profile, mistake.hosts)) return;
+  host.emit({ type: "add", list: "problems", item: { severity: "error", ...mistake, subject } });
 }
 
 export function delay(milliseconds: number): Promise<void> {

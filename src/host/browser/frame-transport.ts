@@ -1,7 +1,8 @@
 import { type JSONRPCMessage, ProtocolErrorCode, type Transport } from "@modelcontextprotocol/client";
 import { JSONRPCMessageSchema } from "@modelcontextprotocol/core";
+import type { Mistake } from "../../rules/finding.ts";
 import { REQUEST_FEATURES } from "../../rules/hosts/features.ts";
-import { type Diagnosis, diagnose } from "../problems.ts";
+import { diagnose } from "../../rules/view-rules.ts";
 import { isLiveRequest } from "../tools.ts";
 import type { ProbeReport } from "./sandbox-messages.ts";
 import { type Reply, type TrafficListener, trace } from "./traffic.ts";
@@ -9,7 +10,7 @@ import { type Reply, type TrafficListener, trace } from "./traffic.ts";
 interface Listeners {
   onTraffic?: TrafficListener;
   onReport(report: ProbeReport): void;
-  onProblem(diagnosis: Diagnosis): void;
+  onProblem(mistake: Mistake): void;
 }
 
 /** A request that only this profile lacks has been reported as such. */

@@ -11,12 +11,4 @@ function report(mcpAppReport: ProbeReport): void {
 window.__mcpAppReport = report;
 watchPage(report);
 addEventListener("load", () => report({ kind: "loaded" }));
-addEventListener(
-  "error",
-  ({ target }) => {
-    const url = target instanceof Element && (target.getAttribute("src") ?? target.getAttribute("href"));
-    if (url && URL.parse(url, document.baseURI)?.origin === origin) report({ kind: "relative-url", url });
-  },
-  { capture: true },
-);
 document.currentScript?.remove();

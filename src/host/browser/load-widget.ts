@@ -1,6 +1,6 @@
 import { APP_MIME_TYPE } from "../../rules/constants.ts";
+import { diagnose } from "../../rules/view-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
-import { diagnose } from "../problems.ts";
 import { readWidget, type WidgetResource } from "../widget-resource.ts";
 import { type Environment, hasFault, reportProblem } from "./environment.ts";
 

@@ -1,7 +1,7 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
+import { diagnoseResult } from "../../rules/result-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { distortResult } from "../faults.ts";
-import { diagnoseResult } from "../problems.ts";
 import type { Arguments, Outcome } from "../record.ts";
 import { activeFaults } from "../settings.ts";
 import { delay, type Environment, hasFault, reportProblem } from "./environment.ts";

@@ -1,12 +1,13 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import type { Mistake } from "../../rules/finding.ts";
 import { type OptionalRequest, REQUEST_FEATURES } from "../../rules/hosts/features.ts";
 import type { HostProfile } from "../../rules/hosts/profiles.ts";
-import { type Diagnosis, diagnose } from "../problems.ts";
+import { diagnose } from "../../rules/view-rules.ts";
 
 /** Throws, as the profile's host would, for a request that it lacks. */
 export type RequestGate = (method: OptionalRequest) => void;
 
-export function createRequestGate(profile: HostProfile, report: (found: Diagnosis) => void): RequestGate {
+export function createRequestGate(profile: HostProfile, report: (found: Mistake) => void): RequestGate {
   return (method) => {
     const support = profile.support[REQUEST_FEATURES[method]];
     if (support === "not-offered") report(diagnose.unofferedRequest(method, profile.label));

@@ -1,6 +1,6 @@
-import type { PageReport } from "../probe/watch-page.ts";
+import type { PageReport } from "../../rules/page-rules.ts";
 
-export type ProbeReport = PageReport | { kind: "loaded" } | { kind: "relative-url"; url: string };
+export type ProbeReport = PageReport | { kind: "loaded" };
 
 /** The one message between frames that isn't JSON-RPC. */
 export interface ProbeMessage {

@@ -1,7 +1,8 @@
-import { cspKeyFor } from "../../rules/csp.ts";
+import type { Mistake } from "../../rules/finding.ts";
 import { PROFILES } from "../../rules/hosts/profiles.ts";
-import { declaredSources, lackedFor } from "../../rules/hosts/sandbox.ts";
-import { type Diagnosis, diagnose, diagnoseReport, type Violation } from "../problems.ts";
+import { droppedEntry } from "../../rules/hosts/sandbox.ts";
+import { diagnoseReport, type PageReport } from "../../rules/page-rules.ts";
+import { diagnose } from "../../rules/view-rules.ts";
 import type { WidgetResource } from "../widget-resource.ts";
 import { type Environment, reportProblem } from "./environment.ts";
 import type { ProbeReport } from "./sandbox-messages.ts";
@@ -27,8 +28,8 @@ export class ViewHealth {
     return this.#timers.size > 0;
   }
 
-  readonly report = (diagnosis: Diagnosis): void => {
-    reportProblem(this.#host, { kind: "resource", name: this.#resource.uri }, diagnosis);
+  readonly report = (mistake: Mistake): void => {
+    reportProblem(this.#host, { kind: "resource", name: this.#resource.uri }, mistake);
   };
 
   /** Calls `overdue` unless `arrived` comes first. A page that is still loading gets longer. */
@@ -49,10 +50,6 @@ export class ViewHealth {
 
   read(report: ProbeReport): void {
     if (report.kind === "loaded") return;
-    if (report.kind === "relative-url") {
-      this.report(diagnose.relativeUrl(String(report.url)));
-      return;
-    }
     // That a widget which never connected has no size either goes without saying.
     if (report.kind === "no-handshake") this.stop();
     if (report.kind === "reloaded") this.#host.emit({ type: "mended" });
@@ -60,10 +57,10 @@ export class ViewHealth {
       const level = report.kind === "error" ? "error" : String(report.level);
       this.#host.emit({ type: "add", list: "console", item: { level, text: String(report.text) } });
     }
-    const diagnosis = (report.kind === "csp" && this.#ignoredEntry(report)) || diagnoseReport(report);
+    const mistake = this.#diagnose(report);
     // The sandbox's long address says nothing about the widget.
-    const detail = diagnosis?.detail?.replace(/https?:\/\/[^/\s]+\/sandbox\?[^\s:]*/g, this.#resource.uri);
-    if (diagnosis) this.report({ ...diagnosis, detail });
+    const detail = mistake?.detail?.replace(/https?:\/\/[^/\s]+\/sandbox\?[^\s:]*/g, this.#resource.uri);
+    if (mistake) this.report({ ...mistake, detail });
   }
 
   stop(): void {
@@ -71,17 +68,11 @@ export class ViewHealth {
     this.#timers.clear();
   }
 
-  /** Telling the author to add an entry is no help when they have, and this profile drops it. */
-  #ignoredEntry(violation: Violation): Diagnosis | undefined {
+  #diagnose(report: PageReport): Mistake | undefined {
+    const mistake = diagnoseReport(report);
+    if (!mistake || report.kind !== "csp") return mistake;
     const profile = PROFILES[this.#host.settings().profile];
-    const key = cspKeyFor(String(violation.directive));
-    const host = URL.parse(violation.blocked)?.host;
-    if (!key || !host) return undefined;
-    for (const entry of declaredSources(this.#resource.meta.csp, key)) {
-      const lacked = lackedFor(key, entry, profile);
-      const isForHost = host.endsWith(entry.split("/")[2]?.replace("*", "") ?? entry);
-      if (lacked && isForHost) return diagnose.ignoredCsp(violation, entry, lacked, profile.label);
-    }
-    return undefined;
+    const dropped = droppedEntry(this.#resource.meta.csp, profile, report.directive, report.blocked);
+    return dropped ? diagnose.ignoredCsp(mistake, dropped.entry, dropped.lacked, profile.label) : mistake;
   }
 }

@@ -6,7 +6,7 @@ import {
   type McpUiResourceMeta,
 } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { type HostProfile, PROFILES } from "../../rules/hosts/profiles.ts";
-import { diagnose } from "../problems.ts";
+import { diagnose } from "../../rules/view-rules.ts";
 import { AutoHeight } from "./auto-height.ts";
 import type { Environment } from "./environment.ts";
 import type { ViewHealth } from "./view-health.ts";

@@ -1,9 +1,10 @@
 import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import type { AppBridge } from "@modelcontextprotocol/ext-apps/app-bridge";
+import type { Mistake } from "../../rules/finding.ts";
 import { isVisibleTo } from "../../rules/tool-rules.ts";
+import { diagnose } from "../../rules/view-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { SLOW_CALL_MS } from "../faults.ts";
-import { type Diagnosis, diagnose } from "../problems.ts";
 import { type CallLists, type Outcome, textOf } from "../record.ts";
 import { isLiveRequest } from "../tools.ts";
 import { delay, type Environment, hasFault } from "./environment.ts";
@@ -11,7 +12,7 @@ import type { RequestGate } from "./request-gate.ts";
 
 interface Checks {
   gate: RequestGate;
-  report(found: Diagnosis): void;
+  report(found: Mistake): void;
 }
 
 const LINK_PROTOCOLS = ["http:", "https:", "mailto:", "tel:"];

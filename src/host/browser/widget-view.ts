@@ -1,10 +1,11 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { AppBridge, type McpUiDisplayMode, type McpUiHostContext } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { HANDOVER_KEY } from "../../rules/dev-marks.ts";
+import type { Mistake } from "../../rules/finding.ts";
 import { PERMISSION_FEATURES } from "../../rules/hosts/features.ts";
 import { type HostProfile, offers, PROFILES } from "../../rules/hosts/profiles.ts";
 import { grantedCsp, grantedPermissions, sandboxFlags } from "../../rules/hosts/sandbox.ts";
-import { type Diagnosis, diagnose } from "../problems.ts";
+import { diagnose } from "../../rules/view-rules.ts";
 import type { CallState, ViewState } from "../record.ts";
 import type { WidgetResource } from "../widget-resource.ts";
 import type { Environment } from "./environment.ts";
@@ -167,8 +168,8 @@ export class WidgetView {
     return { ...context, toolInfo: { tool: this.options.tool } };
   }
 
-  #fail(diagnosis: Diagnosis): void {
-    this.#health.report(diagnosis);
+  #fail(mistake: Mistake): void {
+    this.#health.report(mistake);
     this.#set({ phase: "failed" });
   }
 

@@ -1,15 +1,5 @@
+import type { PageReport } from "../../rules/page-rules.ts";
 import { watchSandbox } from "./watch-sandbox.ts";
-
-/** Something that happened inside a widget's page, which its author would otherwise need devtools to see. */
-export type PageReport =
-  | { kind: "console"; level: "log" | "info" | "warn" | "error" | "debug"; text: string; stack?: string }
-  | { kind: "error"; text: string; stack?: string }
-  | { kind: "csp"; directive: string; blocked: string; stack?: string }
-  // `inPlace` marks a link that would open in the widget's own frame.
-  | { kind: "blocked"; what: "popup" | "form" | "download" | "dialog"; text: string; inPlace?: boolean }
-  // The dev shell alone sends these. It completes the handshake for a widget that doesn't, to stay reloadable.
-  | { kind: "no-handshake" }
-  | { kind: "reloaded" };
 
 declare global {
   interface Window {
@@ -54,9 +44,20 @@ function watchConsole(report: (report: PageReport) => void): void {
   }
 }
 
+/** A failed load doesn't bubble, and throws nothing. */
+function watchLoads(report: (report: PageReport) => void): void {
+  function check({ target }: Event): void {
+    const url = target instanceof Element && (target.getAttribute("src") ?? target.getAttribute("href"));
+    if (!url || URL.canParse(url) || !URL.canParse(url, document.baseURI)) return;
+    if (new URL(url, document.baseURI).origin === origin) report({ kind: "relative-url", url });
+  }
+  addEventListener("error", check, { capture: true });
+}
+
 /** Call before the widget's own scripts, and after any `document.open()`, which drops the window's listeners. */
 export function watchPage(report: (report: PageReport) => void): void {
   watchConsole(report);
+  watchLoads(report);
   watchSandbox((what, text, link) => report({ kind: "blocked", what, text: text.slice(0, 200), ...link }));
   addEventListener("error", (event) => {
     // The browser's notice that it put off a callback to the next frame. Nothing failed.

@@ -1,4 +1,6 @@
-type Blocked = (what: "popup" | "form" | "download" | "dialog", text: string, link?: { inPlace: true }) => void;
+import type { Sandboxed } from "../../rules/page-rules.ts";
+
+type Blocked = (what: Sandboxed, text: string, link?: { inPlace: true }) => void;
 
 /** Runs `spy` before each call of a method. */
 function spyOn<Owner extends object>(owner: Owner, name: keyof Owner, spy: (self: Owner, ...args: unknown[]) => void) {

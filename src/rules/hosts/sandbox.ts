@@ -1,10 +1,19 @@
 // What a profile grants a widget's frame.
 import type { McpUiResourceCsp, McpUiResourcePermissions } from "@modelcontextprotocol/ext-apps";
-import { CSP_KEYS, cspDirectives, isCspSource } from "../csp.ts";
+import {
+  admits,
+  admitsOrigin,
+  CSP_KEYS,
+  type CspKey,
+  cspDirectives,
+  cspKeyFor,
+  declaredSources,
+  isSecureSource,
+  type Policy,
+  webUrl,
+} from "../csp.ts";
 import { type Feature, PERMISSION_FEATURES } from "./features.ts";
 import { type HostProfile, offers } from "./profiles.ts";
-
-type CspKey = (typeof CSP_KEYS)[number];
 
 const FLAGS = [
   ["forms", "allow-forms"],
@@ -22,13 +31,28 @@ export function sandboxFlags(profile: HostProfile): string {
 }
 
 /** The feature for want of which a host drops an entry of a widget's csp, if it does. */
-export function lackedFor(key: CspKey, source: string, profile: HostProfile): Feature | undefined {
-  const needs = [KEY_FEATURES[key], /^(https|wss):/i.test(source) ? undefined : ("insecureOrigins" as const)];
+function lackedFor(key: CspKey, source: string, profile: HostProfile): Feature | undefined {
+  const needs = [KEY_FEATURES[key], isSecureSource(source) ? undefined : ("insecureOrigins" as const)];
   return needs.find((feature) => feature && !offers(profile, feature));
 }
 
-export function declaredSources(csp: McpUiResourceCsp | undefined, key: CspKey): string[] {
-  return Array.isArray(csp?.[key]) ? csp[key].filter(isCspSource) : [];
+/** The declared entry that would have allowed a blocked URL, had this host not dropped it. */
+export function droppedEntry(
+  csp: McpUiResourceCsp | undefined,
+  profile: HostProfile,
+  directive: string,
+  blocked: string,
+): { entry: string; lacked: Feature } | undefined {
+  const key = cspKeyFor(directive);
+  const url = webUrl(blocked);
+  if (!key || !url) return undefined;
+  // Browsers tell only the origin of a blocked frame.
+  const fits = key === "frameDomains" ? admitsOrigin : admits;
+  for (const entry of declaredSources(csp, key)) {
+    const lacked = lackedFor(key, entry, profile);
+    if (lacked && fits(entry, url)) return { entry, lacked };
+  }
+  return undefined;
 }
 
 /** The part of a widget's declared csp that this host honours. */
@@ -40,7 +64,7 @@ export function grantedCsp(csp: McpUiResourceCsp | undefined, profile: HostProfi
 }
 
 /** The spec's policy for a granted csp, with what this host allows every widget. */
-export function hostDirectives(csp: McpUiResourceCsp | undefined, profile: HostProfile): Record<string, string[]> {
+export function hostDirectives(csp: McpUiResourceCsp | undefined, profile: HostProfile): Policy {
   const directives = cspDirectives(csp);
   const allow = (directive: string, ...sources: string[]): void => {
     directives[directive] = [...(directives[directive] ?? []), ...sources];
@@ -61,13 +85,4 @@ export function grantedPermissions(
   if (!asked) return undefined;
   const granted = PERMISSION_FEATURES.filter((name) => asked[name] && offers(profile, name));
   return Object.fromEntries(granted.map((name) => [name, {}]));
-}
-
-/** The feature that a CSP violation shows the want of, where hosts differ in it. */
-export function violatedFeature(directive: string, blocked: string): Feature | undefined {
-  if (blocked === "eval") return "eval";
-  if (blocked === "wasm-eval") return "webAssembly";
-  if (directive === "worker-src" && blocked.startsWith("blob")) return "blobWorkers";
-  if (directive === "font-src" && blocked.startsWith("data")) return "dataFonts";
-  return undefined;
 }

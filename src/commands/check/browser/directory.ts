@@ -2,9 +2,9 @@
 import type { HeadlessView } from "../../../host/headless.ts";
 import { DEVICES, type HostSettings } from "../../../host/settings.ts";
 import { styleVariables } from "../../../host/theme.ts";
+import type { Mistake } from "../../../rules/finding.ts";
 import { PROFILES } from "../../../rules/hosts/profiles.ts";
 import { browserAsset } from "../../../support/package.ts";
-import type { CheckMistake } from "../report.ts";
 import type { Violation } from "./axe.browser.ts";
 import type { Measures } from "./measure.browser.ts";
 
@@ -20,12 +20,12 @@ function listed(items: string[]): string {
 }
 
 /** A finding that counts once for a widget, with its elements' ids and classes as clues to the place. */
-function once(rule: string, cause: string, fix: string, selectors: string[] = []): CheckMistake {
+function once(rule: string, cause: string, fix: string, selectors: string[] = []): Mistake {
   const names = selectors.flatMap((selector) => /[#.]([\w-]+)[^#.]*$/.exec(selector)?.[1] ?? []);
-  return { rule, cause, fix, group: rule, needles: names.flatMap((name) => [`id="${name}"`, `.${name}`, name]) };
+  return { rule, cause, fix, group: rule, mentions: names.flatMap((name) => [`id="${name}"`, `.${name}`, name]) };
 }
 
-function* layoutMistakes({ displayMode, height = 0 }: HeadlessView, { scrollers }: Measures): Generator<CheckMistake> {
+function* layoutMistakes({ displayMode, height = 0 }: HeadlessView, { scrollers }: Measures): Generator<Mistake> {
   if (displayMode !== "inline") return;
   const { maxHeight = 0 } = PROFILES.claude;
   if (height > maxHeight) {
@@ -47,7 +47,7 @@ function* layoutMistakes({ displayMode, height = 0 }: HeadlessView, { scrollers 
   }
 }
 
-function* phoneMistakes({ targets, margins }: Measures): Generator<CheckMistake> {
+function* phoneMistakes({ targets, margins }: Measures): Generator<Mistake> {
   const small = targets.filter(({ width, height }) => Math.min(width, height) < TOUCH_TARGET);
   if (small.length > 0) {
     const sizes = listed(small.map(({ selector, width, height }) => `${selector} (${width} × ${height})`));
@@ -71,12 +71,12 @@ function* phoneMistakes({ targets, margins }: Measures): Generator<CheckMistake>
   }
 }
 
-function* themeMistakes(measures: Measures, { theme }: Look, html: string): Generator<CheckMistake> {
+function* themeMistakes(measures: Measures, { theme }: Look, html: string): Generator<Mistake> {
   if (measures.background) {
     const cause = `html or body has a background (${measures.background}), which shows as a box in the chat.`;
     yield {
       ...once("directory-background", cause, "Leave both transparent: the host draws the background."),
-      needles: ["background"],
+      mentions: ["background"],
     };
   }
   if (theme === "dark" && !measures.colorScheme.includes("dark")) {
@@ -97,7 +97,7 @@ function* themeMistakes(measures: Measures, { theme }: Look, html: string): Gene
   }
 }
 
-function violationMistake({ id, help, helpUrl, isCritical, elements }: Violation, { theme }: Look): CheckMistake {
+function violationMistake({ id, help, helpUrl, isCritical, elements }: Violation, { theme }: Look): Mistake {
   const selectors = elements.map(({ selector }) => selector);
   if (id === "color-contrast") {
     const cause = `Text in ${listed(selectors)} is below WCAG AA in the ${theme} theme. ${elements[0]?.message}.`;
@@ -118,7 +118,7 @@ export async function directoryMistakes(
   measures: Measures,
   look: Look,
   html: string,
-): Promise<CheckMistake[]> {
+): Promise<Mistake[]> {
   const isSeeThrough = !measures.background && (look.theme === "light" || measures.colorScheme.includes("dark"));
   const backdrop = isSeeThrough ? styleVariables(look.theme)["--color-background-primary"] : undefined;
   const mistakes = [

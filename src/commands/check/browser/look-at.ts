@@ -1,10 +1,10 @@
 import type { HeadlessHost, HeadlessView } from "../../../host/headless.ts";
+import { about, type Finding, type Mistake } from "../../../rules/finding.ts";
 import { offers, PROFILES, type ProfileName } from "../../../rules/hosts/profiles.ts";
-import { about } from "../../../rules/shape.ts";
+import { diagnose } from "../../../rules/view-rules.ts";
 import { browserAsset } from "../../../support/package.ts";
 import { UserError } from "../../../support/user-error.ts";
 import type { Play } from "../calls.ts";
-import type { CheckFinding, CheckMistake } from "../report.ts";
 import type { Widget } from "../wire/surface.ts";
 import { directoryMistakes, type Look } from "./directory.ts";
 import { isDrawn } from "./drawn.ts";
@@ -34,27 +34,12 @@ async function stopNavigation({ page }: HeadlessView): Promise<void> {
 async function pageMistakes(
   view: HeadlessView,
   { play, widget, look, profile, directory }: Viewing,
-): Promise<CheckMistake[]> {
-  if (!(await isDrawn(view))) {
-    const severity = play.result?.isError ? "warning" : "error";
-    const fix =
-      "Draw the result when it arrives, and a message when it is empty or an error. Check that the text has a colour for each theme.";
-    return [
-      { rule: "blank-widget", severity, cause: "The widget connected and got its result, but shows nothing.", fix },
-    ];
-  }
+): Promise<Mistake[]> {
+  if (!(await isDrawn(view))) return [diagnose.blank(Boolean(play.result?.isError))];
   await view.frame.evaluate(browserAsset("measure.js"));
   const measures = await view.frame.evaluate(() => window.mcpAppCheck.measure());
   const mistakes = directory ? await directoryMistakes(view, measures, look, widget.html) : [];
-  if (look.device === "phone" && measures.overflow > 1) {
-    mistakes.push({
-      rule: "phone-overflow",
-      severity: "warning",
-      cause: `On a phone the page is ${measures.overflow} px wider than its frame.`,
-      fix: "Replace fixed widths with max-width: 100%, and let a wide table scroll sideways in a box of its own.",
-      group: "phone",
-    });
-  }
+  if (look.device === "phone" && measures.overflow > 1) mistakes.push(diagnose.phoneOverflow(measures.overflow));
   if (offers(PROFILES[profile], "popups")) await stopNavigation(view);
   if (await view.frame.evaluate(() => window.mcpAppCheck.clickLinks())) await view.settled();
   return mistakes;
@@ -69,7 +54,7 @@ function within<Value>(timeout: number, work: Promise<Value>): Promise<Value> {
 }
 
 /** Shows a widget in one look, and gives what goes wrong. A play with no result only loads the widget. */
-export async function lookAt(host: HeadlessHost, viewing: Viewing): Promise<CheckFinding[]> {
+export async function lookAt(host: HeadlessHost, viewing: Viewing): Promise<Finding[]> {
   const { play, widget, look, profile, timeout } = viewing;
   const { result } = play;
   const data = result ? { result } : { result: { content: [] }, faults: ["drop-result" as const] };
@@ -89,9 +74,7 @@ export async function lookAt(host: HeadlessHost, viewing: Viewing): Promise<Chec
     await viewing.assertServing();
     if (!(error instanceof UserError) && !/crashed|context was destroyed|detached|Timeout/.test(String(error)))
       throw error;
-    const cause = `The widget crashed, left its page, or was still busy after ${timeout / 1000} s.`;
-    const fix = "Look for an endless loop, a reload, or a call that never ends. --timeout allows more time.";
-    return about("resource", widget.uri, [{ rule: "unresponsive-widget", cause, fix }]);
+    return about("resource", widget.uri, [diagnose.unresponsive(timeout / 1000)]);
   } finally {
     await view?.close();
   }

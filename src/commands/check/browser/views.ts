@@ -1,10 +1,11 @@
 import type { Browser, BrowserContext } from "playwright-core";
 import { createHeadlessHost } from "../../../host/headless.ts";
+import type { Finding } from "../../../rules/finding.ts";
 import { resourceUriOf } from "../../../rules/tool-rules.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import type { AppSession } from "../../../testing/app-session.ts";
 import type { Play } from "../calls.ts";
-import type { CheckFinding, Collector } from "../report.ts";
+import type { Collector } from "../report.ts";
 import type { Surface } from "../wire/surface.ts";
 import type { Look } from "./directory.ts";
 import { GuardedConnection } from "./guarded-connection.ts";
@@ -55,7 +56,7 @@ function watchNetwork(browser: Browser): { unreachable: Set<string>; stop(): voi
   return { unreachable, stop: () => void browser.off("context", watch) };
 }
 
-function excused(finding: CheckFinding, lacks: string[]): CheckFinding {
+function excused(finding: Finding, lacks: string[]): Finding {
   if (lacks.length === 0 || !CONSEQUENCES.includes(finding.rule)) return finding;
   return { ...finding, severity: "warning", cause: `${finding.cause} (It ran without ${lacks.join(" and ")}.)` };
 }

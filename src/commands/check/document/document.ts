@@ -1,15 +1,15 @@
 import { attribute, type Element, textOf } from "../../../compiler/page.ts";
-import { diagnose } from "../../../host/problems.ts";
 import { cspDirectives } from "../../../rules/csp.ts";
-import type { CheckMistake } from "../report.ts";
+import type { Mistake } from "../../../rules/finding.ts";
+import type { Reference } from "../../../rules/url-rules.ts";
+import { readBase, urlMistake } from "../../../rules/url-rules.ts";
+import { diagnose } from "../../../rules/view-rules.ts";
 import type { Widget } from "../wire/surface.ts";
 import { elementsOf, isScript, markupReferences, rootElements } from "./markup.ts";
-import type { Reference } from "./reference.ts";
 import { hasPlaceholder, scriptReferences } from "./scripts.ts";
 import { styleReferences, stylesheetOf, viewportHeights } from "./styles.ts";
-import { readBase, urlMistake } from "./urls.ts";
 
-function* handshakeMistakes(html: string, scripts: Element[]): Generator<CheckMistake> {
+function* handshakeMistakes(html: string, scripts: Element[]): Generator<Mistake> {
   // With the handshake's method in it, the document has its runtime, whatever comment is left.
   if (html.includes("ui/initialize")) return;
   if (scripts.length === 0) yield diagnose.noHandshake(false);
@@ -19,12 +19,12 @@ function* handshakeMistakes(html: string, scripts: Element[]): Generator<CheckMi
     severity: scripts.some((script) => attribute(script, "src")) ? "warning" : "error",
     cause: "/*__EXT_APPS_BUNDLE__*/ was never replaced, so ExtApps is undefined.",
     fix: "Serve the compiled widget: keep its file in widgets/, and use widgetHtml(name) if you register it yourself.",
-    needles: ["__EXT_APPS_BUNDLE__"],
+    mentions: ["__EXT_APPS_BUNDLE__"],
   };
 }
 
 /** What can be told from a widget's document without running it. */
-export async function documentMistakes({ html, meta }: Pick<Widget, "html" | "meta">): Promise<CheckMistake[]> {
+export async function documentMistakes({ html, meta }: Pick<Widget, "html" | "meta">): Promise<Mistake[]> {
   const elements = elementsOf(html);
   const scripts = elements.filter(isScript);
   const policy = cspDirectives(meta.csp);

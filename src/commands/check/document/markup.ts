@@ -1,6 +1,6 @@
 import { parse, type DefaultTreeAdapterTypes as Tree } from "parse5";
 import { attribute, descendants, type Element, isInTemplate } from "../../../compiler/page.ts";
-import type { Reference } from "./reference.ts";
+import type { Reference } from "../../../rules/url-rules.ts";
 
 const LOADS: Record<string, Record<string, Reference["directive"]>> = {
   img: { src: "img-src", srcset: "img-src" },

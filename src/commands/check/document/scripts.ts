@@ -2,7 +2,7 @@ import { parse } from "@babel/parser";
 import type { File, Node } from "@babel/types";
 import { PLACEHOLDER_PATTERN } from "../../../rules/constants.ts";
 import { isRecord } from "../../../rules/shape.ts";
-import type { Reference } from "./reference.ts";
+import type { Reference } from "../../../rules/url-rules.ts";
 
 /** Parsing a large bundle takes a while, so it is done only where this finds a candidate. */
 const MAY_LOAD = /\b(?:fetch|WebSocket|EventSource|import)\s*\(\s*["'`]|\b(?:from|import)\s*["'](?:https?:|\.{0,2}\/)/;

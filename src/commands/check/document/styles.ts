@@ -1,8 +1,8 @@
 import { type Declaration, type Node, parse, type Root } from "postcss";
 import { attribute, type Element, textOf } from "../../../compiler/page.ts";
+import type { Mistake } from "../../../rules/finding.ts";
+import type { Reference } from "../../../rules/url-rules.ts";
 import { esbuild } from "../../../support/esbuild.ts";
-import type { CheckMistake } from "../report.ts";
-import type { Reference } from "./reference.ts";
 
 /** A string is matched too, so that a "url(" inside one is passed over. */
 const URL_OR_STRING =
@@ -56,10 +56,10 @@ function selectorsOf(element: Element): string[] {
 }
 
 /** `owner` holds the sheet, and `roots` are the elements whose height is the page's. */
-export function viewportHeights(sheet: Root, owner: Element, roots: Element[]): CheckMistake[] {
+export function viewportHeights(sheet: Root, owner: Element, roots: Element[]): Mistake[] {
   const selectors = [":root", "html", "body", ...roots.flatMap(selectorsOf)];
   if (roots.includes(owner)) selectors.push(STYLE_ATTRIBUTE);
-  const mistakes: CheckMistake[] = [];
+  const mistakes: Mistake[] = [];
   sheet.walkDecls(/^(min-)?(height|block-size)$/i, ({ prop, value, parent }: Declaration) => {
     const root = parent?.type === "rule" && parent.selectors.find((selector) => selectors.includes(selector));
     if (!root || !VIEWPORT_HEIGHT.test(value) || !isUnconditional(parent)) return;
@@ -68,7 +68,7 @@ export function viewportHeights(sheet: Root, owner: Element, roots: Element[]): 
       severity: "warning",
       cause: `${root === STYLE_ATTRIBUTE ? `<${owner.tagName}>` : root} has ${prop}: ${value}. A host sizes the frame to the widget, so it can't shrink, or grows without end.`,
       fix: "Let the content set the height. Keep viewport heights for a selector that matches only in full screen.",
-      needles: [`${prop}: ${value}`, `${prop}:${value}`, value, root.slice(1)],
+      mentions: [`${prop}: ${value}`, `${prop}:${value}`, value, root.slice(1)],
     });
   });
   return mistakes;

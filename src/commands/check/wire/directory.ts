@@ -4,15 +4,15 @@ import {
   extractWWWAuthenticateParams,
   type Tool,
 } from "@modelcontextprotocol/client";
+import type { Mistake } from "../../../rules/finding.ts";
 import { isRecord } from "../../../rules/shape.ts";
 import { resourceUriOf } from "../../../rules/tool-rules.ts";
-import type { CheckMistake } from "../report.ts";
 import type { Widget } from "./surface.ts";
 
 const LONGEST_NAME = 64;
 const AUTH_TIMEOUT_MS = 15_000;
 
-function* annotationMistakes({ annotations = {} }: Tool): Generator<CheckMistake> {
+function* annotationMistakes({ annotations = {} }: Tool): Generator<Mistake> {
   const changesThings = annotations.readOnlyHint !== true;
   const required = ["title", ...(changesThings ? ["destructiveHint"] : [])];
   const wanted = [...required, "readOnlyHint", ...(changesThings ? ["idempotentHint"] : []), "openWorldHint"];
@@ -26,7 +26,7 @@ function* annotationMistakes({ annotations = {} }: Tool): Generator<CheckMistake
   };
 }
 
-export function* directoryToolMistakes(tool: Tool, widgets: Widget[]): Generator<CheckMistake> {
+export function* directoryToolMistakes(tool: Tool, widgets: Widget[]): Generator<Mistake> {
   if (tool.name.length > LONGEST_NAME) {
     const cause = `Its name has ${tool.name.length} characters.`;
     yield { rule: "directory-tool-name", cause, fix: `Shorten it to ${LONGEST_NAME} or fewer.` };
@@ -46,7 +46,7 @@ export function* directoryToolMistakes(tool: Tool, widgets: Widget[]): Generator
 }
 
 /** Asks the endpoint with no token, to see what kind it wants. */
-export async function directoryAuthMistakes(url: string): Promise<CheckMistake[]> {
+export async function directoryAuthMistakes(url: string): Promise<Mistake[]> {
   const signal = AbortSignal.timeout(AUTH_TIMEOUT_MS);
   const response = await fetch(url, {
     method: "POST",
@@ -63,7 +63,7 @@ export async function directoryAuthMistakes(url: string): Promise<CheckMistake[]
       rule: "directory-auth",
       cause: "The server wants a token but publishes no OAuth metadata, and a static token blocks a listing.",
       fix: "Use OAuth, with protected-resource metadata, or no auth.",
-      needles: ["auth:"],
+      mentions: ["auth:"],
     },
   ];
 }

@@ -1,8 +1,8 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
+import type { Mistake } from "../../../rules/finding.ts";
 import { isRecord } from "../../../rules/shape.ts";
 import { messageOf } from "../../../support/user-error.ts";
-import type { CheckMistake } from "../report.ts";
 
 type Schema = Record<string, unknown>;
 
@@ -30,7 +30,7 @@ function* arraysWithoutItems(schema: unknown, path: string): Generator<string> {
   }
 }
 
-function* invalidity(key: "inputSchema" | "outputSchema", schema: Schema): Generator<CheckMistake> {
+function* invalidity(key: "inputSchema" | "outputSchema", schema: Schema): Generator<Mistake> {
   try {
     validatorOf(schema);
   } catch (error) {
@@ -41,12 +41,12 @@ function* invalidity(key: "inputSchema" | "outputSchema", schema: Schema): Gener
       severity: isOutput ? "error" : "warning",
       cause: `Its ${key} is not valid, so ${isOutput ? "clients" : "some hosts"} refuse the tool: ${messageOf(error).split(/\. |;/)[0]}.`,
       fix: "Write it in JSON Schema 2020-12, with every $ref inside the schema.",
-      needles: [key],
+      mentions: [key],
     };
   }
 }
 
-export function* schemaMistakes({ inputSchema, outputSchema }: Tool): Generator<CheckMistake> {
+export function* schemaMistakes({ inputSchema, outputSchema }: Tool): Generator<Mistake> {
   yield* invalidity("inputSchema", inputSchema);
   if (outputSchema) yield* invalidity("outputSchema", outputSchema);
   const dialect = outputSchema?.$schema;
@@ -56,14 +56,14 @@ export function* schemaMistakes({ inputSchema, outputSchema }: Tool): Generator<
       severity: "warning",
       cause: `Its outputSchema is labelled ${dialect}. Claude Code and Claude Desktop were reported to refuse such a tool.`,
       fix: "Emit JSON Schema 2020-12, as version 2 of the MCP SDK does, or leave $schema out.",
-      needles: ["outputSchema"],
+      mentions: ["outputSchema"],
     };
   }
   const unportable = {
     rule: "unportable-schema",
     severity: "warning",
-    needles: ["inputSchema"],
-  } satisfies Partial<CheckMistake>;
+    mentions: ["inputSchema"],
+  } satisfies Partial<Mistake>;
   for (const key of COMBINATORS.filter((name) => name in inputSchema)) {
     const fix = "Make the top a plain object, and move the union into one of its properties.";
     yield { ...unportable, cause: `Its inputSchema has ${key} at the top, which some models' APIs refuse.`, fix };

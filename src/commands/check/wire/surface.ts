@@ -1,16 +1,16 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
-import { diagnose } from "../../../host/problems.ts";
 import { bytesOf } from "../../../host/widget-resource.ts";
 import { APP_MIME_TYPE } from "../../../rules/constants.ts";
-import type { Finding } from "../../../rules/finding.ts";
+import { about, type Finding, type Mistake, type Subject } from "../../../rules/finding.ts";
 import type { WireResource } from "../../../rules/resource-rules.ts";
-import { about, isRecord, type Mistake } from "../../../rules/shape.ts";
-import { resourceUriOf } from "../../../rules/tool-rules.ts";
+import { isRecord } from "../../../rules/shape.ts";
+import { resourceUriOf, unlistableTools } from "../../../rules/tool-rules.ts";
 import { validateSurface } from "../../../rules/validate.ts";
+import { diagnose } from "../../../rules/view-rules.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import type { AppSession } from "../../../testing/app-session.ts";
-import type { Collector, Subject } from "../report.ts";
+import type { Collector } from "../report.ts";
 import { unwrapShell } from "./live-shell.ts";
 
 export interface Widget {
@@ -36,11 +36,9 @@ export async function readSurface(session: AppSession, found: Collector): Promis
   const client = await connection.client();
   const app: Subject = { kind: "app", name: client.getServerVersion()?.name ?? "server" };
   const tools = await session.tools().catch((error) => {
-    const cause = messageOf(error);
-    const fix = 'Give each tool an input schema that JSON Schema can express, with type "object" at the top.';
     // A project's runtime has said so already.
     if (!session.served?.findings.some(({ rule }) => rule === "unlistable-tools")) {
-      found.add(about("app", app.name, [{ rule: "unlistable-tools", cause, fix }]));
+      found.add(about("app", app.name, [unlistableTools(messageOf(error))]));
     }
     return [];
   });

@@ -1,10 +1,10 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import type { CheckMistake } from "../report.ts";
+import type { Mistake } from "../../../rules/finding.ts";
 import { schemaMistakes } from "./schemas.ts";
 
 const NAME_PATTERN = /^[\w.-]{1,128}$/;
 
-export function* toolMistakes(tool: Tool): Generator<CheckMistake> {
+export function* toolMistakes(tool: Tool): Generator<Mistake> {
   const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
   if (!NAME_PATTERN.test(tool.name)) {
     yield {

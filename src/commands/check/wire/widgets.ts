@@ -1,21 +1,21 @@
 import { HOST_LIMITS } from "../../../rules/constants.ts";
-import { CSP_KEYS, isCspSource } from "../../../rules/csp.ts";
+import { CSP_KEYS, isCspSource, isSecureSource, partsOf } from "../../../rules/csp.ts";
+import type { Mistake } from "../../../rules/finding.ts";
+import { isOwnMachine } from "../../../rules/url-rules.ts";
 import { claudeDomain } from "../../../runtime/helpers/claude-domain.ts";
-import { isLoopback, partsOf } from "../origins.ts";
-import type { CheckMistake } from "../report.ts";
 import type { Widget } from "./surface.ts";
 
 const CLAUDE_SUFFIX = ".claudemcpcontent.com";
 const HOST_OR_ORIGIN = /^(https:\/\/)?([a-z\d]([a-z\d-]*[a-z\d])?\.)+[a-z][a-z\d-]*(:\d+)?$/i;
 
-function* domainMistakes(domain: string, endpoint: string | undefined): Generator<CheckMistake> {
-  const needles = [domain, "domain"];
+function* domainMistakes(domain: string, endpoint: string | undefined): Generator<Mistake> {
+  const mentions = [domain, "domain"];
   const isForClaude = domain.includes(CLAUDE_SUFFIX);
   if (!(isForClaude ? /^[a-f\d]{32}\.claudemcpcontent\.com$/ : HOST_OR_ORIGIN).test(domain)) {
     const fix = `Leave it out. Or give, for Claude, 32 hex digits and ${CLAUDE_SUFFIX}; for ChatGPT, an https origin.`;
-    return yield { rule: "malformed-domain", cause: `No host accepts "${domain}" as ui.domain.`, fix, needles };
+    return yield { rule: "malformed-domain", cause: `No host accepts "${domain}" as ui.domain.`, fix, mentions };
   }
-  const mismatch = { rule: "domain-mismatch", severity: "warning", needles } as const;
+  const mismatch = { rule: "domain-mismatch", severity: "warning", mentions } as const;
   if (!isForClaude) {
     const fix = 'Leave it out, and give ChatGPT its domain as _meta["openai/widgetDomain"].';
     return yield { ...mismatch, cause: `Claude refuses a widget whose ui.domain is "${domain}".`, fix };
@@ -24,7 +24,7 @@ function* domainMistakes(domain: string, endpoint: string | undefined): Generato
   const twin = endpoint.endsWith("/") ? endpoint.slice(0, -1) : `${endpoint}/`;
   const isForTwin = domain === claudeDomain(twin);
   // A local address is not the one that users will connect to.
-  if (!isForTwin && isLoopback(new URL(endpoint).hostname)) return;
+  if (!isForTwin && isOwnMachine(new URL(endpoint).hostname)) return;
   yield {
     ...mismatch,
     cause: `Its ui.domain belongs to ${isForTwin ? "this URL with the last slash changed" : "another URL"}, and Claude compares it with the connector's URL exactly as typed.`,
@@ -32,19 +32,18 @@ function* domainMistakes(domain: string, endpoint: string | undefined): Generato
   };
 }
 
-function* sourceMistakes(source: string, key: string): Generator<CheckMistake> {
-  const { scheme, host } = partsOf(source);
-  const common = { severity: "warning" as const, needles: [source] };
-  if (isLoopback(host)) {
+function* sourceMistakes(source: string, key: string): Generator<Mistake> {
+  const common = { severity: "warning" as const, mentions: [source] };
+  if (isOwnMachine(partsOf(source).host)) {
     const cause = `csp.${key} has ${source}, which is each user's own machine. Claude withholds access to it.`;
     yield { ...common, rule: "loopback-origin", cause, fix: "Use a public https origin, or fetch through a tool." };
-  } else if (!scheme.endsWith("ss") && scheme !== "https") {
+  } else if (!isSecureSource(source)) {
     const cause = `csp.${key} has ${source}. Hosts on https can't load from it, and Claude drops the entry.`;
     yield { ...common, rule: "insecure-origin", cause, fix: `Use ${source.replace(":", "s:")}.` };
   }
 }
 
-function* sizeMistakes(html: string): Generator<CheckMistake> {
+function* sizeMistakes(html: string): Generator<Mistake> {
   const bytes = Buffer.byteLength(html);
   if (bytes <= HOST_LIMITS.smallestHtmlBytes) return;
   const isRefused = bytes > HOST_LIMITS.htmlBytes;
@@ -57,7 +56,7 @@ function* sizeMistakes(html: string): Generator<CheckMistake> {
 }
 
 /** `endpoint` is the URL that the user gave, if any. */
-export function* widgetMistakes({ html, meta, isLive }: Widget, endpoint?: string): Generator<CheckMistake> {
+export function* widgetMistakes({ html, meta, isLive }: Widget, endpoint?: string): Generator<Mistake> {
   if (!isLive) yield* sizeMistakes(html);
   if (typeof meta.domain === "string") yield* domainMistakes(meta.domain, endpoint);
   for (const key of CSP_KEYS) {

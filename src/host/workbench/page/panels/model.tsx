@@ -2,7 +2,7 @@ import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { ComponentChildren, VNode } from "preact";
 import { HOST_LIMITS } from "../../../../rules/constants.ts";
 import { offers, PROFILES } from "../../../../rules/hosts/profiles.ts";
-import { resultSize } from "../../../result-size.ts";
+import { resultSize } from "../../../../rules/result-rules.ts";
 import { Content, LongText } from "../chat/content.tsx";
 import { count, ownResult, plural, pretty } from "../format.ts";
 import { turns } from "../state/conversation.ts";

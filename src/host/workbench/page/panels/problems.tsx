@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
+import type { Finding } from "../../../../rules/finding.ts";
 import { describeVerdict } from "../../../../rules/hosts/verdict.ts";
-import type { Problem } from "../../../problems.ts";
 import { problems } from "../state/conversation.ts";
 
-export function ProblemCard({ problem }: { problem: Problem }): VNode {
+export function ProblemCard({ problem }: { problem: Finding }): VNode {
   const { severity, rule, subject, cause, fix, hosts, detail } = problem;
   return (
     <div class={`problem ${severity}`}>

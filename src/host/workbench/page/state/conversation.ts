@@ -1,9 +1,9 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
 import { computed, signal } from "@preact/signals";
+import type { Finding } from "../../../../rules/finding.ts";
 import { resourceUriOf } from "../../../../rules/tool-rules.ts";
 import { validateSurface } from "../../../../rules/validate.ts";
 import type { CallPlan } from "../../../browser/hosted-call.ts";
-import type { Problem } from "../../../problems.ts";
 import { status, tools } from "./server.ts";
 import { chosenDisplayMode } from "./settings.ts";
 import { Turn } from "./turn.ts";
@@ -18,7 +18,7 @@ export const frontTurn = computed(
 );
 
 /** Mistakes in what the server declares, and what went wrong in the calls on screen. */
-export const problems = computed((): Problem[] => {
+export const problems = computed((): Finding[] => {
   const records = turns.value.map(({ record }) => record.value).reverse();
   const declared =
     status.value?.findings ??

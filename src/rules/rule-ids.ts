@@ -1,3 +1,5 @@
+import { PAGE_RULE_IDS } from "./page-rules.ts";
+
 const ids = (text: string): string[] => text.trim().split(/\s+/);
 
 /** Every rule that a report can name. docs/check.md describes each. */
@@ -9,13 +11,11 @@ export const RULE_IDS: string[] = [
   ...ids(`unreadable-resource missing-annotations tool-name invalid-schema schema-dialect unportable-schema call-failed
     result-size resource-link html-size malformed-domain domain-mismatch insecure-origin`),
   // Document
-  ...ids(
-    "undeclared-origin loopback-origin relative-url placeholder-left data-font base-tag nested-frame viewport-height",
-  ),
+  ...ids("undeclared-origin loopback-origin placeholder-left data-font base-tag nested-frame viewport-height"),
   // Browser
-  ...ids(`no-handshake blank-widget uncaught-error csp-violation resize-loop zero-height no-size late-handler early-request
-    rejected-request refused-tool unsupported-feature blocked-popup blocked-form blocked-download blocked-dialog phone-overflow
-    unresponsive-widget`),
+  ...PAGE_RULE_IDS,
+  ...ids(`blank-widget resize-loop zero-height no-size early-request rejected-request refused-tool unsupported-feature
+    phone-overflow unresponsive-widget`),
   // Directory
   ...ids(`auth tool-name annotations helper-tool height nested-scroll touch-target safe-area background color-scheme
     host-styles contrast accessibility`).map((name) => `directory-${name}`),
