@@ -1,6 +1,7 @@
 // Runs Windows Node under Wine. scripts/install-wine.sh puts both in place.
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { userInfo } from "node:os";
 import { join } from "node:path";
 import { start } from "../support/process.js";
 import { repoRoot, scratchFolder } from "../support/project.js";
@@ -33,6 +34,6 @@ export function windowsProcesses(text) {
 
 /** The folders that our commands have made among Windows' temporary files. */
 export function scratchFolders() {
-  const paths = readdirSync(join(prefix, "drive_c/users"), { recursive: true });
-  return paths.filter((path) => /mcp-app-run-\w+$/.test(path));
+  const names = readdirSync(join(prefix, "drive_c/users", userInfo().username, "Temp"));
+  return names.filter((name) => name.startsWith("mcp-app-run-"));
 }
