@@ -10,6 +10,7 @@ import { browserOptions, type Compilation, type Mode } from "./compilation.ts";
 import { FastRefresh } from "./fast-refresh.ts";
 import { HeavyPackages } from "./heavy-packages.ts";
 import { importLibraries, librariesUsed, SHARED_LIBRARIES } from "./libraries.ts";
+import { ownPackageAliases } from "./own-package.ts";
 import { attribute, type Page, textOf } from "./page.ts";
 import { scanScript } from "./script-source.ts";
 import { serverGuard } from "./server-guard.ts";
@@ -103,6 +104,7 @@ export class ModuleBundle {
       esbuild.context({
         ...browserOptions(root, this.#mode),
         entryPoints: ["inline:entry"],
+        alias: ownPackageAliases(root),
         format: "esm",
         sourcemap: this.#mode === "live" && "external",
         sourcesContent: false,

@@ -9,6 +9,8 @@ import { registeredResource } from "./sdk-internals.ts";
 
 export interface Inspection {
   findings: Finding[];
+  /** What a read of each widget gives, without its HTML. */
+  widgets: WireResource[];
   /** Each list as JSON, to tell whether it changed. */
   lists: Record<"tools" | "resources" | "prompts", string>;
 }
@@ -73,5 +75,5 @@ export async function inspect(runtime: Runtime): Promise<Inspection> {
     resources: JSON.stringify([resources, templateList?.result]),
     prompts: JSON.stringify(promptList?.result?.prompts ?? []),
   };
-  return { findings, lists };
+  return { findings, lists, widgets: contents.map(({ uri, mimeType, _meta }) => ({ uri, mimeType, _meta })) };
 }

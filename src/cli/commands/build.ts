@@ -4,11 +4,12 @@ import { examples } from "../options.ts";
 export function registerBuild(program: Command): void {
   program
     .command("build")
-    .description("write one deployable file, with the widgets and dependencies inside")
+    .description("write one deployable file, with the widgets and dependencies inside, or the widgets alone")
     .addOption(
-      new Option("--target <name>", "where it will run: Node, an edge platform or another app, or Claude Desktop")
-        .choices(["node", "fetch", "mcpb"])
-        .default("node"),
+      new Option(
+        "--target <name>",
+        'for Node, an edge platform or another app, Claude Desktop, or a server of your own (default: node, or widgets if the config has "server")',
+      ).choices(["node", "fetch", "mcpb", "widgets"]),
     )
     .option("--no-validate", "don't run the server's code to look for mistakes")
     .option("--root <folder>", "the project (default: the one around the working folder)")
@@ -20,6 +21,7 @@ export function registerBuild(program: Command): void {
         "node dist/server.mjs --stdio",
         "mcp-app build --target fetch",
         "mcp-app build --target mcpb",
+        "mcp-app build --target widgets",
       ),
     )
     .action(async (options) => (await import("../../commands/build/build.ts")).build(options));

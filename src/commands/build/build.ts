@@ -1,20 +1,21 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { promisify } from "node:util";
-import { gzip } from "node:zlib";
-import colors from "picocolors";
-import { type WidgetDocument, WorkerProcess } from "../../dev/upstream/worker-process.ts";
+import { existsSync } from "node:fs";
+import { WorkerProcess } from "../../dev/upstream/worker-process.ts";
 import { readEnv } from "../../project/env.ts";
-import { loadProject } from "../../project/project.ts";
+import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
-import { HOST_LIMITS } from "../../rules/constants.ts";
-import { messageOf, UserError } from "../../support/user-error.ts";
+import { shownPath } from "../../support/paths.ts";
+import { UserError } from "../../support/user-error.ts";
+import { writeOutput } from "./output.ts";
 import { bundleServer } from "./server-bundle.ts";
+import { sizeLine, widgetSizeLine } from "./sizes.ts";
 import { nodeTarget } from "./targets/node.ts";
+import type { Target } from "./targets/target.ts";
 import { validateApp } from "./validate.ts";
+import { widgetFile, widgetManifest } from "./widget-manifest.ts";
+import { MANIFEST_FILE, WIDGET_OUTPUT, writeWidgets } from "./widget-output.ts";
 import { compileWidgets } from "./widgets.ts";
 
-const TARGETS = {
+const SERVER_TARGETS = {
   node: async () => nodeTarget,
   fetch: async () => (await import("./targets/fetch.ts")).fetchTarget,
   mcpb: async () => (await import("./targets/mcpb.ts")).mcpbTarget,
@@ -22,60 +23,77 @@ const TARGETS = {
 
 export interface BuildOptions {
   root?: string;
-  target: keyof typeof TARGETS;
+  target?: keyof typeof SERVER_TARGETS | "widgets";
   validate: boolean;
 }
 
-const kilobytes = (bytes: number): string => `${(bytes / 1000).toFixed(1)} kB`;
+/** Like `Promise.all`, but the earliest step's error wins, so that the same sources always give the same error. */
+async function allInOrder<Steps extends readonly unknown[] | []>(steps: Steps) {
+  for (const step of await Promise.allSettled<unknown[]>([...steps])) if (step.status === "rejected") throw step.reason;
+  return Promise.all(steps);
+}
 
-/** The old file stays whole until the new one is. */
-function writeOutput(root: string, name: string, content: string | Uint8Array): void {
-  const [file, draft] = [join(root, "dist", name), join(root, "dist", `.${name}.${process.pid}.tmp`)];
-  try {
-    mkdirSync(join(root, "dist"), { recursive: true });
-    writeFileSync(draft, content);
-    renameSync(draft, file);
-  } catch (error) {
-    throw new UserError(`Cannot write dist/${name}: ${messageOf(error)}`);
+async function buildServer(project: Project, target: Target, worker: WorkerProcess | undefined): Promise<void> {
+  const recipe = target.recipe(project);
+  const compiling = compileWidgets(project);
+  const measuring = compiling.then((widgets) =>
+    Promise.all(widgets.map(({ name, parts }) => widgetSizeLine(`widget ${name}`, parts.join("")))),
+  );
+  const [widgetSizes, bundle] = await allInOrder([
+    measuring,
+    bundleServer(project, compiling, recipe),
+    worker && validateApp(project, worker, compiling),
+  ]);
+
+  const files = target.files(bundle, project);
+  writeOutput(project.root, "dist", files);
+  for (const line of widgetSizes) console.log(line);
+  for (const [name, content] of Object.entries(files)) console.log(sizeLine(`dist/${name}`, content));
+  if (project.external.length > 0) console.log(`Install beside it: ${project.external.join(", ")}`);
+  console.log(target.next(bundle));
+}
+
+async function buildWidgets(project: Project, worker: WorkerProcess | undefined): Promise<void> {
+  const hasApp = !project.server && existsSync(project.entry);
+  const compiling = compileWidgets(project);
+  const [widgets, inspection] = await allInOrder([
+    compiling,
+    hasApp && worker ? validateApp(project, worker, compiling) : undefined,
+  ]);
+  if (widgets.length === 0) {
+    const folder = shownPath(project.root, project.widgetFolder);
+    throw new UserError(`${project.root} has no widgets. Add one as ${folder}/NAME.html or ${folder}/NAME/index.html.`);
   }
+
+  const documents = new Map(widgets.map(({ name, parts }) => [name, parts.join("")]));
+  const manifest = `${JSON.stringify(widgetManifest(documents, inspection?.widgets ?? []), null, 2)}\n`;
+  writeWidgets(project.root, documents, manifest);
+  for (const [name, html] of documents) console.log(await widgetSizeLine(`${WIDGET_OUTPUT}/${widgetFile(name)}`, html));
+  console.log(sizeLine(`${WIDGET_OUTPUT}/${MANIFEST_FILE}`, manifest));
+  console.log("Serve each file as a resource, with the URI and the MIME type that the manifest gives.");
 }
 
-function printSize(label: string, bytes: number, note = ""): void {
-  console.log(`  ${label.padEnd(28)} ${kilobytes(bytes).padStart(10)}  ${colors.dim(note)}`.trimEnd());
-}
-
-async function measure({ name, parts }: WidgetDocument): Promise<[label: string, bytes: number, note: string]> {
-  const html = Buffer.from(parts.join(""));
-  const warning = html.length > HOST_LIMITS.smallestHtmlBytes ? "; some hosts refuse a widget over 1 MiB" : "";
-  return [`widget ${name}`, html.length, `${kilobytes((await promisify(gzip)(html)).length)} gzipped${warning}`];
+async function buildTarget(project: Project, named: BuildOptions["target"], worker?: WorkerProcess): Promise<void> {
+  const target = named ?? (project.server ? "widgets" : "node");
+  if (target === "widgets") return buildWidgets(project, worker);
+  if (project.server) {
+    throw new UserError(
+      `--target ${target} bundles a server, but the config's "server" runs by itself. Use --target widgets, and deploy ${WIDGET_OUTPUT} with that server.`,
+    );
+  }
+  return buildServer(project, await SERVER_TARGETS[target](), worker);
 }
 
 export async function build(options: BuildOptions): Promise<void> {
-  const root = findProjectRoot(options.root);
+  const root = findProjectRoot(options.root, { needsServer: options.target !== "widgets" });
   // Plugins expect to run in the project.
   process.chdir(root);
   // esbuild then collects garbage less often, which a process this short can afford.
   process.env.GOGC ??= "800";
   const worker = options.validate ? new WorkerProcess({ root, env: readEnv(root), stdout: "ignore" }) : undefined;
-  const project = await loadProject(root);
-  const target = await TARGETS[options.target]();
-  const recipe = target.recipe(project);
-
-  const compiling = compileWidgets(project);
-  const steps = [
-    compiling.then((widgets) => Promise.all(widgets.map(measure))),
-    bundleServer(project, compiling, recipe),
-    worker && validateApp(project, worker, compiling),
-  ] as const;
-  // In this order, so that the same sources always give the same error.
-  for (const step of await Promise.allSettled(steps)) if (step.status === "rejected") throw step.reason;
-  worker?.signal("SIGKILL");
-  const [widgetSizes, bundle] = await Promise.all(steps);
-
-  const files = Object.entries(target.files(bundle, project));
-  for (const [name, content] of files) writeOutput(root, name, content);
-  for (const size of widgetSizes) printSize(...size);
-  for (const [name, content] of files) printSize(`dist/${name}`, Buffer.byteLength(content));
-  if (project.external.length > 0) console.log(`Install beside it: ${project.external.join(", ")}`);
-  console.log(target.next(bundle));
+  try {
+    await buildTarget(await loadProject(root), options.target, worker);
+  } finally {
+    worker?.signal("SIGKILL");
+  }
 }

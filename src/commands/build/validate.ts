@@ -4,6 +4,7 @@ import type { WidgetDocument, WorkerProcess } from "../../dev/upstream/worker-pr
 import type { Project } from "../../project/project.ts";
 import { findWidgets } from "../../project/widget-files.ts";
 import { formatFinding } from "../../rules/finding.ts";
+import type { Inspection } from "../../runtime/inspect.ts";
 import { UserError } from "../../support/user-error.ts";
 
 const DEADLINE_MS = 30_000;
@@ -14,7 +15,7 @@ export async function validateApp(
   project: Project,
   worker: WorkerProcess,
   widgets: Promise<WidgetDocument[]>,
-): Promise<void> {
+): Promise<Inspection> {
   const bundler = new DevServerBundler(project);
   const bundle = await bundler.bundle().finally(() => bundler.dispose());
   worker.sendWidgets(bundle.takesWidgets ? await widgets : [], { names: [...findWidgets(project).keys()] });
@@ -36,7 +37,7 @@ export async function validateApp(
   }
 
   const findings = inspection.findings.filter(({ rule }) => project.rules[rule] !== "off");
-  if (findings.length === 0) return;
+  if (findings.length === 0) return inspection;
   throw new UserError(
     `The app has mistakes that hosts would ignore in silence:\n${findings.map((finding) => `  ${formatFinding(finding)}`).join("\n")}`,
   );

@@ -1,0 +1,46 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { isRecord } from "../../rules/shape.ts";
+import { readJson } from "../../support/json-file.ts";
+import { UserError } from "../../support/user-error.ts";
+import { writeOutput } from "./output.ts";
+import { sha256, type WidgetManifest, widgetFile } from "./widget-manifest.ts";
+
+export const WIDGET_OUTPUT = "dist/widgets";
+export const MANIFEST_FILE = "manifest.json";
+
+function notOurs(file: string): UserError {
+  return new UserError(
+    `${WIDGET_OUTPUT}/${file} wasn't written by this build, and would be overwritten. Nothing was changed. Move or delete it.`,
+  );
+}
+
+function filesIn(folder: string): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return readdirSync(folder).filter((name) => statSync(join(folder, name), { throwIfNoEntry: false })?.isFile());
+}
+
+/** The hash of each file that the last build wrote, by name. */
+function lastBuild(folder: string): Map<string, string | undefined> {
+  const manifest = readJson(join(folder, MANIFEST_FILE), `${WIDGET_OUTPUT}/${MANIFEST_FILE}`);
+  if (!isRecord(manifest) || manifest.version !== 1 || !isRecord(manifest.widgets)) throw notOurs(MANIFEST_FILE);
+  const entries = Object.entries(manifest.widgets as Partial<WidgetManifest["widgets"]>);
+  return new Map(entries.map(([name, entry]) => [widgetFile(name), entry?.sha256]));
+}
+
+/** Replaces the last build's files. Any other file in the folder is the user's, and stays. */
+export function writeWidgets(root: string, documents: Map<string, string>, manifest: string): void {
+  const folder = join(root, WIDGET_OUTPUT);
+  const present = filesIn(folder);
+  const written = present.includes(MANIFEST_FILE) ? lastBuild(folder) : new Map();
+  const files = new Map([...documents].map(([name, html]) => [widgetFile(name), html]));
+  const hashOf = (file: string): string => sha256(readFileSync(join(folder, file)));
+
+  for (const [file, html] of files) {
+    // An equal file is left by a build that was stopped before its manifest.
+    if (present.includes(file) && !written.has(file) && hashOf(file) !== sha256(html)) throw notOurs(file);
+  }
+  const stale = present.filter((file) => !files.has(file) && written.has(file) && written.get(file) === hashOf(file));
+  // The manifest comes last, so that it never names a file that isn't there yet.
+  writeOutput(root, WIDGET_OUTPUT, { ...Object.fromEntries(files), [MANIFEST_FILE]: manifest }, stale);
+}
