@@ -13,6 +13,6 @@ export async function loadBuiltApp(built: BuiltApp, report: Report): Promise<Run
   const widgets = embeddedWidgets(built.widgets);
   provideWidgets(widgets);
   const runtime = createRuntime({ app: (await built.load()).default, widgets, report });
-  assertSafe(runtime);
+  assertSafe(runtime.definition, widgets.names());
   return runtime;
 }

@@ -1,12 +1,12 @@
 import { widgetUri } from "../rules/constants.ts";
 import { about, type Finding, type Mistake } from "../rules/finding.ts";
-import { isRecord, unknownKeys } from "../rules/shape.ts";
+import { unknownKeys } from "../rules/shape.ts";
 import { closest, suggest } from "../rules/suggest.ts";
 import { toolKeyMistakes } from "../rules/tool-rules.ts";
 import { duplicates } from "../rules/validate.ts";
 import type { AppDefinition, WidgetOptions } from "./app-definition.ts";
 import type { AnyTool } from "./define-tool.ts";
-import { ANNOTATION_KEYS, APP_KEYS, TOOL_KEYS, WIDGET_KEYS } from "./definition-keys.ts";
+import { ANNOTATION_KEYS, APP_KEYS, issuesOf, SERVABLE, TOOL_KEYS, WIDGET_KEYS } from "./definition-schema.ts";
 import { isGuardLike, safetyFindings } from "./safety-rules.ts";
 import { SetupError } from "./setup-error.ts";
 
@@ -14,30 +14,22 @@ import { SetupError } from "./setup-error.ts";
 const harmless = (value: object): object =>
   Object.fromEntries(Object.entries(value).filter(([key]) => !isGuardLike(key)));
 
+function incompleteTool(tool: AnyTool | undefined, index: number, lacking: string): string {
+  const which = lacking === "name" ? `tools[${index}] in defineApp` : `The tool ${tool?.name}`;
+  const otherKeys = Object.keys(tool ?? {}).filter((key) => key !== lacking);
+  const slip = closest(lacking, otherKeys);
+  const fix = slip ? `Did you mean "${lacking}" for "${slip}"?` : "Give it one, in defineTool.";
+  return `${which} has no ${lacking}. ${fix}`;
+}
+
 /** Throws on what would keep the app from serving at all. */
-export function assertServable({ name, version, tools = [], widgets = {} }: AppDefinition): void {
-  if (typeof name !== "string" || typeof version !== "string") {
-    throw new SetupError('defineApp needs a name and a version, such as name: "contacts", version: "1.0.0".');
-  }
-  if (!Array.isArray(tools)) throw new SetupError("tools in defineApp must be a list, such as tools: [pickContact].");
-  for (const [index, tool] of tools.entries()) {
-    const lacking =
-      typeof tool?.name !== "string" ? "name" : typeof tool.handler !== "function" ? "handler" : undefined;
-    if (!lacking) continue;
-    const slip = closest(
-      lacking,
-      Object.keys(tool ?? {}).filter((key) => key !== lacking),
-    );
-    const which = lacking === "name" ? `tools[${index}] in defineApp` : `The tool ${tool.name}`;
-    throw new SetupError(
-      `${which} has no ${lacking}. ${slip ? `Did you mean "${lacking}" for "${slip}"?` : "Give it one, in defineTool."}`,
-    );
-  }
-  if (!isRecord(widgets) || !Object.values(widgets).every(isRecord)) {
-    throw new SetupError(
-      "widgets in defineApp must hold settings by name, such as widgets: { picker: { prefersBorder: true } }.",
-    );
-  }
+export function assertServable(definition: AppDefinition): void {
+  const [issue] = issuesOf(SERVABLE, definition);
+  if (!issue) return;
+  const [, index, lacking = "name"] = issue.path;
+  if (typeof index === "number")
+    throw new SetupError(incompleteTool(definition.tools?.[index], index, String(lacking)));
+  throw new SetupError(`${issue.path.join(".")} in defineApp must be ${issue.message}.`);
 }
 
 function* toolMistakes(tool: AnyTool): Generator<Mistake> {

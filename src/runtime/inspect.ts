@@ -24,8 +24,9 @@ const REPLY_DEADLINE_MS = 3000;
 async function connectBare(server: McpServer): Promise<Ask> {
   const [near, far] = InMemoryTransport.createLinkedPair();
   const waiting = new Map<unknown, (reply: Reply) => void>();
-  near.onmessage = (message) =>
-    "id" in message && !("method" in message) ? waiting.get(message.id)?.(message as Reply) : undefined;
+  near.onmessage = (message) => {
+    if ("id" in message && !("method" in message)) waiting.get(message.id)?.(message as Reply);
+  };
   await server.connect(far);
   return (method, params = {}) =>
     new Promise((resolve) => {

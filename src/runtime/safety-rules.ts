@@ -1,16 +1,14 @@
 // The mistakes that could leave an app more open than its author meant. Any of them stops the server.
 // What may come from the environment, such as an issuer, is checked when the server starts: a build doesn't have it.
 import { distance } from "fastest-levenshtein";
+import type * as z from "zod/v4";
 import { widgetUri } from "../rules/constants.ts";
 import { about, type Finding, formatFinding, type Mistake } from "../rules/finding.ts";
-import { isRecord } from "../rules/shape.ts";
 import { suggest } from "../rules/suggest.ts";
 import type { AppDefinition } from "./app-definition.ts";
 import { isRestricted } from "./auth/access-rules.ts";
 import type { Access } from "./auth/settings.ts";
-import { APP_KEYS, TOOL_KEYS, WIDGET_KEYS } from "./definition-keys.ts";
-import type { Runtime } from "./runtime.ts";
-import { ACCESS, AUTH, HTTP, LIMITS, settingMistakes, unsafe } from "./setting-shapes.ts";
+import { ACCESS, APP_KEYS, GUARD_SCHEMAS, issuesOf, TOOL_KEYS, WIDGET_KEYS } from "./definition-schema.ts";
 import { SetupError } from "./setup-error.ts";
 
 const GUARD_KEYS = ["auth", "roles", "scopes", "limits"];
@@ -30,20 +28,36 @@ function* strayKeys(value: object, known: string[], place: string): Generator<Mi
   }
 }
 
-function* authMistakes(auth: unknown): Generator<Mistake> {
-  const type = isRecord(auth) ? String(auth.type) : "";
-  if (Object.hasOwn(AUTH, type)) return yield* settingMistakes(auth, AUTH[type as keyof typeof AUTH], "auth");
-  const fix = 'Give it a type: "token", "oauth" or "custom". To leave the server open, write auth: { type: "none" }.';
-  yield unsafe("auth is there, but has no known type.", fix);
+const unsafe = (cause: string, fix: string): Mistake => ({ rule: "unsafe-setting", cause, fix });
+
+/** Never quotes a value, which may be a secret in the wrong place. */
+function toMistake(issue: z.core.$ZodIssue, setting: string): Mistake {
+  const keys = [setting, ...issue.path.filter((key) => typeof key === "string")];
+  const place = keys.join(".");
+  if (issue.code === "custom" && issue.params?.knownKeys) {
+    const key = String(keys.pop());
+    return unsafe(`"${key}" in ${keys.join(".")} is unknown.`, suggest(key, issue.params.knownKeys));
+  }
+  if (place === "auth" || place === "auth.type") {
+    const fix = 'Give it a type: "token", "oauth" or "custom". To leave the server open, write auth: { type: "none" }.';
+    return unsafe("auth is there, but has no known type.", fix);
+  }
+  const fault = issue.input === undefined ? "is missing a value" : "has the wrong shape";
+  return unsafe(`${place} ${fault}.`, `It must be ${issue.message}.`);
+}
+
+function settingMistakes(schema: z.ZodType, value: unknown, setting: string): Iterable<Mistake> {
+  const mistakes = issuesOf(schema, value).map((issue) => toMistake(issue, setting));
+  // Several entries of one list may be wrong in the same way.
+  return new Map(mistakes.map((mistake) => [mistake.cause, mistake])).values();
 }
 
 function* appMistakes(definition: AppDefinition): Generator<Mistake> {
-  const { auth, limits, http } = definition;
+  const { auth, limits } = definition;
   yield* strayKeys(definition, APP_KEYS, "defineApp");
   // Also when undefined, as `auth: process.env.X && { … }` is when X was forgotten.
-  if ("auth" in definition) yield* authMistakes(auth);
-  if (limits !== undefined) yield* settingMistakes(limits, LIMITS, "limits");
-  if (http !== undefined) yield* settingMistakes(http, HTTP, "http");
+  for (const key of ["auth", "limits", "http"] as const)
+    if (key in definition) yield* settingMistakes(GUARD_SCHEMAS[key](), definition[key], key);
   if (typeof limits?.rate === "object" && limits.rate?.per === "user" && (auth?.type ?? "none") === "none")
     yield unsafe('limits.rate.per is "user", but without auth there are no users.', 'Add auth, or use "address".');
 }
@@ -51,7 +65,7 @@ function* appMistakes(definition: AppDefinition): Generator<Mistake> {
 function* accessMistakes(value: Access, known: string[], place: string, hasAuth: boolean): Generator<Mistake> {
   yield* strayKeys(value, known, place);
   for (const key of ["roles", "scopes"] as const)
-    if (key in value) yield* settingMistakes(value[key], ACCESS[key], `${key} in ${place}`);
+    if (key in value) yield* settingMistakes(ACCESS[key], value[key], `${key} in ${place}`);
   if (isRestricted(value) && !hasAuth)
     yield unsafe("It needs roles or scopes, but the app has no auth to tell who has them.", "Add auth to defineApp.");
 }
@@ -76,10 +90,8 @@ export function safetyFindings(definition: AppDefinition, widgetFiles: string[])
   ];
 }
 
-export function assertSafe({ definition, widgets }: Runtime): void {
-  const findings = definition ? safetyFindings(definition, widgets.names()) : [];
-  if (findings.length > 0)
-    throw new SetupError(
-      `Mend the app's auth or limits:\n${findings.map((one) => `  ${formatFinding(one)}`).join("\n")}`,
-    );
+export function assertSafe(definition: AppDefinition | undefined, widgetFiles: string[]): void {
+  const findings = definition ? safetyFindings(definition, widgetFiles) : [];
+  const lines = findings.map((finding) => `  ${formatFinding(finding)}`);
+  if (lines.length > 0) throw new SetupError(`Fix the app's auth or limits:\n${lines.join("\n")}`);
 }

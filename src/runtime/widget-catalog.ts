@@ -59,8 +59,9 @@ export class WidgetCatalog {
 
   async html(name: string, ctx: AppContext): Promise<string> {
     const document = this.#source.has(name) ? await this.#source.load(name) : "";
-    const html =
-      (await this.#options.get(name)?.html?.(document, ctx)) ?? (this.#options.get(name)?.html ? undefined : document);
+    const options = this.#options.get(name);
+    if (!options?.html) return document;
+    const html = await options.html(document, ctx);
     if (typeof html !== "string") throw new Error(`widgets.${name}.html must return a string.`);
     return html;
   }

@@ -12,10 +12,8 @@ export interface WidgetSource {
   hashOf?(name: string): string | undefined;
 }
 
-export type EmbeddedWidgets = Record<
-  string,
-  { hash: string /** Joined, so that widgets can share ext-apps. */; parts: string[] }
->;
+/** A widget's parts are joined when it is read, so that widgets can share ext-apps. */
+export type EmbeddedWidgets = Record<string, { hash: string; parts: string[] }>;
 
 export function embeddedWidgets(embedded: EmbeddedWidgets): WidgetSource {
   const widgets = new Map(Object.entries(embedded));

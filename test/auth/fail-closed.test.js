@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { formatFinding } from "../../src/rules/finding.ts";
+import { assertServable } from "../../src/runtime/definition-rules.ts";
 import { safetyFindings } from "../../src/runtime/safety-rules.ts";
 import { rpc, send } from "../limits/support.js";
 import { buildAlone, callText, devStdio, serverSource } from "../support/apps.js";
@@ -38,11 +39,36 @@ test.each([
   [{ rateLimit: true }, '"rateLimit" in defineApp'],
   [{ limits: { bodyBytes: "1mb" } }, "whole number"],
   [{ limits: { rate: { per: "user" } } }, "no users"],
+  [{ limits: { rate: "on" } }, "an object, true or false"],
+  [{ limits: { rate: { request: 5 } } }, '"request" in limits.rate is unknown. Did you mean "requests"?'],
+  [{ limits: { rate: { pool: { seconds: 0 } } } }, "limits.rate.pool.seconds has the wrong shape. It must be a number"],
+  [{ http: { allowedHosts: [1, ""] } }, "http.allowedHosts has the wrong shape. It must be a list of strings"],
   [{ http: { proxyHops: true } }, "exact number"],
 ])("%j is a mistake", (definition, advice) => {
   const report = safetyFindings({ name: "app", ...definition }, ["card"]).map(formatFinding);
   expect(report).toEqual([expect.stringContaining(advice)]);
   expect(report[0]).not.toContain("the-secret-itself");
+});
+
+test.each([
+  { auth: { type: "oauth", issuer: undefined, resource: undefined, audience: undefined } },
+  { auth: { type: "custom", verify() {}, stdio: { roles: [] } } },
+  { limits: undefined, http: undefined },
+  { limits: { rate: true, callSeconds: 0.5 }, http: { proxyHops: 0 } },
+  { limits: { rate: { pool: false, requests: undefined } } },
+  { limits: {} },
+])("%j is no mistake", (definition) => {
+  expect(safetyFindings({ name: "app", ...definition }, [])).toEqual([]);
+});
+
+test.each([
+  [{ version: 1 }, 'version in defineApp must be a string, such as "1.0.0".'],
+  [{ tools: {} }, "tools in defineApp must be a list"],
+  [{ tools: [undefined] }, "tools[0] in defineApp has no name"],
+  [{ widgets: ["card"] }, "widgets in defineApp must be settings by name"],
+  [{ widgets: { card: true } }, "widgets.card in defineApp must be an object"],
+])("%j cannot be served", (definition, advice) => {
+  expect(() => assertServable({ name: "app", version: "1.0.0", ...definition })).toThrow(advice);
 });
 
 test("a misspelt key fails the build, stops a server built unchecked, and closes dev's stdio", async () => {
@@ -69,7 +95,7 @@ test("an issuer from the environment is needed at the start, not in the build", 
   });
 });
 
-test("dev closes as soon as faulty auth is saved, and opens to the token once it is mended", async () => {
+test("dev closes as soon as faulty auth is saved, and opens to the token once it is fixed", async () => {
   const project = createProject({ "src/server.ts": serverSource(TOOL) });
   const dev = await startDev(project.root);
   const ping = (headers) => send(dev.url, rpc("ping"), headers);

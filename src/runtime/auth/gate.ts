@@ -1,4 +1,10 @@
-import { type AuthInfo, getOAuthProtectedResourceMetadataUrl } from "@modelcontextprotocol/server";
+import {
+  type AuthInfo,
+  bearerAuthChallengeResponse,
+  getOAuthProtectedResourceMetadataUrl,
+  OAuthError,
+  OAuthErrorCode,
+} from "@modelcontextprotocol/server";
 import { Refusal } from "../http/refusal.ts";
 import type { Env } from "../http/settings.ts";
 import type { Runtime } from "../runtime.ts";
@@ -6,7 +12,7 @@ import { denialOf } from "./access-rules.ts";
 import { toIdentity } from "./identity.ts";
 import { secureUrl } from "./secure-url.ts";
 import type { Access, CustomAuth, Identity, OAuth, TokenAuth } from "./settings.ts";
-import { badToken, CLOCK_TOLERANCE_SECONDS, createVerifier } from "./verifier.ts";
+import { BadToken, CLOCK_TOLERANCE_SECONDS, staticVerifier, type Verifier } from "./verifier.ts";
 
 export type Admitted = AuthInfo & { extra: { identity: Identity } };
 
@@ -19,6 +25,12 @@ export interface Gate {
   authorize(access: Access | undefined, identity: Identity): void;
 }
 
+async function createVerifier(auth: TokenAuth | OAuth | CustomAuth, env: Env): Promise<Verifier> {
+  if (auth.type === "token") return staticVerifier(auth, env);
+  if (auth.type === "custom") return (token, request) => auth.verify(token, request);
+  return (await import("./jwt-verifier.ts")).jwtVerifier(auth);
+}
+
 export async function createGate(auth: TokenAuth | OAuth | CustomAuth, runtime: Runtime, env: Env): Promise<Gate> {
   const issued = auth.type !== "token" && ("issuer" in auth || "resource" in auth) ? auth : undefined;
   if (issued) secureUrl("auth.issuer", issued.issuer);
@@ -27,37 +39,36 @@ export async function createGate(auth: TokenAuth | OAuth | CustomAuth, runtime: 
   const required = (auth.type !== "token" && auth.requiredScopes) || [];
   const verify = await createVerifier(auth, env);
 
-  function challenge(status: number, message: string, error?: string, scopes: readonly string[] = []): Refusal {
-    const fields = {
-      error,
-      error_description: error && message,
-      scope: [...new Set([...required, ...scopes])].join(" "),
-      resource_metadata: resourceMetadataUrl,
-    };
-    const pairs = Object.entries(fields).flatMap(([name, value]) => (value ? `${name}="${value}"` : []));
-    return new Refusal(status, message, { "www-authenticate": `Bearer ${pairs.join(", ") || 'realm="mcp"'}` });
+  function challenge(error: OAuthError, scopes: readonly string[] = []): Refusal {
+    const requiredScopes = [...new Set([...required, ...scopes])];
+    const { status, headers } = bearerAuthChallengeResponse(error, { requiredScopes, resourceMetadataUrl });
+    return new Refusal(status, error.message, { "www-authenticate": String(headers.get("www-authenticate")) });
   }
+
+  // The SDK's challenges all name an error, which the one for a request without a token should not (RFC 6750).
+  const hints = Object.entries({ scope: required.join(" "), resource_metadata: resourceMetadataUrl });
+  const pairs = hints.filter(([, value]) => value).map(([name, value]) => `${name}="${value}"`);
+  const invitation = { "www-authenticate": `Bearer ${pairs.join(", ") || 'realm="mcp"'}` };
 
   function authorize(access: Access | undefined, identity: Identity): void {
     const denial = denialOf(access, identity);
     if (!denial) return;
     // Signing in again brings no role, so that refusal has no challenge for a client to act on.
-    throw denial.scopes
-      ? challenge(403, denial.message, "insufficient_scope", denial.scopes)
-      : new Refusal(403, denial.message);
+    if (!denial.scopes) throw new Refusal(403, denial.message);
+    throw challenge(new OAuthError(OAuthErrorCode.InsufficientScope, denial.message), denial.scopes);
   }
 
   async function identify(token: string, request: Request): Promise<Identity> {
     try {
       const caller = await verify(token, request);
-      if (!caller) throw badToken("The token is not valid.");
+      if (!caller) throw new BadToken("The token is not valid.");
       if (typeof caller.subject !== "string" || !caller.subject)
         throw new Error("auth.verify must return { subject } for a good token, and undefined for a bad one.");
       if (caller.expiresAt !== undefined && !(caller.expiresAt + CLOCK_TOLERANCE_SECONDS > Date.now() / 1000))
-        throw badToken("The token has expired.");
+        throw new BadToken("The token has expired.");
       return toIdentity(caller);
     } catch (error) {
-      if (error instanceof Refusal) throw challenge(401, error.message, "invalid_token");
+      if (error instanceof BadToken) throw challenge(new OAuthError(OAuthErrorCode.InvalidToken, error.message));
       const cause = String((error as Error)?.stack ?? error).replaceAll(token, "[token]");
       runtime.report({ type: "error", error: `A token could not be checked. ${cause}` });
       // Not 401, at which a client would throw a good token away.
@@ -67,7 +78,7 @@ export async function createGate(auth: TokenAuth | OAuth | CustomAuth, runtime: 
 
   async function authenticate(request: Request): Promise<Admitted> {
     const token = /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
-    if (!token) throw challenge(401, "This server needs the header Authorization: Bearer TOKEN.");
+    if (!token) throw new Refusal(401, "This server needs the header Authorization: Bearer TOKEN.", invitation);
     const identity = await identify(token, request);
     authorize({ scopes: required }, identity);
     const { clientId = identity.subject, scopes, expiresAt } = identity;

@@ -1,18 +1,18 @@
-import { Refusal } from "../http/refusal.ts";
 import type { Env } from "../http/settings.ts";
 import { SetupError } from "../setup-error.ts";
 import { sha256Hex } from "../sha256.ts";
-import type { CustomAuth, OAuth, TokenAuth, VerifiedCaller } from "./settings.ts";
+import type { CustomAuth, TokenAuth, VerifiedCaller } from "./settings.ts";
 
-/** Throws a `Refusal` for a bad token whose fault can be named, and any other error when it cannot be checked. */
+/** Throws a `BadToken` for one whose fault can be named, and any other error when it cannot be checked. */
 export type Verifier = CustomAuth["verify"];
 
 export const CLOCK_TOLERANCE_SECONDS = 30;
 const SHORTEST_TOKEN = 16;
 
-export const badToken = (reason: string): Refusal => new Refusal(401, reason);
+/** Its message goes to the caller and to the log, so it never holds the token. */
+export class BadToken extends Error {}
 
-function staticVerifier({ env: name, grants }: TokenAuth, env: Env): Verifier {
+export function staticVerifier({ env: name, grants }: TokenAuth, env: Env): Verifier {
   const secret = env[name]?.trim() ?? "";
   if (secret.length < SHORTEST_TOKEN || /[^!-~]/.test(secret)) {
     const fault = secret ? `must be at least ${SHORTEST_TOKEN} ASCII characters, without spaces` : "is not set";
@@ -24,10 +24,4 @@ function staticVerifier({ env: name, grants }: TokenAuth, env: Env): Verifier {
   const digest = sha256Hex(secret);
   const caller: VerifiedCaller = { subject: "token", ...grants };
   return (token) => (sha256Hex(token) === digest ? caller : undefined);
-}
-
-export async function createVerifier(auth: TokenAuth | OAuth | CustomAuth, env: Env): Promise<Verifier> {
-  if (auth.type === "token") return staticVerifier(auth, env);
-  if (auth.type === "custom") return (token, request) => auth.verify(token, request);
-  return (await import("./jwt-verifier.ts")).jwtVerifier(auth);
 }

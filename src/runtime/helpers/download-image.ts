@@ -1,5 +1,16 @@
 import { guardedGet, type Reply } from "./guarded-get.ts";
-import type { ImageOptions } from "./image-data-url.ts";
+
+export interface ImageOptions {
+  /** For the whole download, redirects included. Default: 5,000. */
+  timeoutMs?: number;
+  /** Default: 500,000. The data URL is a third longer. */
+  maxBytes?: number;
+  /** Default: PNG, JPEG, GIF, WebP and AVIF. */
+  types?: readonly string[];
+  /** Admits loopback and private addresses: all of them, or for the hosts named, such as "images.internal:8080". */
+  allowPrivate?: boolean | readonly string[];
+  signal?: AbortSignal;
+}
 
 /** Not SVG, which can hold scripts. */
 const TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp", "image/avif"];

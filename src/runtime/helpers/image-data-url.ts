@@ -1,14 +1,4 @@
-export interface ImageOptions {
-  /** For the whole download, redirects included. Default: 5,000. */
-  timeoutMs?: number;
-  /** Default: 500,000. The data URL is a third longer. */
-  maxBytes?: number;
-  /** Default: PNG, JPEG, GIF, WebP and AVIF. */
-  types?: readonly string[];
-  /** Admits loopback and private addresses: all of them, or for the hosts named, such as "images.internal:8080". */
-  allowPrivate?: boolean | readonly string[];
-  signal?: AbortSignal;
-}
+import type { ImageOptions } from "./download-image.ts";
 
 /**
  * Downloads an image as a `data:` URL, which a widget can show with no `csp` entry. Rejects, naming the cause, when the

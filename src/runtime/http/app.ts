@@ -4,9 +4,11 @@ import { createMcpEndpoint } from "../mcp-endpoint.ts";
 import type { Runtime } from "../runtime.ts";
 import { assertSafe } from "../safety-rules.ts";
 import { createAdmission, type RequestFacts } from "./admission.ts";
+import { preflightHeaders, sharingHeaders } from "./cors.ts";
 import { Refusal } from "./refusal.ts";
 import { type Env, httpSettingsOf } from "./settings.ts";
-import { createSiteGuard, preflight } from "./site-guard.ts";
+import { siteRefusal } from "./site-guard.ts";
+import { deployedPolicy } from "./site-policy.ts";
 
 export interface HttpAppOptions {
   env: Env;
@@ -28,14 +30,18 @@ const MCP_PATH = /\/mcp\/?$/;
 const HEALTH_PATH = /\/healthz$/;
 const METADATA_PATH = /\/\.well-known\/oauth-protected-resource(\/|$)/;
 
+function preflight({ headers }: Request): Response {
+  return new Response(null, { status: 204, headers: preflightHeaders(headers.get("access-control-request-headers")) });
+}
+
 /** All that the app serves over HTTP, in dev and on every target. Throws a `SetupError` rather than serve unguarded. */
 export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress }: HttpAppOptions): Promise<HttpApp> {
-  assertSafe(runtime);
+  assertSafe(runtime.definition, runtime.widgets.names());
   const { auth, http } = runtime.definition ?? {};
   const { allowedHosts, allowedOrigins, proxyHops } = httpSettingsOf(http, env);
-  const gate =
-    auth && auth.type !== "none" ? await (await import("../auth/gate.ts")).createGate(auth, runtime, env) : undefined;
-  const sites = createSiteGuard([...allowedHosts, ...(gate?.resource ? [gate.resource.host] : [])], allowedOrigins);
+  const hasAuth = auth && auth.type !== "none";
+  const gate = hasAuth ? await (await import("../auth/gate.ts")).createGate(auth, runtime, env) : undefined;
+  const sites = deployedPolicy(gate?.resource ? [...allowedHosts, gate.resource.host] : allowedHosts, allowedOrigins);
   const admit = await createAdmission(runtime, gate, proxyHops);
   const endpoint = createMcpEndpoint(runtime);
 
@@ -53,7 +59,8 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
     if (HEALTH_PATH.test(url.pathname)) return Response.json({ status: "ok" });
     if (!MCP_PATH.test(url.pathname) || url.pathname.startsWith("/.well-known/"))
       return new Response("Not found. The MCP endpoint is /mcp.", { status: 404 });
-    if (!isGuarded) sites.check(request, url);
+    const refusal = !isGuarded && siteRefusal(sites, url.host, request.headers.get("origin") ?? undefined);
+    if (refusal) throw refusal;
     if (request.method === "OPTIONS") return preflight(request);
     const { body, authInfo } = await admit(request, facts);
     if (request.method !== "POST")
@@ -71,9 +78,15 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
     return new Refusal(500, "Internal server error", {}, INTERNAL_ERROR).toResponse();
   }
 
-  return {
-    endStreams: endpoint.endStreams,
-    fetch: async (request, facts = {}) =>
-      sites.share(request, await route(request, facts).catch((error: unknown) => failure(error, request))),
-  };
+  async function fetch(request: Request, facts: RequestFacts = {}): Promise<Response> {
+    const response = await route(request, facts).catch((error: unknown) => failure(error, request));
+    const origin = request.headers.get("origin");
+    if (origin && sites.sharesWith(origin)) {
+      for (const [name, value] of sharingHeaders(origin)) response.headers.set(name, value);
+      response.headers.append("vary", "origin");
+    }
+    return response;
+  }
+
+  return { fetch, endStreams: endpoint.endStreams };
 }

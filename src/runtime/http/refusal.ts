@@ -11,8 +11,11 @@ export class Refusal extends Error {
     this.code = code;
   }
 
+  get body(): object {
+    return { jsonrpc: "2.0", id: null, error: { code: this.code, message: this.message } };
+  }
+
   toResponse(): Response {
-    const { status, headers, code, message } = this;
-    return Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status, headers });
+    return Response.json(this.body, { status: this.status, headers: this.headers });
   }
 }

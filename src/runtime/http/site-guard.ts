@@ -1,49 +1,37 @@
-import { SetupError } from "../setup-error.ts";
-import { preflightHeaders, sharingHeaders } from "./cors.ts";
-import { hostMatcher, isLoopback } from "./host-names.ts";
 import { Refusal } from "./refusal.ts";
 
-export interface SiteGuard {
-  /** Throws for a foreign Host, as DNS rebinding sends, or a foreign Origin, as another site's page sends. */
-  check(request: Request, url: URL): void;
-  /** Lets a page on an allowed origin read the response. */
-  share(request: Request, response: Response): Response;
+export const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
+
+export const isLoopback = (hostname: string): boolean => LOOPBACK_NAMES.includes(hostname);
+
+/** People give a name, a name with a port, or a whole URL. */
+export function parseHost(value: string): URL | undefined {
+  const url = value.includes("://") ? value : `http://${value}`;
+  return URL.canParse(url) ? new URL(url) : undefined;
 }
 
-function originOf(entry: string): string {
-  if (entry === "*") return entry;
-  const url = URL.canParse(entry) ? new URL(entry) : undefined;
-  // Not `url.origin`, which is "null" for a browser extension.
-  if (url?.host && !url.host.includes("*")) return `${url.protocol}//${url.host}`;
-  throw new SetupError(`The allowed origin "${entry}" is not an origin such as https://example.com.`);
+/** Whom a server admits besides loopback names and its own pages, and how its user admits more. */
+export interface SitePolicy {
+  allowsHost(host: URL): boolean;
+  /** `page` is undefined for an origin without a name, which a file or a sandboxed frame sends. */
+  allowsPage(page: URL | undefined, host: URL): boolean;
+  hostFix(hostname: string): string;
+  pageFix(page: URL): string;
+  pageSetting: string;
 }
 
-export function preflight({ headers }: Request): Response {
-  return new Response(null, { status: 204, headers: preflightHeaders(headers.get("access-control-request-headers")) });
-}
-
-export function createSiteGuard(allowedHosts: readonly string[], allowedOrigins: readonly string[]): SiteGuard {
-  const isOurs = hostMatcher(allowedHosts);
-  const origins = new Set(allowedOrigins.map(originOf));
-  const isListed = (origin: string): boolean => origins.has(origin) || origins.has("*");
-
-  function check({ headers }: Request, { host, hostname }: URL): void {
-    if (!isOurs(hostname))
-      throw new Refusal(403, `The Host "${hostname}" is not allowed. If it is yours, add it to ALLOWED_HOSTS.`);
-    const origin = headers.get("origin");
-    if (origin === null || isListed(origin)) return;
-    const page = URL.canParse(origin) ? new URL(origin) : undefined;
-    if (page && (page.host === host || (isLoopback(page.hostname) && isLoopback(hostname)))) return;
-    throw new Refusal(403, `The Origin "${origin}" is not allowed. If it is yours, add it to ALLOWED_ORIGINS.`);
+/** Refuses a foreign Host, as DNS rebinding sends, and a foreign Origin, as another site's page sends. */
+export function siteRefusal(policy: SitePolicy, hostHeader: string, origin: string | undefined): Refusal | undefined {
+  const host = parseHost(hostHeader);
+  if (!host || !(isLoopback(host.hostname) || policy.allowsHost(host))) {
+    const fix = policy.hostFix(host?.hostname ?? "NAME");
+    return new Refusal(403, `The Host "${hostHeader}" is not allowed. If it is yours, ${fix}.`);
   }
-
-  function share({ headers }: Request, response: Response): Response {
-    const origin = origins.size > 0 && headers.get("origin");
-    if (!origin || !isListed(origin)) return response;
-    for (const [name, value] of sharingHeaders(origin)) response.headers.set(name, value);
-    response.headers.append("vary", "origin");
-    return response;
-  }
-
-  return { check, share };
+  if (origin === undefined) return undefined;
+  const parsed = URL.canParse(origin) ? new URL(origin) : undefined;
+  const page = parsed?.host ? parsed : undefined;
+  if (page?.host === host.host || policy.allowsPage(page, host)) return undefined;
+  if (page) return new Refusal(403, `The Origin "${origin}" is not allowed. If it is yours, ${policy.pageFix(page)}.`);
+  const fix = "Serve the page over HTTP, not from a file or a sandboxed frame.";
+  return new Refusal(403, `The Origin "${origin}" has no name for ${policy.pageSetting} to admit. ${fix}`);
 }
