@@ -23,6 +23,8 @@ from_conda_forge vscode code-server "code-server=4.114"
 from_conda_forge firefox geckodriver "firefox=157" geckodriver
 # The Inspector and the MCP conformance suite need Node 22 or later. All else runs on the machine's own Node.
 from_conda_forge node node "nodejs=24"
+# The official Python SDK, for the Python starter and the examples in the manual.
+from_conda_forge python python3 "mcp=1.28"
 
 cd test/outside
 if ! cmp -s package-lock.json node_modules/.installed-lock.json; then

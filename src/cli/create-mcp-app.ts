@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
 import { PACKAGE_MANAGERS } from "../commands/scaffold/package-manager.ts";
-import { DEFAULT_STARTER, starterTable } from "../commands/scaffold/templates.ts";
+import { DEFAULT_STARTER, listProjectStarters, starterTable } from "../commands/scaffold/templates.ts";
 import { packageVersion } from "../support/package.ts";
 import { examples } from "./options.ts";
 import { run } from "./run.ts";
@@ -18,12 +18,13 @@ const program = new Command("create-mcp-app")
   .option("--no-git", "don't run git init")
   .option("-y, --yes", "ask nothing, and take the defaults")
   .showHelpAfterError("Run with --help to see the options.")
-  .addHelpText("after", () => `\nStarters:\n${starterTable()}`)
+  .addHelpText("after", () => `\nStarters:\n${starterTable(listProjectStarters())}`)
   .addHelpText(
     "after",
     examples(
       "create-mcp-app",
       "create-mcp-app sales --template chart --yes",
+      "create-mcp-app contacts --template python",
       "create-mcp-app . --template react --tailwind --pm pnpm",
     ),
   )

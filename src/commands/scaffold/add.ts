@@ -5,8 +5,9 @@ import { loadProject } from "../../project/project.ts";
 import { findConfigFile, findProjectRoot } from "../../project/root.ts";
 import { shownPath } from "../../support/paths.ts";
 import { UserError } from "../../support/user-error.ts";
+import { foreignServerAdvice } from "./foreign-server.ts";
 import { INTERRUPTED, install, isAvailable } from "./install.ts";
-import { type Instance, instantiate, type Layout } from "./instance.ts";
+import { type Instance, type InstanceOptions, instantiate, type Layout } from "./instance.ts";
 import { parseWidgetName } from "./names.ts";
 import { projectManager } from "./package-manager.ts";
 import { configEdit, type Edit, manifestEdit, serverEdit } from "./project-edits.ts";
@@ -59,12 +60,14 @@ export async function addStarter(given: string, flags: AddFlags): Promise<void> 
   const layout = { entry: shownPath(root, project.entry), widgets: shownPath(root, project.widgetFolder) };
   const starter = findStarter(flags.template ?? (canAsk(flags.yes) ? await askStarter() : DEFAULT_STARTER));
   const tailwind = flags.tailwind ?? existsSync(join(root, layout.widgets, "_tailwind.css"));
-  const instance = instantiate(starter, { name, layout, tailwind });
+  // A starter's tool is no use to another server, and its scenario and test would fail until that has one.
+  const without: InstanceOptions["without"] = project.server && ["src", "scenarios", "test"];
+  const instance = instantiate(starter, { name, layout, tailwind, without });
   refuseConflicts(root, layout, instance);
 
   const manifest = manifestEdit(root, instance);
   const config = configEdit(root, shownPath(root, findConfigFile(root) ?? join(root, CONFIG_FILE)), instance);
-  const server = serverEdit(root, layout.entry, instance);
+  const server = project.server ? [] : serverEdit(root, layout.entry, instance);
   const shared = [...instance.sharedFiles].filter(([file]) => !existsSync(join(root, file)));
   const files = new Map([...shared, ...instance.files]);
 
@@ -81,7 +84,8 @@ export async function addStarter(given: string, flags: AddFlags): Promise<void> 
   for (const file of files.keys()) console.log(`${colors.green("created")} ${file}`);
   for (const edit of server) apply(root, edit);
 
-  console.log(`\nAdded the tool ${instance.tool} and the widget ${instance.widget}.`);
+  if (project.server) console.log(`\n${foreignServerAdvice(root, starter, instance)}`);
+  else console.log(`\nAdded the tool ${instance.tool} and the widget ${instance.widget}.`);
   const warning = tailwind && tailwindPathWarning(root);
   if (warning) console.log(colors.yellow(warning));
   if (manifest.added.length === 0 || outcome === "done") return;

@@ -13,7 +13,7 @@ import { projectFiles } from "./project-files.ts";
 import { askFolder, askInstall, askStarter, askTailwind, canAsk, DEFAULT_FOLDER } from "./questions.ts";
 import { shellWord } from "./shell-word.ts";
 import { tailwindPathWarning } from "./tailwind-path.ts";
-import { DEFAULT_STARTER, findStarter, type Starter } from "./templates.ts";
+import { DEFAULT_STARTER, findStarter, listProjectStarters, type Starter } from "./templates.ts";
 import { findConflicts, writeNewFiles } from "./write-files.ts";
 
 export interface CreateFlags {
@@ -33,17 +33,23 @@ interface Choices {
   install: boolean;
 }
 
+const PYTHON_STEPS =
+  process.platform === "win32"
+    ? ["python -m venv .venv", ".venv\\Scripts\\pip install -r requirements.txt"]
+    : ["python3 -m venv .venv", ".venv/bin/pip install -r requirements.txt"];
+
 /** Flags first, then questions where there is someone to ask, then defaults. */
 async function choose(given: string | undefined, flags: CreateFlags): Promise<Choices> {
   const asks = canAsk(flags.yes);
-  const named = flags.template === undefined ? undefined : findStarter(flags.template);
+  const starters = listProjectStarters();
+  const named = flags.template === undefined ? undefined : findStarter(flags.template, starters);
   const manager = flags.pm ?? launchingManager();
   if (given?.trim() === "")
     throw new UserError('The folder\'s name is empty. Give one, or "." for the current folder.');
   intro(`create-mcp-app ${colors.dim(packageVersion)}`);
   return {
     folder: given ?? (asks ? await askFolder() : DEFAULT_FOLDER),
-    starter: named ?? findStarter(asks ? await askStarter() : DEFAULT_STARTER),
+    starter: named ?? findStarter(asks ? await askStarter(starters) : DEFAULT_STARTER, starters),
     tailwind: flags.tailwind ?? (asks && (await askTailwind())),
     manager,
     install: flags.install ?? (!asks || (await askInstall(manager))),
@@ -101,6 +107,7 @@ export async function createProject(folder: string | undefined, flags: CreateFla
 
   const steps = [
     relative(".", root) && `cd ${shellWord(choices.folder)}`,
+    ...(choices.starter.foreignServer === "python" ? PYTHON_STEPS : []),
     !choices.install && `${manager} install`,
     `${manager} run dev`,
   ].filter(Boolean);

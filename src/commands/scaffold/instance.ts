@@ -18,6 +18,8 @@ export interface Instance {
   needs: Needs[];
   /** The name of the tool that opens the widget. */
   tool: string;
+  /** The tools that only the widget calls. */
+  helperTools: string[];
   toolFile: string;
   toolExports: string[];
   widget: string;
@@ -29,6 +31,8 @@ export interface InstanceOptions {
   name?: string;
   layout?: Layout;
   tailwind?: boolean;
+  /** The starter's top folders to leave out. */
+  without?: ("src" | "scenarios" | "test")[];
 }
 
 /** Swaps each spelling of the starter's names, in one pass so that no new name is taken for an old one. */
@@ -63,11 +67,13 @@ function linkTailwind(html: string): string {
   return html.replace(/^.*<link .*_theme\.css.*\n/m, (link) => link.replace("_theme", "_tailwind") + link);
 }
 
-export function instantiate(starter: Starter, { name, layout = DEFAULT_LAYOUT, tailwind }: InstanceOptions): Instance {
+export function instantiate(starter: Starter, options: InstanceOptions): Instance {
+  const { name, layout = DEFAULT_LAYOUT, tailwind, without = [] } = options;
   const rename = name ? renamer(starter, name) : (text: string): string => text;
   const toolFile = place(rename(`src/tools/${kebabCase(starter.tools[0])}.ts`), layout);
   const files: Files = new Map();
   for (const [source, template] of starterFiles(starter)) {
+    if (without.some((folder) => source.startsWith(`${folder}/`))) continue;
     const file = place(rename(source), layout);
     const text = rename(template).replace(/"(\.\.\/)+src\/tools\/.*?"/g, () =>
       JSON.stringify(importPath(file, toolFile)),
@@ -75,16 +81,18 @@ export function instantiate(starter: Starter, { name, layout = DEFAULT_LAYOUT, t
     files.set(file, tailwind && file.endsWith(".html") ? linkTailwind(text) : text);
   }
   const shared = [...readTemplate("shared"), ...(tailwind ? readTemplate("tailwind", "widgets") : [])];
+  // A project that adopted this tool may lack what the base template has.
+  const toolNeeds = { dependencies: readTemplateJson<Needs>("base", "package.json").dependencies };
   return {
     files,
     sharedFiles: new Map(shared.map(([file, text]) => [place(file, layout), text])),
-    // A project that adopted this tool may lack what the base template has.
     needs: [
-      { dependencies: readTemplateJson<Needs>("base", "package.json").dependencies },
+      ...(without.includes("src") ? [] : [toolNeeds]),
       starter,
       ...(tailwind ? [readTemplateJson<Needs>("tailwind", "needs.json")] : []),
     ],
     tool: rename(starter.tools[0]),
+    helperTools: starter.tools.slice(1).map(rename),
     toolFile,
     toolExports: starter.tools.map((tool) => rename(camelCase(tool))),
     widget: name ?? starter.widget,

@@ -62,13 +62,18 @@ export function configEdit(root: string, file: string, { needs }: Instance): Edi
 /** Gives the edit, if any is needed, and the names of the packages that it adds. */
 export function manifestEdit(root: string, { needs }: Instance): { edits: Edit[]; added: string[] } {
   const file = "package.json";
+  if (!existsSync(join(root, file))) {
+    const packages = addNeeds({}, needs).join(", ");
+    if (packages === "") return { edits: [], added: [] };
+    throw new UserError(`This needs ${packages}, but ${root} has no ${file}. Run "npm init -y" there, then add again.`);
+  }
   let source: string;
   let manifest: Manifest;
   try {
     source = readForEdit(join(root, file));
     manifest = { ...JSON.parse(source.trimStart()) };
   } catch (error) {
-    throw new UserError(`Cannot read ${join(root, file)}: ${(error as Error).message}. Mend it, then add again.`);
+    throw new UserError(`Cannot read ${join(root, file)}: ${(error as Error).message}. Fix it, then add again.`);
   }
   const before = JSON.stringify(manifest);
   const added = addNeeds(manifest, needs);

@@ -25,8 +25,9 @@ export function emptyConfig(): string {
 
 /** Every text file of a new project. */
 export function projectFiles({ name, starter, tailwind, manager, specifier }: ProjectOptions): Files {
-  const instance = instantiate(starter, { tailwind });
-  const base = [...readTemplate("base"), ...readTemplate(`package-managers/${manager}`)];
+  const { foreignServer } = starter;
+  const instance = instantiate(starter, { tailwind, without: foreignServer ? ["src"] : [] });
+  const base = [...readTemplate(foreignServer ?? "base"), ...readTemplate(`package-managers/${manager}`)];
   const files: Files = new Map([
     ...base.map(([file, text]) => [file, forManager(text, manager).replaceAll(NAME_IN_TEMPLATE, name)] as const),
     ...instance.sharedFiles,
@@ -38,8 +39,8 @@ export function projectFiles({ name, starter, tailwind, manager, specifier }: Pr
   files.set("package.json", formatManifest(manifest));
 
   const { entry } = DEFAULT_LAYOUT;
-  files.set(entry, wireServer(files.get(entry) ?? "", instance, entry));
+  if (!foreignServer) files.set(entry, wireServer(files.get(entry) ?? "", instance, entry));
   const plugins = instance.needs.flatMap(({ plugin }) => plugin ?? []);
-  if (plugins.length > 0) files.set(CONFIG_FILE, wirePlugins(emptyConfig(), plugins));
+  if (plugins.length > 0) files.set(CONFIG_FILE, wirePlugins(files.get(CONFIG_FILE) ?? emptyConfig(), plugins));
   return files;
 }

@@ -3,7 +3,7 @@ import { confirm, isCancel, select, text } from "@clack/prompts";
 import { UserError } from "../../support/user-error.ts";
 import { INTERRUPTED } from "./install.ts";
 import type { PackageManager } from "./package-manager.ts";
-import { DEFAULT_STARTER, listStarters, readTemplate } from "./templates.ts";
+import { DEFAULT_STARTER, listStarters, readTemplate, type Starter } from "./templates.ts";
 import { findConflicts } from "./write-files.ts";
 
 export const DEFAULT_FOLDER = "my-mcp-app";
@@ -38,8 +38,8 @@ export async function askFolder(): Promise<string> {
   return orDefault(await answer(question));
 }
 
-export function askStarter(): Promise<string> {
-  const options = listStarters().map(({ name, description }) => ({
+export function askStarter(starters: Starter[] = listStarters()): Promise<string> {
+  const options = starters.map(({ name, description }) => ({
     value: name,
     label: name.padEnd(12) + description,
   }));

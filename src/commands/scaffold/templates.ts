@@ -3,6 +3,7 @@ import { join, posix } from "node:path";
 import { packageRoot } from "../../support/package.ts";
 import { readText } from "../../support/text-file.ts";
 import { UserError } from "../../support/user-error.ts";
+import { kebabCase } from "./names.ts";
 
 /** Contents by path, relative to a project and with forward slashes. */
 export type Files = Map<string, string>;
@@ -35,6 +36,8 @@ export interface Starter extends Needs {
   tools: [string, ...string[]];
   /** Files and folders borrowed from other starters, as STARTER/PATH. */
   include?: string[];
+  /** The folder of templates that holds its server, where that is not an app of ours. */
+  foreignServer?: "python";
 }
 
 export const DEFAULT_STARTER = "picker";
@@ -63,17 +66,33 @@ export function listStarters(): Starter[] {
     .sort((a, b) => a.order - b.order);
 }
 
-/** One line for each starter, for help and errors. */
-export function starterTable(): string {
-  return listStarters()
-    .map(({ name, description }) => `  ${name.padEnd(12)}${description}`)
-    .join("\n");
+/** What a new project can begin with: any starter, or the picker with a server in Python. */
+export function listProjectStarters(): Starter[] {
+  const python: Starter = {
+    ...findStarter("picker"),
+    name: "python",
+    description: "The picker, with its server in Python",
+    include: ["picker"],
+    foreignServer: "python",
+  };
+  return [...listStarters(), python];
 }
 
-export function findStarter(name: string): Starter {
-  const starter = listStarters().find((candidate) => candidate.name === name.toLowerCase());
-  if (!starter) throw new UserError(`There is no starter "${name}". Give --template one of these:\n${starterTable()}`);
-  return starter;
+/** One line for each starter, for help and errors. */
+export function starterTable(starters: Starter[] = listStarters()): string {
+  return starters.map(({ name, description }) => `  ${name.padEnd(12)}${description}`).join("\n");
+}
+
+export function findStarter(name: string, starters: Starter[] = listStarters()): Starter {
+  const starter = starters.find((candidate) => candidate.name === name.toLowerCase());
+  if (starter) return starter;
+  throw new UserError(`There is no starter "${name}". Give --template one of these:\n${starterTable(starters)}`);
+}
+
+/** The file in this package that defines a starter's tools. */
+export function toolSourcePath({ name, include = [], tools }: Starter): string {
+  const lender = include.find((entry) => entry.endsWith("/src")) ?? `${name}/src`;
+  return templatePath("starters", lender, "tools", `${kebabCase(tools[0])}.ts`);
 }
 
 export function starterFiles({ name, include = [] }: Starter): Files {

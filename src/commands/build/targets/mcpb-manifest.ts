@@ -56,7 +56,7 @@ function assertValid(manifest: Json): void {
   if (!fault) return;
   const place = fault.instanceLocation.replace(/^#\/(server\/mcp_config\/)?/, "").replaceAll("/", ".");
   const cause = fault.keyword === "false" ? "There is no such key." : fault.error;
-  throw new UserError(`The bundle's "${place}" is not valid: ${cause} Mend it in ${OWN_FILE} or package.json.`);
+  throw new UserError(`The bundle's "${place}" is not valid: ${cause} Fix it in ${OWN_FILE} or package.json.`);
 }
 
 /** What package.json says, then what mcpb.json says, then how to run the server. */

@@ -1,0 +1,89 @@
+"""The MCP server. It speaks stdio, or HTTP with --http."""
+
+import os
+import sys
+import time
+from typing import Annotated
+
+from mcp.server.fastmcp import FastMCP
+from mcp.server.transport_security import TransportSecuritySettings
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic import BaseModel, Field
+
+from widget_files import add_widget
+
+public_names = os.environ.get("ALLOWED_HOSTS", "").replace(",", " ").split()
+
+mcp = FastMCP(
+    "my-mcp-app",
+    log_level="WARNING",
+    host=os.environ.get("HOST", "127.0.0.1"),
+    port=int(os.environ.get("PORT", "8000")),
+    stateless_http=True,
+    transport_security=TransportSecuritySettings(
+        allowed_hosts=["127.0.0.1:*", "localhost:*", *public_names],
+    ),
+)
+
+# A widget can reach no network until it names the origins here: csp={"connectDomains": ["https://…"]}.
+picker = add_widget(mcp, "picker", title="Contact picker", prefersBorder=True)
+
+
+class Contact(BaseModel):
+    id: str
+    name: str
+    team: str
+    email: str
+
+
+class Contacts(BaseModel):
+    contacts: list[Contact]
+
+
+# Sample data: put your own source here.
+SAMPLE_PEOPLE = [
+    ("Ada Example", "Engineering"),
+    ("Ben Sample", "Design"),
+    ("Chloé Example", "Sales"),
+    ("Dev Sample", "Engineering"),
+    ("Emi Example", "Support"),
+    ("Femi Sample", "Finance"),
+    ("Gus Example", "Design"),
+    ("Hana Sample", "Sales"),
+]
+SAMPLE_CONTACTS = [
+    Contact(id=f"c{number}", name=name, team=team, email=f"contact{number}@example.com")
+    for number, (name, team) in enumerate(SAMPLE_PEOPLE, start=1)
+]
+
+
+@mcp.tool(
+    title="Pick contact",
+    description="Opens an interactive contact picker widget. Use it when the user has to choose a person. "
+    "Their choice arrives as their next message.",
+    annotations=ToolAnnotations(
+        title="Pick contact",
+        readOnlyHint=True,
+        destructiveHint=False,
+        idempotentHint=True,
+        openWorldHint=False,
+    ),
+    meta={"ui": {"resourceUri": picker}},
+)
+def pick_contact(
+    filter: Annotated[str, Field(description="Part of a name or team, to narrow the list")] = "",
+) -> Annotated[CallToolResult, Contacts]:
+    found = [contact for contact in SAMPLE_CONTACTS if filter.lower() in f"{contact.name} {contact.team}".lower()]
+    noun = "contact" if len(found) == 1 else "contacts"
+    return CallToolResult(
+        # For the model, and for hosts that show no widgets.
+        content=[TextContent(type="text", text=f"Found {len(found)} {noun}.")],
+        # For the widget.
+        structuredContent=Contacts(contacts=found).model_dump(),
+        # Lets open copies of the widget agree on which is the newest.
+        _meta={"createdAt": round(time.time() * 1000)},
+    )
+
+
+if __name__ == "__main__":
+    mcp.run("streamable-http" if "--http" in sys.argv else "stdio")

@@ -1,0 +1,35 @@
+"""Serves the files in dist/widgets. In development, mcp-app serves the live widgets in their place."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from mcp.server.fastmcp import FastMCP
+
+BUILT = Path(__file__).parent / "dist" / "widgets"
+MIME_TYPE = "text/html;profile=mcp-app"
+
+
+def add_widget(mcp: FastMCP, name: str, *, title: str, **ui: Any) -> str:
+    """Registers a widget, and returns the URI for its tools. `ui` is its _meta.ui, such as csp or prefersBorder."""
+    file = BUILT / f"{name}.html"
+    html = file.read_text(encoding="utf-8") if file.exists() else None
+
+    def read() -> str:
+        if html is None:
+            raise FileNotFoundError(f"dist/widgets/{name}.html is missing. Build it with: npm run build")
+        return html
+
+    def read_older(version: str) -> str:
+        return read()
+
+    # Hosts cache a widget by its URI, so the URI changes with it. Old chats still ask for the one that they saw.
+    version = hashlib.sha256(json.dumps([html, ui]).encode()).hexdigest()[:12]
+    prefix = f"ui://widgets/{quote(name)}"
+    uri = f"{prefix}.{version}.html"
+    details = {"name": name, "title": title, "mime_type": MIME_TYPE, "meta": {"ui": ui}}
+    mcp.resource(uri, **details)(read)
+    mcp.resource(prefix + ".{version}.html", **details)(read_older)
+    return uri
