@@ -4,7 +4,7 @@ import { defaultExclude, defineConfig } from "vitest/config";
 /** The files that `npm test` leaves to `npm run test:all`. A single test joins them with the tag "slow". */
 const SLOW = [
   // Other people's hosts and platforms.
-  "test/{outside,conformance,targets}/**/*.test.js",
+  "test/{outside,existing-server,conformance,targets}/**/*.test.js",
   "test/auth/{oauth,token}.test.js",
   "test/limits/rate.test.js",
   // Installs.
@@ -30,7 +30,7 @@ const usesShell = !process.env.MCP_APP_BROWSER && existsSync(HEADLESS_SHELL);
 const everyday = {
   name: "everyday",
   include: ["test/**/*.test.{js,ts}"],
-  exclude: [...defaultExclude, ...SLOW],
+  exclude: [...defaultExclude, "test/fixtures/**", ...SLOW],
   env: usesShell ? { MCP_APP_BROWSER: HEADLESS_SHELL } : {},
 };
 
