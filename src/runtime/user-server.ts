@@ -35,7 +35,9 @@ function answersAny({ server }: McpServer, methods: string[]): boolean {
 
 /** The SDK answers the tool and resource methods only once it has had a tool and a resource. */
 export function ensureHandlers(server: McpServer): void {
-  if (!answersAny(server, ["tools/list", "tools/call"])) {
+  // Asking costs an exception, which nearly every call would pay. In v2 the capability comes with its handlers.
+  const declaresTools = isV2(server) && server.server.getCapabilities().tools;
+  if (!declaresTools && !answersAny(server, ["tools/list", "tools/call"])) {
     server.registerTool("placeholder", {}, () => ({ content: [] })).remove();
   }
   if (!answersAny(server, ["resources/list", "resources/read", "resources/templates/list"])) {

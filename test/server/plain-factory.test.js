@@ -99,3 +99,14 @@ describe("a server that an installed package makes", () => {
     }
   });
 });
+
+test.each(Object.keys(SDKS))("a server of SDK %s that registers nothing lists only its widgets", async (sdk) => {
+  const project = createProject({
+    "widgets/card.html": widgetSource("<p>Card</p>"),
+    "src/server.ts": `import { McpServer } from "${SDKS[sdk]}";
+      export default () => new McpServer({ name: "empty", version: "1.0.0" });`,
+  });
+  const client = await connect(await WAYS["dev over HTTP"](project));
+  expect((await client.listTools()).tools).toEqual([]);
+  expect((await client.listResources()).resources).toMatchObject([{ name: "card" }]);
+});
