@@ -11,5 +11,8 @@ const BEFORE_ALL_ELSE = -1;
 export function ensureHead(page: Page): void {
   const [prologue = ""] = PROLOGUE.exec(page.source) ?? [];
   for (const { index } of prologue.matchAll(/<head/gi)) page.insert(index + 1, " ");
-  if (!page.elements.some(({ tagName }) => tagName === "head")) page.insert(prologue.length, "<head>", BEFORE_ALL_ELSE);
+  const hasHead = page.elements.some(({ tagName }) => tagName === "head");
+  // What a script or a style brings in is not known yet.
+  const mayMislead = /<(head|script|style|link)/i.test(page.source);
+  if (!hasHead && mayMislead) page.insert(prologue.length, "<head>", BEFORE_ALL_ELSE);
 }

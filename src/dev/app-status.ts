@@ -1,89 +1,161 @@
 import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import type { Tool } from "@modelcontextprotocol/server";
+import { APP_MIME_TYPE } from "../rules/constants.ts";
 import { type Finding, formatFinding } from "../rules/finding.ts";
-import { resourceUriOf, type WireTool } from "../rules/tool-rules.ts";
-import type { Inspection } from "../runtime/inspect.ts";
+import type { WireResource } from "../rules/resource-rules.ts";
+import { resourceUriOf } from "../rules/tool-rules.ts";
+import { validateSurface } from "../rules/validate.ts";
 import type { RuntimeEvent } from "../runtime/runtime-event.ts";
+import { LISTS, type ListName } from "./mcp/messages.ts";
 import type { Terminal } from "./terminal.ts";
+import { listsOf } from "./upstream/lists.ts";
 import { tidyStack } from "./upstream/stacks.ts";
-import type { WorkerProcess } from "./upstream/worker-process.ts";
+import type { Tenure } from "./upstream/tenure.ts";
+import type { Copy } from "./upstream/upstream.ts";
+import type { WidgetStore } from "./widget-store.ts";
 
 /** Lets the calls that waited for a new version go ahead of its inspection. */
 const INSPECTION_DELAY_MS = 20;
 
-export type ListName = keyof Inspection["lists"];
+export interface StatusOptions {
+  root: string;
+  terminal: Terminal;
+  widgets: WidgetStore;
+  /** For a server that wants a token. */
+  headers: Record<string, string>;
+}
 
-/** What is known of the serving app: its mistakes, and when its lists change. */
+interface Survey {
+  findings: Finding[];
+  /** Each list as JSON, to tell whether it changed. Undefined if the server won't say. */
+  lists?: Record<ListName, string>;
+}
+
+/** What is known of the serving app: its tools, its mistakes, and when its lists change. */
 export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspected: [] }> {
   findings: Finding[] = [];
   /** Those that only a call can show. */
   readonly callFindings = new Map<string, Finding>();
   rules: Record<string, "off"> = {};
-  readonly #terminal: Terminal;
-  readonly #root: string;
-  #lists: Inspection["lists"] | undefined;
-  #widgetTools = new Set<string>();
+  /** What someone else's server lists. */
+  resources: WireResource[] = [];
+  readonly #options: StatusOptions;
+  readonly #advised = new Set<string>();
+  #tools = new Map<string, Tool>();
+  /** What clients may have seen. "unknown" if the server wouldn't say, or was down. */
+  #lists: Survey["lists"] | "unknown";
+  #inspection: Promise<void> = Promise.resolve();
   #asked = 0;
-  #answered = 0;
 
-  constructor(root: string, terminal: Terminal) {
+  constructor(options: StatusOptions) {
     super();
     this.setMaxListeners(0);
-    this.#root = root;
-    this.#terminal = terminal;
+    this.#options = options;
   }
 
   /** Every version is inspected, however briefly it serves: a client may have listed it. */
-  async inspect(worker: WorkerProcess): Promise<void> {
-    const turn = ++this.#asked;
-    const release = worker.hold();
-    // The first lists are what later ones are compared with, so they cannot wait.
-    if (this.#lists) await delay(INSPECTION_DELAY_MS);
-    const inspection = (await worker.ask({ type: "inspect" }, "inspected"))?.inspection;
-    release();
-    if (!inspection || turn < this.#answered) return;
-    this.#answered = turn;
-    this.#accept(inspection);
+  inspect(tenure: Tenure): Promise<void> {
+    this.#inspection = this.#inspect(tenure, ++this.#asked);
+    return this.#inspection;
   }
 
-  opensWidget(name: string): boolean {
-    return this.#widgetTools.has(name);
+  noteDown(): void {
+    this.#lists = "unknown";
+  }
+
+  /** From a list on its way to a client, whose token may show more than dev sees by itself. */
+  learnTools(tools: Tool[]): void {
+    for (const tool of tools) this.#tools.set(tool?.name, tool);
+  }
+
+  tool(name: string): Tool | undefined {
+    return this.#tools.get(name);
+  }
+
+  async readOnlyTools(): Promise<string[]> {
+    await this.#inspection;
+    return [...this.#tools.values()].filter((tool) => tool.annotations?.readOnlyHint).map(({ name }) => name);
   }
 
   print(event: RuntimeEvent): void {
-    if (event.type === "call")
-      this.#terminal.log("call", `${event.tool} ${event.failed ? "failed" : "ok"} in ${Math.round(event.ms)} ms`);
-    else if (event.type === "refusal")
-      this.#terminal.log("request", `refused with ${event.status}: ${event.reason}`, "warn");
-    else if (event.type === "finding") {
+    const { terminal, root } = this.#options;
+    if (event.type === "call") {
+      terminal.log("call", `${event.tool} ${event.failed ? "failed" : "ok"} in ${Math.round(event.ms)} ms`);
+    } else if (event.type === "refusal") {
+      terminal.log("request", `refused with ${event.status}: ${event.reason}`, "warn");
+    } else if (event.type === "finding") {
       this.callFindings.set(JSON.stringify(event.finding), event.finding);
       this.#printFinding(event.finding);
-    } else if (event.type === "error")
-      this.#terminal.log(
-        event.tool ? `tool ${event.tool}` : "server",
-        tidyStack(String(event.error), this.#root),
-        "error",
-      );
+    } else if (event.type === "error") {
+      terminal.log(event.tool ? `tool ${event.tool}` : "server", tidyStack(String(event.error), root), "error");
+    }
+  }
+
+  async #inspect(tenure: Tenure, turn: number): Promise<void> {
+    const lease = tenure.lease();
+    // The first lists are what later ones are compared with, so they cannot wait.
+    if (this.#lists) await delay(INSPECTION_DELAY_MS);
+    const survey = await (tenure.copy.app?.inspect() ?? this.#survey(tenure.copy));
+    lease.release();
+    if (survey && turn === this.#asked) this.#accept(survey);
+  }
+
+  /** For someone else's server, all that MCP tells. The widgets' files count as its resources. */
+  async #survey(copy: Copy): Promise<Survey> {
+    const { widgets, headers } = this.#options;
+    const listed = await listsOf(copy, headers);
+    if (!listed) return { findings: [] };
+    const { tools, resources, prompts } = listed;
+    this.resources = resources;
+    const toolUris = tools.flatMap((tool) => resourceUriOf(tool) ?? []);
+    const uris = [...widgets.names.map((name) => widgets.uriOf(name)), ...toolUris];
+    // A server need not list what it serves, so only a URI in dev's own form is expected to have a file.
+    const isServed = (uri: string): boolean => widgets.nameOf(uri) !== undefined || !uri.startsWith("ui://widgets/");
+    const contents = uris.filter(isServed).map((uri) => ({ uri, mimeType: APP_MIME_TYPE }));
+    this.#adviseOnUris(toolUris);
+    const lists = {
+      tools: JSON.stringify(tools),
+      resources: JSON.stringify([resources, widgets.names]),
+      prompts: JSON.stringify(prompts),
+    };
+    return { findings: validateSurface({ tools, resources, contents }), lists };
+  }
+
+  /** An edit that changes nothing in the chat is what we exist to end, so a widget that no URI leads to is named. */
+  #adviseOnUris(toolUris: string[]): void {
+    const { widgets, terminal } = this.#options;
+    const unused = widgets.names.filter((name) => !toolUris.some((uri) => widgets.nameOf(uri) === name));
+    const [name] = unused;
+    for (const uri of new Set(toolUris.filter((candidate) => !widgets.nameOf(candidate)))) {
+      if (name === undefined || this.#advised.has(uri)) continue;
+      this.#advised.add(uri);
+      const guess = unused.find((candidate) => uri.includes(candidate)) ?? name;
+      const setting = `uris: { ${JSON.stringify(uri)}: ${JSON.stringify(guess)} }`;
+      const fix = `To serve a file there, put ${setting} in mcp-app.config.ts.`;
+      terminal.log("widgets", `${uri} matches no widget's file, so the server's own HTML is shown.\n${fix}`, "warn");
+    }
   }
 
   #printFinding(finding: Finding): void {
     if (this.rules[finding.rule] !== "off")
-      this.#terminal.log("app", formatFinding(finding), finding.severity === "error" ? "error" : "warn");
+      this.#options.terminal.log("app", formatFinding(finding), finding.severity === "error" ? "error" : "warn");
   }
 
-  #accept({ findings: all, lists }: Inspection): void {
-    const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
+  #accept({ findings: all, lists }: Survey): void {
     const before = this.#lists;
-    this.#lists = lists;
-    const tools: WireTool[] = JSON.parse(lists.tools);
-    this.#widgetTools = new Set(tools.filter(resourceUriOf).map(({ name }) => name));
-    const hadFindings = this.findings.length > 0;
+    this.#lists = lists ?? "unknown";
+    if (lists) {
+      this.#tools = new Map();
+      this.learnTools(JSON.parse(lists.tools));
+    }
+    const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
     const isNews = JSON.stringify(findings) !== JSON.stringify(this.findings);
     this.findings = findings;
     if (isNews) for (const finding of findings) this.#printFinding(finding);
-    if (hadFindings && findings.length === 0) this.#terminal.log("app", "has no mistakes left");
-    for (const name of ["tools", "resources", "prompts"] as const)
-      if (before && before[name] !== lists[name]) this.emit("list-changed", name);
+    if (isNews && findings.length === 0) this.#options.terminal.log("app", "has no mistakes left");
+    for (const name of LISTS)
+      if (before && (before === "unknown" || before[name] !== lists?.[name])) this.emit("list-changed", name);
     if (isNews) this.emit("inspected");
   }
 }

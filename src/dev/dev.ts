@@ -1,4 +1,5 @@
 import { readEnv } from "../project/env.ts";
+import type { ForeignServer } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
 import type { Spare } from "./upstream/worker-pool.ts";
 import { WorkerProcess } from "./upstream/worker-process.ts";
@@ -13,6 +14,8 @@ export interface DevOptions {
   tunnel?: boolean;
   allowHost?: string[];
   header?: Record<string, string>;
+  /** From --url and what follows --. */
+  server?: ForeignServer;
 }
 
 function startSpare(root: string, { stdio }: DevOptions): Spare | undefined {
@@ -26,8 +29,8 @@ function startSpare(root: string, { stdio }: DevOptions): Spare | undefined {
 }
 
 export async function dev(options: DevOptions): Promise<void> {
-  const root = findProjectRoot(options.root);
+  const root = findProjectRoot(options.root, { needsServer: !options.server });
   // The first worker takes longer to start than all the rest of dev, so it starts before that is even loaded.
-  const spare = startSpare(root, options);
+  const spare = options.server ? undefined : startSpare(root, options);
   await (await import("./serve.ts")).serve(root, options, spare);
 }

@@ -3,6 +3,7 @@ import { findProjectRoot } from "../project/root.ts";
 import type { Finding } from "../rules/finding.ts";
 import { UserError } from "../support/user-error.ts";
 import { openFrontDoor } from "./proxy/front-door.ts";
+import { McpProxy } from "./proxy/proxy.ts";
 import { DevSession } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
 
@@ -15,11 +16,18 @@ export interface ServedProject {
   close(): Promise<void>;
 }
 
+export interface ServeOptions {
+  root?: string;
+  headers: Record<string, string>;
+  /** Whether a widget that doesn't compile is an error. */
+  needsWidgets: boolean;
+}
+
 /**
  * Serves a project's current sources once, with its widgets exactly as a build has them, for commands and tests.
  * What the user's code prints, and the errors that it throws, go to stderr.
  */
-export async function serveProject(folder?: string): Promise<ServedProject> {
+export async function serveProject({ root: folder, headers, needsWidgets }: ServeOptions): Promise<ServedProject> {
   const root = findProjectRoot(folder);
   const terminal: Terminal = {
     write: (text) => process.stderr.write(text),
@@ -27,15 +35,16 @@ export async function serveProject(folder?: string): Promise<ServedProject> {
       isReady && tone === "error" && topic !== "app" && process.stderr.write(`${topic}: ${text}\n`),
   };
   let isReady = false;
-  const session = new DevSession({ root, live: false, terminal, stdout: 2 });
+  const session = new DevSession({ root, live: false, terminal, headers, stdout: 2, sharesServer: true });
   await session.started();
-  await session.widgets.documents();
-  const error = session.error ?? session.widgets.errors[0];
-  if (error) {
+  if (needsWidgets) await session.widgets.documents();
+  const error = session.error ?? (needsWidgets ? session.widgets.errors[0] : undefined);
+  const { tenure } = session.supervisor;
+  if (error || !tenure) {
     await session.close();
-    throw new UserError(error, 2);
+    throw new UserError(error ?? "The server ended as it started.", 2);
   }
-  await session.status.inspect(await session.supervisor.acquire());
+  await session.status.inspect(tenure);
   isReady = true;
   const door = await openFrontDoor(session, {
     host: "127.0.0.1",
@@ -44,6 +53,7 @@ export async function serveProject(folder?: string): Promise<ServedProject> {
     allowHosts: [],
     headers: {},
     terminal,
+    proxy: new McpProxy(session),
     pages: false,
   });
   return {

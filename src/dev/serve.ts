@@ -1,10 +1,13 @@
 import { Writable } from "node:stream";
-import { banner, tunnelNotice } from "./banner.ts";
+import { UserError } from "../support/user-error.ts";
+import { banner, stdioCommand, tunnelNotice } from "./banner.ts";
 import type { DevOptions } from "./dev.ts";
 import { openFrontDoor } from "./proxy/front-door.ts";
-import { StdioBridge } from "./proxy/stdio-bridge.ts";
+import { McpProxy } from "./proxy/proxy.ts";
+import { serveStdio } from "./proxy/stdio-front.ts";
 import { DevSession } from "./session.ts";
 import { createTerminal } from "./terminal.ts";
+import { localPortOf } from "./upstream/sources.ts";
 import type { Spare } from "./upstream/worker-pool.ts";
 
 const DEFAULT_PORT = 3000;
@@ -19,31 +22,42 @@ function claimStdout(): Writable {
 }
 
 export async function serve(root: string, options: DevOptions, firstSpare: Spare | undefined): Promise<void> {
-  const { live, stdio, host, port, allowHost = [], header = {} } = options;
+  const { live, stdio, host, port, server, allowHost = [], header = {} } = options;
   // Plugins expect to run in the project.
   process.chdir(root);
   const output = stdio ? claimStdout() : undefined;
   const terminal = createTerminal(stdio ? process.stderr : process.stdout);
-  const session = new DevSession({ root, live, terminal, stdout: stdio ? 2 : 1, firstSpare });
+  const headers = Object.fromEntries(new Headers(header));
+  const session = new DevSession({ root, live, terminal, server, headers, stdout: stdio ? 2 : 1, firstSpare });
+  const proxy = new McpProxy(session);
 
   const stop = async (): Promise<void> => {
     await session.supervisor.close();
     process.exit(0);
   };
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, stop);
-  if (output) void new StdioBridge(session, output).serve(process.stdin).then(stop);
+  if (output) {
+    const inputSchemaOf = (tool: string): unknown => session.status.tool(tool)?.inputSchema;
+    void serveStdio(proxy, { input: process.stdin, output, headers, inputSchemaOf }).then(stop);
+  }
 
-  const door = { host, port, defaultPort: DEFAULT_PORT, allowHosts: allowHost, headers: header, terminal, pages: true };
+  await session.configured();
+  const serversPort = localPortOf(session.project.server);
+  if (port !== undefined && port === serversPort)
+    throw new UserError(`Port ${port} is your server's. Dev stands in front of it, so give dev another --port.`);
+  const address = { host, port, defaultPort: DEFAULT_PORT, avoidedPort: serversPort };
+  const door = { ...address, allowHosts: allowHost, headers, terminal, proxy, pages: true };
   const { origin } = await openFrontDoor(session, door);
+  session.sources.ownPort = Number(new URL(origin).port);
   await session.watch();
   if (options.tunnel) terminal.log("tunnel", "Asking cloudflared for an address…");
   const connector = options.tunnel
-    ? await (await import("./proxy/tunnel.ts")).openTunnel(session, terminal, allowHost)
+    ? await (await import("./proxy/tunnel.ts")).openTunnel(proxy, terminal, allowHost)
     : undefined;
   terminal.write(
     stdio
       ? `Serving over stdio. The workbench is at ${origin}/, and MCP also at ${origin}/mcp\n${connector ? `${tunnelNotice(connector)}\n` : ""}`
-      : banner(origin, root, connector),
+      : banner(origin, stdioCommand(root, server), root, connector),
   );
 
   if (options.open && !stdio && !process.env.CI) {

@@ -1,24 +1,21 @@
 import { EventEmitter } from "node:events";
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { loadProject, type Project, projectWith } from "../project/project.ts";
+import { type ForeignServer, loadProject, type Project, projectWith } from "../project/project.ts";
 import { CONFIG_FILES } from "../project/root.ts";
 import type { Report } from "../rules/live-protocol.ts";
+import { resourceUriOf } from "../rules/tool-rules.ts";
 import { shownPath } from "../support/paths.ts";
 import { messageOf } from "../support/user-error.ts";
 import { AppStatus } from "./app-status.ts";
+import { HostWatch } from "./host-watch.ts";
 import { printPageReport } from "./page-reports.ts";
-import { HostWatch } from "./proxy/host-watch.ts";
 import { Rerun } from "./rerun.ts";
-import type { Terminal } from "./terminal.ts";
-import { ServerLoop } from "./upstream/server-loop.ts";
-import { tidyStack } from "./upstream/stacks.ts";
+import { SelfWrites } from "./self-writes.ts";
+import { Sources, type SourcesOptions } from "./upstream/sources.ts";
 import { Supervisor } from "./upstream/supervisor.ts";
-import type { PoolOptions } from "./upstream/worker-pool.ts";
-import type { WorkerProcess } from "./upstream/worker-process.ts";
 import type { ProjectWatcher } from "./watcher.ts";
-import { WidgetFeed } from "./widget-feed.ts";
-import type { WidgetStore } from "./widget-store.ts";
+import { WidgetStore } from "./widget-store.ts";
 
 /** How long a request waits for a save to take effect before the version in place answers it. */
 const SETTLE_DEADLINE_MS = 3000;
@@ -26,78 +23,87 @@ const SETTLE_DEADLINE_MS = 3000;
 const INSTALL_POLL_MS = 1000;
 const INSTALL_FILES = /^(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|tsconfig.*\.json)$/;
 
-export interface SessionOptions extends Omit<PoolOptions, "onSpawn"> {
+export interface SessionOptions extends Omit<SourcesOptions, "widgets" | "onBundled" | "onEvent"> {
   live: boolean;
-  terminal: Terminal;
+  /** For dev's own requests to the server. */
+  headers: Record<string, string>;
+  /** From the command line. It takes the place of the config's. */
+  server?: ForeignServer;
+}
+
+function lacksPackage(error: string | undefined): boolean {
+  return /Could not resolve|Cannot find (package|module)/.test(error ?? "");
 }
 
 /** A project under development: its widgets and its server, kept in step with its files. */
 export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "status"] }> {
+  readonly isLive: boolean;
+  readonly widgets: WidgetStore;
   readonly supervisor: Supervisor;
+  readonly sources: Sources;
   readonly status: AppStatus;
   readonly hosts: HostWatch;
+  project: Project;
   readonly #options: SessionOptions;
-  readonly #server: ServerLoop;
   readonly #config = new Rerun(() => this.#loadConfig());
-  readonly #feed: WidgetFeed;
+  readonly #selfWrites: SelfWrites;
   readonly #startedAt = Date.now();
   readonly #inputs = new Set<string>();
-  #project: Project;
   #configError: string | undefined;
   #watcher: ProjectWatcher | undefined;
   #installPoll: NodeJS.Timeout | undefined;
-  #deadline: Promise<unknown> | undefined;
+  #deadline: Promise<unknown> = Promise.resolve();
 
   constructor(options: SessionOptions) {
     super();
     this.setMaxListeners(0);
-    const { root, terminal } = options;
+    const { root, terminal, live } = options;
     this.#options = options;
-    this.#project = projectWith(root);
-    this.status = new AppStatus(root, terminal).on("inspected", () => this.emit("change", "status"));
-    this.hosts = new HostWatch({ ...options, opensWidget: (tool) => this.status.opensWidget(tool) });
-    this.supervisor = new Supervisor({
-      ...options,
-      onSpawn: (worker) => this.#listenTo(worker),
-      prepare: (worker, { bundle }) => this.#feed.supply(worker, bundle?.takesWidgets === true),
-      onFault: (text) => terminal.log("server", tidyStack(text, root), "error"),
-    }).on("swap", ({ worker }) => {
-      this.emit("change", "server");
-      void this.status.inspect(worker);
-    });
-    this.#server = new ServerLoop(this.#project, {
-      supervisor: this.supervisor,
-      terminal,
-      onBundled: (inputs) => this.#cover(inputs),
-      onOutcome: () => this.emit("change", "status"),
-    });
-    this.#feed = new WidgetFeed(this.#project, options.live ? "live" : "production", terminal)
-      .on("compiled", (inputs) => this.#cover(inputs))
+    this.isLive = live;
+    this.project = projectWith(root);
+    this.#selfWrites = new SelfWrites(terminal);
+    this.widgets = new WidgetStore(this.project, live ? "live" : "production", terminal)
+      .on("compiled", (_name, inputs) => this.#cover(inputs))
       .on("set-changed", () => this.#onWidgetSetChange())
-      .on("edited", (name) => {
-        this.emit("change", "widget");
-        if (this.supervisor.serving?.copiedWidgets.includes(name)) void this.#server.restart([]);
+      .on("edited", (name) => this.#onWidgetEdit(name));
+    this.status = new AppStatus({ ...options, widgets: this.widgets }).on("inspected", () =>
+      this.emit("change", "status"),
+    );
+    this.hosts = new HostWatch({ ...options, opensWidget: (name) => this.#opensWidget(name) });
+    this.sources = new Sources({
+      ...options,
+      widgets: this.widgets.supply,
+      onBundled: (inputs) => this.#cover(inputs),
+      onEvent: (event) => this.status.print(event),
+    });
+    this.supervisor = new Supervisor(terminal)
+      .on("outcome", () => this.emit("change", "status"))
+      .on("state", () => this.supervisor.state === "down" && this.status.noteDown())
+      .on("swap", (tenure) => {
+        this.#selfWrites.noteStart();
+        void this.status.inspect(tenure);
+        this.emit("change", "server");
       });
     void this.#config.request();
   }
 
-  get widgets(): WidgetStore {
-    return this.#feed.store;
-  }
-
-  get project(): Project {
-    return this.#project;
+  get isForeign(): boolean {
+    return this.project.server !== undefined;
   }
 
   /** Why the server's latest sources are not serving. */
   get error(): string | undefined {
-    return this.#configError ?? this.#server.error;
+    return this.#configError ?? this.supervisor.error;
+  }
+
+  async configured(): Promise<void> {
+    await this.#config.running;
   }
 
   /** Resolves when the first attempt to start the server has ended. */
   async started(): Promise<void> {
     await this.#config.running;
-    await this.#server.running;
+    await this.supervisor.running;
   }
 
   async watch(): Promise<void> {
@@ -109,21 +115,15 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
     this.#installPoll = setInterval(() => this.#retryMissingPackages(), INSTALL_POLL_MS).unref();
   }
 
-  /** The worker that should answer a request made now: every save made before it has taken effect, or had its time. */
-  async currentWorker(): Promise<WorkerProcess> {
-    await this.#watcher?.settled();
-    const work = async (): Promise<unknown> => {
-      await this.#config.running;
-      await this.widgets.settled();
-      return this.#server.running;
-    };
-    await Promise.race([work(), this.#deadline ?? work()]);
-    return this.supervisor.acquire();
-  }
-
   /** Resolves when every save made so far has taken effect, or had its time. */
   async settled(): Promise<void> {
-    await this.currentWorker();
+    await this.#watcher?.settled();
+    const applied = async (): Promise<void> => {
+      await this.#config.running;
+      await this.widgets.settled();
+      await this.supervisor.running;
+    };
+    await Promise.race([applied(), this.#deadline]);
   }
 
   printReports(widget: string, reports: Report[]): void {
@@ -133,64 +133,73 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
 
   async close(): Promise<void> {
     clearInterval(this.#installPoll);
-    await Promise.all([
-      this.#watcher?.close(),
-      this.supervisor.close(),
-      this.widgets.dispose(),
-      this.#server.dispose(),
-    ]);
+    await this.supervisor.close();
+    await Promise.all([this.#watcher?.close(), this.widgets.dispose(), this.sources.close()]);
+  }
+
+  #opensWidget(name: string): boolean {
+    const tool = this.status.tool(name);
+    return tool !== undefined && resourceUriOf(tool) !== undefined;
+  }
+
+  #isSetup(path: string): boolean {
+    const { root, configInputs } = this.project;
+    const name = basename(path);
+    const isSetupName = CONFIG_FILES.includes(name) || INSTALL_FILES.test(name);
+    return configInputs.includes(path) || (isSetupName && path === join(root, name));
   }
 
   #onChange(paths: string[]): void {
-    const { root, configInputs } = this.#project;
-    const isSetup = (path: string): boolean =>
-      configInputs.includes(path) ||
-      CONFIG_FILES.some((name) => path === join(root, name)) ||
-      (path === join(root, basename(path)) && INSTALL_FILES.test(basename(path)));
-    const serverPaths = paths.filter((path) => path === join(root, ".env") || this.#server.dependsOn(path));
-    if (paths.some(isSetup) || this.#configError) void this.#config.request();
-    else if (serverPaths.length > 0) void this.#server.restart(serverPaths.map((path) => shownPath(root, path)));
-    // A server that hangs while loading must not make requests wait again at each save of a widget.
-    const isWorthWaiting = this.#config.running || serverPaths.length > 0 || !this.#server.running;
+    const { root } = this.project;
+    const { source, running } = this.supervisor;
+    const serverFiles = paths
+      .filter((path) => source?.dependsOn(path))
+      .map((path) => shownPath(root, path))
+      .filter((file) => this.#selfWrites.isSave(file, running !== undefined));
+    if (this.#configError || paths.some((path) => this.#isSetup(path))) void this.#config.request();
+    else if (serverFiles.length > 0) void this.supervisor.reload(serverFiles);
+    // A long call that holds up a server save must not make requests wait again at each save of a widget.
+    const isWorthWaiting = this.#config.running || serverFiles.length > 0 || !running;
     if (isWorthWaiting) this.#deadline = delay(SETTLE_DEADLINE_MS, undefined, { ref: false });
-    this.#feed.onChange(paths);
+    this.widgets.onChange(paths);
   }
 
   async #loadConfig(): Promise<void> {
-    const { root, terminal } = this.#options;
-    const isFirst = this.supervisor.serving === undefined && !this.#server.running;
-    const project = await loadProject(root).catch(messageOf);
-    const error = typeof project === "string" ? project : undefined;
+    const { root, terminal, server } = this.#options;
+    const isFirst = this.supervisor.source === undefined;
+    let error: string | undefined;
+    try {
+      const loaded = await loadProject(root);
+      const project = server ? { ...loaded, server: { watch: loaded.server?.watch, ...server } } : loaded;
+      this.supervisor.source = await this.sources.of(project);
+      this.project = project;
+    } catch (cause) {
+      error = messageOf(cause);
+    }
     if (error && error !== this.#configError) terminal.log("config", error, "error");
     if (error !== this.#configError) queueMicrotask(() => this.emit("change", "status"));
     this.#configError = error;
-    if (typeof project === "string") {
-      if (isFirst) await this.supervisor.deploy({ env: {} });
-      return;
+    if (error && !isFirst) return;
+    if (!error) {
+      this.status.rules = this.project.rules;
+      this.#cover(this.project.configInputs);
+      this.widgets.reset(this.project);
     }
-    this.#project = project;
-    this.status.rules = project.rules;
-    this.#cover(project.configInputs);
-    this.#server.reset(project);
-    this.#feed.reset(project);
-    void this.#server.restart(isFirst ? [] : ["project set-up"]).then(() => this.#feed.compileRest());
+    void this.supervisor.reload(isFirst ? [] : ["project set-up"]).then(() => this.widgets.compileRest());
+  }
+
+  #onWidgetEdit(name: string): void {
+    this.emit("change", "widget");
+    if (this.supervisor.tenure?.copy.app?.copiedWidgets.includes(name)) void this.supervisor.reload();
   }
 
   #onWidgetSetChange(): void {
-    const { serving } = this.supervisor;
-    if (!serving) return;
-    if (this.#server.error || serving.version.bundle?.takesWidgets) void this.#server.restart([]);
-    else void this.status.inspect(serving.worker);
-    void this.#feed.compileRest();
+    const { tenure, error } = this.supervisor;
+    const { app } = this.sources;
+    if (app && (error || app.takesWidgets)) void this.supervisor.reload();
+    else if (tenure) void this.status.inspect(tenure);
+    void this.widgets.compileRest();
     this.emit("change", "widget");
-  }
-
-  #listenTo(worker: WorkerProcess): void {
-    worker.on("stderr", this.#options.terminal.write).on("message", (message) => {
-      if (message.type === "event") this.status.print(message.event);
-      if (message.type !== "page-reports") return;
-      this.printReports(message.uri.replace(/^ui:\/\/widgets\/(.*)\.html$/, "$1"), message.reports);
-    });
   }
 
   #cover(inputs: Iterable<string>): void {
@@ -199,10 +208,8 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
   }
 
   #retryMissingPackages(): void {
-    const lacksPackage = (error: string | undefined): boolean =>
-      /Could not resolve|Cannot find (package|module)/.test(error ?? "");
     if (lacksPackage(this.#configError)) void this.#config.request();
-    if (!this.#server.compiles && lacksPackage(this.#server.error)) void this.#server.restart([]);
-    if (this.widgets.errors.some(lacksPackage)) this.widgets.recompile([]);
+    if (this.sources.app?.compiles === false && lacksPackage(this.supervisor.error)) void this.supervisor.reload();
+    if (this.widgets.errors.some(lacksPackage)) this.widgets.onChange([]);
   }
 }

@@ -1,15 +1,29 @@
+import { EventEmitter } from "node:events";
 import { existsSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 import type { Mode } from "../compiler/compilation.ts";
 import { Libraries } from "../compiler/libraries.ts";
 import type { WidgetCompiler } from "../compiler/widget-compiler.ts";
 import type { Project } from "../project/project.ts";
 import { findWidgets } from "../project/widget-files.ts";
+import { widgetNameIn, widgetUri } from "../rules/constants.ts";
+import { isInside } from "../support/paths.ts";
 import { messageOf } from "../support/user-error.ts";
 import { Rerun } from "./rerun.ts";
 import { elapsed, type Terminal } from "./terminal.ts";
-import type { WidgetDocument } from "./upstream/worker-process.ts";
+import type { WidgetSupply } from "./upstream/load-app.ts";
+import type { WidgetText } from "./upstream/worker/messages.ts";
 
 const KEPT_SOURCE_MAPS = 50;
+/** Lets the first requests go ahead of compiles that nobody waits for. */
+const BACKGROUND_DELAY_MS = 50;
+
+export interface WidgetDocument {
+  name: string;
+  /** The last version that compiled. */
+  parts: string[];
+  error?: string;
+}
 
 interface Entry extends WidgetDocument {
   file: string;
@@ -22,24 +36,39 @@ interface Entry extends WidgetDocument {
   wasSaved?: boolean;
 }
 
-export interface WidgetStoreOptions {
-  project: Project;
-  mode: Mode;
-  terminal: Terminal;
-  onCompiled(document: WidgetDocument, inputs: Set<string>, isEdit: boolean): void;
+interface Events {
+  compiled: [name: string, inputs: Set<string>];
+  /** Follows "compiled", unless that was the widget's first. */
+  edited: [name: string];
+  /** Widgets were added or removed. */
+  "set-changed": [];
 }
 
 /** The current state of every widget. A save recompiles only the widgets that it touches. */
-export class WidgetStore {
-  readonly #options: WidgetStoreOptions;
+export class WidgetStore extends EventEmitter<Events> {
+  readonly #mode: Mode;
+  readonly #terminal: Terminal;
   readonly #entries = new Map<string, Entry>();
-  readonly #libraries: Libraries;
+  #project: Project;
+  #libraries: Libraries;
   #scanError: string | undefined;
 
-  constructor(options: WidgetStoreOptions) {
-    this.#options = options;
-    this.#libraries = new Libraries(options.project.root, options.mode);
+  constructor(project: Project, mode: Mode, terminal: Terminal) {
+    super();
+    this.#project = project;
+    this.#mode = mode;
+    this.#terminal = terminal;
+    this.#libraries = new Libraries(project.root, mode);
   }
+
+  readonly supply: WidgetSupply = {
+    names: () => this.names,
+    text: (name) => this.text(name),
+    subscribe: (listener) => {
+      this.prependListener("compiled", listener).prependListener("set-changed", listener);
+      return () => void this.off("compiled", listener).off("set-changed", listener);
+    },
+  };
 
   get names(): string[] {
     return [...this.#entries.keys()].sort();
@@ -49,15 +78,56 @@ export class WidgetStore {
     return [this.#scanError, ...[...this.#entries.values()].map(({ error }) => error)].flatMap((error) => error ?? []);
   }
 
+  /** The widget whose file a URI stands for, by the config or by its form. */
+  nameOf(uri: unknown): string | undefined {
+    const { uris } = this.#project;
+    const name = Object.hasOwn(uris, String(uri)) ? uris[String(uri)] : widgetNameIn(uri);
+    return name !== undefined && this.#entries.has(name) ? name : undefined;
+  }
+
+  uriOf(name: string): string {
+    return Object.entries(this.#project.uris).find(([, mapped]) => mapped === name)?.[0] ?? widgetUri(name);
+  }
+
+  errorOf(name: string): string | undefined {
+    return this.#entries.get(name)?.error;
+  }
+
+  /** Starts afresh, after a change to the config or the installed packages. */
+  reset(project: Project): void {
+    void this.dispose();
+    this.#project = project;
+    this.#libraries = new Libraries(project.root, this.#mode);
+    this.#rescan();
+    this.emit("set-changed");
+  }
+
+  onChange(paths: string[]): void {
+    const isNewOrGone = (path: string): boolean => isInside(this.#project.widgetFolder, path) && !this.#isSource(path);
+    if (paths.some(isNewOrGone) && this.#rescan()) this.emit("set-changed");
+    this.#recompile(paths);
+  }
+
+  /** Compiles what nobody has read yet, so that its errors show. */
+  async compileRest(): Promise<void> {
+    await delay(BACKGROUND_DELAY_MS);
+    for (const name of this.names) await this.document(name);
+  }
+
+  /** With the shell to show a compile error, a broken widget can still be read. */
+  async text(name: string): Promise<WidgetText> {
+    const { parts, error } = await this.document(name);
+    return { name, html: parts.join(""), error: this.#mode === "live" ? undefined : error };
+  }
+
   /** Looks for widgets that were added, moved or removed. Gives whether there were any. */
-  rescan(): boolean {
-    const { project, terminal } = this.#options;
+  #rescan(): boolean {
     let files: Map<string, string>;
     try {
-      files = findWidgets(project);
+      files = findWidgets(this.#project);
       this.#scanError = undefined;
     } catch (error) {
-      if (this.#scanError !== messageOf(error)) terminal.log("widgets", messageOf(error), "error");
+      if (this.#scanError !== messageOf(error)) this.#terminal.log("widgets", messageOf(error), "error");
       this.#scanError = messageOf(error);
       return false;
     }
@@ -81,12 +151,12 @@ export class WidgetStore {
   }
 
   /** Whether a path is a file that a widget was compiled from, and is still there. */
-  isSource(path: string): boolean {
+  #isSource(path: string): boolean {
     return [...this.#entries.values()].some(({ inputs }) => inputs?.has(path)) && existsSync(path);
   }
 
   /** Any file may matter to a widget that doesn't compile, or whose inputs are just being found. */
-  recompile(paths: string[]): void {
+  #recompile(paths: string[]): void {
     for (const entry of this.#entries.values()) {
       const { inputs, error, rerun } = entry;
       const isTouched = paths.some((path) => inputs?.has(path));
@@ -123,12 +193,16 @@ export class WidgetStore {
     );
   }
 
+  #announce(name: string, inputs: Set<string>, isEdit: boolean): void {
+    this.emit("compiled", name, inputs);
+    if (isEdit) this.emit("edited", name);
+  }
+
   async #compile(entry: Entry): Promise<void> {
-    const { project, mode, terminal, onCompiled } = this.#options;
     // The HTML parser loads now, not before the first tools/list.
     entry.compiler ??= new (await import("../compiler/widget-compiler.ts")).WidgetCompiler(
-      project,
-      mode,
+      this.#project,
+      this.#mode,
       this.#libraries,
     );
     const started = performance.now();
@@ -143,13 +217,13 @@ export class WidgetStore {
       entry.wasSaved = false;
       entry.error = outcome;
       entry.inputs ??= new Set([entry.file]);
-      onCompiled(entry, entry.inputs, isEdit);
-      return terminal.log(`widget ${entry.name}`, outcome, "error");
+      this.#announce(entry.name, entry.inputs, isEdit);
+      return this.#terminal.log(`widget ${entry.name}`, outcome, "error");
     }
     // A page that was patched in place still runs code of earlier compiles.
     const sourceMaps = [...entry.sourceMaps].filter(([url]) => !outcome.sourceMaps.has(url)).slice(-KEPT_SOURCE_MAPS);
     Object.assign(entry, outcome, { error: undefined, sourceMaps: new Map([...sourceMaps, ...outcome.sourceMaps]) });
-    onCompiled(entry, outcome.inputs, isEdit);
-    if (isEdit) terminal.log(`widget ${entry.name}`, `rebuilt in ${elapsed(started)}`);
+    this.#announce(entry.name, outcome.inputs, isEdit);
+    if (isEdit) this.#terminal.log(`widget ${entry.name}`, `rebuilt in ${elapsed(started)}`);
   }
 }

@@ -22,6 +22,16 @@ export function widgetUri(name: string): string {
   return `ui://widgets/${encodeURIComponent(name)}.html`;
 }
 
+/** The name in a widget's URI, bare or with any hash: hosts keep asking for the URI that they first saw. */
+export function widgetNameIn(uri: unknown): string | undefined {
+  const encoded = /^ui:\/\/widgets\/([^/?#]+?)(?:\.[a-f\d]{12})?\.html$/.exec(String(uri))?.[1];
+  try {
+    return encoded && decodeURIComponent(encoded).normalize();
+  } catch {
+    return undefined;
+  }
+}
+
 export function capabilitiesSupportApps(clientCapabilities: unknown): boolean {
   const { extensions } = (clientCapabilities ?? {}) as { extensions?: Record<string, { mimeTypes?: unknown } | null> };
   const mimeTypes = extensions?.[UI_EXTENSION]?.mimeTypes;

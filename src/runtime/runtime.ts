@@ -20,8 +20,6 @@ export interface RuntimeOptions {
   app: unknown;
   widgets: WidgetSource;
   report: Report;
-  /** Adds to each server after the runtime has. Dev's reload channel comes in here. */
-  extend?(server: McpServer, ctx: FactoryContext): void;
 }
 
 /** The user's app with its widgets. Dev and every build target serve one of these. */
@@ -51,7 +49,7 @@ function asFactory(app: unknown): AppFactory {
   );
 }
 
-export function createRuntime({ app, widgets, report, extend }: RuntimeOptions): Runtime {
+export function createRuntime({ app, widgets, report }: RuntimeOptions): Runtime {
   const factory = asFactory(app);
   const { definition } = factory;
   if (definition) assertServable(definition);
@@ -84,18 +82,15 @@ export function createRuntime({ app, widgets, report, extend }: RuntimeOptions):
     }
     const tools = toolLayer(server, { catalog, report, unmirrored });
     const resources = resourceLayer(server, catalog, definition?.listWidgets !== false);
-    // `extend` wraps the server's handlers, so the layers must be inside those.
-    addLayers(server, [...guards, tools, resources], modern && !extend);
+    addLayers(server, [...guards, tools, resources]);
     return asOwnClass(server);
   }
 
-  async function createServer(ctx: FactoryContext): Promise<McpServer> {
+  function createServer(ctx: FactoryContext): Promise<McpServer> {
     const guards: Layer[] = [];
     if (access) guards.push(accessLayer(access, ctx.identity));
     if (ctx.requestInfo) guards.push(timeLimit);
-    const server = await createWith(guards, ctx);
-    extend?.(server, ctx);
-    return server;
+    return createWith(guards, ctx);
   }
 
   async function speaksModern(): Promise<boolean> {

@@ -46,9 +46,9 @@ export function ensureHandlers(server: McpServer): void {
 }
 
 /** The first layer is the outermost. The user's own middleware, which is there already, is outside them all. */
-export function addLayers(server: McpServer, layers: Layer[], hasMiddleware = isV2(server)): void {
+export function addLayers(server: McpServer, layers: Layer[]): void {
   const entries = layers.flatMap((layer) => Object.entries(layer));
-  if (hasMiddleware) {
+  if (isV2(server)) {
     for (const [method, middleware] of entries) {
       server.server.use(method, (request, ctx, next) => middleware({ params: {}, ...request }, ctx, next));
     }

@@ -1,5 +1,5 @@
 import type { McpServer, Resource } from "@modelcontextprotocol/server";
-import { APP_MIME_TYPE, widgetUri } from "../rules/constants.ts";
+import { APP_MIME_TYPE, widgetNameIn, widgetUri } from "../rules/constants.ts";
 import { RESOURCE_UI_KEYS } from "../rules/resource-rules.ts";
 import type { WidgetOptions } from "./app-definition.ts";
 import { withChatGptResourceKeys } from "./chatgpt-meta.ts";
@@ -7,8 +7,6 @@ import type { AppContext } from "./define-tool.ts";
 import { registeredResource } from "./sdk-internals.ts";
 import { sha256Hex } from "./sha256.ts";
 import type { WidgetSource } from "./widget-source.ts";
-
-const WIDGET_URI = /^ui:\/\/widgets\/([^/?#]+?)(?:\.[a-f\d]{12})?\.html$/;
 
 /** The widgets that an app serves: the compiled files, with the settings and computed widgets of `defineApp`. */
 export class WidgetCatalog {
@@ -25,14 +23,9 @@ export class WidgetCatalog {
     return [...new Set([...this.#source.names(), ...computed])];
   }
 
-  /** The widget that a URI names, bare or with any hash: hosts keep asking for the URI that they first saw. */
   nameOf(uri: unknown): string | undefined {
-    try {
-      const name = decodeURIComponent(WIDGET_URI.exec(String(uri))?.[1] ?? "").normalize();
-      return this.#source.has(name) || this.#options.get(name)?.html ? name : undefined;
-    } catch {
-      return undefined;
-    }
+    const name = widgetNameIn(uri) ?? "";
+    return this.#source.has(name) || this.#options.get(name)?.html ? name : undefined;
   }
 
   /** The URI to advertise. In a build it changes with the widget's content and metadata, as hosts cache by it. */

@@ -1,9 +1,12 @@
 import { type ChildProcess, type SpawnOptions, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import type { Socket } from "node:net";
+import { setTimeout as delay } from "node:timers/promises";
 import spawn from "cross-spawn";
 
 const IS_WINDOWS = process.platform === "win32";
 const GRACE_SECONDS = 2;
+const LOOK_MS = 5;
 
 /** `read` returns when its pipe closes, which the system does however we end. */
 const WATCHDOG = `read -r _
@@ -48,4 +51,27 @@ export function signalGroup({ pid }: ChildProcess, signal: "SIGTERM" | "SIGKILL"
   } catch {
     // The whole group has ended already.
   }
+}
+
+function isGroupAlive(child: ChildProcess): boolean {
+  if (child.pid === undefined) return false;
+  if (IS_WINDOWS) return child.exitCode === null && child.signalCode === null;
+  try {
+    return process.kill(-child.pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Asks a child's group to end, and insists after a while. It waits for the whole group: `npm start` or `go run` may be
+ * gone while the server that it started still holds its port.
+ */
+export async function stopGroup(child: ChildProcess): Promise<void> {
+  if (!isGroupAlive(child)) return;
+  signalGroup(child, "SIGTERM");
+  const deadline = performance.now() + GRACE_SECONDS * 1000;
+  while (isGroupAlive(child) && performance.now() < deadline) await delay(LOOK_MS);
+  if (isGroupAlive(child)) signalGroup(child, "SIGKILL");
+  if (child.exitCode === null && child.signalCode === null) await once(child, "exit");
 }

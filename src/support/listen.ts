@@ -9,13 +9,16 @@ export interface ListenOptions {
   port?: number;
   /** Where the search for a free port starts when `port` is left out. */
   defaultPort: number;
+  /** One that the search passes over, as another program is about to take it. */
+  avoidedPort?: number;
 }
 
 const PORTS_TRIED = 100;
 
 /** Binds the server and gives its origin, such as `http://127.0.0.1:3000`. */
-export async function listen(server: Server, { host, port, defaultPort }: ListenOptions): Promise<string> {
+export async function listen(server: Server, { host, port, defaultPort, avoidedPort }: ListenOptions): Promise<string> {
   for (let candidate = port ?? defaultPort; ; candidate++) {
+    if (port === undefined && candidate === avoidedPort) continue;
     try {
       await once(server.listen(candidate, host), "listening");
       const bound = server.address() as AddressInfo;

@@ -65,10 +65,10 @@ export class AppSession {
   }
 
   /** Connects, or leaves nothing running. */
-  static async start(options: AppOptions): Promise<AppSession> {
+  static async start(options: AppOptions, { needsWidgets = true } = {}): Promise<AppSession> {
     const mistake = settingMistake("profile", options.host ?? "spec");
     if (mistake) throw new UserError(mistake);
-    const session = await AppSession.#create(options);
+    const session = await AppSession.#create(options, needsWidgets);
     try {
       await session.connection.client();
       return session;
@@ -79,7 +79,7 @@ export class AppSession {
     }
   }
 
-  static async #create(options: AppOptions): Promise<AppSession> {
+  static async #create(options: AppOptions, needsWidgets: boolean): Promise<AppSession> {
     const { root, url, command, token } = options;
     const headers = Object.fromEntries(new Headers(options.headers));
     if (token !== undefined) headers.authorization = `Bearer ${token}`;
@@ -88,7 +88,7 @@ export class AppSession {
       return new AppSession({ url, headers }, options);
     }
     if (command) return new AppSession({ command: command[0], args: command.slice(1), cwd: root }, options);
-    const served = await (await import("../dev/serve-project.ts")).serveProject(root);
+    const served = await (await import("../dev/serve-project.ts")).serveProject({ root, headers, needsWidgets });
     return new AppSession({ url: served.url, headers }, options, served);
   }
 

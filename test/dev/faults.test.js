@@ -58,13 +58,13 @@ test("stray errors are shown with their places, and the server goes on", async (
   await recovers(app);
 });
 
-test("an endless loop in a tool holds up no other call for long, and is shown with its place", async () => {
+test("an endless loop in a tool fails no other call, and is shown with its place", async () => {
   const tools = '{ name: "spin", handler() { console.log("spinning");\nwhile (true) {} } }';
   const app = await devApp({ "src/server.ts": versioned("1", { tools }) });
   const spinning = callText(app.client, "spin").catch((error) => error.message);
   await app.dev.waitFor(/spinning/);
   expect(await callText(app.client, "version")).toBe("1");
-  await app.dev.waitFor(/blocked for 5 s[\s\S]*at src\/server\.ts:[56]:/);
+  await app.dev.waitFor(/blocked for 10 s[\s\S]*at src\/server\.ts:[56]:/);
   expect(await spinning).toMatch(/process ended during this call/);
   expect(app.dev.output.match(/spinning/g)).toHaveLength(1);
   await recovers(app);

@@ -104,6 +104,13 @@ test("the terminal shows each refused name once, with the flag that admits it", 
   ]);
 });
 
+test("/healthz says whether the server is up", async () => {
+  const { dev, save } = await devApp({ "src/server.ts": "const = 1;" });
+  expect(await get(dev.origin, "/healthz")).toMatchObject({ status: 503, body: '{"status":"down"}' });
+  save("2");
+  await expect.poll(() => get(dev.origin, "/healthz")).toMatchObject({ status: 200, body: '{"status":"ok"}' });
+});
+
 test("no route serves a project's files", async () => {
   const { dev } = await devApp({ ".env": "KEY=hunter2", "secret.html": "hunter2", "widgets/a.html": "" });
   for (const path of [
@@ -156,11 +163,16 @@ test.each(["SIGINT", "SIGKILL"])("%s leaves no process behind", async (signal) =
   const top =
     'import { spawn } from "node:child_process"; spawn("sleep", ["600"]); process.on("SIGTERM", () => {}); setInterval(() => {}, 10);';
   const env = { TMPDIR: scratchFolder(), NODE_DISABLE_COMPILE_CACHE: "1" };
-  const { dev, client, project } = await devApp({ "src/server.ts": versioned("1", { top }) }, { env });
+  const tools = '{ name: "spin", handler() { console.log("spinning"); while (true) {} } }';
+  const { dev, client, project } = await devApp({ "src/server.ts": versioned("1", { top, tools }) }, { env });
   await callText(client, "version");
   await dev.waitFor(/call version ok in \d+ ms/);
-  // Dev, esbuild, the worker, its child and the spare.
-  await expect.poll(() => processTree(dev.child.pid)).toHaveLength(5);
+  // Dev, esbuild, the worker, its child and the spare, and the shells that watch over those two.
+  await expect.poll(() => processTree(dev.child.pid)).toHaveLength(7);
+  if (signal === "SIGKILL") {
+    void callText(client, "spin").catch(() => {});
+    await dev.waitFor(/spinning/);
+  }
   const tree = processTree(dev.child.pid);
   dev.child.kill(signal);
   await expect.poll(() => tree.filter(({ pid }) => isRunning(pid))).toEqual([]);

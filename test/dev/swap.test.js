@@ -29,7 +29,7 @@ function testSwaps(kind, stdio) {
   const call = (client, name, options) =>
     kind === "v1" ? client.callTool({ name }, undefined, options) : client.callTool({ name }, options);
 
-  test("sees each save in its next call, while the old version finishes its own and ends", async () => {
+  test("has its running call finished by the old version, which then ends before the new one loads", async () => {
     const top = `${FS} setInterval(() => {}, 10); const child = spawn("sleep", ["600"]);`;
     const tools = `${WAITING}, { name: "child", handler: () => text(child.pid) }`;
     const { project, client, save } = await devApp(
@@ -39,18 +39,17 @@ function testSwaps(kind, stdio) {
     const pids = [await callText(client, "pid"), await callText(client, "child")];
     const waiting = callText(client, "wait");
     await expect.poll(() => logOf(project)).toBe("started\n");
-    for (const label of ["2", "3"]) {
-      save(label);
-      await expect.poll(() => callText(client, "version")).toBe(label);
-    }
+    for (const label of ["2", "3"]) save(label);
+    expect(await callText(client, "version")).toBe("1");
     expect(pids.map(isRunning)).toEqual([true, true]);
     appendFileSync(project.path("go.log"), "");
     expect(await waiting).toBe("finished");
-    await expect.poll(() => pids.filter(isRunning)).toEqual([]);
+    await expect.poll(() => callText(client, "version")).toBe("3");
+    expect(pids.filter(isRunning)).toEqual([]);
     expect(logOf(project)).toBe("started\n");
   });
 
-  test("can cancel a call, even one that an old version is running", async () => {
+  test("can cancel a call, even one that a save is waiting for", async () => {
     const { project, client, save } = await devApp(
       { "src/server.ts": versioned("1", { top: FS, tools: WAITING }) },
       { kind, stdio },
@@ -60,11 +59,11 @@ function testSwaps(kind, stdio) {
     const waiting = call(client, "wait", { signal: cancel.signal }).catch(() => "cancelled");
     await expect.poll(() => logOf(project)).toBe("started\n");
     save("2");
-    await expect.poll(() => callText(client, "version")).toBe("2");
     cancel.abort();
     expect(await waiting).toBe("cancelled");
     await expect.poll(() => logOf(project)).toBe("started\naborted\n");
-    await expect.poll(() => isRunning(pid)).toBe(false);
+    await expect.poll(() => callText(client, "version")).toBe("2");
+    expect(isRunning(pid)).toBe(false);
   });
 
   test("hears list_changed when a list really changed", async () => {
@@ -136,6 +135,29 @@ test.each(["legacy", "modern"])(
   },
 );
 
+test("over stdio a result is JSON, as it is from a build", async () => {
+  const tools = `{ name: "user", mirror: false, handler: () => ({ ...text("Ada"), structuredContent: {
+    site: new URL("https://example.com/ada"), account: { hash: "secret", toJSON: () => "hidden" }, greet() {} } }) },
+    { name: "big", handler: () => ({ ...text("Big"), _meta: { count: 1n } }) }`;
+  const { client } = await devApp({ "src/server.ts": versioned("1", { tools }) }, { stdio: true });
+  const { structuredContent } = await client.callTool({ name: "user" });
+  expect(structuredContent).toEqual({ site: "https://example.com/ada", account: "hidden" });
+  void client.callTool({ name: "big" }).catch(() => {});
+  expect(await callText(client, "version")).toBe("1");
+});
+
+test("a server that rewrites a file which it imports is not restarted for ever", async () => {
+  const top = `import { writeFileSync } from "node:fs"; import state from "../state.json";
+    writeFileSync("state.json", JSON.stringify({ starts: state.starts + 1 }));`;
+  const { client, dev, save } = await devApp({ "state.json": '{ "starts": 0 }' });
+  save("2", { top });
+  await dev.waitFor(/state\.json changes each time the server starts/);
+  const pid = await callText(client, "pid");
+  expect(await callText(client, "pid")).toBe(pid);
+  save("3");
+  await expect.poll(() => callText(client, "version")).toBe("3");
+});
+
 test("an old version whose call never ends is stopped at the deadline, and the caller is told", {
   tags: ["slow"],
   timeout: 180_000,
@@ -146,7 +168,7 @@ test("an old version whose call never ends is stopped at the deadline, and the c
   await expect.poll(() => logOf(project)).toBe("started\n");
   save("2");
   expect(await outcome).toMatch(/ended/);
-  await dev.waitFor(/A replaced copy was ended/);
+  await dev.waitFor(/The save waits for wait to end[\s\S]*The old version was ended, as wait outlasted 60 s/);
   await expect.poll(() => isRunning(pid)).toBe(false);
   expect(await callText(client, "version")).toBe("2");
 });

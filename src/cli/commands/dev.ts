@@ -1,10 +1,18 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { collect, collectHeader, examples, parsePort } from "../options.ts";
+
+function parseUrl(value: string): string {
+  if (/^https?:\/\//i.test(value) && URL.canParse(value)) return value;
+  throw new InvalidArgumentError("Write it like http://localhost:8000/mcp.");
+}
 
 export function registerDev(program: Command): void {
   program
     .command("dev")
     .description("serve the app, and reload its widgets and server on each save")
+    .usage("[options] [-- command...]")
+    .argument("[command...]", "after --: a command that runs your own server, in any language, on stdio or at --url")
+    .option("--url <url>", "the MCP endpoint of your own server, which dev then stands in front of", parseUrl)
     .option("--port <number>", "the port to use (default: 3000, or the next free one)", parsePort)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--no-open", "don't open the workbench in a browser")
@@ -12,7 +20,7 @@ export function registerDev(program: Command): void {
     .option("--stdio", "also speak MCP on stdin and stdout, for a desktop host")
     .option("--allow-host <name>", "accept this name in Host and Origin headers (repeatable)", collect)
     .option("--tunnel", "give /mcp a public URL for claude.ai and ChatGPT, through your cloudflared")
-    .option("--header <header>", "a header that the workbench and preview send to the app (repeatable)", collectHeader)
+    .option("--header <header>", "a header that dev and its pages send to the server (repeatable)", collectHeader)
     .option("--root <folder>", "the project (default: the one around the working folder)")
     .addHelpText(
       "after",
@@ -20,8 +28,18 @@ export function registerDev(program: Command): void {
         "mcp-app dev",
         "mcp-app dev --port 8080 --no-open",
         "mcp-app dev --tunnel",
+        "mcp-app dev -- python server.py",
+        "mcp-app dev --url http://localhost:8000/mcp -- npm start",
         "mcp-app dev --stdio --root ~/my-app",
       ),
     )
-    .action(async (options) => (await import("../../dev/dev.ts")).dev(options));
+    .action(async (words: string[], { url, ...options }, dev: Command) => {
+      if (words.length > 0 && !process.argv.includes("--"))
+        dev.error(
+          `error: too many arguments. To run a server's command, put -- first: mcp-app dev -- ${words.join(" ")}`,
+        );
+      const command = words.length > 0 ? words : undefined;
+      const server = url || command ? { url, command } : undefined;
+      await (await import("../../dev/dev.ts")).dev({ ...options, server });
+    });
 }

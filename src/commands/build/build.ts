@@ -94,6 +94,6 @@ export async function build(options: BuildOptions): Promise<void> {
   try {
     await buildTarget(await loadProject(root), options.target, worker);
   } finally {
-    worker?.signal("SIGKILL");
+    worker?.kill();
   }
 }

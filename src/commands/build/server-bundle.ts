@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { BuildOptions, Metafile, Plugin } from "esbuild";
 import { englishZod } from "../../compiler/english-zod.ts";
 import { assertEntryExists, OUR_SERVER, SDK_SERVER } from "../../compiler/server-options.ts";
-import type { WidgetDocument } from "../../dev/upstream/worker-process.ts";
+import type { WidgetDocument } from "../../dev/widget-store.ts";
 import type { Project } from "../../project/project.ts";
 import { compiled, esbuild } from "../../support/esbuild.ts";
 import { distPath, packageRoot } from "../../support/package.ts";

@@ -1,6 +1,8 @@
 import { DevServerBundler } from "../../compiler/dev-server-bundle.ts";
+import { loadApp, type WidgetSupply } from "../../dev/upstream/load-app.ts";
 import { tidyStack } from "../../dev/upstream/stacks.ts";
-import type { WidgetDocument, WorkerProcess } from "../../dev/upstream/worker-process.ts";
+import type { WorkerProcess } from "../../dev/upstream/worker-process.ts";
+import type { WidgetDocument } from "../../dev/widget-store.ts";
 import type { Project } from "../../project/project.ts";
 import { findWidgets } from "../../project/widget-files.ts";
 import { formatFinding } from "../../rules/finding.ts";
@@ -18,21 +20,21 @@ export async function validateApp(
 ): Promise<Inspection> {
   const bundler = new DevServerBundler(project);
   const bundle = await bundler.bundle().finally(() => bundler.dispose());
-  worker.sendWidgets(bundle.takesWidgets ? await widgets : [], { names: [...findWidgets(project).keys()] });
-
+  const supply: WidgetSupply = {
+    names: () => [...findWidgets(project).keys()],
+    async text(name) {
+      const compiled = await widgets.catch(() => []);
+      return { name, html: compiled.find((widget) => widget.name === name)?.parts.join("") ?? "" };
+    },
+  };
   let thrown = "";
   worker.on("message", (message) => {
     if (message.type === "event" && message.event.type === "error") thrown ||= String(message.event.error);
   });
-  const deadline = setTimeout(() => {
-    thrown = `It didn't finish loading in ${DEADLINE_MS / 1000} s.`;
-    worker.signal("SIGKILL");
-  }, DEADLINE_MS);
-  const { failure } = await worker.load(bundle.file, false);
-  const inspection = failure ? undefined : (await worker.ask({ type: "inspect" }, "inspected"))?.inspection;
-  clearTimeout(deadline);
+  const start = await loadApp(worker, { root: project.root, bundle, widgets: supply, deadlineMs: DEADLINE_MS });
+  const inspection = start.outcome === "started" ? await start.copy.app?.inspect() : undefined;
   if (!inspection) {
-    const cause = tidyStack(thrown || failure || (await worker.exited), project.root);
+    const cause = start.outcome === "failed" ? start.cause : tidyStack(thrown || (await worker.exited), project.root);
     throw new UserError(`The server doesn't start: ${cause}${/^\w*Error/.test(cause) ? `\n${WAY_OUT}` : ""}`);
   }
 

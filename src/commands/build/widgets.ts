@@ -1,6 +1,6 @@
 import { Libraries } from "../../compiler/libraries.ts";
 import { WidgetCompiler } from "../../compiler/widget-compiler.ts";
-import type { WidgetDocument } from "../../dev/upstream/worker-process.ts";
+import type { WidgetDocument } from "../../dev/widget-store.ts";
 import type { Project } from "../../project/project.ts";
 import { findWidgets } from "../../project/widget-files.ts";
 import { shortHash } from "../../support/hash.ts";

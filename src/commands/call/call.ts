@@ -67,7 +67,10 @@ export async function call(name: string | undefined, json: string | undefined, f
   const { url, root, header, apps, protocolVersion, timeout } = flags;
   const args = (await readObject(json, "the arguments")) ?? {};
   const onElicit = answerWith(await readObject(flags.answer, "the answer"));
-  const session = await AppSession.start({ url, root, headers: header, apps, protocolVersion });
+  const session = await AppSession.start(
+    { url, root, headers: header, apps, protocolVersion },
+    { needsWidgets: false },
+  );
   try {
     if (name === undefined) {
       const tools = await session.tools();

@@ -2,7 +2,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { preflightHeaders, sharingHeaders } from "../../runtime/http/cors.ts";
 import type { Terminal } from "../terminal.ts";
-import type { HttpBridge } from "./http-bridge.ts";
+import type { HttpFront } from "./http-front.ts";
 
 /** Anyone can send made-up names, so what they can make us keep and print is bounded. */
 const MAX_REFUSALS_SHOWN = 100;
@@ -24,12 +24,12 @@ export function refusalPrinter(terminal: Terminal): (message: string) => void {
 }
 
 /** Serves an MCP request that the guard has admitted. If a page sent it, that page may read the answer. */
-export async function serveAdmitted(bridge: HttpBridge, req: IncomingMessage, res: ServerResponse): Promise<void> {
+export async function serveAdmitted(front: HttpFront, req: IncomingMessage, res: ServerResponse): Promise<void> {
   const { origin, "access-control-request-headers": requestedHeaders } = req.headers;
-  if (origin === undefined) return bridge.handle(req, res);
+  if (origin === undefined) return front.handle(req, res);
   for (const [name, value] of sharingHeaders(origin)) res.setHeader(name, value);
   res.setHeader("vary", "origin");
   // Answered here, so that the page can read the error of an app that doesn't start.
   if (req.method === "OPTIONS") return void res.writeHead(204, preflightHeaders(requestedHeaders)).end();
-  return bridge.handle(req, res);
+  return front.handle(req, res);
 }

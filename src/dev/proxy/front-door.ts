@@ -1,11 +1,12 @@
-import { createServer, type RequestListener } from "node:http";
+import { createServer, type RequestListener, type ServerResponse } from "node:http";
 import { type ListenOptions, listen } from "../../support/listen.ts";
 import { createLocalGuard } from "../../support/local-guard.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { PageOptions, Pages } from "../pages.ts";
 import type { DevSession } from "../session.ts";
 import { isMcpRoute, refusalPrinter, serveAdmitted } from "./door-policy.ts";
-import { HttpBridge } from "./http-bridge.ts";
+import { HttpFront } from "./http-front.ts";
+import type { McpProxy } from "./proxy.ts";
 
 /** Room for a preview link whose 200,000 characters each take nine when encoded. */
 const MAX_HEADER_BYTES = 2 * 1024 * 1024;
@@ -13,6 +14,7 @@ const MAX_HEADER_BYTES = 2 * 1024 * 1024;
 export interface FrontDoorOptions extends ListenOptions, Pick<PageOptions, "allowHosts" | "headers" | "terminal"> {
   /** False serves nothing but MCP. */
   pages: boolean;
+  proxy: McpProxy;
 }
 
 export interface FrontDoor {
@@ -20,18 +22,25 @@ export interface FrontDoor {
   close(): Promise<void>;
 }
 
+function answerHealth({ supervisor }: DevSession, res: ServerResponse): void {
+  const isUp = supervisor.state === "serving";
+  res.writeHead(isUp ? 200 : 503, { "content-type": "application/json" });
+  res.end(JSON.stringify({ status: isUp ? "ok" : supervisor.state }));
+}
+
 /** The one address that stays open while the code behind it changes. */
 export async function openFrontDoor(session: DevSession, options: FrontDoorOptions): Promise<FrontDoor> {
   // An address given with --host is one of our names.
   const ownNames = /^(127\.0\.0\.1|localhost|0\.0\.0\.0|::1?)$/.test(options.host) ? [] : [options.host];
   const isAllowed = createLocalGuard(options.allowHosts, { ownNames, onRefusal: refusalPrinter(options.terminal) });
-  const bridge = new HttpBridge(session, options.pages);
+  const front = new HttpFront(options.proxy, options.pages);
   let pages: Promise<Pages> | undefined;
 
   const route: RequestListener = async (req, res) => {
     try {
       if (!isAllowed(req, res)) return;
-      if (isMcpRoute(req.url)) return await serveAdmitted(bridge, req, res);
+      if (req.url === "/healthz") return answerHealth(session, res);
+      if (isMcpRoute(req.url)) return await serveAdmitted(front, req, res);
       if (!options.pages) return void res.writeHead(404).end();
       // Express and the workbench load when a page is first asked for, not before the first tools/list.
       pages ??= import("../pages.ts").then(({ createPages }) => createPages(session, { ...options, origin }));

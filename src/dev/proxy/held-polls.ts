@@ -15,11 +15,9 @@ interface Held {
 export class HeldPolls {
   cursor: string = randomUUID().slice(0, 8);
   readonly #held = new Set<Held>();
-  #isClosed = false;
 
   /** Resolves at the next change, or with how long the shell should pause if its poll cannot be held. */
   wait(claim: number, signal: AbortSignal, holdMs: number = HOLD_MS): Promise<number | undefined> {
-    if (this.#isClosed) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       const held: Held = {
         claim,
@@ -38,12 +36,6 @@ export class HeldPolls {
 
   announceChange(): void {
     this.cursor = randomUUID().slice(0, 8);
-    for (const held of this.#held) held.release();
-  }
-
-  /** Sends the shells on to the next version of the server. */
-  close(): void {
-    this.#isClosed = true;
     for (const held of this.#held) held.release();
   }
 }

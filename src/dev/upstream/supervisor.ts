@@ -1,164 +1,195 @@
 import { EventEmitter, once } from "node:events";
-import { setTimeout as delay } from "node:timers/promises";
-import type { DevServerBundle } from "../../compiler/dev-server-bundle.ts";
-import { interruptBlocked, watchForStall } from "./stall.ts";
-import { type PoolOptions, WorkerPool } from "./worker-pool.ts";
-import type { WorkerProcess } from "./worker-process.ts";
+import { messageOf } from "../../support/user-error.ts";
+import { Rerun } from "../rerun.ts";
+import { elapsed, type Terminal } from "../terminal.ts";
+import { type Lease, Tenure } from "./tenure.ts";
+import type { Ending, Source, Start, Version } from "./upstream.ts";
 
-/** How long a replaced version may take to finish its calls. */
-const DRAIN_MS = 60_000;
-const BLOCKED_DRAIN_MS = 5000;
-const LOAD_DEADLINE_MS = 15_000;
-/** A version that ends by itself this soon, with no call running, is taken to be broken. */
-const INFANCY_MS = 3000;
+/** A version that takes longer than this to start is dropped when a newer save is waiting. */
+const PATIENCE_MS = 1000;
+const CAUSES_SHOWN = 3;
 
-/** One state of the user's server. Without a bundle, the worker stands in. */
-export interface Version {
-  bundle?: DevServerBundle;
-  env: Record<string, string>;
+/**
+ * down ──► starting ──► serving ──► starting (a save, or a crash)
+ *             └──► down (nothing starts)
+ */
+type State = { name: "down" } | { name: "starting" } | { name: "serving"; tenure: Tenure } | { name: "closed" };
+
+type Deployment = { outcome: "serving" } | { outcome: "superseded" } | { outcome: "failed"; cause: string };
+
+interface Events {
+  /** A new copy serves. */
+  swap: [Tenure];
+  /** `error` has changed. */
+  outcome: [];
+  state: [];
 }
 
-export interface SupervisorOptions extends PoolOptions {
-  live: boolean;
-  /** Gives a worker what it needs before the user's code runs. */
-  prepare(worker: WorkerProcess, version: Version): Promise<void>;
-  onFault(text: string): void;
-}
+/** Keeps the user's server serving, whatever it does. One copy runs at a time, so each finds its locks and ports free. */
+export class Supervisor extends EventEmitter<Events> {
+  /** Why the latest sources are not what is serving. */
+  error: string | undefined;
+  /** Undefined until the config has loaded. */
+  source: Source | undefined;
+  readonly #terminal: Terminal;
+  readonly #steps = new Rerun(() => this.#step());
+  #state: State = { name: "starting" };
+  /** The versions that have started, newest first. */
+  #good: Version[] = [];
+  /** The saved files that no version has taken in yet. Undefined when no new version is wanted. */
+  #causes: Set<string> | undefined;
+  #start: AbortController | undefined;
+  #retry: NodeJS.Timeout | undefined;
+  #failures = 0;
 
-export interface Serving {
-  worker: WorkerProcess;
-  version: Version;
-  copiedWidgets: string[];
-}
-
-/** Keeps one version of the user's server serving, whatever that code does, and moves from one to the next. */
-export class Supervisor extends EventEmitter<{ swap: [Serving] }> {
-  serving: Serving | undefined;
-  /** Tool calls in flight, kept by the front door: a crash during one is that call's doing. */
-  runningCalls = 0;
-  readonly pool: WorkerPool;
-  readonly #options: SupervisorOptions;
-  #candidate: WorkerProcess | undefined;
-  #previous: Version | undefined;
-  #isClosed = false;
-
-  constructor(options: SupervisorOptions) {
+  constructor(terminal: Terminal) {
     super();
     this.setMaxListeners(0);
-    this.#options = options;
-    this.pool = new WorkerPool(options);
+    this.#terminal = terminal;
   }
 
-  /** Gives up on the version that is loading, as a newer save is waiting. */
-  abandonCandidate(): void {
-    const candidate = this.#candidate;
-    this.#candidate = undefined;
-    candidate?.signal("SIGKILL");
+  get state(): State["name"] {
+    return this.#state.name;
   }
 
-  /** Loads a version and hands over to it. Gives why it failed, or "" if it was abandoned. */
-  async deploy(version: Version): Promise<string | undefined> {
-    const started = await this.#start(version, (worker) => (this.#candidate = worker));
-    this.#candidate = undefined;
-    if (typeof started === "string") return started;
-    this.#previous = this.serving?.version;
-    this.#handOver(started, DRAIN_MS);
-    return undefined;
+  get tenure(): Tenure | undefined {
+    return this.#state.name === "serving" ? this.#state.tenure : undefined;
   }
 
-  /** The serving worker, once it has been seen to be responsive. Nothing is sent to one that is stuck or gone. */
-  async acquire(): Promise<WorkerProcess> {
-    for (;;) {
-      const worker = this.serving?.worker;
-      const waiting = new AbortController();
-      const swapped = once(this, "swap", { signal: waiting.signal }).catch(() => undefined);
-      const pong = worker && (await Promise.race([worker.ping(), swapped]));
-      if (!pong) await swapped;
-      waiting.abort();
-      if (worker && pong && worker === this.serving?.worker) return worker;
-    }
+  /** Undefined when idle. Otherwise it resolves when every save so far has had its outcome. */
+  get running(): Promise<void> | undefined {
+    return this.#steps.running;
+  }
+
+  /** Moves to the source's latest version. `causes` are the saved files, for the terminal. */
+  reload(causes: string[] = []): Promise<void> {
+    this.#causes = new Set([...(this.#causes ?? []), ...causes]);
+    this.#failures = 0;
+    const start = this.#start;
+    if (start) setTimeout(() => start.abort(), PATIENCE_MS).unref();
+    return this.#steps.request();
+  }
+
+  /** Waits while a copy is starting. Gives undefined when the server is down. */
+  async acquire(tool?: string): Promise<Lease | undefined> {
+    while (this.#state.name === "starting") await once(this, "state");
+    return this.tenure?.lease(tool);
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true;
-    await this.pool.close();
+    const { tenure } = this;
+    const start = this.#start;
+    this.#enter({ name: "closed" });
+    clearTimeout(this.#retry);
+    start?.abort();
+    await Promise.all([tenure?.copy.stop(), start && this.running]);
   }
 
-  async #start(version: Version, onTaken?: (worker: WorkerProcess) => void): Promise<Serving | string> {
-    if (this.#isClosed) return "";
-    const worker = this.pool.take(version.env);
-    onTaken?.(worker);
-    await this.#options.prepare(worker, version);
-    let hang: Promise<string> | undefined;
-    const deadline = setTimeout(
-      () => (hang = interruptBlocked(worker, version.bundle, this.#options.root)),
-      LOAD_DEADLINE_MS,
-    );
-    const { failure, copiedWidgets } = await worker.load(version.bundle?.file, this.#options.live);
-    clearTimeout(deadline);
-    this.pool.refill(version.env, version.bundle?.packages ?? []);
-    if (this.#isClosed || (onTaken && this.#candidate !== worker)) return "";
-    if (failure === undefined) return { worker, version, copiedWidgets };
-    void worker.stop();
-    return hang ? `It didn't finish loading in ${LOAD_DEADLINE_MS / 1000} s.\n${await hang}` : failure;
+  #enter(state: State): void {
+    if (this.#state.name === "closed") return;
+    this.#state = state;
+    this.emit("state");
   }
 
-  #handOver(next: Serving, drainMs: number): void {
-    const old = this.serving;
-    const since = performance.now();
-    this.serving = next;
-    this.emit("swap", next);
-    if (old) void this.#retire(old, drainMs);
-    watchForStall(next.worker, (seconds) => {
-      if (this.serving !== next) return;
-      this.#options.onFault(
-        `It has been blocked for ${seconds} s, perhaps by an endless loop. A fresh copy takes over.`,
-      );
-      void this.#replace(next, performance.now() - since < INFANCY_MS + seconds * 1000 && this.runningCalls === 0);
-    });
-    void next.worker.exited.then((how) => {
-      if (this.serving !== next || this.#isClosed) return;
-      this.#options.onFault(how);
-      void this.#replace(next, performance.now() - since < INFANCY_MS && this.runningCalls === 0);
-    });
-  }
+  async #step(): Promise<void> {
+    clearTimeout(this.#retry);
+    const { source, error } = this;
+    if (!source) return this.#enter({ name: "down" });
+    const began = performance.now();
+    const causes = this.#causes && [...this.#causes];
+    this.#causes = undefined;
 
-  /** Starts the same version again or, if that is to blame, the one before. */
-  async #replace(broken: Serving, isToBlame: boolean): Promise<void> {
-    const { env } = broken.version;
-    for (const version of [...(isToBlame ? [] : [broken.version]), this.#previous ?? [], { env }].flat()) {
-      const started = await this.#start(version);
-      if (typeof started === "string") continue;
-      if (this.serving !== broken) return started.worker.stop();
-      if (version !== broken.version) {
-        this.#previous = undefined;
-        const instead = version.bundle
-          ? "The last good version is serving instead."
-          : "It will start again on the next save.";
-        this.#options.onFault(`This version doesn't stay up. ${instead}`);
-      }
-      return this.#handOver(started, BLOCKED_DRAIN_MS);
+    const deployment = causes && (await this.#deploy(source));
+    if (deployment?.outcome === "superseded") {
+      this.#causes = new Set([...(causes ?? []), ...(this.#causes ?? [])]);
+      return;
     }
+    if (!this.tenure) await this.#restore();
+    if (deployment?.outcome === "failed") this.#reportFailure(source, deployment.cause, causes ?? []);
+    if (deployment?.outcome === "serving") this.#reportSuccess(began, causes ?? []);
+    if (this.error !== error) this.emit("outcome");
+    if (this.state === "down" && source.retryDelayMs) this.#retryAfter(source.retryDelayMs(this.#failures++));
   }
 
-  async #retire({ worker, version }: Serving, drainMs: number): Promise<void> {
-    worker.send({ type: "retire" });
-    const waiting = new AbortController();
-    const { signal } = waiting;
-    const isLate =
-      !worker.isIdle &&
-      (await Promise.race([
-        once(worker, "idle", { signal }),
-        worker.exited,
-        delay(drainMs, "late", { signal, ref: false }),
-      ])) === "late";
-    waiting.abort();
-    if (isLate || (drainMs === BLOCKED_DRAIN_MS && worker.isAlive)) {
-      const where = await interruptBlocked(worker, version.bundle, this.#options.root);
-      if (isLate || where) this.#options.onFault(`A replaced copy was ended, as it was still busy.\n${where}`);
+  async #deploy(source: Source): Promise<Deployment> {
+    const isUnwanted = (): boolean => this.#causes !== undefined || this.state === "closed";
+    const version = await source.prepare().catch(messageOf);
+    if (isUnwanted()) return { outcome: "superseded" };
+    if (typeof version === "string") return { outcome: "failed", cause: version };
+
+    const old = this.tenure;
+    await old?.drain(this.#terminal);
+    if (old && isUnwanted()) return { outcome: "superseded" };
+    // Nobody waits for a retry, which will most likely fail again.
+    if (this.#failures === 0) this.#enter({ name: "starting" });
+    await old?.retire();
+    if (source.isForeign) this.#good = [];
+
+    const start = await this.#launch(version);
+    if (start.outcome === "failed") return isUnwanted() ? { outcome: "superseded" } : start;
+    this.#good = [version, ...this.#good.slice(0, 1)];
+    return { outcome: "serving" };
+  }
+
+  /** Brings back the newest version that still starts. */
+  async #restore(): Promise<void> {
+    for (const version of [...this.#good]) {
+      const start = await this.#launch(version);
+      if (start.outcome === "started" || this.#causes) return;
+      this.#good.shift();
+      this.error = start.cause;
+      const prospect = this.#good.length > 0 ? "" : this.source?.recovery;
+      this.#terminal.log("server", `${start.cause}\n${prospect}`, "error");
     }
-    // A cancellation may still be on its way to the handler. It has arrived once the worker's loop has turned.
-    await Promise.race([worker.ping().then(() => worker.ping()), delay(BLOCKED_DRAIN_MS, undefined, { ref: false })]);
-    await worker.stop();
+    this.#enter({ name: "down" });
+  }
+
+  async #launch(version: Version): Promise<Start> {
+    if (this.state === "closed") return { outcome: "failed", cause: "Dev is stopping." };
+    const control = new AbortController();
+    this.#start = control;
+    const start = await version.start({ signal: control.signal, isRetry: this.#failures > 0 });
+    this.#start = undefined;
+    if (start.outcome === "failed") return start;
+    const tenure = new Tenure(start.copy);
+    this.#enter({ name: "serving", tenure });
+    if (this.tenure !== tenure) await start.copy.stop();
+    else this.emit("swap", tenure);
+    void start.copy.ended.then((ending) => this.tenure === tenure && this.#onCrash(tenure, ending));
+    return start;
+  }
+
+  #onCrash(tenure: Tenure, ending: Ending): void {
+    this.#enter({ name: "starting" });
+    this.#terminal.log("server", ending.how, ending.mayBeMeant ? "info" : "error");
+    if (!ending.mayBeMeant && tenure.isToBlameFor(ending)) {
+      this.#good.shift();
+      this.error = ending.how;
+      this.emit("outcome");
+      const instead = this.#good.length > 0 ? "The last good version is serving instead." : this.source?.recovery;
+      this.#terminal.log("server", `This version doesn't stay up. ${instead}`, "error");
+    } else this.#failures = 0;
+    void this.#steps.request();
+  }
+
+  #retryAfter(ms: number): void {
+    this.#retry = setTimeout(() => {
+      this.#causes ??= new Set();
+      void this.#steps.request();
+    }, ms).unref();
+  }
+
+  #reportFailure(source: Source, cause: string, causes: string[]): void {
+    const isNews = cause !== this.error || causes.length > 0;
+    this.error = cause;
+    const prospect = this.tenure ? "The last good version is still serving." : source.recovery;
+    if (isNews) this.#terminal.log("server", `${cause}\n${prospect}`, "error");
+  }
+
+  #reportSuccess(began: number, causes: string[]): void {
+    const files = causes.length > 0 ? ` (${causes.slice(0, CAUSES_SHOWN).join(", ")})` : "";
+    if (this.#failures > 0) this.#terminal.log("server", "is up again");
+    else if (files || this.error) this.#terminal.log("server", `reloaded in ${elapsed(began)}${files}`);
+    this.error = undefined;
   }
 }

@@ -19,10 +19,9 @@ export interface PoolOptions extends Omit<WorkerOptions, "env"> {
   onSpawn(worker: WorkerProcess): void;
 }
 
-/** Every worker of a session, and the spares that are started ahead of need. */
+/** The spare workers, which are started ahead of need. */
 export class WorkerPool {
   readonly #options: PoolOptions;
-  readonly #workers = new Set<WorkerProcess>();
   #spares: Spare[] = [];
   #lastTaken = Number.NEGATIVE_INFINITY;
   #isInBurst = false;
@@ -67,20 +66,19 @@ export class WorkerPool {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await Promise.all([...this.#workers].map((worker) => worker.stop()));
+    const exits = this.#spares.map(({ worker }) => worker.exited);
+    this.dropSpares();
+    await Promise.all(exits);
   }
 
   #dropUnless(isKept: (spare: Spare, index: number) => boolean): void {
     const kept = this.#spares.filter(isKept);
-    for (const { worker } of this.#spares.filter((spare) => !kept.includes(spare))) worker.signal("SIGKILL");
+    for (const { worker } of this.#spares.filter((spare) => !kept.includes(spare))) worker.kill();
     this.#spares = kept;
   }
 
   #adopt(spare: Spare): void {
-    const { worker } = spare;
     this.#spares.push(spare);
-    this.#workers.add(worker);
-    void worker.exited.then(() => this.#workers.delete(worker));
-    this.#options.onSpawn(worker);
+    this.#options.onSpawn(spare.worker);
   }
 }

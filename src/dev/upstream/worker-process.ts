@@ -1,16 +1,10 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { EventEmitter } from "node:events";
+import { OWN_GROUP, signalGroup, stopGroup, tether } from "../../support/child-process.ts";
 import { distPath } from "../../support/package.ts";
-import type { FromWorker, HttpRequest, ServerCode, ToWorker, WidgetUpdate } from "./worker/messages.ts";
+import type { FromWorker, ToWorker } from "./worker/messages.ts";
 
 type Said<Type> = Extract<FromWorker, { type: Type }>;
-export type HttpPart = Said<"http">;
-
-export interface WidgetDocument {
-  name: string;
-  parts: string[];
-  error?: string;
-}
 
 export interface WorkerOptions {
   root: string;
@@ -25,67 +19,38 @@ interface Question {
   resolve(answer: FromWorker | undefined): void;
 }
 
-const KILL_DEADLINE_MS = 2000;
-const hasGroups = process.platform !== "win32";
+const SHUTDOWN_DEADLINE_MS = 2000;
+/** What it said last may still be in the pipe when it has ended. */
+const LAST_WORDS_MS = 10;
 
 /** A worker, as seen from outside. */
-export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr: [string]; idle: [] }> {
+export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr: [string] }> {
   /** Resolves with how it ended, in words. */
   readonly exited: Promise<string>;
   isAlive = true;
   readonly #child: ChildProcess;
-  readonly #exchanges = new Map<number, (part: HttpPart | undefined) => void>();
-  readonly #libraries: string[] = [];
   readonly #questions: Question[] = [];
-  #lastId = 0;
-  #busy = 0;
+  #exitCall: string | undefined;
+  #isStopping = false;
 
   constructor({ root, env, stdout }: WorkerOptions) {
     super();
-    this.setMaxListeners(0);
     this.#child = fork(distPath("worker/entry.js"), {
+      ...OWN_GROUP,
       cwd: root,
       env: { ...process.env, ...env },
       // SIGINT then prints where a blocked worker stands. Two workers idle all day, so their young heap is kept small.
       execArgv: ["--trace-sigint", "--max-semi-space-size=1"],
       serialization: "advanced",
       stdio: ["ignore", stdout, "pipe", "ipc"],
-      // A group of its own, so that whatever the user's code starts ends with it.
-      detached: hasGroups,
     });
-    let exitCall: string | undefined;
+    tether(this.#child);
     this.#child.stderr?.setEncoding("utf8").on("data", (text: string) => this.emit("stderr", text));
-    this.#child.on("message", (message: FromWorker) => {
-      if (message.type === "http") this.#exchanges.get(message.id)?.(message);
-      else if (message.type === "exiting") exitCall = message.stack;
-      else {
-        const index = this.#questions.findIndex(({ type }) => type === message.type);
-        if (index < 0) this.emit("message", message);
-        else this.#questions.splice(index, 1)[0]?.resolve(message);
-      }
-    });
+    this.#child.on("message", (message: FromWorker) => this.#receive(message));
     this.#child.once("disconnect", () => {
       for (const { resolve } of this.#questions.splice(0)) resolve(undefined);
     });
-    const kill = (): void => this.signal("SIGKILL");
-    process.setMaxListeners(0).once("exit", kill);
-    this.#child.once("exit", kill);
-    this.exited = new Promise((resolve) => {
-      const end = (how: string): void => {
-        this.isAlive = false;
-        process.off("exit", kill);
-        for (const exchange of [...this.#exchanges.values()]) exchange(undefined);
-        resolve(how);
-      };
-      this.#child.on(
-        "error",
-        (error) => this.#child.pid === undefined && end(`It could not be started: ${error.message}`),
-      );
-      // Not "close": a program that the user's code detached may hold stderr open for ever.
-      this.#child.once("exit", (code, signal) =>
-        setTimeout(() => end(exitCall ?? `Its process ended with ${signal ?? `code ${code}`}.`), 10),
-      );
-    });
+    this.exited = this.#ending().finally(() => (this.isAlive = false));
   }
 
   send(message: ToWorker): void {
@@ -99,82 +64,48 @@ export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr:
     return new Promise((resolve) => this.#questions.push({ type, resolve: resolve as Question["resolve"] }));
   }
 
-  async load(code: ServerCode, live: boolean): Promise<Omit<Said<"loaded">, "type">> {
-    return (
-      (await this.ask({ type: "load", code, live }, "loaded")) ?? { failure: await this.exited, copiedWidgets: [] }
-    );
+  /** Resolves with true when its event loop has been seen to turn, or with false if it ends first. */
+  async ping(): Promise<boolean> {
+    return (await this.ask({ type: "ping" }, "pong")) !== undefined;
   }
 
-  /** Resolves when its event loop has been seen to turn, or it has ended. */
-  ping(): Promise<unknown> {
-    return this.ask({ type: "ping" }, "pong");
+  interrupt(): void {
+    this.#child.kill("SIGINT");
   }
 
-  sendWidgets(
-    documents: WidgetDocument[],
-    { names, announce = false }: { names?: string[]; announce?: boolean } = {},
-  ): void {
-    const libraryIndex = (element: string): number => {
-      if (!this.#libraries.includes(element)) {
-        this.#libraries.push(element);
-        this.send({ type: "library", element });
-      }
-      return this.#libraries.indexOf(element);
-    };
-    const updates = documents.map(({ name, parts, error }): WidgetUpdate => {
-      return {
-        name,
-        error,
-        parts: parts.map((part, index) => (index > 0 && index < parts.length - 1 ? libraryIndex(part) : part)),
-      };
-    });
-    this.send({ type: "widgets", names, updates, announce });
+  kill(): void {
+    if (this.isAlive) signalGroup(this.#child, "SIGKILL");
   }
 
-  /** Starts an HTTP exchange, and gives a function that aborts it. `onPart` gets undefined if the worker ends first. */
-  http(request: HttpRequest, onPart: (part: HttpPart | undefined) => void): () => void {
-    const id = ++this.#lastId;
-    const release = this.hold();
-    const finish = (): void => {
-      if (this.#exchanges.delete(id)) release();
-    };
-    this.#exchanges.set(id, (part) => {
-      if (!part || part.done) finish();
-      onPart(part);
-    });
-    this.send({ type: "http", id, request });
-    return () => {
-      if (this.#exchanges.has(id)) this.send({ type: "abort", id });
-      finish();
-    };
-  }
-
-  /** Marks work in flight until the returned function is called. */
-  hold(): () => void {
-    this.#busy++;
-    return () => {
-      if (--this.#busy === 0) this.emit("idle");
-    };
-  }
-
-  get isIdle(): boolean {
-    return this.#busy === 0;
-  }
-
-  signal(signal: NodeJS.Signals): void {
-    const { pid } = this.#child;
-    try {
-      if (this.isAlive && pid !== undefined) process.kill(hasGroups ? -pid : pid, signal);
-    } catch {
-      // It has just ended by itself.
-    }
-  }
-
-  /** Asks it to end, so that the user's own SIGTERM handlers run, and then insists. */
+  /** Lets the user's own SIGTERM handlers run, then ends it and all that it has started. */
   async stop(): Promise<void> {
-    this.signal("SIGTERM");
-    const timer = setTimeout(() => this.signal("SIGKILL"), KILL_DEADLINE_MS);
+    if (!this.isAlive) return;
+    this.#isStopping = true;
+    this.send({ type: "stop" });
+    const deadline = setTimeout(() => this.kill(), SHUTDOWN_DEADLINE_MS);
     await this.exited;
-    clearTimeout(timer);
+    clearTimeout(deadline);
+    await stopGroup(this.#child);
+  }
+
+  #receive(message: FromWorker): void {
+    if (message.type === "exiting") this.#exitCall = message.stack;
+    const index = this.#questions.findIndex(({ type }) => type === message.type);
+    if (index < 0) this.emit("message", message);
+    else this.#questions.splice(index, 1)[0]?.resolve(message);
+  }
+
+  #ending(): Promise<string> {
+    return new Promise((resolve) => {
+      this.#child.on("error", (error) => {
+        if (this.#child.pid === undefined) resolve(`It could not be started: ${error.message}`);
+      });
+      // Not "close": a program that the user's code detached may hold stderr open for ever.
+      this.#child.once("exit", (code, signal) => {
+        const end = (): void => resolve(this.#exitCall ?? `Its process ended with ${signal ?? `code ${code}`}.`);
+        if (this.#isStopping) end();
+        else setTimeout(end, LAST_WORDS_MS);
+      });
+    });
   }
 }

@@ -11,9 +11,7 @@ export interface RequestFacts {
   remoteAddress?: string;
   /** The body, if a framework has read it already. */
   parsedBody?: unknown;
-  /** In dev, the widget that this request polls for changes. A poll needs access to it. */
-  polledUri?: string;
-  /** Dev's own traffic, which no rate limit counts. */
+  /** No rate limit counts it. */
   isUnmetered?: boolean;
 }
 
@@ -38,7 +36,7 @@ export async function createAdmission(runtime: Runtime, gate: Gate | undefined, 
     }
   }
 
-  return async (request, { remoteAddress, parsedBody, polledUri, isUnmetered }) => {
+  return async (request, { remoteAddress, parsedBody, isUnmetered }) => {
     const address = isUnmetered ? undefined : limiter?.ofAddress(request, remoteAddress);
     const authInfo = gate && (await authenticate(request, address));
     const identity = authInfo?.extra.identity;
@@ -49,7 +47,6 @@ export async function createAdmission(runtime: Runtime, gate: Gate | undefined, 
     const body = await readBody(request, bodyBytes, parsedBody);
     if (Array.isArray(body) && body.length > 1) await account?.spend(body.length - 1);
     if (gate && identity) {
-      if (polledUri !== undefined) gate.authorize(runtime.access?.ofResource(polledUri), identity);
       for (const { method, params } of [body].flat().filter(isRecord))
         if (isRecord(params)) gate.authorize(runtime.access?.ofRequest(method, params), identity);
     }

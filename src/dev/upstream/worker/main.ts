@@ -1,89 +1,55 @@
 // The process that runs one version of the user's server. It starts as a spare, with the SDK loaded, and ends with that version.
 import module from "node:module";
 import { pathToFileURL } from "node:url";
-import type { JSONRPCMessage, Tool, Transport } from "@modelcontextprotocol/server";
+import type { Transport } from "@modelcontextprotocol/server";
 import { serveConnection } from "../../../runtime/connection.ts";
 import { inspect } from "../../../runtime/inspect.ts";
-import { createRuntime, type Runtime, type RuntimeOptions } from "../../../runtime/runtime.ts";
+import { createRuntime, type Runtime } from "../../../runtime/runtime.ts";
 import type { RuntimeEvent } from "../../../runtime/runtime-event.ts";
 import { safetyFindings } from "../../../runtime/safety-rules.ts";
-import { embeddedWidgets, provideWidgets } from "../../../runtime/widget-source.ts";
-import { shortHash } from "../../../support/hash.ts";
-import { addLiveChannel } from "../../proxy/channel.ts";
-import { HeldPolls } from "../../proxy/held-polls.ts";
-import { DevWidgets } from "./dev-widgets.ts";
-import { abortHttp, requestDetails, serveHttp } from "./http.ts";
-import { devHttpApp } from "./http-app.ts";
-import type { ServerCode, ToWorker } from "./messages.ts";
+import { provideWidgets } from "../../../runtime/widget-source.ts";
+import { openDoor } from "./door.ts";
+import type { ToWorker } from "./messages.ts";
 import { describeError, send } from "./send.ts";
-import { standIn } from "./stand-in.ts";
 import { warmUp } from "./warm-up.ts";
+import { FetchedWidgets } from "./widgets.ts";
 
-const widgets = new DevWidgets();
-const polls = new HeldPolls();
-let app: { runtime: Runtime; plainRuntime: Runtime; fetch(request: Request): Promise<Response> };
+const widgets = new FetchedWidgets();
+const exit = process.exit.bind(process);
+let runtime: Runtime;
 let connection: Promise<Transport> | undefined;
 let isSpare = true;
-let readOnlyTools: Promise<string[]> | undefined;
 
 function report(event: RuntimeEvent): void {
   send({ type: "event", event: event.type === "error" ? { ...event, error: describeError(event.error) } : event });
 }
 
-const standingIn: RuntimeOptions = { app: standIn, widgets: embeddedWidgets({}), report };
-
-async function listReadOnlyTools(): Promise<string[]> {
-  const tools: Tool[] = JSON.parse((await inspect(app.plainRuntime)).lists.tools);
-  return tools.filter((tool) => tool.annotations?.readOnlyHint).map((tool) => tool.name);
-}
-
-const addLiveReload: RuntimeOptions["extend"] = (server, { requestInfo }) => {
-  const details = requestInfo && requestDetails.get(requestInfo);
-  if (details?.plain) return;
-  addLiveChannel(server, {
-    project: shortHash(process.cwd()),
-    polls,
-    readOnlyTools: () => (readOnlyTools ??= listReadOnlyTools()),
-    supportsApps: details?.supportsApps,
-    compileErrorOf: (uri) => widgets.errorOf(app.runtime.catalog.nameOf(uri)),
-    onReports: (uri, reports) => send({ type: "page-reports", uri, reports }),
-  });
-};
-
-async function load(code: ServerCode, live: boolean): Promise<void> {
+async function load(file: string): Promise<void> {
   isSpare = false;
-  widgets.toleratesErrors = live;
   provideWidgets(widgets);
   process.setSourceMapsEnabled(true);
   try {
-    const options: RuntimeOptions = code
-      ? { app: (await import(pathToFileURL(code).href)).default, widgets, report }
-      : standingIn;
-    const copiedWidgets = [...widgets.peeked];
-    const plainRuntime = createRuntime(options);
-    const runtime = live && code ? createRuntime({ ...options, extend: addLiveReload }) : plainRuntime;
+    const app: unknown = (await import(pathToFileURL(file).href)).default;
+    const copiedWidgets = [...widgets.taken];
+    runtime = createRuntime({ app, widgets, report });
     // A factory that throws, or gives one server twice, must not replace a version that works.
     for (const neededTools of [undefined, []]) await runtime.createServer({ era: "legacy", neededTools });
-    app = { runtime, plainRuntime, fetch: await devHttpApp(runtime, live) };
-    send({ type: "loaded", copiedWidgets });
+    const isSafe = !runtime.definition || safetyFindings(runtime.definition, widgets.names()).length === 0;
+    send({ type: "loaded", loaded: { outcome: "loaded", door: await openDoor(runtime), isSafe }, copiedWidgets });
   } catch (error) {
-    send({ type: "loaded", failure: describeError(error), copiedWidgets: [...widgets.peeked] });
+    send({ type: "loaded", loaded: { outcome: "failed", cause: describeError(error) }, copiedWidgets: [] });
   }
 }
 
-async function receiveRpc(message: JSONRPCMessage): Promise<void> {
-  connection ??= (async () => {
-    const transport: Transport = {
-      start: async () => {},
-      close: async () => {},
-      send: async (reply) => send({ type: "rpc", message: reply }),
-    };
-    const { definition } = app.runtime;
-    const isSafe = !definition || safetyFindings(definition, widgets.names()).length === 0;
-    await serveConnection(isSafe ? app.runtime : createRuntime(standingIn), transport);
-    return transport;
-  })();
-  (await connection).onmessage?.(message);
+/** The connection of `dev --stdio`. Its messages are JSON text, as they are on a built server's stdout. */
+async function openConnection(): Promise<Transport> {
+  const transport: Transport = {
+    start: async () => {},
+    close: async () => {},
+    send: async (message) => send({ type: "rpc", json: JSON.stringify(message) }),
+  };
+  await serveConnection(runtime, transport);
+  return transport;
 }
 
 async function preload(urls: string[]): Promise<void> {
@@ -93,39 +59,43 @@ async function preload(urls: string[]): Promise<void> {
   (module as { flushCompileCache?(): void }).flushCompileCache?.();
 }
 
+async function sendInspection(): Promise<void> {
+  const inspection = await inspect(runtime).catch((error: unknown) => void report({ type: "error", error }));
+  send({ type: "inspected", inspection });
+}
+
+/** Lets the user's shutdown run, and ends when it has nothing left to do. */
+function stop(): void {
+  if (process.listenerCount("SIGTERM") === 0) {
+    // Not at once: a call that was just cancelled has yet to hear of it.
+    setImmediate(() => setImmediate(() => exit(0)));
+    return;
+  }
+  process.channel?.unref();
+  // Windows has no such signal to send.
+  process.emit("SIGTERM", "SIGTERM");
+}
+
 function receive(message: ToWorker): unknown {
   switch (message.type) {
     case "preload":
       return setImmediate(preload, message.urls);
     case "load":
-      return load(message.code, message.live);
+      return load(message.file);
     case "inspect":
-      return inspect(app.plainRuntime).then(
-        (inspection) => send({ type: "inspected", inspection }),
-        (error) => {
-          report({ type: "error", error });
-          send({ type: "inspected" });
-        },
-      );
-    case "library":
-      return widgets.libraries.push(message.element);
+      return sendInspection();
     case "widgets":
-      widgets.update(message.names, message.updates);
-      return message.announce && polls.announceChange();
-    case "http":
-      return serveHttp(message.id, message.request, app.fetch);
-    case "abort":
-      return abortHttp(message.id);
+      return widgets.update(message.names, message.texts);
     case "rpc":
-      return receiveRpc(message.message);
-    case "retire":
-      return polls.close();
+      connection ??= openConnection();
+      return connection.then((transport) => transport.onmessage?.(JSON.parse(message.json)));
     case "ping":
       return send({ type: "pong" });
+    case "stop":
+      return stop();
   }
 }
 
-const exit = process.exit.bind(process);
 process.exit = (code) => {
   send({ type: "exiting", stack: describeError(new Error(`process.exit(${code ?? ""}) was called`)) });
   return exit(code);

@@ -1,58 +1,41 @@
-import type { JSONRPCMessage } from "@modelcontextprotocol/server";
-import type { Report } from "../../../rules/live-protocol.ts";
+// What dev and its worker say to each other over IPC. Requests over HTTP go to the worker's port instead.
 import type { Inspection } from "../../../runtime/inspect.ts";
 import type { RuntimeEvent } from "../../../runtime/runtime-event.ts";
 
-export interface WidgetUpdate {
+/** Holds the worker's secret, then the caller's address if there is one. Without it the worker's port answers nobody. */
+export const DEV_HEADER = "mcp-app-dev";
+
+export interface WidgetText {
   name: string;
-  /** The last version that compiled. A number stands for a library that this worker has been sent. */
-  parts: (string | number)[];
+  html: string;
+  /** Set if reading it should fail. */
   error?: string;
 }
 
-export interface HttpRequest {
-  method: string;
-  url: string;
-  headers: [string, string][];
-  body?: Uint8Array<ArrayBuffer>;
-  remoteAddress?: string;
-  /** What a 2025-era client said when it opened its session. */
-  supportsApps?: boolean;
-  /** Serves widgets without the live shell. */
-  plain?: boolean;
+export interface Door {
+  port: number;
+  secret: string;
 }
 
-export interface HttpHead {
-  status: number;
-  headers: [string, string][];
-}
-
-/** The path of the user's bundle. Without one the worker stands in, so that clients stay connected. */
-export type ServerCode = string | undefined;
+export type Loaded =
+  | { outcome: "loaded"; door: Door /** False if its auth has a mistake that would leave it open. */; isSafe: boolean }
+  | { outcome: "failed"; cause: string };
 
 export type ToWorker =
   | { type: "preload"; urls: string[] }
-  | { type: "load"; code: ServerCode; live: boolean }
+  | { type: "load"; file: string }
   | { type: "inspect" }
-  | { type: "library"; element: string }
-  | { type: "widgets"; names?: string[]; updates: WidgetUpdate[]; announce: boolean }
-  | { type: "http"; id: number; request: HttpRequest }
-  | { type: "abort"; id: number }
-  | { type: "rpc"; message: JSONRPCMessage }
-  | { type: "retire" }
-  | { type: "ping" };
+  | { type: "widgets"; names: string[]; texts: WidgetText[] }
+  | { type: "rpc"; json: string }
+  | { type: "ping" }
+  | { type: "stop" };
 
 export type FromWorker =
-  | {
-      type: "loaded";
-      failure?: string /** The widgets whose HTML the app took while it was imported. */;
-      copiedWidgets: string[];
-    }
+  | { type: "loaded"; loaded: Loaded; copiedWidgets: string[] }
   | { type: "inspected"; inspection?: Inspection }
   | { type: "need-widget"; name: string }
-  | { type: "http"; id: number; head?: HttpHead; chunk?: Uint8Array; done: boolean }
-  | { type: "rpc"; message: JSONRPCMessage }
+  | { type: "took-widget"; name: string }
+  | { type: "rpc"; json: string }
   | { type: "event"; event: RuntimeEvent }
-  | { type: "page-reports"; uri: string; reports: Report[] }
   | { type: "exiting"; stack: string }
   | { type: "pong" };

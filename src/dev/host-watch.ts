@@ -1,7 +1,6 @@
-import { capabilitiesSupportApps } from "../../rules/constants.ts";
-import { LIVE_TOOL, type Poll, pollIn } from "../../rules/live-protocol.ts";
-import type { Terminal } from "../terminal.ts";
-import type { Rpc } from "./notifications.ts";
+import { LIVE_TOOL, type Poll, pollIn } from "../rules/live-protocol.ts";
+import type { Caller, Rpc } from "./mcp/messages.ts";
+import type { Terminal } from "./terminal.ts";
 
 /** How long after a call its widget may take to reach dev. */
 const MOUNT_DEADLINE_MS = 5000;
@@ -11,12 +10,6 @@ Allow that tool if the host asks. Otherwise call your tool again after each save
 const NO_FRAMES = `The host doesn't run nested frames, which live reload needs.
 Call your tool again after each save, or edit in the workbench.`;
 const NO_LIVE = "Dev was started with --no-live. Call your tool again after each save, or leave that flag out.";
-
-/** An MCP client, as far as its requests tell. */
-export interface Caller {
-  name?: string;
-  supportsApps?: boolean;
-}
 
 export interface HostWatchOptions {
   terminal: Terminal;
@@ -29,17 +22,6 @@ interface Host {
   hasCalledTool?: boolean;
   hasPolled?: boolean;
   deadline?: NodeJS.Timeout;
-}
-
-/** A 2026-07-28 request says who sent it. In the 2025 versions only `initialize` does. */
-export function callerOf({ method, params }: Rpc): Caller | undefined {
-  const isHandshake = method === "initialize";
-  const info = isHandshake ? params?.clientInfo : params?._meta?.["io.modelcontextprotocol/clientInfo"];
-  const capabilities = isHandshake
-    ? params?.capabilities
-    : params?._meta?.["io.modelcontextprotocol/clientCapabilities"];
-  if (capabilities === undefined) return undefined;
-  return { name: (info as Caller | undefined)?.name, supportsApps: capabilitiesSupportApps(capabilities) };
 }
 
 /** Says, for each host that shows a widget, whether live reload is on there. A shell with no route cannot say so itself. */

@@ -1,0 +1,82 @@
+import { capabilitiesSupportApps } from "../../rules/constants.ts";
+import { isRecord } from "../../rules/shape.ts";
+
+export type Fields = Record<string, unknown> & { _meta?: Record<string, unknown> };
+
+/** A JSON-RPC message, as far as dev looks into one. */
+export interface Rpc {
+  jsonrpc?: "2.0";
+  id?: string | number;
+  method?: string;
+  params?: Fields;
+  result?: Fields;
+  error?: { code: number; message: string };
+}
+
+/** Who sends a request, as far as they have said. */
+export interface Caller {
+  name?: string;
+  supportsApps?: boolean;
+}
+
+export const LISTS = ["tools", "resources", "prompts"] as const;
+export type ListName = (typeof LISTS)[number];
+
+export const LISTEN = "subscriptions/listen";
+export const DISCOVER = "server/discover";
+export const CANCELLED = "notifications/cancelled";
+export const SUBSCRIPTION_KEY = "io.modelcontextprotocol/subscriptionId";
+export const METHOD_NOT_FOUND = -32601;
+export const INTERNAL_ERROR = -32603;
+export const LEGACY_VERSION = "2025-11-25";
+export const MODERN_VERSION = "2026-07-28";
+
+const VERSION_KEY = "io.modelcontextprotocol/protocolVersion";
+const INFO_KEY = "io.modelcontextprotocol/clientInfo";
+const CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities";
+
+/** Undefined for anything but one message. */
+export function parseRpc(text: string): Rpc | undefined {
+  try {
+    const value = JSON.parse(text);
+    return isRecord(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isAnswer(message: Rpc): boolean {
+  return message.method === undefined && (message.result !== undefined || message.error !== undefined);
+}
+
+export function isRequest({ id, method }: Rpc): boolean {
+  return method !== undefined && id !== undefined;
+}
+
+/** From 2026-07-28 on, each request carries its version and its sender. Before, only `initialize` did. */
+export function modernVersionOf({ params }: Rpc): string | undefined {
+  return params?._meta?.[VERSION_KEY]?.toString();
+}
+
+/** The `_meta` with which a 2026-07-28 request says what an `initialize` would have. */
+export function envelopeFor({ params }: Rpc): Record<string, unknown> {
+  return { [VERSION_KEY]: MODERN_VERSION, [INFO_KEY]: params?.clientInfo, [CAPABILITIES_KEY]: params?.capabilities };
+}
+
+export function callerOf({ method, params }: Rpc): Caller | undefined {
+  const isHandshake = method === "initialize";
+  const info = isHandshake ? params?.clientInfo : params?._meta?.[INFO_KEY];
+  const capabilities = isHandshake ? params?.capabilities : params?._meta?.[CAPABILITIES_KEY];
+  if (capabilities === undefined) return undefined;
+  return { name: (info as Caller | undefined)?.name, supportsApps: capabilitiesSupportApps(capabilities) };
+}
+
+/** Dev's own answer to a request, in that request's era. No client may cache it. */
+export function resultFor(request: Rpc, result: Fields): Rpc {
+  const modern = modernVersionOf(request) && { resultType: "complete", ttlMs: 0, cacheScope: "private" };
+  return { jsonrpc: "2.0", id: request.id, result: { ...result, ...modern } };
+}
+
+export function errorFor({ id }: Rpc, message: string, code: number = INTERNAL_ERROR): Rpc {
+  return { jsonrpc: "2.0", id, error: { code, message } };
+}

@@ -1,0 +1,62 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { isRecord } from "../../rules/shape.ts";
+import type { Client } from "./client.ts";
+import { modernVersionOf, type Rpc } from "./messages.ts";
+
+export const SESSION_HEADER = "mcp-session-id";
+export const VERSION_HEADER = "mcp-protocol-version";
+
+/** A request on its way through dev. It has the shape of HTTP, whichever way it came and whichever way it leaves. */
+export interface McpRequest {
+  via: "http" | "stdio";
+  method: string;
+  path: string;
+  headers: IncomingHttpHeaders;
+  body?: Buffer | string;
+  /** The body, parsed. Empty if that is not one message. */
+  message: Rpc;
+  /** Undefined over HTTP without a session. */
+  client?: Client;
+  /** What rate limits count against. Dev's own requests have none. */
+  address?: string;
+  /** Aborted when the exchange is over, however it ended. */
+  signal: AbortSignal;
+}
+
+function headerText(value: unknown): string {
+  const text = String(value);
+  const isPlain = /^[!-~]([ -~]*[!-~])?$/.test(text) && !text.startsWith("=?base64?");
+  return isPlain ? text : `=?base64?${Buffer.from(text).toString("base64")}?=`;
+}
+
+/** The arguments that a tool's schema asks to have repeated in headers. */
+export function argumentHeaders(schema: unknown, value: unknown): Record<string, string> {
+  if (!isRecord(schema) || value === undefined || value === null) return {};
+  if (schema["x-mcp-header"]) return { [`mcp-param-${schema["x-mcp-header"]}`.toLowerCase()]: headerText(value) };
+  if (!isRecord(schema.properties) || !isRecord(value)) return {};
+  const nested = Object.entries(schema.properties).map(([key, inner]) => argumentHeaders(inner, value[key]));
+  return Object.assign({}, ...nested);
+}
+
+/** A POST of `message` in the place of `request`, with the headers that HTTP asks of it. */
+export function withMessage(request: McpRequest, message: Rpc): McpRequest {
+  const { "mcp-method": _method, "mcp-name": _name, "last-event-id": _event, ...headers } = request.headers;
+  headers["content-type"] = "application/json";
+  headers.accept = "application/json, text/event-stream";
+  const modernVersion = modernVersionOf(message);
+  if (modernVersion) {
+    const name = message.params?.name ?? message.params?.uri ?? message.params?.taskId;
+    headers[VERSION_HEADER] = modernVersion;
+    headers["mcp-method"] = message.method;
+    if (name !== undefined) headers["mcp-name"] = headerText(name);
+  } else if (message.method === "initialize") delete headers[VERSION_HEADER];
+  else if (request.client?.protocolVersion) headers[VERSION_HEADER] ??= request.client.protocolVersion;
+  return { ...request, method: "POST", headers, body: JSON.stringify(message), message };
+}
+
+/** A request that did not come over HTTP. It asks for the notification stream until `withMessage` fills it. */
+export function localRequest(given: Pick<McpRequest, "via" | "client" | "headers" | "signal">): McpRequest {
+  const version = given.client?.protocolVersion;
+  const headers = { ...given.headers, accept: "text/event-stream", ...(version && { [VERSION_HEADER]: version }) };
+  return { ...given, method: "GET", path: "/mcp", headers, message: {} };
+}

@@ -1,0 +1,68 @@
+// What dev adds to a server's answers.
+import type { Tool } from "@modelcontextprotocol/server";
+import { APP_MIME_TYPE } from "../../rules/constants.ts";
+import { LIVE_TOOL } from "../../rules/live-protocol.ts";
+import type { WireResource } from "../../rules/resource-rules.ts";
+import { isRecord } from "../../rules/shape.ts";
+import { type Fields, METHOD_NOT_FOUND, modernVersionOf, resultFor } from "../mcp/messages.ts";
+import { type Reply, readAnswer } from "../mcp/reply.ts";
+import type { McpRequest } from "../mcp/request.ts";
+import type { DevSession } from "../session.ts";
+
+const RELOAD_TOOL: Tool = {
+  name: LIVE_TOOL,
+  description: "Lets an open widget load its latest version during development. Not for the model.",
+  inputSchema: { type: "object", properties: { uri: { type: "string" } }, required: ["uri"] },
+  annotations: {
+    title: "Live reload",
+    readOnlyHint: true,
+    destructiveHint: false,
+    idempotentHint: true,
+    openWorldHint: false,
+  },
+  _meta: { ui: { visibility: ["app"] }, "openai/visibility": "private", "openai/widgetAccessible": true },
+};
+
+async function amended(reply: Reply, amend: (result: Fields) => Fields): Promise<Reply> {
+  const answered = await readAnswer(reply);
+  const { answer } = answered;
+  return answer?.result ? answered.with({ ...answer, result: amend(answer.result) }) : answered.reply;
+}
+
+/** Dev serves widgets as resources, and in the 2025 era it can announce a changed list for any server. */
+export function withCapabilities({ client, message }: McpRequest, reply: Reply): Promise<Reply> {
+  return amended(reply, (result) => {
+    if (client && typeof result.protocolVersion === "string") client.protocolVersion = result.protocolVersion;
+    const capabilities: Fields = { resources: {}, ...(result.capabilities as Fields) };
+    for (const list of modernVersionOf(message) ? [] : ["tools", "resources", "prompts"])
+      if (isRecord(capabilities[list])) capabilities[list] = { ...capabilities[list], listChanged: true };
+    return { ...result, capabilities };
+  });
+}
+
+export function withTools(session: DevSession, request: McpRequest, reply: Reply, isLive: boolean): Promise<Reply> {
+  return amended(reply, (result) => {
+    if (!Array.isArray(result.tools)) return result;
+    session.status.learnTools(result.tools);
+    const isListed = isLive && !request.message.params?.cursor && session.supervisor.state !== "down";
+    return isListed ? { ...result, tools: [...result.tools, RELOAD_TOOL] } : result;
+  });
+}
+
+/** Lists the widgets that the server doesn't, even for a server that has no resources at all. */
+export async function withWidgetFiles({ widgets }: DevSession, { message }: McpRequest, reply: Reply): Promise<Reply> {
+  const answered = await readAnswer(reply);
+  const key = message.method === "resources/list" ? "resources" : "resourceTemplates";
+  const hasNone = answered.answer?.error?.code === METHOD_NOT_FOUND;
+  const answer = hasNone ? resultFor(message, { [key]: [] }) : answered.answer;
+  if (!answer?.result) return answered.reply;
+  const listed = answer.result.resources;
+  const isWholeList = Array.isArray(listed) && !message.params?.cursor && !answer.result.nextCursor;
+  if (!isWholeList) return answered.with(answer);
+
+  const listedNames = listed.map(({ uri }: WireResource) => widgets.nameOf(uri));
+  const files = widgets.names
+    .filter((name) => !listedNames.includes(name))
+    .map((name) => ({ uri: widgets.uriOf(name), name, mimeType: APP_MIME_TYPE }));
+  return answered.with({ ...answer, result: { ...answer.result, resources: [...listed, ...files] } });
+}

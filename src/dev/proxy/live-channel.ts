@@ -1,0 +1,86 @@
+import { APP_MIME_TYPE, widgetNameIn } from "../../rules/constants.ts";
+import { scriptSafeJson } from "../../rules/dev-marks.ts";
+import type { Poll, PollReply } from "../../rules/live-protocol.ts";
+import { shortHash } from "../../support/hash.ts";
+import { resultFor } from "../mcp/messages.ts";
+import { jsonReply, type Reply } from "../mcp/reply.ts";
+import { type McpRequest, withMessage } from "../mcp/request.ts";
+import type { DevSession } from "../session.ts";
+import { shellDocument, toVersion } from "./documents.ts";
+import { HeldPolls } from "./held-polls.ts";
+import type { WidgetReads } from "./widget-reads.ts";
+
+/** The ordinary read that a poll stands for. No rate limit counts it. */
+function readFor(poll: McpRequest, uri: string): McpRequest {
+  const { id, params } = poll.message;
+  const read = withMessage(poll, {
+    jsonrpc: "2.0",
+    id,
+    method: "resources/read",
+    params: { uri, _meta: params?._meta },
+  });
+  return { ...read, address: undefined };
+}
+
+function replyTo({ message }: McpRequest, reply: PollReply): Reply {
+  const text = scriptSafeJson(reply);
+  if (message.method === "tools/call") return jsonReply(resultFor(message, { content: [{ type: "text", text }] }));
+  // Some hosts relay a read only if it has the MIME type of an app.
+  return jsonReply(resultFor(message, { contents: [{ uri: message.params?.uri, mimeType: APP_MIME_TYPE, text }] }));
+}
+
+/** Wraps every widget in the shell, and answers the shell's polls. */
+export class LiveChannel {
+  readonly #session: DevSession;
+  readonly #reads: WidgetReads;
+  readonly #polls = new HeldPolls();
+
+  constructor(session: DevSession, reads: WidgetReads) {
+    this.#session = session;
+    this.#reads = reads;
+    session.on("change", (what) => what !== "status" && this.#polls.announceChange());
+  }
+
+  async readShell(request: McpRequest): Promise<Reply> {
+    const uri = String(request.message.params?.uri);
+    const { cursor } = this.#polls;
+    const read = await this.#reads.read(request);
+    const project = shortHash(this.#session.project.root);
+    const readOnlyTools = await this.#session.status.readOnlyTools();
+    const error = this.#compileErrorOf(uri);
+    return read.reply((html) => shellDocument({ uri, project, cursor, readOnlyTools, error, widget: toVersion(html) }));
+  }
+
+  async answer(request: McpRequest, uri: string, poll: Poll): Promise<Reply> {
+    const asRead = readFor(request, uri);
+    if (!this.#reads.isAdmitted(asRead)) {
+      const read = await this.#reads.read(asRead);
+      if (read.html === undefined) return read.reply();
+    }
+    const isWaiting = poll.wait && poll.cursor === this.#polls.cursor;
+    const pauseMs = isWaiting ? await this.#polls.wait(Number(poll.wait), request.signal, poll.holdMs) : undefined;
+    const reply: PollReply = { cursor: this.#polls.cursor, pauseMs };
+    if (Array.isArray(poll.reports)) this.#session.printReports(this.#nameOf(uri), poll.reports);
+    if (poll.reports || poll.cursor === reply.cursor) return replyTo(request, reply);
+
+    const read = await this.#reads.readAgain(asRead);
+    if (read.html === undefined) return read.reply();
+    const widget = toVersion(read.html, poll.libraries);
+    const error = this.#compileErrorOf(uri) ?? null;
+    const readOnlyTools = await this.#session.status.readOnlyTools();
+    const isNew = widget.version !== poll.version && !error;
+    return replyTo(request, { ...reply, error, readOnlyTools, ...(isNew && { widget }) });
+  }
+
+  #nameOf(uri: string): string {
+    return this.#session.widgets.nameOf(uri) ?? widgetNameIn(uri) ?? uri;
+  }
+
+  /** HTML that the app puts together shows the errors of whichever widgets it has asked `widgetHtml` for. */
+  #compileErrorOf(uri: string): string | undefined {
+    const { widgets, supervisor } = this.#session;
+    const name = widgets.nameOf(uri);
+    const sources = name === undefined ? [...(supervisor.tenure?.copy.app?.takenWidgets ?? [])] : [name];
+    return sources.map((source) => widgets.errorOf(source)).find(Boolean);
+  }
+}

@@ -1,0 +1,76 @@
+import { once } from "node:events";
+import { PassThrough } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
+import { isAnswer, LISTEN, type ListName, type Rpc, SUBSCRIPTION_KEY } from "../mcp/messages.ts";
+import { eventOf, messageIn, type Reply, streamReply } from "../mcp/reply.ts";
+import { type McpRequest, VERSION_HEADER } from "../mcp/request.ts";
+import type { DevSession } from "../session.ts";
+import { deliver } from "../upstream/deliver.ts";
+
+const KEEP_ALIVE_MS = 15_000;
+/** Lets the calls that waited for a new copy go ahead. */
+const REOPEN_DELAY_MS = 50;
+/** For a stream that the server ends by itself. */
+const RECONNECT_MS = 1000;
+
+/** A 2025-era client hears of every list. A newer one hears of those that its request named. */
+function listChanged(list: ListName, request: Rpc): Rpc | undefined {
+  const notification = { jsonrpc: "2.0", method: `notifications/${list}/list_changed` } as const;
+  if (request.method !== LISTEN) return notification;
+  const wanted = request.params?.notifications as Record<string, unknown> | undefined;
+  if (wanted?.[`${list}ListChanged`] !== true) return undefined;
+  return { ...notification, params: { _meta: { [SUBSCRIPTION_KEY]: request.id } } };
+}
+
+/** A server that admits a 2025-era client, but has no stream for it, answers 405. Dev has one. */
+function isWelcome(request: McpRequest, { status, events }: Reply): boolean {
+  const isLegacyClient = request.client !== undefined || request.headers[VERSION_HEADER] !== undefined;
+  return events !== undefined || (status === 405 && request.method === "GET" && isLegacyClient);
+}
+
+/** What belongs to the opening or closing of one of the server's streams, and not to the client's. */
+function isBoundary(event: string, isFirstStream: boolean): boolean {
+  const message = messageIn(event) ?? {};
+  return isAnswer(message) || (!isFirstStream && message.method === "notifications/subscriptions/acknowledged");
+}
+
+/** A client's stream of notifications. It stays open while copies of the server come and go, and tells of their lists. */
+export async function openStandingStream({ supervisor, status }: DevSession, request: McpRequest): Promise<Reply> {
+  const { signal } = request;
+  const first = await deliver(supervisor, request);
+  if (!isWelcome(request, first)) return first;
+  const events = new PassThrough({ objectMode: true });
+
+  async function relay(reply: Reply): Promise<void> {
+    const { tenure } = supervisor;
+    try {
+      for await (const event of reply.events ?? []) if (!isBoundary(event, reply === first)) events.write(event);
+    } catch {
+      // Its copy has gone.
+    }
+    const isCurrent = supervisor.tenure === tenure && !tenure?.retired.aborted;
+    if (isCurrent && tenure && reply.events) return delay(RECONNECT_MS, undefined, { signal });
+    if (isCurrent) await once(supervisor, "swap", { signal });
+    await delay(REOPEN_DELAY_MS, undefined, { signal });
+  }
+
+  async function follow(): Promise<void> {
+    const again = { ...request, headers: { ...request.headers, "last-event-id": undefined }, address: undefined };
+    for (let reply = first; isWelcome(request, reply); reply = await deliver(supervisor, again)) await relay(reply);
+  }
+
+  const notify = (list: ListName): void => {
+    const notification = listChanged(list, request.message);
+    if (notification) events.write(eventOf(notification));
+  };
+  const keepAlive = setInterval(() => events.write(": keep-alive\n\n"), KEEP_ALIVE_MS);
+  const end = (): void => {
+    clearInterval(keepAlive);
+    status.off("list-changed", notify);
+    events.end();
+  };
+  status.on("list-changed", notify);
+  events.write(": open\n\n");
+  follow().then(end, end);
+  return first.events ? { ...first, events } : streamReply(events);
+}

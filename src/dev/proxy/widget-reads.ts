@@ -1,0 +1,129 @@
+import { APP_MIME_TYPE } from "../../rules/constants.ts";
+import { shortHash } from "../../support/hash.ts";
+import { errorFor, type Fields, resultFor } from "../mcp/messages.ts";
+import { type Answered, jsonReply, type Reply, readAnswer } from "../mcp/reply.ts";
+import type { McpRequest } from "../mcp/request.ts";
+import type { DevSession } from "../session.ts";
+
+/** For how long the server's consent to a read stands for the same caller's polls. */
+const ADMISSION_MS = 60_000;
+const MOST_ADMISSIONS = 500;
+const REFUSALS = [401, 403, 429];
+
+type Content = Fields & { uri?: string; mimeType?: string; text?: string };
+
+export interface Read {
+  /** Undefined if the read failed, or gave no widget. */
+  html?: string;
+  /** What the client gets, with each widget's HTML put through `wrap`. */
+  reply(wrap?: (html: string) => string): Reply;
+}
+
+interface Admission {
+  at: number;
+  /** All that the server gave with the widget, such as its csp. */
+  described: Content;
+}
+
+/** Any header may hold a credential, so callers differ by all but those that only describe the message. */
+function admissionKey({ path, headers }: McpRequest, uri: string): string {
+  const credentials = Object.entries(headers).filter(
+    ([name]) => !/^(content-|accept$|mcp-(method|name)$|cf-ray$)/.test(name),
+  );
+  return shortHash(JSON.stringify([uri, path, credentials.sort()]));
+}
+
+function isWidget(item: Content): item is Content & { text: string } {
+  return item?.mimeType === APP_MIME_TYPE && typeof item.text === "string";
+}
+
+function readOf(answered: Answered, answer = answered.answer): Read {
+  const contents = answer?.result?.contents;
+  if (!answer || !Array.isArray(contents)) return { reply: () => answered.reply };
+  return {
+    html: contents.find(isWidget)?.text,
+    reply(wrap = (html) => html) {
+      const wrapped = contents.map((item) => (isWidget(item) ? { ...item, text: wrap(item.text) } : item));
+      return answered.with({ ...answer, result: { ...answer.result, contents: wrapped } });
+    },
+  };
+}
+
+/**
+ * Reads of `ui://` URIs. The server is always asked, so its access rules and metadata hold. Our own runtime answers with
+ * the current HTML. For any other server, the widget's file takes the place of what it gave.
+ */
+export class WidgetReads {
+  readonly #session: DevSession;
+  readonly #forward: (request: McpRequest) => Promise<Reply>;
+  readonly #admissions = new Map<string, Admission>();
+  #hasAuth = false;
+
+  constructor(session: DevSession, forward: (request: McpRequest) => Promise<Reply>) {
+    this.#session = session;
+    this.#forward = forward;
+  }
+
+  /** While a server that uses tokens is down, only those whom it has admitted get its widgets. */
+  noteAuth({ headers }: McpRequest, { status }: Reply): void {
+    this.#hasAuth ||= headers.authorization !== undefined || status === 401 || status === 403;
+  }
+
+  isAdmitted(request: McpRequest): boolean {
+    return this.#admissionOf(request) !== undefined;
+  }
+
+  async read(request: McpRequest): Promise<Read> {
+    const uri = String(request.message.params?.uri);
+    const answered = await readAnswer(await this.#forward(request));
+    const { isForeign, widgets, supervisor, status } = this.#session;
+    const name = isForeign ? widgets.nameOf(uri) : undefined;
+    if (name === undefined) {
+      const read = readOf(answered);
+      if (read.html !== undefined) this.#admit(request, {});
+      return read;
+    }
+    const earlier = this.#admissionOf(request);
+    const isRefused = REFUSALS.includes(answered.reply.status) || (!supervisor.tenure && this.#hasAuth && !earlier);
+    if (isRefused) return { reply: () => answered.reply };
+
+    const given = (answered.answer?.result?.contents as Content[] | undefined)?.[0];
+    const listed = status.resources.find((resource) => resource.uri === uri);
+    const { text: _text, blob: _blob, ...described } = given ?? earlier?.described ?? { _meta: listed?._meta };
+    if (supervisor.tenure || !earlier) this.#admit(request, described as Content);
+    return this.#readFile(request, name, described as Content);
+  }
+
+  /** As `read`, but someone else's server is not asked again at each save, nor waited for while it restarts. */
+  async readAgain(request: McpRequest): Promise<Read> {
+    const { isForeign, widgets } = this.#session;
+    const name = isForeign ? widgets.nameOf(request.message.params?.uri) : undefined;
+    const admission = this.#admissionOf(request);
+    if (name === undefined || !admission) return this.read(request);
+    return this.#readFile(request, name, admission.described);
+  }
+
+  async #readFile({ message }: McpRequest, name: string, described: Content): Promise<Read> {
+    const { html, error } = await this.#session.widgets.text(name);
+    if (error) return { reply: () => jsonReply(errorFor(message, `The widget ${name} doesn't compile: ${error}`)) };
+    const item = { mimeType: APP_MIME_TYPE, ...described, uri: message.params?.uri };
+    return {
+      html,
+      reply: (wrap) => jsonReply(resultFor(message, { contents: [{ ...item, text: wrap?.(html) ?? html }] })),
+    };
+  }
+
+  #admissionOf(request: McpRequest): Admission | undefined {
+    const admission = this.#admissions.get(admissionKey(request, String(request.message.params?.uri)));
+    const isStale = admission && performance.now() - admission.at > ADMISSION_MS;
+    return isStale && this.#session.supervisor.tenure ? undefined : admission;
+  }
+
+  #admit(request: McpRequest, described: Content): void {
+    if (this.#admissions.size >= MOST_ADMISSIONS) this.#admissions.clear();
+    this.#admissions.set(admissionKey(request, String(request.message.params?.uri)), {
+      at: performance.now(),
+      described,
+    });
+  }
+}

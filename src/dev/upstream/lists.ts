@@ -1,0 +1,58 @@
+import type { WireResource } from "../../rules/resource-rules.ts";
+import type { WireTool } from "../../rules/tool-rules.ts";
+import { Client } from "../mcp/client.ts";
+import { envelopeFor, type Fields } from "../mcp/messages.ts";
+import { readAnswer } from "../mcp/reply.ts";
+import { localRequest, withMessage } from "../mcp/request.ts";
+import type { Copy } from "./upstream.ts";
+
+const DEADLINE_MS = 5000;
+const MOST_PAGES = 20;
+
+export interface Lists {
+  tools: WireTool[];
+  resources: WireResource[];
+  prompts: unknown[];
+}
+
+/** Asks someone else's server what it serves. Undefined if it won't say, as when it wants a token. */
+export async function listsOf(copy: Copy, headers: Record<string, string>): Promise<Lists | undefined> {
+  const over = new AbortController();
+  const deadline = setTimeout(() => over.abort(), DEADLINE_MS);
+  const client = Client.posingAs({ supportsApps: true });
+  const request = localRequest({ via: "stdio", client, headers, signal: over.signal });
+
+  async function list(method: string, key: string, _meta: Fields["_meta"]): Promise<unknown[] | undefined> {
+    const items: unknown[] = [];
+    let cursor: unknown;
+    for (let page = 0; page === 0 || (cursor && page < MOST_PAGES); page++) {
+      const asker = _meta ? { ...request, client: undefined } : request;
+      const reply = await copy.send(
+        withMessage(asker, { jsonrpc: "2.0", id: page, method, params: { cursor, _meta } }),
+      );
+      const result = (await readAnswer(reply)).answer?.result;
+      if (!Array.isArray(result?.[key])) return undefined;
+      items.push(...result[key]);
+      cursor = result.nextCursor;
+    }
+    return items;
+  }
+
+  async function listAll(_meta?: Fields["_meta"]): Promise<Lists | undefined> {
+    const tools = await list("tools/list", "tools", _meta);
+    if (!tools) return undefined;
+    const resources = (await list("resources/list", "resources", _meta)) ?? [];
+    const prompts = (await list("prompts/list", "prompts", _meta)) ?? [];
+    return { tools, resources, prompts } as Lists;
+  }
+
+  try {
+    return (await listAll()) ?? (await listAll(envelopeFor(client.handshake[0] ?? {})));
+  } catch {
+    return undefined;
+  } finally {
+    await copy.send({ ...request, method: "DELETE" }).catch(() => {});
+    clearTimeout(deadline);
+    over.abort();
+  }
+}

@@ -1,0 +1,67 @@
+import type { ForeignServer, Project } from "../../project/project.ts";
+import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
+import { UserError } from "../../support/user-error.ts";
+import type { Terminal } from "../terminal.ts";
+import { AppSource, type AppSourceOptions } from "./app-source.ts";
+import { isListening, portOf } from "./http-server.ts";
+import type { Source } from "./upstream.ts";
+import { isLoopback, shownUrl, urlSource } from "./url-source.ts";
+import { type PoolOptions, WorkerPool } from "./worker-pool.ts";
+
+export interface SourcesOptions extends Omit<PoolOptions, "onSpawn">, Omit<AppSourceOptions, "pool"> {
+  terminal: Terminal;
+  onEvent(event: RuntimeEvent): void;
+  /** Uses a server that already listens at the URL, as under a running dev, instead of starting its command. */
+  sharesServer?: boolean;
+}
+
+/** The port on this machine that a server has, or will have once its command runs. */
+export function localPortOf(server: ForeignServer | undefined): number | undefined {
+  const url = server?.url === undefined ? undefined : new URL(server.url);
+  return url && isLoopback(url) ? portOf(url) : undefined;
+}
+
+/** Gives the source that a project's config calls for: our worker, a command or a URL. */
+export class Sources {
+  /** Set while the server is the project's own app. */
+  app: AppSource | undefined;
+  /** Dev's own, once it is known. A server there would be dev itself. */
+  ownPort: number | undefined;
+  readonly #options: SourcesOptions;
+  readonly #pool: WorkerPool;
+
+  constructor(options: SourcesOptions) {
+    this.#options = options;
+    this.#pool = new WorkerPool({
+      ...options,
+      onSpawn: (worker) =>
+        worker
+          .on("stderr", options.terminal.write)
+          .on("message", (message) => message.type === "event" && options.onEvent(message.event)),
+    });
+  }
+
+  async of(project: Project): Promise<Source> {
+    if (project.server) return this.#foreign(project, project.server);
+    if (this.app) this.app.reset(project);
+    else this.app = new AppSource(project, { ...this.#options, pool: this.#pool });
+    return this.app;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#pool.close(), this.app?.dispose()]);
+  }
+
+  async #foreign(project: Project, server: ForeignServer): Promise<Source> {
+    const { command, watch } = server;
+    const url = server.url === undefined ? undefined : new URL(server.url);
+    if (url && this.ownPort !== undefined && localPortOf(server) === this.ownPort)
+      throw new UserError(`${shownUrl(url)} is dev's own port. Start dev again with another --port.`);
+    this.#pool.dropSpares();
+    void this.app?.dispose();
+    this.app = undefined;
+    if (url && (!command || (this.#options.sharesServer && (await isListening(url))))) return urlSource(url);
+    const { commandSource } = await import("./command-source.ts");
+    return commandSource(project, { command: command ?? [], url, watch }, this.#options.terminal);
+  }
+}

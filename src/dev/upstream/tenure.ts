@@ -1,0 +1,79 @@
+import type { Terminal } from "../terminal.ts";
+import type { Copy, Ending } from "./upstream.ts";
+
+/** How long a save waits for the calls that are running, and when it says so. */
+const DRAIN_MS = 60_000;
+const DRAIN_NOTICE_MS = 1000;
+/** A copy that ends by itself this soon, with no call running, is taken to be broken. */
+const INFANCY_MS = 3000;
+/** A call's connection breaks a moment before its server is known to have ended. */
+const CRASH_LAG_MS = 1000;
+
+/** A request's hold on a copy: no save ends that copy before the release. */
+export interface Lease {
+  tenure: Tenure;
+  release(outcome?: "broken"): void;
+}
+
+/** The time in which one copy serves, and the requests that it has in hand. */
+export class Tenure {
+  readonly copy: Copy;
+  readonly since: number = performance.now();
+  readonly #retired = new AbortController();
+  readonly #requests = new Set<{ tool?: string }>();
+  #lastBrokenCall = Number.NEGATIVE_INFINITY;
+  #onIdle: (() => void) | undefined;
+
+  constructor(copy: Copy) {
+    this.copy = copy;
+  }
+
+  /** Aborted just before the copy is stopped. */
+  get retired(): AbortSignal {
+    return this.#retired.signal;
+  }
+
+  lease(tool?: string): Lease {
+    const request = { tool };
+    this.#requests.add(request);
+    const release: Lease["release"] = (outcome) => {
+      if (outcome === "broken" && tool) this.#lastBrokenCall = performance.now();
+      if (this.#requests.delete(request) && this.#requests.size === 0) this.#onIdle?.();
+    };
+    return { tenure: this, release };
+  }
+
+  /** Resolves when no request is running, or at the deadline. */
+  async drain(terminal: Terminal): Promise<void> {
+    if (this.#requests.size === 0) return;
+    const idle = new Promise<void>((resolve) => (this.#onIdle = resolve));
+    const running = (): string => this.#runningTools().join(", ") || "a request";
+    const notice = setTimeout(
+      () => terminal.log("server", `The save waits for ${running()} to end. Until then the old version serves.`),
+      DRAIN_NOTICE_MS,
+    );
+    const deadline = setTimeout(() => {
+      terminal.log("server", `The old version was ended, as ${running()} outlasted ${DRAIN_MS / 1000} s.`, "warn");
+      this.#onIdle?.();
+    }, DRAIN_MS);
+    await Promise.race([idle, this.copy.ended]);
+    clearTimeout(notice);
+    clearTimeout(deadline);
+  }
+
+  retire(): Promise<void> {
+    this.#retired.abort();
+    return this.copy.stop();
+  }
+
+  /** Whether its version, rather than some call, is the likely cause of this end. */
+  isToBlameFor({ blockedMs = 0 }: Ending): boolean {
+    const now = performance.now();
+    const wasCalled = this.#runningTools().length > 0 || now - this.#lastBrokenCall < CRASH_LAG_MS;
+    return !wasCalled && now - blockedMs - this.since < INFANCY_MS;
+  }
+
+  #runningTools(): string[] {
+    return [...new Set([...this.#requests].flatMap(({ tool }) => tool ?? []))];
+  }
+}

@@ -1,0 +1,59 @@
+// What the supervisor needs of a server, whoever wrote it: a source gives versions, and a version starts as copies.
+import type { Inspection } from "../../runtime/inspect.ts";
+import type { Reply } from "../mcp/reply.ts";
+import type { McpRequest } from "../mcp/request.ts";
+
+/** Thrown for a request that never reached the server, and so can go to the next copy. */
+export class Undelivered extends Error {}
+
+export interface Ending {
+  /** In words, for the terminal. */
+  how: string;
+  /** For how long it had been of no use when it ended. */
+  blockedMs?: number;
+  /** Someone else runs it, and may just be restarting it. */
+  mayBeMeant?: boolean;
+}
+
+/** What our own worker can tell beyond MCP. */
+export interface AppInside {
+  /** The widgets that `widgetHtml` has given out. */
+  takenWidgets: ReadonlySet<string>;
+  /** Those that it gave out while the app was imported. An edit of one needs a new copy. */
+  copiedWidgets: string[];
+  inspect(): Promise<Inspection | undefined>;
+}
+
+/** One running server. */
+export interface Copy {
+  /** Rejects, or breaks off its events, if the server goes away. */
+  send(request: McpRequest): Promise<Reply>;
+  readonly ended: Promise<Ending>;
+  readonly app?: AppInside;
+  stop(): Promise<void>;
+}
+
+export type Start = { outcome: "started"; copy: Copy } | { outcome: "failed"; cause: string };
+
+export interface StartOptions {
+  /** Aborted when the copy is no longer wanted. The start then fails, and leaves nothing running. */
+  signal: AbortSignal;
+  /** The last start failed and nothing has changed since, so this one should be quiet. */
+  isRetry: boolean;
+}
+
+export interface Version {
+  start(options: StartOptions): Promise<Start>;
+}
+
+export interface Source {
+  /** Not our worker: it knows nothing of the widgets, and its earlier versions cannot be brought back. */
+  readonly isForeign: boolean;
+  /** The end of the message that says why it is down. */
+  readonly recovery: string;
+  /** Throws if the sources don't compile. */
+  prepare(): Promise<Version>;
+  dependsOn(path: string): boolean;
+  /** How long to wait before trying again, where something other than a save can fix it. */
+  retryDelayMs?(failures: number): number;
+}

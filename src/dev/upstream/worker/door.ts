@@ -1,0 +1,38 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { createHttpApp } from "../../../runtime/http/app.ts";
+import { closedUntilReady } from "../../../runtime/http/closed-until-ready.ts";
+import type { Runtime } from "../../../runtime/runtime.ts";
+import { DEV_HEADER, type Door } from "./messages.ts";
+
+/** Above the front door's own limit. */
+const MAX_HEADER_BYTES = 4 * 1024 * 1024;
+
+/**
+ * Serves the HTTP app of a build, to dev alone. Faulty auth closes the app instead of failing its load, as dev would
+ * then go back to the version before, which may have had no auth.
+ */
+export async function openDoor(runtime: Runtime): Promise<Door> {
+  const app = closedUntilReady<void>(
+    () => createHttpApp(runtime, { env: process.env, isGuarded: true }),
+    runtime.report,
+  );
+  await app();
+  const secret = randomUUID();
+
+  async function serve(request: Request): Promise<Response> {
+    const [claimed, remoteAddress] = request.headers.get(DEV_HEADER)?.split(" ") ?? [];
+    if (claimed !== secret) return new Response("Use the address that mcp-app dev shows.", { status: 403 });
+    request.headers.delete(DEV_HEADER);
+    return (await app()).fetch(request, { remoteAddress, isUnmetered: remoteAddress === undefined });
+  }
+
+  const server = createServer({ keepAliveTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES }, getRequestListener(serve));
+  // The channel to dev alone keeps the worker alive, so that it can end as soon as the user's code has.
+  server.unref().on("connection", (socket) => socket.unref());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { port: (server.address() as AddressInfo).port, secret };
+}
