@@ -21,7 +21,7 @@ interface Internals {
 
 const internals = (server: McpServer): Internals => server as unknown as Internals;
 
-export function handlerOf<Answer>(server: McpServer, method: string): Handler<Answer> | undefined {
+function handlerOf<Answer>(server: McpServer, method: string): Handler<Answer> | undefined {
   return internals(server).server._requestHandlers.get(method) as Handler<Answer> | undefined;
 }
 
@@ -58,9 +58,4 @@ export function observeTool(tool: RegisteredTool, observe: (run: () => unknown) 
   if (observed.has(tool) || typeof original !== "function") return;
   observed.add(tool);
   tool[key] = (...args: unknown[]) => observe(() => original(...args));
-}
-
-/** The request's abort signal, which the two SDKs keep in different places. */
-export function signalOf(ctx: ServerContext): AbortSignal {
-  return ctx.mcpReq?.signal ?? (ctx as unknown as { signal: AbortSignal }).signal;
 }

@@ -1,15 +1,12 @@
-// The official suite's scenarios that need no fixtures of their own, against dev and the built server.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import spawn from "cross-spawn";
-import { beforeAll, describe, expect, test } from "vitest";
+// The official suite: against dev and the built server, and against others' servers without dev and through it.
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { devBefore, foreignProject } from "../proxy/servers.js";
 import { buildAlone, serverSource, widgetSource } from "../support/apps.js";
-import { run, startBuilt, startDev } from "../support/process.js";
-import { createProject, repoRoot, scratchFolder } from "../support/project.js";
+import { start, startBuilt, startDev } from "../support/process.js";
+import { createProject } from "../support/project.js";
+import { FIXTURES } from "./fixtures.js";
+import { install, node, runSuite } from "./suite.js";
 
-const folder = join(repoRoot, "test/conformance");
-const cachedNode = join(repoRoot, ".cache/node/bin/node");
-const node = existsSync(cachedNode) ? cachedNode : Number.parseInt(process.versions.node, 10) >= 22 && process.execPath;
 const NO_NODE =
   "The conformance suite needs Node 22 or later: run the tests with one, or put it at .cache/node/bin/node.";
 
@@ -21,11 +18,14 @@ const SHARED = [
   "server-sse-multiple-streams",
 ];
 const SUITES = {
-  "conformance-legacy": { flags: [], scenarios: ["server-initialize", "ping", ...SHARED] },
-  "conformance-modern": {
-    flags: ["--spec-version", "2026-07-28"],
-    scenarios: [...SHARED, "http-header-validation", "sep-2164-resource-not-found", "caching", "server-stateless"],
-  },
+  "conformance-legacy": ["server-initialize", "ping", ...SHARED],
+  "conformance-modern": [
+    ...SHARED,
+    "http-header-validation",
+    "sep-2164-resource-not-found",
+    "caching",
+    "server-stateless",
+  ],
 };
 /** These checks of server-stateless call tools that only the suite's own sample server has. */
 const NEED_FIXTURES = [
@@ -35,19 +35,9 @@ const NEED_FIXTURES = [
   "sep-2575-server-no-log-without-loglevel",
 ];
 
-const cases = Object.entries(SUITES).flatMap(([suite, { scenarios }]) =>
-  scenarios.map((scenario) => [suite, scenario]),
-);
-const read = (file) => JSON.parse(readFileSync(join(folder, file), "utf8"));
+const cases = Object.entries(SUITES).flatMap(([suite, scenarios]) => scenarios.map((scenario) => [suite, scenario]));
 
-function install() {
-  const locked = read("package-lock.json").packages;
-  const isCurrent = (path) =>
-    existsSync(join(folder, path)) && read(`${path}/package.json`).version === locked[path].version;
-  if (Object.keys(SUITES).every((suite) => isCurrent(`node_modules/${suite}`))) return;
-  const { status, stderr } = spawn.sync("npm", ["ci", "--ignore-scripts", "--no-audit", "--no-fund"], { cwd: folder });
-  expect(status, String(stderr)).toBe(0);
-}
+beforeAll(() => node && install());
 
 test("a Node that can run the suite is at hand", ({ skip }) => {
   skip(!node && !process.env.CI, NO_NODE);
@@ -60,7 +50,6 @@ describe.skipIf(!node).each([
 ])("%s", (_name, serve) => {
   let server;
   beforeAll(async () => {
-    install();
     const tool =
       'defineTool({ name: "greet", description: "Shows a greeting.", widget: "hello", handler: () => text("Hello") })';
     const setup =
@@ -72,22 +61,35 @@ describe.skipIf(!node).each([
   });
 
   test.each(cases)("%s: %s", async (suite, scenario) => {
-    const results = scratchFolder();
-    const command = [join(folder, "node_modules", suite, "dist/index.js"), "server", ...SUITES[suite].flags];
-    const { output } = await run(node, [
-      ...command,
-      "--url",
-      server.url,
-      "--scenario",
-      scenario,
-      "--output-dir",
-      results,
-    ]);
-    const file = readdirSync(results, { recursive: true }).find((name) => name.endsWith("checks.json"));
-    expect(file, output).toBeDefined();
-    const checks = JSON.parse(readFileSync(join(results, file), "utf8"));
-    expect(checks.length, output).toBeGreaterThan(0);
+    const checks = await runSuite(suite, server.url, ["--scenario", scenario]);
     const failures = checks.filter(({ id, status }) => status === "FAILURE" && !NEED_FIXTURES.includes(id));
     expect(failures.map(({ id, errorMessage }) => `${id}: ${errorMessage}`)).toEqual([]);
   });
+});
+
+/** Dev's door refuses foreign names, whether or not the server behind it would. */
+const isOfOurDoor = ({ scenario }) => scenario.endsWith("dns-rebinding-protection");
+
+test.skipIf(!node).each([
+  ["conformance-legacy", "Express with SDK 1.x"],
+  ["conformance-legacy", "SDK v2 over HTTP"],
+  ["conformance-modern", "SDK v2 over HTTP"],
+])("%s gives the same results for %s through dev", { timeout: 300_000 }, async (suite, server) => {
+  const { project, url, command, save } = await foreignProject(server, { "widgets/card.html": "<p>Card</p>" });
+  save("first", FIXTURES);
+  const alone = start(command[0], command.slice(1), { cwd: project.root });
+  onTestFinished(() => alone.stop());
+  await alone.waitFor(/Listening/);
+  const dev = await devBefore(project, ["--url", url]);
+
+  const [direct, proxied] = await Promise.all(
+    [url, dev.url].map((target) => runSuite(suite, target, ["--suite", "all"])),
+  );
+  const verdicts = (checks) =>
+    checks
+      .filter((check) => !isOfOurDoor(check) && check.status !== "INFO")
+      .map(({ scenario, id, status }) => `${scenario} ${id} ${status}`);
+  expect(verdicts(proxied)).toEqual(verdicts(direct));
+  expect(verdicts(direct).filter((verdict) => verdict.endsWith("SUCCESS")).length).toBeGreaterThan(5);
+  expect(proxied.filter(isOfOurDoor).map(({ status }) => status)).toEqual(["SUCCESS", "SUCCESS"]);
 });
