@@ -4,7 +4,7 @@ import { compiled, esbuild } from "../support/esbuild.ts";
 import { shownPath } from "../support/paths.ts";
 import { readText } from "../support/text-file.ts";
 import type { Compilation } from "./compilation.ts";
-import { attribute, attributesBut, type Element } from "./page.ts";
+import { attribute, attributesBut, type Element, scriptType } from "./page.ts";
 import { scanScript } from "./script-source.ts";
 import { serverCodeRefusal } from "./server-guard.ts";
 
@@ -17,12 +17,26 @@ export interface Script {
 }
 
 /**
- * Inlines a classic script, whose top-level names stay global. Gives false, and does nothing, for one that turns out
- * to import or export: that belongs in the bundle.
+ * Inlines classic scripts, whose top-level names stay global. Gives the others, which belong in the bundle: modules,
+ * and any script that turns out to import or export.
  */
-export async function inlineClassicScript(compilation: Compilation, { element, file }: Script): Promise<boolean> {
+export async function inlineClassicScripts(compilation: Compilation, scripts: Script[]): Promise<Script[]> {
+  const { page } = compilation;
+  const tags = await Promise.all(scripts.map((script) => classicTag(compilation, script)));
+  for (const [index, { element, file }] of scripts.entries()) {
+    const tag = tags[index];
+    if (tag === undefined) continue;
+    // `defer` means nothing on an inline script, so a deferred one moves behind the content that it waits for.
+    const isDeferred = file !== undefined && attribute(element, "defer") !== undefined;
+    page.replace(element, isDeferred ? "" : tag);
+    if (isDeferred) page.insert(page.endOf("body") ?? page.source.length, tag);
+  }
+  return scripts.filter((_, index) => tags[index] === undefined);
+}
+
+async function classicTag(compilation: Compilation, { element, file }: Script): Promise<string | undefined> {
   const { page, project, mode } = compilation;
-  if (file && serverCodeRefusal(project, file)) return false;
+  if (scriptType(element) === "module" || (file && serverCodeRefusal(project, file))) return undefined;
   const label = file ? shownPath(project.root, file) : page.label;
   const source = file ? readText(file) : page.paddedText(element);
   const { code, map } = await compiled(
@@ -35,15 +49,11 @@ export async function inlineClassicScript(compilation: Compilation, { element, f
       logLevel: "silent",
     }),
   );
-  if (await needsBundling(code)) return false;
+  if (await needsBundling(code)) return undefined;
   scanScript(compilation, label, source, code);
   const minified = mode === "production" ? (await esbuild.transform(code, { minify: true })).code : code;
-  const tag = `<script${attributesBut(element, "src", "defer", "async", "integrity", "crossorigin")}>${compilation.script(minified, map)}</script>`;
-  // `defer` means nothing on an inline script, so a deferred one moves behind the content that it waits for.
-  const deferred = file !== undefined && attribute(element, "defer") !== undefined;
-  page.replace(element, deferred ? "" : tag);
-  if (deferred) page.insert(page.endOf("body") ?? page.source.length, tag, element.sourceCodeLocation.startOffset);
-  return true;
+  const attributes = attributesBut(element, "src", "defer", "async", "integrity", "crossorigin");
+  return `<script${attributes}>${compilation.script(minified, map)}</script>`;
 }
 
 async function needsBundling(code: string): Promise<boolean> {

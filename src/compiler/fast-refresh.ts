@@ -17,25 +17,6 @@ interface Transformed {
   patch?: { imports: Record<string, string[]>; code: string; map: string };
 }
 
-type Bindings = Record<string, [imported: string, local: string][]>;
-
-/** Reads the import statements of oxc's output, which prints each on one line. */
-function importBindings(code: string): Bindings {
-  const bindings: Bindings = {};
-  for (const [, clause = "", specifier = ""] of code.matchAll(/^import (?:(.+) from )?"(.+)";$/gm)) {
-    if (SHARED_LIBRARIES.test(canonicalSpecifier(specifier))) continue;
-    const [outer = "", named = ""] = clause.split(/[{}]/);
-    const items = (list: string): string[][] =>
-      list.split(",").flatMap((item) => (item.trim() ? [item.trim().split(" as ")] : []));
-    bindings[specifier] = [
-      ...(bindings[specifier] ?? []),
-      ...items(outer).map(([name = "", alias]): [string, string] => (alias ? ["*", alias] : ["default", name])),
-      ...items(named).map(([name = "", alias]): [string, string] => [name, alias ?? name]),
-    ];
-  }
-  return bindings;
-}
-
 function usesReactJsx(root: string): boolean {
   const tsconfig = join(root, "tsconfig.json");
   return !existsSync(tsconfig) || !/"jsxImportSource"\s*:\s*"(?!react")/.test(readFileSync(tsconfig, "utf8"));
@@ -90,7 +71,10 @@ export class FastRefresh {
   }
 
   async #transform(file: string, source: string): Promise<Transformed | undefined> {
-    const { transformSync } = await import("oxc-transform");
+    const [{ transformSync }, { moduleShape }] = await Promise.all([
+      import("oxc-transform"),
+      import("./module-shape.ts"),
+    ]);
     const { code, map, errors } = transformSync(file, source, {
       sourcemap: true,
       jsx: { runtime: "automatic", refresh: true },
@@ -104,14 +88,15 @@ export class FastRefresh {
 function $RefreshReg$(type, name) { ${REFRESH_GLOBAL}.register(type, ${id} + " " + name); }
 function $RefreshSig$() { return ${REFRESH_GLOBAL}.signature(); }`;
     const mapComment = (name: string): string => sourceMapComment(JSON.stringify({ ...map, sources: [name] }));
-    const bindings = Object.entries(importBindings(code));
-    const getters = bindings.map(([specifier, pairs]) => {
-      const fields = pairs.map(([imported, local]) => `get ${JSON.stringify(imported)}() { return ${local}; }`);
+    const shape = moduleShape(code);
+    const bindings = [...shape.bindings].filter(([specifier]) => !SHARED_LIBRARIES.test(canonicalSpecifier(specifier)));
+    const getters = bindings.map(([specifier, names]) => {
+      const fields = names.map(({ imported, local }) => `get ${JSON.stringify(imported)}() { return ${local}; }`);
       return `${JSON.stringify(specifier)}: { ${fields.join(", ")} }`;
     });
     const contents = `${registering}\n${REFRESH_GLOBAL}.capture(${id}, { ${getters.join(", ")} });${mapComment(label.split("/").at(-1) ?? label)}`;
     const transformed: Transformed = { source, loaded: { contents, loader: "js" } };
-    if (!/^export /m.test(code) || /\bimport\s*[(.]/.test(code)) return transformed;
+    if (!shape.hasExports || shape.needsLoader) return transformed;
 
     const patch = await esbuild
       .transform(registering + mapComment(label), {
@@ -126,7 +111,7 @@ function $RefreshSig$() { return ${REFRESH_GLOBAL}.signature(); }`;
       // Top-level await has no CommonJS form.
       .catch(() => undefined);
     const imports = Object.fromEntries(
-      bindings.map(([specifier, pairs]) => [specifier, pairs.map(([imported]) => imported)]),
+      bindings.map(([specifier, names]) => [specifier, names.map(({ imported }) => imported)]),
     );
     return { ...transformed, patch: patch && { imports, code: patch.code, map: patch.map } };
   }

@@ -2,7 +2,6 @@ import type { Page } from "./page.ts";
 
 /** White space, comments, the doctype and the html tag: all that may stand before the head. */
 const PROLOGUE = /^(?:\s+|<!--.*?-->|<!doctype[^>]*>|<html(?:"[^"]*"|'[^']*'|[^>"'])*>)*/is;
-const BEFORE_ALL_ELSE = -1;
 
 /**
  * Hosts splice their script and their CSP in after the first "<head" in a widget's text, be that a `<header>`, a
@@ -14,5 +13,5 @@ export function ensureHead(page: Page): void {
   const hasHead = page.elements.some(({ tagName }) => tagName === "head");
   // What a script or a style brings in is not known yet.
   const mayMislead = /<(head|script|style|link)/i.test(page.source);
-  if (!hasHead && mayMislead) page.insert(prologue.length, "<head>", BEFORE_ALL_ELSE);
+  if (!hasHead && mayMislead) page.insertFirst(prologue.length, "<head>");
 }

@@ -1,15 +1,10 @@
+import { randomUUID } from "node:crypto";
 import type { PartialMessage } from "esbuild";
+import MagicString from "magic-string";
 import { parse, type DefaultTreeAdapterTypes as Tree } from "parse5";
 import { readText } from "../support/text-file.ts";
 
 export type Element = Tree.Element & { sourceCodeLocation: NonNullable<Tree.Element["sourceCodeLocation"]> };
-
-interface Edit {
-  start: number;
-  end: number;
-  text: string;
-  rank?: number;
-}
 
 export function* descendants(node: Tree.ParentNode): Generator<Element> {
   for (const child of "content" in node ? node.content.childNodes : node.childNodes) {
@@ -37,6 +32,15 @@ export function textOf(element: Element): string {
   return element.childNodes.map((node) => ("value" in node ? node.value : "")).join("");
 }
 
+export function scriptType(element: Element): string {
+  return attribute(element, "type")?.trim().toLowerCase() ?? "";
+}
+
+/** Whether it is a script that holds code, and not data or an import map. */
+export function isScript(element: Element): boolean {
+  return element.tagName === "script" && /^(|module|(text|application)\/(java|ecma)script)$/.test(scriptType(element));
+}
+
 export function isInTemplate(node: Tree.ParentNode): boolean {
   return "parentNode" in node && node.parentNode
     ? isInTemplate(node.parentNode)
@@ -51,12 +55,13 @@ export class Page {
   readonly file: string;
   /** The file's path as messages show it. */
   readonly label: string;
-  readonly #edits: Edit[] = [];
+  readonly #edited: MagicString;
 
   constructor(file: string, label: string) {
     this.file = file;
     this.label = label;
     this.source = readText(file).replace(/\r\n?/g, "\n");
+    this.#edited = new MagicString(this.source);
     this.elements = [...descendants(parse(this.source, { sourceCodeLocationInfo: true, scriptingEnabled: false }))];
   }
 
@@ -67,18 +72,25 @@ export class Page {
   }
 
   replace(element: Element, text: string): void {
-    const { startOffset, endOffset } = element.sourceCodeLocation;
-    this.#edits.push({ start: startOffset, end: endOffset, text });
+    const { startOffset, endOffset, endTag } = element.sourceCodeLocation;
+    // The parser gives no proper end for a style that is never closed, and so runs to the end of the file.
+    const end = element.tagName === "style" && !endTag ? this.source.length : endOffset;
+    this.#edited.update(startOffset, end, text);
   }
 
   setAttribute(element: Element, name: string, value: string): void {
     const place = element.sourceCodeLocation.attrs?.[name];
-    if (place) this.#edits.push({ start: place.startOffset, end: place.endOffset, text: quoted(name, value) });
+    if (place) this.#edited.update(place.startOffset, place.endOffset, quoted(name, value));
   }
 
-  /** Insertions at one position go in by `rank`, whichever step finished first. */
-  insert(offset: number, text: string, rank = 0): void {
-    this.#edits.push({ start: offset, end: offset, text, rank });
+  /** Goes behind what was inserted there earlier. */
+  insert(offset: number, text: string): void {
+    this.#edited.appendRight(offset, text);
+  }
+
+  /** Goes ahead of all else at that position, even a cut. */
+  insertFirst(offset: number, text: string): void {
+    this.#edited.prependLeft(offset, text);
   }
 
   /** Where the closing tag of `head` or `body` stands, if it is written. */
@@ -100,19 +112,8 @@ export class Page {
 
   /** The edited text, cut in two at a position in the source. */
   render(cut: number): [before: string, after: string] {
-    const halves: [string, string] = ["", ""];
-    let half: 0 | 1 = 0;
-    let position = 0;
-    const knife: Edit = { start: cut, end: cut, text: "" };
-    for (const edit of [knife, ...this.#edits].sort(
-      (a, b) => a.start - b.start || a.end - b.end || (a.rank ?? 0) - (b.rank ?? 0),
-    )) {
-      // The parser repeats a misnested element, and with it the edit.
-      if (edit.start < position) continue;
-      halves[half] += this.source.slice(position, edit.start) + edit.text;
-      position = edit.end;
-      if (edit === knife) half = 1;
-    }
-    return [halves[0], halves[1] + this.source.slice(position)];
+    const knife = randomUUID();
+    const [before = "", after = ""] = this.#edited.appendLeft(cut, knife).toString().split(knife);
+    return [before, after];
   }
 }

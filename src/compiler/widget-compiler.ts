@@ -3,12 +3,12 @@ import type { Project } from "../project/project.ts";
 import { CompileError, compileError } from "../support/esbuild.ts";
 import { shownPath } from "../support/paths.ts";
 import { inlineAssets } from "./assets.ts";
-import { inlineClassicScript, type Script } from "./classic-scripts.ts";
+import { inlineClassicScripts, type Script } from "./classic-scripts.ts";
 import { Compilation, isLocal, MAX_FILE_BYTES, type Mode } from "./compilation.ts";
 import { ensureHead } from "./head.ts";
 import type { Libraries } from "./libraries.ts";
 import { ModuleBundle } from "./module-bundle.ts";
-import { attribute, type Element, isInTemplate, Page } from "./page.ts";
+import { attribute, type Element, isInTemplate, isScript, Page } from "./page.ts";
 import { inlineStyles } from "./styles.ts";
 
 export interface CompiledWidget {
@@ -18,11 +18,8 @@ export interface CompiledWidget {
   sourceMaps: Map<string, string>;
 }
 
-const typeOf = (element: Element): string => attribute(element, "type")?.trim().toLowerCase() ?? "";
-
 function isJavaScript(element: Element): boolean {
-  const runs = /^(|module|(text|application)\/(java|ecma)script)$/.test(typeOf(element));
-  return element.tagName === "script" && element.namespaceURI.endsWith("xhtml") && runs && !isInTemplate(element);
+  return isScript(element) && element.namespaceURI.endsWith("xhtml") && !isInTemplate(element);
 }
 
 function localScripts(compilation: Compilation, elements: Element[]): Script[] {
@@ -88,11 +85,7 @@ export class WidgetCompiler {
   }
 
   async #inlineScripts(compilation: Compilation, elements: Element[]): Promise<boolean> {
-    const scripts = localScripts(compilation, elements);
-    const done = await Promise.all(
-      scripts.map((script) => typeOf(script.element) !== "module" && inlineClassicScript(compilation, script)),
-    );
-    const modules = scripts.filter((_, index) => !done[index]);
+    const modules = await inlineClassicScripts(compilation, localScripts(compilation, elements));
     return modules.length > 0 && this.#bundle.inline(compilation, modules);
   }
 }

@@ -33,6 +33,7 @@ const app = compiledProject({
     <script>/*   __EXT_APPS_BUNDLE__
     */</script><script type="module">/* __EXT_APPS_BUNDLE__ */ import { App } from "@modelcontextprotocol/ext-apps";
     window.result = [typeof ExtApps.App, first === ExtApps, App === ExtApps.App, a + e + i + x + _ + h1];</script>`,
+  "widgets/unclosed.html": "<p>Hi</p><style>p { color: red }",
   "widgets/none.html": "<script>window.result = typeof ExtApps</script>",
   "widgets/in-file/index.html": '<script src="main.js"></script>',
   "widgets/in-file/main.js": "/*__EXT_APPS_BUNDLE__*/\nwindow.result = typeof ExtApps.App;",
@@ -128,4 +129,8 @@ test("what is not local stays as written", async () => {
 
 test("a byte order mark and CRLF change nothing", async () => {
   expect(await app.html("windows")).toBe(await app.html("clean"));
+});
+
+test("a style that is never closed is inlined once", async () => {
+  expect(await app.html("unclosed")).toBe("<head><p>Hi</p><style>p { color: red }</style>");
 });

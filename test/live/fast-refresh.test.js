@@ -44,6 +44,12 @@ test.each([{}, { sandbox: "allow-scripts", routes: ["serverTools"] }])(
   },
 );
 
+test("text that looks like an import doesn't cost the state", async () => {
+  const { view, edit } = await clickedTwice();
+  edit("{sample.length}", { top: 'const sample = `import("a");\nimport b from "b";\n`;' });
+  await shows(view, "32 n=2 clicks");
+});
+
 test("state outlasts a syntax error, and errors in a swapped component keep their place", async () => {
   const { view, edit, dev } = await clickedTwice();
   edit("<broken");

@@ -41,6 +41,12 @@ export const documentCases = [
     script(`import a from "${CDN}/a.js";`),
     script(`// import a from "${CDN}/a.js"\nconst help = 'import a from "${CDN}/a.js"';`),
   ],
+  ["error undeclared-origin", script(`export * from "${CDN}/a.js";`), script(`export const from = "${CDN}/a.js";`)],
+  [
+    "warning undeclared-origin",
+    script(`import(\`${CDN}/\${name}.js\`);`),
+    script(`import(\`https://\${name}/a.js\`);`),
+  ],
   [
     "error undeclared-origin",
     body(`<iframe src="${CDN}/map"></iframe>`, resources(CDN)),

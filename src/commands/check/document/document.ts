@@ -1,11 +1,11 @@
-import { attribute, type Element, textOf } from "../../../compiler/page.ts";
+import { attribute, type Element, isScript, textOf } from "../../../compiler/page.ts";
 import { cspDirectives } from "../../../rules/csp.ts";
 import type { Mistake } from "../../../rules/finding.ts";
 import type { Reference } from "../../../rules/url-rules.ts";
 import { readBase, urlMistake } from "../../../rules/url-rules.ts";
 import { diagnose } from "../../../rules/view-rules.ts";
 import type { Widget } from "../wire/surface.ts";
-import { elementsOf, isScript, markupReferences, rootElements } from "./markup.ts";
+import { elementsOf, markupReferences, rootElements } from "./markup.ts";
 import { hasPlaceholder, scriptReferences } from "./scripts.ts";
 import { styleReferences, stylesheetOf, viewportHeights } from "./styles.ts";
 

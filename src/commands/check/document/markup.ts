@@ -1,5 +1,5 @@
 import { parse, type DefaultTreeAdapterTypes as Tree } from "parse5";
-import { attribute, descendants, type Element, isInTemplate } from "../../../compiler/page.ts";
+import { attribute, descendants, type Element, isInTemplate, isScript } from "../../../compiler/page.ts";
 import type { Reference } from "../../../rules/url-rules.ts";
 
 const LOADS: Record<string, Record<string, Reference["directive"]>> = {
@@ -16,11 +16,6 @@ const LOADS: Record<string, Record<string, Reference["directive"]>> = {
 
 export function elementsOf(html: string): Element[] {
   return [...descendants(parse(html, { sourceCodeLocationInfo: true }))];
-}
-
-export function isScript(element: Element): boolean {
-  const type = attribute(element, "type")?.trim() ?? "";
-  return element.tagName === "script" && /^(|module|(text|application)\/(java|ecma)script)$/i.test(type);
 }
 
 function loadsOf(element: Element): Record<string, Reference["directive"]> {

@@ -1,21 +1,17 @@
 import { parse } from "@babel/parser";
 import type { File, Node } from "@babel/types";
+import { type Import, parse as lex } from "es-module-lexer";
 import { PLACEHOLDER_PATTERN } from "../../../rules/constants.ts";
 import { isRecord } from "../../../rules/shape.ts";
 import type { Reference } from "../../../rules/url-rules.ts";
 
 /** Parsing a large bundle takes a while, so it is done only where this finds a candidate. */
-const MAY_LOAD = /\b(?:fetch|WebSocket|EventSource|import)\s*\(\s*["'`]|\b(?:from|import)\s*["'](?:https?:|\.{0,2}\/)/;
+const MAY_CONNECT = /\b(?:fetch|WebSocket|EventSource)\s*\(\s*["'`]/;
 const CONNECTORS = ["fetch", "WebSocket", "EventSource"];
 
 function syntaxOf(code: string): File | undefined {
   try {
-    return parse(code, {
-      sourceType: "unambiguous",
-      errorRecovery: true,
-      createImportExpressions: true,
-      attachComment: false,
-    });
+    return parse(code, { sourceType: "unambiguous", errorRecovery: true, attachComment: false });
   } catch {
     // The run in the browser reports a syntax error.
     return undefined;
@@ -31,38 +27,50 @@ function* nodesOf(file: File): Generator<Node> {
   }
 }
 
-/** A URL as far as the source spells it out, if that includes its whole origin. */
-function literalUrl(node: Node | null | undefined): string | undefined {
+/** The fixed start of a template counts as a URL if it holds the whole origin, or is plainly a path. */
+const isTelling = (head: string): boolean => /^(\w+:\/\/[^/]+\/|\.{0,2}\/\w)/.test(head);
+
+function literalUrl(node: Node | undefined): string | undefined {
   if (node?.type === "StringLiteral") return node.value;
   if (node?.type !== "TemplateLiteral") return undefined;
   const head = node.quasis[0]?.value.cooked ?? "";
-  return node.expressions.length === 0 || /^(\w+:\/\/[^/]+\/|\.{0,2}\/\w)/.test(head) ? head : undefined;
+  return node.expressions.length === 0 || isTelling(head) ? head : undefined;
 }
 
-function referenceIn(node: Node): Partial<Reference> | undefined {
-  if (node.type === "ImportDeclaration" || node.type === "ImportExpression") {
-    const url = literalUrl(node.source);
-    // A bare name is the import map's business.
-    if (!/^(\w+:|\.{0,2}\/)/.test(url ?? "")) return undefined;
-    return { url, directive: "script-src", holder: "An import", isCertain: node.type === "ImportDeclaration" };
+function* connections(code: string): Generator<Reference> {
+  const file = MAY_CONNECT.test(code) ? syntaxOf(code) : undefined;
+  for (const node of file ? nodesOf(file) : []) {
+    if (node.type !== "CallExpression" && node.type !== "NewExpression") continue;
+    if (node.callee.type !== "Identifier" || !CONNECTORS.includes(node.callee.name)) continue;
+    const url = literalUrl(node.arguments[0]);
+    if (url) yield { url, directive: "connect-src", holder: `${node.callee.name}()`, isCertain: false };
   }
-  if (node.type !== "CallExpression" && node.type !== "NewExpression") return undefined;
-  if (node.callee.type !== "Identifier" || !CONNECTORS.includes(node.callee.name)) return undefined;
-  return {
-    url: literalUrl(node.arguments[0]),
-    directive: "connect-src",
-    holder: `${node.callee.name}()`,
-    isCertain: false,
-  };
+}
+
+function importsOf(code: string): readonly Import[] {
+  try {
+    return lex(code)[0];
+  } catch {
+    // The run in the browser reports a syntax error.
+    return [];
+  }
+}
+
+function importedUrl(entry: Import): string {
+  if (entry.type !== "dynamic" || !entry.glob) return entry.specifier ?? "";
+  const [head = ""] = entry.specifier?.split("*") ?? [];
+  return isTelling(head) ? head : "";
 }
 
 /** The URLs that a script imports or connects to. One that merely stands in a string or a comment is no reference. */
 export function* scriptReferences(code: string): Generator<Reference> {
-  const file = MAY_LOAD.test(code) ? syntaxOf(code) : undefined;
-  for (const node of file ? nodesOf(file) : []) {
-    const reference = referenceIn(node);
-    if (reference?.url) yield reference as Reference;
+  for (const entry of importsOf(code)) {
+    const url = importedUrl(entry);
+    // A bare name is the import map's business.
+    if (!/^(\w+:|\.{0,2}\/)/.test(url)) continue;
+    yield { url, directive: "script-src", holder: "An import", isCertain: entry.type !== "dynamic" };
   }
+  yield* connections(code);
 }
 
 export function hasPlaceholder(code: string): boolean {
