@@ -4,12 +4,12 @@ import { listScenarios, type Scenario } from "../../host/scenarios.ts";
 import { isReadOnly, runsByItself } from "../../host/tools.ts";
 import { about, type Mistake } from "../../rules/finding.ts";
 import { diagnoseResult } from "../../rules/result-rules.ts";
+import { validatorOf } from "../../rules/schema-rules.ts";
 import { suggest } from "../../rules/suggest.ts";
 import { contentMistakes, isVisibleTo, resourceUriOf } from "../../rules/tool-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { AppSession } from "../../testing/app-session.ts";
 import type { Collector } from "./report.ts";
-import { validatorOf } from "./wire/schemas.ts";
 import type { Surface } from "./wire/surface.ts";
 
 /** A call to check: a scenario, or a tool that may run unasked. */

@@ -2,6 +2,9 @@ import type { Project } from "../../project/project.ts";
 import { about, type Finding } from "../../rules/finding.ts";
 import type { ProfileName } from "../../rules/hosts/profiles.ts";
 import { isKnownAs } from "../../rules/hosts/verdict.ts";
+import { portabilityMistakes } from "../../rules/portability-rules.ts";
+import { widgetMistakes } from "../../rules/widget-rules.ts";
+import { claudeDomain } from "../../runtime/helpers/claude-domain.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { AppSession } from "../../testing/app-session.ts";
 import { checkViews } from "./browser/views.ts";
@@ -11,8 +14,6 @@ import { createLocator } from "./places.ts";
 import { Collector, type Report } from "./report.ts";
 import { directoryAuthMistakes, directoryToolMistakes } from "./wire/directory.ts";
 import { readSurface, type Surface } from "./wire/surface.ts";
-import { toolMistakes } from "./wire/tools.ts";
-import { widgetMistakes } from "./wire/widgets.ts";
 
 export interface CheckOptions {
   /** The host to judge by. By default, the strict one. */
@@ -39,11 +40,15 @@ async function checkSurface(
   const widgets = [...surface.widgets.values()];
   for (const tool of surface.tools) {
     found.add(
-      about("tool", tool.name, [...toolMistakes(tool), ...(directory ? directoryToolMistakes(tool, widgets) : [])]),
+      about("tool", tool.name, [
+        ...portabilityMistakes(tool),
+        ...(directory ? directoryToolMistakes(tool, widgets) : []),
+      ]),
     );
   }
+  const endpoint = url && !session.served ? { url, claudeDomain } : undefined;
   for (const widget of widgets) {
-    const mistakes = [...widgetMistakes(widget, session.served ? undefined : url), ...(await documentMistakes(widget))];
+    const mistakes = [...widgetMistakes(widget, endpoint), ...(await documentMistakes(widget))];
     found.add(about("resource", widget.uri, mistakes));
   }
   if (widgets.some(({ isLive }) => isLive)) {

@@ -1,6 +1,7 @@
 // The document that dev serves under a widget's URI. It runs the real widget in a nested frame and replaces it on
 // each save, talking to dev through the host's bridge: the one channel that no CSP, cache or proxy closes.
 import type { PollReply, Report, ShellState } from "../../rules/live-protocol.ts";
+import { diagnose } from "../../rules/view-rules.ts";
 import { becomeWidget } from "./become-widget.ts";
 import { BridgeChannel } from "./bridge-channel.ts";
 import { HostSession } from "./host-session.ts";
@@ -95,8 +96,8 @@ const stage = new Stage(state.widget, {
   onRecovery: () => notify("stall", undefined),
   onStall(error) {
     if (state.error && stage.version === state.widget) return;
-    const fix = "Hosts keep a widget hidden until its script calls app.connect().";
-    notify("stall", { title: "This widget never connected to the host", text: error ? `${error}\n\n${fix}` : fix });
+    const { cause, fix } = diagnose.noHandshake(false);
+    notify("stall", { title: cause, text: error ? `${error}\n\n${fix}` : fix });
     report({ kind: "no-handshake" });
     void connectForWidget();
   },

@@ -2,10 +2,10 @@ import type { HeadlessHost, HeadlessView } from "../../../host/headless.ts";
 import { about, type Finding, type Mistake } from "../../../rules/finding.ts";
 import { offers, PROFILES, type ProfileName } from "../../../rules/hosts/profiles.ts";
 import { diagnose } from "../../../rules/view-rules.ts";
+import type { Widget } from "../../../rules/widget-rules.ts";
 import { browserAsset } from "../../../support/package.ts";
 import { UserError } from "../../../support/user-error.ts";
 import type { Play } from "../calls.ts";
-import type { Widget } from "../wire/surface.ts";
 import { directoryMistakes, type Look } from "./directory.ts";
 import { isDrawn } from "./drawn.ts";
 

@@ -4,7 +4,7 @@ import type { Mistake } from "../../../rules/finding.ts";
 import type { Reference } from "../../../rules/url-rules.ts";
 import { readBase, urlMistake } from "../../../rules/url-rules.ts";
 import { diagnose } from "../../../rules/view-rules.ts";
-import type { Widget } from "../wire/surface.ts";
+import type { Widget } from "../../../rules/widget-rules.ts";
 import { elementsOf, markupReferences, rootElements } from "./markup.ts";
 import { hasPlaceholder, scriptReferences } from "./scripts.ts";
 import { styleReferences, stylesheetOf, viewportHeights } from "./styles.ts";

@@ -7,7 +7,7 @@ import {
 import type { Mistake } from "../../../rules/finding.ts";
 import { isRecord } from "../../../rules/shape.ts";
 import { resourceUriOf } from "../../../rules/tool-rules.ts";
-import type { Widget } from "./surface.ts";
+import type { Widget } from "../../../rules/widget-rules.ts";
 
 const LONGEST_NAME = 64;
 const AUTH_TIMEOUT_MS = 15_000;

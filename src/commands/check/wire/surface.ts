@@ -1,5 +1,4 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
 import { bytesOf } from "../../../host/widget-resource.ts";
 import { APP_MIME_TYPE } from "../../../rules/constants.ts";
 import { about, type Finding, type Mistake, type Subject } from "../../../rules/finding.ts";
@@ -8,18 +7,11 @@ import { isRecord } from "../../../rules/shape.ts";
 import { resourceUriOf, unlistableTools } from "../../../rules/tool-rules.ts";
 import { validateSurface } from "../../../rules/validate.ts";
 import { diagnose } from "../../../rules/view-rules.ts";
+import type { Widget } from "../../../rules/widget-rules.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import type { AppSession } from "../../../testing/app-session.ts";
 import type { Collector } from "../report.ts";
 import { unwrapShell } from "./live-shell.ts";
-
-export interface Widget {
-  uri: string;
-  html: string;
-  meta: McpUiResourceMeta;
-  /** Whether `mcp-app dev` served it, with its libraries as they are in development. */
-  isLive: boolean;
-}
 
 export interface Surface {
   app: Subject;

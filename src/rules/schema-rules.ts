@@ -1,8 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
-import type { Mistake } from "../../../rules/finding.ts";
-import { isRecord } from "../../../rules/shape.ts";
-import { messageOf } from "../../../support/user-error.ts";
+import type { Mistake } from "./finding.ts";
+import { isRecord } from "./shape.ts";
 
 type Schema = Record<string, unknown>;
 
@@ -39,7 +38,7 @@ function* invalidity(key: "inputSchema" | "outputSchema", schema: Schema): Gener
       rule: "invalid-schema",
       // The official client compiles an output schema, and fails the call if it can't. Only some hosts compile the other.
       severity: isOutput ? "error" : "warning",
-      cause: `Its ${key} is not valid, so ${isOutput ? "clients" : "some hosts"} refuse the tool: ${messageOf(error).split(/\. |;/)[0]}.`,
+      cause: `Its ${key} is not valid, so ${isOutput ? "clients" : "some hosts"} refuse the tool: ${(error as Error).message.split(/\. |;/)[0]}.`,
       fix: "Write it in JSON Schema 2020-12, with every $ref inside the schema.",
       mentions: [key],
     };

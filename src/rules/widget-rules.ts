@@ -1,14 +1,27 @@
-import { HOST_LIMITS } from "../../../rules/constants.ts";
-import { CSP_KEYS, isCspSource, isSecureSource, partsOf } from "../../../rules/csp.ts";
-import type { Mistake } from "../../../rules/finding.ts";
-import { isOwnMachine } from "../../../rules/url-rules.ts";
-import { claudeDomain } from "../../../runtime/helpers/claude-domain.ts";
-import type { Widget } from "./surface.ts";
+import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
+import { HOST_LIMITS } from "./constants.ts";
+import { CSP_KEYS, isCspSource, isSecureSource, partsOf } from "./csp.ts";
+import type { Mistake } from "./finding.ts";
+import { isOwnMachine } from "./url-rules.ts";
+
+export interface Widget {
+  uri: string;
+  html: string;
+  meta: McpUiResourceMeta;
+  /** Whether `mcp-app dev` served it, with its libraries as they are in development. */
+  isLive: boolean;
+}
+
+/** The URL that users connect to, and how Claude derives a widget's domain from one. */
+interface Endpoint {
+  url: string;
+  claudeDomain(url: string): string;
+}
 
 const CLAUDE_SUFFIX = ".claudemcpcontent.com";
 const HOST_OR_ORIGIN = /^(https:\/\/)?([a-z\d]([a-z\d-]*[a-z\d])?\.)+[a-z][a-z\d-]*(:\d+)?$/i;
 
-function* domainMistakes(domain: string, endpoint: string | undefined): Generator<Mistake> {
+function* domainMistakes(domain: string, endpoint?: Endpoint): Generator<Mistake> {
   const mentions = [domain, "domain"];
   const isForClaude = domain.includes(CLAUDE_SUFFIX);
   if (!(isForClaude ? /^[a-f\d]{32}\.claudemcpcontent\.com$/ : HOST_OR_ORIGIN).test(domain)) {
@@ -20,15 +33,17 @@ function* domainMistakes(domain: string, endpoint: string | undefined): Generato
     const fix = 'Leave it out, and give ChatGPT its domain as _meta["openai/widgetDomain"].';
     return yield { ...mismatch, cause: `Claude refuses a widget whose ui.domain is "${domain}".`, fix };
   }
-  if (!endpoint || domain === claudeDomain(endpoint)) return;
-  const twin = endpoint.endsWith("/") ? endpoint.slice(0, -1) : `${endpoint}/`;
+  if (!endpoint) return;
+  const { url, claudeDomain } = endpoint;
+  if (domain === claudeDomain(url)) return;
+  const twin = url.endsWith("/") ? url.slice(0, -1) : `${url}/`;
   const isForTwin = domain === claudeDomain(twin);
   // A local address is not the one that users will connect to.
-  if (!isForTwin && isOwnMachine(new URL(endpoint).hostname)) return;
+  if (!isForTwin && isOwnMachine(new URL(url).hostname)) return;
   yield {
     ...mismatch,
     cause: `Its ui.domain belongs to ${isForTwin ? "this URL with the last slash changed" : "another URL"}, and Claude compares it with the connector's URL exactly as typed.`,
-    fix: `For this URL it is "${claudeDomain(endpoint)}".`,
+    fix: `For this URL it is "${claudeDomain(url)}".`,
   };
 }
 
@@ -55,8 +70,7 @@ function* sizeMistakes(html: string): Generator<Mistake> {
   };
 }
 
-/** `endpoint` is the URL that the user gave, if any. */
-export function* widgetMistakes({ html, meta, isLive }: Widget, endpoint?: string): Generator<Mistake> {
+export function* widgetMistakes({ html, meta, isLive }: Widget, endpoint?: Endpoint): Generator<Mistake> {
   if (!isLive) yield* sizeMistakes(html);
   if (typeof meta.domain === "string") yield* domainMistakes(meta.domain, endpoint);
   for (const key of CSP_KEYS) {

@@ -1,10 +1,11 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import type { Mistake } from "../../../rules/finding.ts";
-import { schemaMistakes } from "./schemas.ts";
+import type { Mistake } from "./finding.ts";
+import { schemaMistakes } from "./schema-rules.ts";
 
 const NAME_PATTERN = /^[\w.-]{1,128}$/;
 
-export function* toolMistakes(tool: Tool): Generator<Mistake> {
+/** What some hosts or models would refuse in a tool that the spec allows. */
+export function* portabilityMistakes(tool: Tool): Generator<Mistake> {
   const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
   if (!NAME_PATTERN.test(tool.name)) {
     yield {
