@@ -24,7 +24,7 @@ test("foreign Host and Origin values are refused on every route, until allowed",
     { origin: "null" },
     { origin: "http://127.0.0.1:1" },
   ];
-  for (const path of ["/", "/mcp", "/widget-preview", "/widget-preview/api/revision", "/anything"]) {
+  for (const path of ["/", "/mcp", "/widget-preview", "/widget-preview/api/link", "/anything"]) {
     for (const headers of foreign)
       expect(await get(dev.origin, path, headers)).toMatchObject({
         status: 403,

@@ -93,6 +93,19 @@ test("every App method works", async () => {
   await dev.waitFor(/widget a to host: ui\/open-link .*example\.com/);
 });
 
+test("view state outlives a reload", async () => {
+  await open({ payload: "state" });
+  await page.evaluate(() => got.then(() => app.setViewState({ page: 3 })));
+  await page.reload();
+  expect(await page.evaluate(() => got.then(() => app.getHostContext().viewState))).toEqual({ page: 3 });
+});
+
+test("a request that hosts reject is rejected, and the terminal says why", async () => {
+  await open({ payload: "{}" });
+  expect(await page.evaluate(() => got.then(() => app.openLink({ url: "nowhere" })))).toEqual({ isError: true });
+  await dev.waitFor(/widget a problem: .*nowhere is not a full web address/);
+});
+
 test("the tab reloads on save, through an error and back", async () => {
   await open({ payload: "{}" });
   project.write("widgets/a.html", '<img src="<b>gone</b>.png">');
@@ -142,23 +155,18 @@ test("a tab reloads for its own widget and the server, and keeps its text throug
     "src/server.ts": serverSource(""),
   });
   const { origin, waitFor } = await startDev(other.root);
-  await fetch(`${origin}/widget-preview?widget=b`);
-  await page.goto(`${origin}/widget-preview?widget=a`);
+  const tabs = { a: page, b: await newPage(), c: await newPage() };
+  for (const [name, tab] of Object.entries(tabs)) await tab.goto(`${origin}/widget-preview?widget=${name}`);
   await page.locator("input").fill("typed");
 
-  for (const [file, html] of [
-    ["b", "edited"],
-    ["b", '<img src="gone.png">'],
-    ["c", "added"],
+  for (const [file, html, shown] of [
+    ["b", "edited", "edited"],
+    ["b", '<img src="gone.png">', "Cannot inline"],
+    ["c", "added", "added"],
   ]) {
-    const before = await (await fetch(`${origin}/widget-preview/api/revision`)).json();
-    const polls = [];
-    page.on("request", (request) => polls.push(new URL(request.url()).searchParams.get("after")));
+    const checked = page.waitForEvent("requestfinished", (request) => request.url().includes("/fingerprint"));
     other.write(`widgets/${file}.html`, html);
-    await fetch(`${origin}/widget-preview/api/revision?after=${before}`);
-    // Once the tab waits for what follows the latest change, it has dealt with this one.
-    const isCaughtUp = async () => polls.includes(await (await fetch(`${origin}/widget-preview/api/revision`)).json());
-    await expect.poll(isCaughtUp).toBe(true);
+    await Promise.all([checked, tabs[file].getByText(shown).waitFor()]);
     expect(await page.locator("input").inputValue()).toBe("typed");
   }
   await waitFor(/widget b error/);

@@ -7,25 +7,29 @@ import type { Elicit, Requester } from "../requests.ts";
 import { activeFaults, type HostSettings } from "../settings.ts";
 import type { TrafficListener } from "./traffic.ts";
 
-/** What a page provides to a call and its widget. */
-export interface Environment {
+/** What a page provides to answer a widget's requests. */
+export interface RequestEnvironment {
   server: Requester;
-  /** Holds the widget's frame. The page lays it out by its `data-display-mode`, and never moves it. */
-  box: HTMLElement;
-  sandboxOrigin(): string;
   settings(): HostSettings;
-  /** Whether to call as a host without apps, and show no widget. */
-  textOnly?(): boolean;
   tools(): Tool[] | Promise<Tool[]>;
   /** Holds back a widget's call of a tool until it settles. */
   consent?(tool: Tool): Promise<void>;
   emit(event: CallEvent): void;
   /** `ended` is aborted when the call that asked is over. */
   elicit(question: Parameters<Elicit>[0], ended: AbortSignal): ReturnType<Elicit>;
+}
+
+/** What a page provides to a call and its widget's frame. */
+export interface Environment extends RequestEnvironment {
+  /** Holds the widget's frame. The page lays it out by its `data-display-mode`, and never moves it. */
+  box: HTMLElement;
+  sandboxOrigin(): string;
+  /** Whether to call as a host without apps, and show no widget. */
+  textOnly?(): boolean;
   onTraffic?: TrafficListener;
 }
 
-export function hasFault(host: Environment, fault: Fault): boolean {
+export function hasFault(host: RequestEnvironment, fault: Fault): boolean {
   return activeFaults(host.settings()).includes(fault);
 }
 

@@ -4,6 +4,7 @@ import { CSP_KEYS } from "../../rules/csp.ts";
 import { PROFILES } from "../../rules/hosts/profiles.ts";
 import { sandboxFlags } from "../../rules/hosts/sandbox.ts";
 import type { HostSettings } from "../settings.ts";
+import type { WidgetPort } from "./widget-transport.ts";
 
 export interface Grants {
   csp?: McpUiResourceCsp;
@@ -26,4 +27,14 @@ export function createSandboxFrame(
   frame.allow = buildAllowAttribute(grants.permissions);
   frame.src = `${origin}/sandbox?${query}`;
   return frame;
+}
+
+export function framePort(frame: HTMLIFrameElement, origin: string): WidgetPort {
+  return {
+    post: (message) => frame.contentWindow?.postMessage(message, origin),
+    listen(receive, signal) {
+      const isOwn = (event: MessageEvent): boolean => event.source === frame.contentWindow && event.origin === origin;
+      addEventListener("message", (event) => isOwn(event) && receive(event), { signal });
+    },
+  };
 }

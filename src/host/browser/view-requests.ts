@@ -7,7 +7,7 @@ import { messageOf } from "../../support/user-error.ts";
 import { SLOW_CALL_MS } from "../faults.ts";
 import { type CallLists, type Outcome, textOf } from "../record.ts";
 import { isLiveRequest } from "../tools.ts";
-import { delay, type Environment, hasFault } from "./environment.ts";
+import { delay, hasFault, type RequestEnvironment } from "./environment.ts";
 import type { RequestGate } from "./request-gate.ts";
 
 interface Checks {
@@ -31,7 +31,7 @@ function downloadName(item: CallLists["downloads"][number]["item"]): string {
 }
 
 /** Answers what a widget asks of the server. AppBridge's own forwarding ignores visibility and drops progress. */
-export function forwardServerRequests(bridge: AppBridge, host: Environment, { gate, report }: Checks): void {
+export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironment, { gate, report }: Checks): void {
   const via = (signal: AbortSignal) => ({
     signal,
     session: hasFault(host, "split-sessions") ? ("widget" as const) : undefined,
@@ -89,7 +89,7 @@ export function forwardServerRequests(bridge: AppBridge, host: Environment, { ga
 }
 
 /** Records what a widget asks of the host. Nothing is opened or saved here: the page leaves that to the user. */
-export function recordHostRequests(bridge: AppBridge, host: Environment, { gate, report }: Checks): void {
+export function recordHostRequests(bridge: AppBridge, host: RequestEnvironment, { gate, report }: Checks): void {
   const { emit } = host;
   bridge.onmessage = async ({ content }) => {
     gate("ui/message");

@@ -9,14 +9,14 @@ import { diagnose } from "../../rules/view-rules.ts";
 import type { CallState, ViewState } from "../record.ts";
 import type { WidgetResource } from "../widget-resource.ts";
 import type { Environment } from "./environment.ts";
-import { FrameTransport } from "./frame-transport.ts";
 import { HOST_INFO, hostCapabilities, hostContext } from "./host-context.ts";
 import { createRequestGate } from "./request-gate.ts";
-import { createSandboxFrame, type Grants } from "./sandbox-frame.ts";
+import { createSandboxFrame, framePort, type Grants } from "./sandbox-frame.ts";
 import type { ProbeReport } from "./sandbox-messages.ts";
 import { ViewHealth } from "./view-health.ts";
 import { ViewLayout } from "./view-layout.ts";
 import { forwardServerRequests, recordHostRequests } from "./view-requests.ts";
+import { WidgetTransport } from "./widget-transport.ts";
 
 const TEARDOWN_TIMEOUT_MS = 3000;
 
@@ -41,7 +41,7 @@ export class WidgetView {
   isConnected = false;
   readonly #host: Environment;
   readonly #health: ViewHealth;
-  readonly #transport: FrameTransport;
+  readonly #transport: WidgetTransport;
   readonly #resizes = new ResizeObserver(() => this.updateContext());
   /** Whether the dev shell has said that its widget didn't connect. A handshake is then only the shell's own. */
   #isStalled = false;
@@ -59,7 +59,7 @@ export class WidgetView {
     this.#health = new ViewHealth(host, resource);
     this.layout = new ViewLayout(host, this.#health, resource.meta, options.displayMode);
     this.frame = createSandboxFrame(origin, `Widget of ${tool.name}`, host.settings(), grants);
-    this.#transport = new FrameTransport(this.frame, origin, {
+    this.#transport = new WidgetTransport(framePort(this.frame, origin), {
       onTraffic: host.onTraffic,
       onReport: (report) => this.#read(report),
       onProblem: this.#health.report,

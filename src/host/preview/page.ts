@@ -1,17 +1,16 @@
 import { defaultTreeAdapter, parse, serialize } from "parse5";
-import { scriptSafeCode, scriptSafeJson } from "../../rules/dev-marks.ts";
-import { browserAsset } from "../../support/package.ts";
-import type { PreviewState } from "./preview-state.ts";
+import { scriptSafeJson } from "../../rules/dev-marks.ts";
+import { PREVIEW_API, type PreviewState, STATE_ELEMENT_ID } from "./preview-state.ts";
 
-/** Puts the host shim ahead of all else in a document but its doctype. */
-export function withShim(html: string, state: PreviewState): string {
+/** Puts the host's script ahead of all else in a document but its doctype. */
+export function withHost(html: string, state: PreviewState): string {
   const doctype = parse(html.slice(0, 4096), { sourceCodeLocationInfo: true }).childNodes.find(
     (node) => node.nodeName === "#documentType",
   );
   const position = doctype?.sourceCodeLocation?.endOffset ?? 0;
-  const shim = `<script type="application/json" id="mcp-app-preview">${scriptSafeJson(state)}</script><script>${scriptSafeCode(browserAsset("preview-shim.js"))}</script>`;
+  const host = `<script type="application/json" id="${STATE_ELEMENT_ID}">${scriptSafeJson(state)}</script><script src="${PREVIEW_API}/preview.js"></script>`;
   // Hosts show a widget in standards mode, with a doctype or without.
-  return `${doctype ? html.slice(0, position) : "<!doctype html>"}${shim}${html.slice(position)}`;
+  return `${doctype ? html.slice(0, position) : "<!doctype html>"}${host}${html.slice(position)}`;
 }
 
 export function messagePage(message: string): string {

@@ -1,6 +1,8 @@
 import type { McpUiTheme } from "@modelcontextprotocol/ext-apps";
 
 export const PREVIEW_API = "/widget-preview/api";
+export const STATE_ELEMENT_ID = "mcp-app-preview";
+export const MAX_LOG_CHARACTERS = 2000;
 
 /** What the preview's page is told by dev. */
 export interface PreviewState {

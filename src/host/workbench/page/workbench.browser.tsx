@@ -1,4 +1,4 @@
-import "./jitless.ts";
+import "../../browser/jitless.ts";
 import "./styles/index.css";
 import { render } from "preact";
 import { App } from "./app.tsx";

@@ -7,9 +7,16 @@ import { isLiveRequest } from "../tools.ts";
 import type { ProbeReport } from "./sandbox-messages.ts";
 import { type Reply, type TrafficListener, trace } from "./traffic.ts";
 
+/** The way to a widget's window. */
+export interface WidgetPort {
+  post(message: JSONRPCMessage): void;
+  /** Passes on what the widget posts, and nothing that others do, until the signal is aborted. */
+  listen(receive: (event: MessageEvent) => void, signal: AbortSignal): void;
+}
+
 interface Listeners {
   onTraffic?: TrafficListener;
-  onReport(report: ProbeReport): void;
+  onReport?(report: ProbeReport): void;
   onProblem(mistake: Mistake): void;
 }
 
@@ -19,22 +26,20 @@ function isMisuse(method: string, code: number): boolean {
   return code === ProtocolErrorCode.InvalidParams;
 }
 
-/** Carries the bridge to one sandbox frame, checking source and origin, and watches what passes. */
-export class FrameTransport implements Transport {
+/** Carries the bridge to one widget, and watches what passes. */
+export class WidgetTransport implements Transport {
   onmessage?: Transport["onmessage"];
   onclose?: () => void;
   sawInitialize = false;
   #sawInitialized = false;
-  readonly #frame: HTMLIFrameElement;
-  readonly #origin: string;
+  readonly #port: WidgetPort;
   readonly #listeners: Listeners;
   readonly #closing = new AbortController();
   /** Unanswered requests, by sender and id. */
   readonly #open = new Map<string, { method: string; live: boolean; finish(reply: Reply): void }>();
 
-  constructor(frame: HTMLIFrameElement, origin: string, listeners: Listeners) {
-    this.#frame = frame;
-    this.#origin = origin;
+  constructor(port: WidgetPort, listeners: Listeners) {
+    this.#port = port;
     this.#listeners = listeners;
   }
 
@@ -43,12 +48,12 @@ export class FrameTransport implements Transport {
   }
 
   async start(): Promise<void> {
-    addEventListener("message", (event) => this.#receive(event), { signal: this.#closing.signal });
+    this.#port.listen((event) => this.#receive(event), this.#closing.signal);
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
     this.#watch("host", "widget", message);
-    this.#frame.contentWindow?.postMessage(message, this.#origin);
+    this.#port.post(message);
   }
 
   async close(): Promise<void> {
@@ -57,9 +62,8 @@ export class FrameTransport implements Transport {
     this.onclose?.();
   }
 
-  #receive({ source, origin, data }: MessageEvent): void {
-    if (source !== this.#frame.contentWindow || origin !== this.#origin) return;
-    if (data?.mcpAppReport) this.#listeners.onReport(data.mcpAppReport);
+  #receive({ data }: MessageEvent): void {
+    if (data?.mcpAppReport) this.#listeners.onReport?.(data.mcpAppReport);
     if (data?.jsonrpc !== "2.0") return;
     const { data: message } = JSONRPCMessageSchema.safeParse(data);
     if (!message) {

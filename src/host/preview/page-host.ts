@@ -1,0 +1,92 @@
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import { AppBridge, type McpUiDisplayMode } from "@modelcontextprotocol/ext-apps/app-bridge";
+import type { Mistake } from "../../rules/finding.ts";
+import { PROFILES } from "../../rules/hosts/profiles.ts";
+import { isRecord } from "../../rules/shape.ts";
+import type { RequestEnvironment } from "../browser/environment.ts";
+import { HOST_INFO, hostCapabilities, hostContext } from "../browser/host-context.ts";
+import { createRequestGate } from "../browser/request-gate.ts";
+import type { TrafficEntry } from "../browser/traffic.ts";
+import { forwardServerRequests, recordHostRequests } from "../browser/view-requests.ts";
+import { WidgetTransport } from "../browser/widget-transport.ts";
+import type { Requester } from "../requests.ts";
+import { DEFAULT_SETTINGS } from "../settings.ts";
+import { becomeParent } from "./parent-port.ts";
+import type { PreviewState } from "./preview-state.ts";
+
+/** The handshake, sizes and requests to the server, none of which a chat would show. */
+const ROUTINE =
+  /^(ui\/initialize$|ui\/notifications\/(initialized|size-changed)$|notifications\/cancelled$|tools\/|resources\/)/;
+
+function resultOf(payload: string): CallToolResult {
+  const content = [{ type: "text" as const, text: payload }];
+  try {
+    const parsed: unknown = JSON.parse(payload);
+    return isRecord(parsed) ? { content, structuredContent: parsed } : { content };
+  } catch {
+    return { content };
+  }
+}
+
+/** Hosts the widget that is this very page. What a chat would show or do goes to `log`. */
+export function hostThisPage(
+  { widget, theme, payload }: PreviewState,
+  server: Requester,
+  log: (label: string, text: string) => void,
+): void {
+  const { locale, timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  const settings = { ...DEFAULT_SETTINGS, theme, locale, timeZone };
+  const profile = PROFILES[settings.profile];
+  const viewStateKey = `mcp-app-preview ${widget} ${payload?.slice(0, 200)}`;
+  let mode: McpUiDisplayMode = "inline";
+  const context = () => hostContext(settings, mode, document.documentElement);
+
+  const bridge = new AppBridge(
+    null,
+    { ...HOST_INFO, name: "mcp-app preview" },
+    { ...hostCapabilities(profile), sampling: {} },
+    { hostContext: { ...context(), viewState: JSON.parse(sessionStorage.getItem(viewStateKey) ?? "null") } },
+  );
+  const updateContext = (): void => bridge.setHostContext(context());
+
+  const host: RequestEnvironment = {
+    server,
+    settings: () => settings,
+    tools: async () => (await server.request("tools/list")).tools,
+    emit(event) {
+      const viewState = event.type === "state" ? event.state.viewState : undefined;
+      if (viewState !== undefined) sessionStorage.setItem(viewStateKey, JSON.stringify(viewState));
+    },
+    elicit({ message }) {
+      log("declined", `The server asked "${message}". Use the workbench to answer it.`);
+      return { action: "decline" };
+    },
+  };
+  const report = ({ cause, fix }: Mistake): void => log("problem", `${cause} ${fix}`);
+  const checks = { report, gate: createRequestGate(profile, report) };
+  forwardServerRequests(bridge, host, checks);
+  recordHostRequests(bridge, host, checks);
+
+  bridge.oninitialized = () => {
+    addEventListener("resize", updateContext);
+    void bridge.sendToolInput({ arguments: {} });
+    if (payload !== undefined) void bridge.sendToolResult(resultOf(payload));
+  };
+  bridge.onrequestdisplaymode = async (request) => {
+    mode = request.mode;
+    updateContext();
+    return { mode };
+  };
+  bridge.oncreatesamplingmessage = async () => ({
+    role: "assistant",
+    model: "none",
+    content: { type: "text", text: "The preview has no model." },
+  });
+
+  function onTraffic({ from, method, params, milliseconds }: TrafficEntry): void {
+    const isReply = milliseconds !== undefined;
+    if (from === "widget" && !isReply && !ROUTINE.test(method))
+      log("to host", `${method} ${JSON.stringify(params ?? {})}`);
+  }
+  void bridge.connect(new WidgetTransport(becomeParent(), { onTraffic, onProblem: report }));
+}

@@ -1,0 +1,45 @@
+// Runs first in the preview's page, ahead of the widget's own scripts.
+import "../browser/jitless.ts";
+import { Link } from "../browser/link.ts";
+import { watchPage } from "../probe/watch-page.ts";
+import { API_URL, currentFingerprint, tellDev } from "./dev-api.ts";
+import { hostThisPage } from "./page-host.ts";
+import { MAX_LOG_CHARACTERS, type PreviewState, STATE_ELEMENT_ID } from "./preview-state.ts";
+import { encodeRawPayload } from "./raw-payload.ts";
+
+const stateElement = document.getElementById(STATE_ELEMENT_ID);
+const state: PreviewState = JSON.parse(stateElement?.textContent ?? "");
+const { widget } = state;
+/** As it is before `watchPage`, which would take our lines for the widget's. */
+const { info } = console;
+
+function log(label: string, text: string): void {
+  info(`[${label}] ${text}`);
+  tellDev("log", { widget, text: `${label}: ${text.slice(0, MAX_LOG_CHARACTERS)}` });
+}
+
+/** Reloads when a save has changed this widget or the server, and at no other save. */
+async function reloadIfStale(revision: unknown): Promise<void> {
+  if (revision === state.revision) return;
+  const fingerprint = await currentFingerprint(widget);
+  if (fingerprint !== undefined && fingerprint !== state.fingerprint) location.reload();
+}
+
+/** A browser sends nothing after a "#", so dev has seen only the start of a payload that holds one. */
+function resendCutPayload(): void {
+  const whole = encodeRawPayload(location.href);
+  const hashesIn = (address: string): number => address.split("#").length;
+  if (whole && hashesIn(whole) < hashesIn(location.href)) location.replace(whole);
+}
+
+hostThisPage(state, new Link(`${API_URL}/link`, { onStatus: reloadIfStale }), log);
+// Our copy of zod has these by now. The widget's copy must not share them.
+for (const name of ["__zod_globalConfig", "__zod_globalRegistry"]) Reflect.deleteProperty(globalThis, name);
+watchPage((report) => tellDev("reports", { widget, reports: [report] }));
+resendCutPayload();
+
+// A host paints the page behind a transparent widget. In a layer, this yields to any style of the widget's.
+const backdrop = `@layer preview { html { color-scheme: ${state.theme} } }`;
+stateElement?.replaceWith(Object.assign(document.createElement("style"), { textContent: backdrop }));
+// Browsers ask every page for an icon, and would log the refusal as the widget's fault.
+document.head.append(Object.assign(document.createElement("link"), { rel: "icon", href: "data:," }));
