@@ -3,6 +3,7 @@ import type { RequestListener } from "node:http";
 import express, { type ErrorRequestHandler } from "express";
 import { createPreview } from "../host/preview/routes.ts";
 import type { PreviewSource } from "../host/preview/source.ts";
+import { createWorkbench, type Workbench } from "../host/workbench/index.ts";
 import { messageOf } from "../support/user-error.ts";
 import type { DevSession } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
@@ -52,8 +53,7 @@ export function createPages(session: DevSession, { origin, host, allowHosts, hea
     log: (subject, text, level) => terminal.log(subject, text, level),
   };
 
-  async function openWorkbench() {
-    const { createWorkbench } = await import("../host/workbench/index.ts");
+  function openWorkbench(): Promise<Workbench> {
     return createWorkbench({
       target,
       projectRoot: session.project.root,
@@ -67,13 +67,16 @@ export function createPages(session: DevSession, { origin, host, allowHosts, hea
   }
 
   const preview = createPreview(source, target);
-  let workbench: ReturnType<typeof openWorkbench> | undefined;
+  let workbench: Promise<Workbench> | undefined;
   const app = express()
     .disable("x-powered-by")
     .disable("etag")
     .use("/widget-preview", preview.router)
     .use(async (req, res, next) => {
-      workbench ??= openWorkbench();
+      workbench ??= openWorkbench().catch((error) => {
+        workbench = undefined;
+        throw error;
+      });
       (await workbench).router(req, res, next);
     })
     .use((_req, res) => void res.status(404).type("text").send("Not found. Dev serves /, /mcp and /widget-preview."))

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type AddressInfo, createServer } from "node:net";
 import { UserError } from "./user-error.ts";
 
 export interface ListenOptions {
@@ -13,24 +13,45 @@ export interface ListenOptions {
   avoidedPort?: number;
 }
 
-const PORTS_TRIED = 100;
+/** Windows reserves ports in blocks of a hundred, often several in a row. */
+const PORTS_TRIED = 1000;
+
+/** macOS lets us bind one address beside a server that has the port on all addresses, and so take its requests. */
+async function assertNotShadowing(port: number): Promise<void> {
+  if (process.platform !== "darwin" || port === 0) return;
+  // With no host, Node binds all addresses of both IP versions.
+  for (const host of ["0.0.0.0", undefined]) {
+    const probe = createServer((socket) => socket.destroy());
+    await once(probe.listen(port, host), "listening");
+    await once(probe.close(), "close");
+  }
+}
+
+function originOf(server: Server, host: string): string {
+  const name = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host;
+  return `http://${name.includes(":") ? `[${name}]` : name}:${(server.address() as AddressInfo).port}`;
+}
+
+function refusal({ code, message }: NodeJS.ErrnoException, host: string, port: number): UserError {
+  if (code === "EADDRINUSE")
+    return new UserError(`Port ${port} is in use. Stop what is running there, or choose another with --port.`);
+  if (code === "EACCES") return new UserError(`Port ${port} is reserved by the system. Choose another with --port.`);
+  return new UserError(`Cannot listen on ${host}:${port} (${message}). Check --host and --port.`);
+}
 
 /** Binds the server and gives its origin, such as `http://127.0.0.1:3000`. */
 export async function listen(server: Server, { host, port, defaultPort, avoidedPort }: ListenOptions): Promise<string> {
   for (let candidate = port ?? defaultPort; ; candidate++) {
     if (port === undefined && candidate === avoidedPort) continue;
     try {
+      await assertNotShadowing(candidate);
       await once(server.listen(candidate, host), "listening");
-      const bound = server.address() as AddressInfo;
-      const name = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host;
-      return `http://${name.includes(":") ? `[${name}]` : name}:${bound.port}`;
-    } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
-      if (code !== "EADDRINUSE")
-        throw new UserError(`Cannot listen on ${host}:${candidate} (${message}). Check --host and --port.`);
-      if (port !== undefined || candidate >= defaultPort + PORTS_TRIED) {
-        throw new UserError(`Port ${candidate} is in use. Stop what is running there, or choose another with --port.`);
-      }
+      return originOf(server, host);
+    } catch (caught) {
+      const error = caught as NodeJS.ErrnoException;
+      const isTaken = error.code === "EADDRINUSE" || error.code === "EACCES";
+      const maySearchOn = port === undefined && candidate < defaultPort + PORTS_TRIED;
+      if (!isTaken || !maySearchOn) throw refusal(error, host, candidate);
     }
   }
 }

@@ -1,9 +1,15 @@
 // Stands in for cloudflared: a proxy on loopback that sends the public Host, and holds each reply until it ends.
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { createServer, request } from "node:http";
 
 const HOST = "sample-words.trycloudflare.com";
 const target = new URL(process.argv[process.argv.indexOf("--url") + 1]);
+
+// Without --config, cloudflared reads the one in the user's home.
+if (!process.argv.includes("--config") || readFileSync(process.argv[process.argv.indexOf("--config") + 1]).length > 0) {
+  console.error("ERR quick tunnels don't work with a config file");
+  process.exit(1);
+}
 
 if (process.env.STAND_IN_FAILS) {
   console.error('ERR failed to request quick Tunnel: Post "https://api.trycloudflare.com/tunnel": no such host');

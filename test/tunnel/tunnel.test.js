@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { pollUri } from "../../src/rules/live-protocol.ts";
 import { bearer } from "../auth/issuer.js";
+import { isRunning } from "../dev/support.js";
 import { rpc, send } from "../limits/support.js";
 import { callText, serverSource } from "../support/apps.js";
 import { connect } from "../support/clients.js";
@@ -75,6 +76,13 @@ describe.skipIf(process.platform === "win32")("dev --tunnel", () => {
     process.kill(pid);
     await dev.waitFor(/cloudflared ended with SIGTERM[\s\S]*no longer works/);
     expect((await send(dev.url, rpc("ping"), bearer("ada"))).status).toBe(200);
+  });
+
+  test("ends when dev is killed outright", async () => {
+    const { dev, pid } = await startTunnel();
+    expect(isRunning(pid)).toBe(true);
+    await dev.stop("SIGKILL");
+    await expect.poll(() => isRunning(pid)).toBe(false);
   });
 
   test("passes on why cloudflared failed", async () => {

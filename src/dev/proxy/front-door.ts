@@ -34,7 +34,20 @@ export async function openFrontDoor(session: DevSession, options: FrontDoorOptio
   const ownNames = /^(127\.0\.0\.1|localhost|0\.0\.0\.0|::1?)$/.test(options.host) ? [] : [options.host];
   const isAllowed = createLocalGuard(options.allowHosts, { ownNames, onRefusal: refusalPrinter(options.terminal) });
   const front = new HttpFront(options.proxy, options.pages);
-  let pages: Promise<Pages> | undefined;
+  let pages: Pages | undefined;
+
+  const servePage = async (...[req, res]: Parameters<RequestListener>): Promise<void> => {
+    try {
+      // Express and the workbench load when a page is first asked for, not before the first tools/list.
+      const { createPages } = await import("../pages.ts");
+      pages ??= createPages(session, { ...options, origin });
+      pages.handle(req, res);
+    } catch (error) {
+      const advice = "If packages are being installed, reload when that has ended. Otherwise, restart dev.";
+      res.writeHead(503, { "content-type": "text/plain; charset=utf-8" });
+      res.end(`Dev cannot load its pages. ${advice}\n\n${messageOf(error)}`);
+    }
+  };
 
   const route: RequestListener = async (req, res) => {
     try {
@@ -42,9 +55,7 @@ export async function openFrontDoor(session: DevSession, options: FrontDoorOptio
       if (req.url === "/healthz") return answerHealth(session, res);
       if (isMcpRoute(req.url)) return await serveAdmitted(front, req, res);
       if (!options.pages) return void res.writeHead(404).end();
-      // Express and the workbench load when a page is first asked for, not before the first tools/list.
-      pages ??= import("../pages.ts").then(({ createPages }) => createPages(session, { ...options, origin }));
-      (await pages).handle(req, res);
+      await servePage(req, res);
     } catch (error) {
       if (!req.destroyed) options.terminal.log("dev", messageOf(error), "error");
       res.destroy();
@@ -55,7 +66,7 @@ export async function openFrontDoor(session: DevSession, options: FrontDoorOptio
 
   async function close(): Promise<void> {
     server.close().closeAllConnections();
-    await (await pages)?.close();
+    await pages?.close();
   }
   return { origin, close };
 }

@@ -1,5 +1,6 @@
+import { devNull } from "node:os";
 import { createInterface } from "node:readline";
-import spawn from "cross-spawn";
+import { spawnTethered } from "../../support/child-process.ts";
 import { UserError } from "../../support/user-error.ts";
 
 const DEADLINE_MS = 45_000;
@@ -15,14 +16,13 @@ Or run another tunnel yourself, and give its name to --allow-host.`;
 
 /** Runs the user's cloudflared until we exit, and gives its public origin. `onLost` hears if it ends before then. */
 export function runCloudflared(localOrigin: string, onLost: (cause: string) => void): Promise<string> {
-  const child = spawn("cloudflared", ["tunnel", "--no-autoupdate", "--url", localOrigin], {
-    stdio: ["ignore", "pipe", "pipe"],
-  });
+  // An empty config: the user's own is for their named tunnels, and would stop a quick one or take over its routes.
+  const args = ["tunnel", "--config", devNull, "--no-autoupdate", "--url", localOrigin];
+  const child = spawnTethered("cloudflared", args, { stdio: ["ignore", "pipe", "pipe"] });
   let lines: string[] = [];
   let origin: string | undefined;
   let isLeaving = false;
-  process.once("exit", () => child.kill());
-  // Ctrl-C reaches it too, and that is no news.
+  // On Windows, Ctrl-C reaches it too, and that is no news.
   process.once("SIGINT", () => (isLeaving = true));
 
   return new Promise((resolve, reject) => {
