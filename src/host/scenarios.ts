@@ -1,28 +1,10 @@
 import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { CallToolResult } from "@modelcontextprotocol/client";
 import { CallToolResultSchema } from "@modelcontextprotocol/core";
 import { z } from "zod";
 import { JsonError, readJson } from "../support/json-file.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
-import type { Arguments } from "./record.ts";
-
-/** A saved call. With a `result`, playing it calls no tool. */
-export interface Scenario {
-  name: string;
-  /** Relative to the project, such as `scenarios/empty.json`. */
-  file: string;
-  description?: string;
-  tool: string;
-  arguments: Arguments;
-  result?: CallToolResult;
-}
-
-export interface ScenarioList {
-  scenarios: Scenario[];
-  /** One for each file that can't be used. The message names it. */
-  errors: { file: string; message: string; line?: number }[];
-}
+import type { Scenario, ScenarioList } from "./scenario.ts";
 
 const FOLDER = "scenarios";
 const EXTENSION = /\.json$/i;

@@ -1,3 +1,4 @@
 export function isCloudflare(): boolean {
-  return globalThis.navigator?.userAgent === "Cloudflare-Workers";
+  const { navigator } = globalThis as { navigator?: { userAgent?: string } };
+  return navigator?.userAgent === "Cloudflare-Workers";
 }

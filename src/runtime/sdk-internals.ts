@@ -1,6 +1,6 @@
 // The only file that reads the SDK's private fields. Version 1.x has no middleware, and neither version shows what is
 // registered with a server.
-import type { CacheHint, McpServer, RegisteredResource, ServerContext } from "@modelcontextprotocol/server";
+import type { CacheHint, McpServer, RegisteredResource } from "@modelcontextprotocol/server";
 import type { Handler, Middleware } from "./layer.ts";
 
 type Callback = (...args: unknown[]) => unknown;

@@ -1,6 +1,7 @@
 import { type CallToolResult, ProtocolError, type Tool } from "@modelcontextprotocol/client";
 import { type Arguments, textOf } from "../../host/record.ts";
-import { listScenarios, type Scenario } from "../../host/scenarios.ts";
+import type { Scenario } from "../../host/scenario.ts";
+import { listScenarios } from "../../host/scenarios.ts";
 import { isReadOnly, runsByItself } from "../../host/tools.ts";
 import { about, type Mistake } from "../../rules/finding.ts";
 import { diagnoseResult } from "../../rules/result-rules.ts";

@@ -6,6 +6,11 @@ const TIMEOUT_MS = 5000;
 /** A token signed by an unknown key makes us fetch the keys again, but no more often than this. */
 const REFETCH_PAUSE_MS = 3000;
 
+interface IssuerMetadata {
+  issuer?: string;
+  jwks_uri?: string;
+}
+
 async function discoverJwksUri(issuer: string): Promise<URL> {
   const { origin, pathname } = new URL(issuer);
   const path = pathname.replace(/\/$/, "");
@@ -16,7 +21,7 @@ async function discoverJwksUri(issuer: string): Promise<URL> {
   ]);
   for (const place of places) {
     const response = await fetch(place, { signal: AbortSignal.timeout(TIMEOUT_MS) });
-    const metadata = await response.json().catch(() => undefined);
+    const metadata = (await response.json().catch(() => undefined)) as IssuerMetadata | undefined;
     if (!response.ok || !metadata?.jwks_uri) continue;
     if (metadata.issuer === issuer) return secureUrl(`jwks_uri in ${place}`, metadata.jwks_uri);
     throw new Error(`auth.issuer is "${issuer}", but ${place} names "${metadata.issuer}". They must be the same.`);

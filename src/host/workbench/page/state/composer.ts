@@ -4,7 +4,7 @@ import { isRecord } from "../../../../rules/shape.ts";
 import { isVisibleTo, resourceUriOf } from "../../../../rules/tool-rules.ts";
 import type { CallPlan } from "../../../browser/hosted-call.ts";
 import type { Arguments } from "../../../record.ts";
-import type { Scenario } from "../../../scenarios.ts";
+import type { Scenario } from "../../../scenario.ts";
 import { isReadOnly, runsByItself } from "../../../tools.ts";
 import { defaultArguments } from "../form/schema.ts";
 import { opened } from "./address.ts";

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Scenario, ScenarioList } from "../../../scenarios.ts";
+import type { Scenario, ScenarioList } from "../../../scenario.ts";
 import { BASE_PATH } from "../../status.ts";
 import { status } from "./server.ts";
 

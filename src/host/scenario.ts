@@ -1,0 +1,19 @@
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import type { Arguments } from "./record.ts";
+
+/** A saved call. With a `result`, playing it calls no tool. */
+export interface Scenario {
+  name: string;
+  /** Relative to the project, such as `scenarios/empty.json`. */
+  file: string;
+  description?: string;
+  tool: string;
+  arguments: Arguments;
+  result?: CallToolResult;
+}
+
+export interface ScenarioList {
+  scenarios: Scenario[];
+  /** One for each file that can't be used. The message names it. */
+  errors: { file: string; message: string; line?: number }[];
+}
