@@ -82,6 +82,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     const { terminal, root } = this.#options;
     if (event.type === "call") {
       terminal.log("call", `${event.tool} ${event.failed ? "failed" : "ok"} in ${Math.round(event.ms)} ms`);
+    } else if (event.type === "route") {
+      terminal.log("route", `${event.method} ${event.path} ${event.status} in ${Math.round(event.ms)} ms`);
     } else if (event.type === "refusal") {
       terminal.log("request", `refused with ${event.status}: ${event.reason}`, "warn");
     } else if (event.type === "finding") {

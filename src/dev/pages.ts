@@ -28,7 +28,7 @@ const sendError: ErrorRequestHandler = (error, _req, res, _next) =>
     .type("text")
     .send(messageOf(error));
 
-/** Every route of dev but MCP's own. */
+/** The workbench and the preview. */
 export function createPages(session: DevSession, { origin, host, allowHosts, headers, terminal }: PageOptions): Pages {
   const target = { url: `${origin}/mcp`, headers };
   // Tabs outlive dev, so a count alone could come round again.
@@ -79,7 +79,6 @@ export function createPages(session: DevSession, { origin, host, allowHosts, hea
       });
       (await workbench).router(req, res, next);
     })
-    .use((_req, res) => void res.status(404).type("text").send("Not found. Dev serves /, /mcp and /widget-preview."))
     .use(sendError);
   return { handle: app, close: async () => void (await Promise.all([preview.close(), (await workbench)?.close()])) };
 }

@@ -52,7 +52,7 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   await session.watch();
   if (options.tunnel) terminal.log("tunnel", "Asking cloudflared for an address…");
   const connector = options.tunnel
-    ? await (await import("./proxy/tunnel.ts")).openTunnel(proxy, terminal, allowHost)
+    ? await (await import("./proxy/tunnel.ts")).openTunnel(session, proxy, door)
     : undefined;
   terminal.write(
     stdio

@@ -3,6 +3,7 @@ import type { Implementation, McpRequestContext, McpServer, ServerOptions } from
 import type { Access, AuthSettings, Identity } from "./auth/settings.ts";
 import type { AnyTool, AppContext } from "./define-tool.ts";
 import type { HttpSettings, Limits } from "./http/settings.ts";
+import type { Routes } from "./route-types.ts";
 
 type Origin = `${"https" | "http" | "wss" | "ws"}://${string}`;
 
@@ -35,6 +36,10 @@ export interface AppDefinition<Entry extends string = string> extends Implementa
   widgets?: Record<string, WidgetOptions<Entry>>;
   /** False leaves widgets out of `resources/list`. They can still be read. */
   listWidgets?: boolean;
+  /** Answers the paths beside `/mcp`, for webhooks, OAuth callbacks and uploads. They need no token unless they ask. */
+  routes?: Routes;
+  /** The routes that `mcp-app dev --tunnel` makes public, such as "/webhooks/stripe" or "/oauth/*". Default: none. */
+  tunnelRoutes?: readonly string[];
   /** Who may call over HTTP. Default: anyone. */
   auth?: AuthSettings;
   limits?: Limits;

@@ -26,10 +26,12 @@ function incompleteTool(tool: AnyTool | undefined, index: number, lacking: strin
 export function assertServable(definition: AppDefinition): void {
   const [issue] = issuesOf(SERVABLE, definition);
   if (!issue) return;
-  const [, index, lacking = "name"] = issue.path;
-  if (typeof index === "number")
+  const [key, index, lacking = "name"] = issue.path;
+  if (key === "tools" && typeof index === "number")
     throw new SetupError(incompleteTool(definition.tools?.[index], index, String(lacking)));
-  throw new SetupError(`${issue.path.join(".")} in defineApp must be ${issue.message}.`);
+  throw new SetupError(
+    `${issue.path.filter((part) => typeof part === "string").join(".")} in defineApp must be ${issue.message}.`,
+  );
 }
 
 function* toolMistakes(tool: AnyTool): Generator<Mistake> {

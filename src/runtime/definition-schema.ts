@@ -47,7 +47,13 @@ function limits(): z.ZodType {
   const ranges = listOf("a list of strings", /./).optional();
   const pool = orSwitch([false], settings({ requests: count, seconds, ranges }, "an object or false"));
   const rate = orSwitch([true, false], settings({ requests: count, seconds, per, pool }, "an object, true or false"));
-  return settings({ rate, bodyBytes: count, callSeconds: seconds, receiveSeconds: seconds }).optional();
+  return settings({
+    rate,
+    bodyBytes: count,
+    routeBytes: count,
+    callSeconds: seconds,
+    receiveSeconds: seconds,
+  }).optional();
 }
 
 function http(): z.ZodType {
@@ -64,6 +70,12 @@ export const ACCESS = {
   scopes: listOf('a list of one or more scopes, each without spaces, such as ["notes:read"]', SCOPE, 1),
 };
 
+/** An Express app is a function too, but of Node's own request and response. */
+function isRoutes(value: unknown): boolean {
+  if (typeof value === "function") return !("use" in value);
+  return typeof (value as { fetch?: unknown } | null)?.fetch === "function";
+}
+
 /** What an app cannot serve at all without. */
 export const SERVABLE = z.object({
   name: z.string('a string, such as "contacts"'),
@@ -73,13 +85,18 @@ export const SERVABLE = z.object({
     .object({}, "settings by name, such as { picker: { prefersBorder: true } }")
     .catchall(z.object({}, "an object, such as { prefersBorder: true }"))
     .optional(),
+  routes: z.custom(isRoutes, "a function from a Request to a Response, or a Hono app. Express won't do").optional(),
+  tunnelRoutes: listOf(
+    'a list of paths, such as ["/webhooks/stripe", "/oauth/*"]',
+    /^\/([^*?]*|([^*?]*\/)?\*)$/,
+  ).optional(),
 });
 
 const keys = (text: string): string[] => text.split(" ");
 
 /** The values of most of these are checked in the form that reaches a host. */
 export const APP_KEYS = keys(
-  "name version title description icons websiteUrl instructions tools widgets listWidgets serverOptions setup auth limits http",
+  "name version title description icons websiteUrl instructions tools widgets listWidgets serverOptions setup routes tunnelRoutes auth limits http",
 );
 export const TOOL_KEYS = keys(
   "name title description inputSchema outputSchema annotations icons widget visibility entrypoints mirror roles scopes _meta handler",

@@ -7,4 +7,5 @@ export type { ImageOptions } from "./helpers/download-image.ts";
 export { type Fit, type FitOptions, fitRows } from "./helpers/fit-rows.ts";
 export { imageDataUrl } from "./helpers/image-data-url.ts";
 export type { HttpSettings, Limits, RateLimit } from "./http/settings.ts";
+export type { RouteContext, RouteHandler, Routes } from "./route-types.ts";
 export { widgetHtml } from "./widget-source.ts";

@@ -8,7 +8,7 @@ function textOf(error: unknown): string | undefined {
 }
 
 function fieldsOf(event: RuntimeEvent): object {
-  if (event.type === "call") return { level: "info", ...event, ms: Math.round(event.ms * 10) / 10 };
+  if ("ms" in event) return { level: "info", ...event, ms: Math.round(event.ms * 10) / 10 };
   if (event.type === "error") return { level: "error", ...event, error: textOf(event.error) };
   return { level: event.type === "stopping" ? "info" : "warn", ...event };
 }

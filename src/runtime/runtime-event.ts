@@ -1,8 +1,9 @@
 import type { Finding } from "../rules/finding.ts";
 
-/** What the runtime tells its surroundings. No event holds a token or a call's arguments. */
+/** What the runtime tells its surroundings. No event holds a token, a query or a call's arguments. */
 export type RuntimeEvent =
   | { type: "call"; tool: string; ms: number; failed: boolean }
+  | { type: "route"; method: string; path: string; status: number; ms: number }
   | { type: "finding"; finding: Finding }
   | { type: "refusal"; status: number; reason: string }
   | { type: "stopping"; cause: string }

@@ -4,6 +4,7 @@ import { distance } from "fastest-levenshtein";
 import type * as z from "zod/v4";
 import { widgetUri } from "../rules/constants.ts";
 import { about, type Finding, formatFinding, type Mistake } from "../rules/finding.ts";
+import { isRecord, unknownKeys } from "../rules/shape.ts";
 import { suggest } from "../rules/suggest.ts";
 import type { AppDefinition } from "./app-definition.ts";
 import { isRestricted } from "./auth/access-rules.ts";
@@ -94,4 +95,15 @@ export function assertSafe(definition: AppDefinition | undefined, widgetFiles: s
   const findings = definition ? safetyFindings(definition, widgetFiles) : [];
   const lines = findings.map((finding) => `  ${formatFinding(finding)}`);
   if (lines.length > 0) throw new SetupError(`Fix the app's auth or limits:\n${lines.join("\n")}`);
+}
+
+/** What a route asks of its caller. A slip there must not admit everyone. */
+export function checkedAccess(access: Access = {}): Access {
+  const known = Object.keys(ACCESS);
+  const isObject = isRecord(access as unknown);
+  const [mistake] = isObject
+    ? [...unknownKeys(access, known, "identity()"), ...accessMistakes(access, known, "identity()", true)]
+    : [unsafe("identity() was given no object.", 'Write it as identity({ roles: ["admin"] }).')];
+  if (mistake) throw new SetupError(`${mistake.cause} ${mistake.fix}`);
+  return access;
 }

@@ -6,6 +6,8 @@ export { LOOPBACK_NAMES } from "../runtime/http/site-guard.ts";
 export interface GuardOptions {
   /** Further names of the server itself. Unlike an allowed host, one admits no page on another port. */
   ownNames?: string[];
+  /** Checks only Host. */
+  admitsAnyOrigin?: boolean;
   onRefusal?(message: string): void;
 }
 
@@ -26,13 +28,13 @@ function localPolicy(allowed: URL[], ownNames: string[], ownPort: string): SiteP
 /** Guards a local server. The returned function answers 403 and gives false for a foreign Host or Origin. */
 export function createLocalGuard(
   allowHosts: string[] = [],
-  { ownNames = [], onRefusal }: GuardOptions = {},
+  { ownNames = [], admitsAnyOrigin, onRefusal }: GuardOptions = {},
 ): (req: IncomingMessage, res: ServerResponse) => boolean {
   const allowed = allowHosts.flatMap((entry) => parseHost(entry) ?? []);
   const names = ownNames.flatMap((name) => parseHost(name)?.hostname ?? []);
   return ({ headers, socket }, res) => {
     const policy = localPolicy(allowed, names, String(socket.localPort));
-    const refusal = siteRefusal(policy, headers.host ?? "", headers.origin);
+    const refusal = siteRefusal(policy, headers.host ?? "", admitsAnyOrigin ? undefined : headers.origin);
     if (!refusal) return true;
     onRefusal?.(refusal.message);
     res.writeHead(refusal.status, { "content-type": "application/json", "x-content-type-options": "nosniff" });

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
+import { get } from "node:http";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { pollUri } from "../../src/rules/live-protocol.ts";
@@ -27,9 +29,9 @@ function standInEnv() {
   return { PATH: folder, STAND_IN_STATE: join(folder, "state.json") };
 }
 
-async function startTunnel() {
+async function startTunnel({ root } = project) {
   const env = standInEnv();
-  const dev = await startDev(project.root, ["--tunnel"], env);
+  const dev = await startDev(root, ["--tunnel"], env);
   const { pid, port } = JSON.parse(readFileSync(env.STAND_IN_STATE));
   return { dev, pid, outside: `http://127.0.0.1:${port}` };
 }
@@ -69,6 +71,32 @@ describe.skipIf(process.platform === "win32")("dev --tunnel", () => {
         ),
       )
       .toBe("ECONNREFUSED");
+  });
+
+  test("exposes only the routes that the app names, and follows a save", async () => {
+    const source = (paths) =>
+      serverSource("", `routes: (request) => new Response(new URL(request.url).pathname), tunnelRoutes: ${paths}`);
+    const app = createProject({ "src/server.ts": source('["/hook", "/oauth/*"]') });
+    const { dev, outside } = await startTunnel(app);
+    // As a string, the path would lose its dots on the way.
+    const statusOf = async (path) => (await once(get(outside, { path }), "response"))[0].resume().statusCode;
+    for (const path of ["/hook?a=1", "/oauth/callback"]) expect(await statusOf(path), path).toBe(200);
+    const closed = [
+      "/",
+      "/admin",
+      "/hook/more",
+      "/oauth",
+      "/oauth/../admin",
+      "/oauth/%2e%2e/admin",
+      "/oauth/..\\admin",
+    ];
+    for (const path of [...closed, "/.well-known/oauth-x", "/.well-known/oauth-x/../../admin"])
+      expect(await statusOf(path), path).toBe(404);
+    expect((await send(`${dev.origin}/admin`)).text).toBe("/admin");
+    await dev.waitFor(/The tunnel doesn't pass \/admin. .*tunnelRoutes/);
+
+    app.write("src/server.ts", source("[]"));
+    await expect.poll(() => statusOf("/hook")).toBe(404);
   });
 
   test("says when the tunnel is lost, and goes on serving", async () => {

@@ -1,9 +1,11 @@
-import { createServer, type RequestListener, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
+import { BASE_PATH } from "../../host/workbench/status.ts";
 import { type ListenOptions, listen } from "../../support/listen.ts";
 import { createLocalGuard } from "../../support/local-guard.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { PageOptions, Pages } from "../pages.ts";
 import type { DevSession } from "../session.ts";
+import { type RoutePolicy, serveAppRoute, urlOf } from "./app-routes.ts";
 import { isMcpRoute, refusalPrinter, serveAdmitted } from "./door-policy.ts";
 import { HttpFront } from "./http-front.ts";
 import type { McpProxy } from "./proxy.ts";
@@ -12,7 +14,7 @@ import type { McpProxy } from "./proxy.ts";
 const MAX_HEADER_BYTES = 2 * 1024 * 1024;
 
 export interface FrontDoorOptions extends ListenOptions, Pick<PageOptions, "allowHosts" | "headers" | "terminal"> {
-  /** False serves nothing but MCP. */
+  /** False leaves out the workbench and the preview. */
   pages: boolean;
   proxy: McpProxy;
 }
@@ -28,11 +30,31 @@ function answerHealth({ supervisor }: DevSession, res: ServerResponse): void {
   res.end(JSON.stringify({ status: isUp ? "ok" : supervisor.state }));
 }
 
+function isPageRequest(req: IncomingMessage): boolean {
+  const { pathname } = urlOf(req);
+  if (pathname === "/") return req.method === "GET" || req.method === "HEAD";
+  return ["/widget-preview", BASE_PATH].some((path) => `${pathname.toLowerCase()}/`.startsWith(`${path}/`));
+}
+
+/** While the app is down, nobody knows whether it has such a route. */
+function answerUnknown({ supervisor, isForeign }: DevSession, res: ServerResponse): void {
+  const isDown = !isForeign && supervisor.state === "down";
+  res.writeHead(isDown ? 503 : 404, { "content-type": "text/plain" });
+  res.end(
+    isDown ? "The server is down. Dev's terminal shows why." : "Not found. Dev serves /, /mcp and /widget-preview.",
+  );
+}
+
 /** The one address that stays open while the code behind it changes. */
 export async function openFrontDoor(session: DevSession, options: FrontDoorOptions): Promise<FrontDoor> {
   // An address given with --host is one of our names.
   const ownNames = /^(127\.0\.0\.1|localhost|0\.0\.0\.0|::1?)$/.test(options.host) ? [] : [options.host];
-  const isAllowed = createLocalGuard(options.allowHosts, { ownNames, onRefusal: refusalPrinter(options.terminal) });
+  const guard = { ownNames, onRefusal: refusalPrinter(options.terminal) };
+  const isAllowed = createLocalGuard(options.allowHosts, guard);
+  const routePolicy: RoutePolicy = {
+    exposes: () => true,
+    admits: createLocalGuard(options.allowHosts, { ...guard, admitsAnyOrigin: true }),
+  };
   const front = new HttpFront(options.proxy, options.pages);
   let pages: Pages | undefined;
 
@@ -51,11 +73,13 @@ export async function openFrontDoor(session: DevSession, options: FrontDoorOptio
 
   const route: RequestListener = async (req, res) => {
     try {
+      const isPage = options.pages && isPageRequest(req);
+      if (!isPage && (await serveAppRoute(session, routePolicy, req, res))) return;
       if (!isAllowed(req, res)) return;
       if (req.url === "/healthz") return answerHealth(session, res);
       if (isMcpRoute(req.url)) return await serveAdmitted(front, req, res);
-      if (!options.pages) return void res.writeHead(404).end();
-      await servePage(req, res);
+      if (isPage) await servePage(req, res);
+      else answerUnknown(session, res);
     } catch (error) {
       if (!req.destroyed) options.terminal.log("dev", messageOf(error), "error");
       res.destroy();

@@ -4,14 +4,17 @@ import { type Reply, splitEvents } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
 import { Undelivered } from "./upstream.ts";
 
-/** These describe one connection, or a body that dev may change. */
-const NOT_PASSED_ON =
-  /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect|content-length|accept-encoding)$/;
+const OF_ONE_CONNECTION = /^(connection|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade|expect)$/;
 
-function passedOn(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+export function endToEndHeaders(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return Object.fromEntries(
-    Object.entries(headers).filter(([name, value]) => value !== undefined && !NOT_PASSED_ON.test(name)),
+    Object.entries(headers).filter(([name, value]) => value !== undefined && !OF_ONE_CONNECTION.test(name)),
   );
+}
+
+/** Dev reads MCP's bodies, and may change them. */
+function passedOn(headers: IncomingHttpHeaders): IncomingHttpHeaders {
+  return endToEndHeaders({ ...headers, "content-length": undefined, "accept-encoding": undefined });
 }
 
 /** One request over HTTP. Without an agent it has a connection of its own, which cannot be closing as it is used. */

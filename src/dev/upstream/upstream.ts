@@ -1,4 +1,5 @@
 // What the supervisor needs of a server, whoever wrote it: a source gives versions, and a version starts as copies.
+import type { IncomingMessage } from "node:http";
 import type { Inspection } from "../../runtime/inspect.ts";
 import type { Reply } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
@@ -24,12 +25,21 @@ export interface AppInside {
   inspect(): Promise<Inspection | undefined>;
 }
 
+/** The paths that an app answers beside MCP. */
+export interface AppRoutes {
+  /** The patterns of those that the tunnel may reach. */
+  tunneled: readonly string[];
+  /** Streams the request's body to the app. Rejects as `Copy.send` does. */
+  send(req: IncomingMessage, path: string, signal: AbortSignal): Promise<IncomingMessage>;
+}
+
 /** One running server. */
 export interface Copy {
   /** Rejects, or breaks off its events, if the server goes away. */
   send(request: McpRequest): Promise<Reply>;
   readonly ended: Promise<Ending>;
   readonly app?: AppInside;
+  readonly routes?: AppRoutes;
   stop(): Promise<void>;
 }
 

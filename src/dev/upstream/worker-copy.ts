@@ -1,14 +1,15 @@
-import { Agent } from "node:http";
+import { once } from "node:events";
+import { Agent, request as httpRequest, type IncomingMessage } from "node:http";
 import type { DevServerBundle } from "../../compiler/dev-server-bundle.ts";
 import { jsonReply, type Reply } from "../mcp/reply.ts";
 import { type McpRequest, SESSION_HEADER } from "../mcp/request.ts";
-import { httpExchange } from "./http-exchange.ts";
+import { endToEndHeaders, httpExchange } from "./http-exchange.ts";
 import { tidyStack } from "./stacks.ts";
 import { interruptBlocked, STALL_SECONDS, watchForStall } from "./stall.ts";
 import { standIn } from "./stand-in.ts";
-import { type AppInside, type Copy, type Ending, Undelivered } from "./upstream.ts";
+import { type AppInside, type AppRoutes, type Copy, type Ending, Undelivered } from "./upstream.ts";
 import { Wire } from "./wire.ts";
-import { DEV_HEADER, type Door } from "./worker/messages.ts";
+import { DEV_HEADER, type Door, type Purpose } from "./worker/messages.ts";
 import type { WorkerProcess } from "./worker-process.ts";
 
 export interface WorkerCopyOptions {
@@ -23,16 +24,18 @@ export interface WorkerCopyOptions {
 export class WorkerCopy implements Copy {
   readonly ended: Promise<Ending>;
   readonly app: AppInside;
+  readonly routes: AppRoutes | undefined;
   readonly #worker: WorkerProcess;
   readonly #options: WorkerCopyOptions;
   readonly #wire: Wire;
   readonly #agent = new Agent({ keepAlive: true });
 
   constructor(worker: WorkerProcess, options: WorkerCopyOptions) {
-    const { root, bundle, app } = options;
+    const { root, bundle, app, door } = options;
     this.#worker = worker;
     this.#options = options;
     this.app = app;
+    this.routes = door.routes && { ...door.routes, send: (...args) => this.#toRoute(...args) };
     this.#wire = new Wire((message) => worker.send({ type: "rpc", json: JSON.stringify(message) }));
     worker.on("message", (message) => message.type === "rpc" && this.#wire.receive(JSON.parse(message.json)));
 
@@ -48,11 +51,7 @@ export class WorkerCopy implements Copy {
   }
 
   async send(request: McpRequest): Promise<Reply> {
-    // What is sent to a stuck worker is lost with it. What waits here goes to the next.
-    if (!(await this.#worker.ping())) {
-      await this.ended;
-      throw new Undelivered();
-    }
+    await this.#assertAwake();
     if (request.via === "http") return this.#overHttp(request);
     return this.#options.isSafe ? this.#wire.send(request) : standIn(request, false);
   }
@@ -61,12 +60,37 @@ export class WorkerCopy implements Copy {
     return this.#worker.stop();
   }
 
+  /** What is sent to a stuck worker is lost with it. What waits here goes to the next. */
+  async #assertAwake(): Promise<void> {
+    if (await this.#worker.ping()) return;
+    await this.ended;
+    throw new Undelivered();
+  }
+
+  #pass(purpose: Purpose, address = ""): Record<string, string> {
+    return { [DEV_HEADER]: `${this.#options.door.secret} ${purpose} ${address}`.trim() };
+  }
+
+  async #toRoute(req: IncomingMessage, path: string, signal: AbortSignal): Promise<IncomingMessage> {
+    await this.#assertAwake();
+    const headers = { ...endToEndHeaders(req.headers), ...this.#pass("route", req.socket.remoteAddress) };
+    // Node chunks the body of a DELETE only when told to.
+    if (req.headers["transfer-encoding"]) headers["transfer-encoding"] = "chunked";
+    const address = { host: "127.0.0.1", port: this.#options.door.port, path };
+    // A connection of its own, as a route may answer without reading the body.
+    const outgoing = httpRequest({ ...address, method: req.method, headers, signal, agent: false });
+    outgoing.setHeader("connection", "keep-alive");
+    req.pipe(outgoing.on("error", () => req.resume()));
+    const [incoming] = await once(outgoing, "response");
+    return incoming;
+  }
+
   /** The app keeps no sessions. Dev gives one all the same, to carry notifications and cancellations. */
   async #overHttp(request: McpRequest): Promise<Reply> {
-    const { method, path, client, message, address = "" } = request;
+    const { method, path, client, message, address } = request;
     if (method === "DELETE" && client) return jsonReply({});
-    const { port, secret } = this.#options.door;
-    const headers = { ...request.headers, [DEV_HEADER]: `${secret} ${address}`.trim() };
+    const { port } = this.#options.door;
+    const headers = { ...request.headers, ...this.#pass("mcp", address) };
     const reply = await httpExchange(new URL(`http://127.0.0.1:${port}${path}`), { ...request, headers }, this.#agent);
     if (client && message.method === "initialize") reply.headers[SESSION_HEADER] = client.newSessionId();
     return reply;

@@ -7,7 +7,7 @@ import type { Report } from "../runtime-event.ts";
 import { allowTime, envOf, factsOf, type PlatformContext } from "./platform.ts";
 
 export interface FetchModule {
-  fetch(request: Request, context?: PlatformContext): Promise<Response>;
+  fetch(request: Request, context?: PlatformContext, execution?: unknown): Promise<Response>;
 }
 
 const report: Report = (event) => console[event.type === "error" ? "error" : "log"](logLine(event));
@@ -22,9 +22,9 @@ export async function start(built: BuiltApp): Promise<FetchModule> {
   );
   const { callSeconds } = limitsOf(runtime.definition?.limits);
   return {
-    async fetch(request, context = {}) {
+    async fetch(request, context = {}, execution = undefined) {
       allowTime(request, context, callSeconds);
-      const facts = factsOf(request, context);
+      const facts = { ...factsOf(request, context), platform: { env: context, execution } };
       return (await appFor(context)).fetch(request, facts);
     },
   };

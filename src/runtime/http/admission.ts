@@ -1,6 +1,9 @@
 import { isRecord } from "../../rules/shape.ts";
 import type { Admitted, Gate } from "../auth/gate.ts";
+import type { RouteContext } from "../route-types.ts";
 import type { Runtime } from "../runtime.ts";
+import { checkedAccess } from "../safety-rules.ts";
+import { SetupError } from "../setup-error.ts";
 import { readBody } from "./body.ts";
 import type { Account } from "./rate-limit.ts";
 import { limitsOf } from "./settings.ts";
@@ -13,12 +16,19 @@ export interface RequestFacts {
   parsedBody?: unknown;
   /** No rate limit counts it. */
   isUnmetered?: boolean;
+  /** What the platform passes to `fetch` after the request, for the app's routes. */
+  platform?: { env: object; execution?: unknown };
 }
 
-export type Admit = (request: Request, facts: RequestFacts) => Promise<{ body: unknown; authInfo?: Admitted }>;
+/** Both methods throw a `Refusal`. */
+export interface Admission {
+  /** Takes a request past rate limits, auth and body limits, the cheapest first. */
+  toMcp(request: Request, facts: RequestFacts): Promise<{ body: unknown; authInfo?: Admitted }>;
+  /** Takes a request past rate limits. Auth waits until the route asks, as a webhook brings no token. */
+  toRoute(request: Request, facts: RequestFacts): Promise<RouteContext["identity"]>;
+}
 
-/** Takes a request to MCP past rate limits, auth and body limits, the cheapest first. Throws a `Refusal`. */
-export async function createAdmission(runtime: Runtime, gate: Gate | undefined, proxyHops: number): Promise<Admit> {
+export async function createAdmission(runtime: Runtime, gate: Gate | undefined, proxyHops: number): Promise<Admission> {
   const { rate, bodyBytes } = limitsOf(runtime.definition?.limits);
   const settings = rate === true ? {} : rate || undefined;
   const limiter = settings && (await import("./rate-limit.ts")).createRateLimiter(settings, proxyHops);
@@ -36,7 +46,7 @@ export async function createAdmission(runtime: Runtime, gate: Gate | undefined, 
     }
   }
 
-  return async (request, { remoteAddress, parsedBody, isUnmetered }) => {
+  const toMcp: Admission["toMcp"] = async (request, { remoteAddress, parsedBody, isUnmetered }) => {
     const address = isUnmetered ? undefined : limiter?.ofAddress(request, remoteAddress);
     const authInfo = gate && (await authenticate(request, address));
     const identity = authInfo?.extra.identity;
@@ -52,4 +62,18 @@ export async function createAdmission(runtime: Runtime, gate: Gate | undefined, 
     }
     return { body, authInfo };
   };
+
+  const toRoute: Admission["toRoute"] = async (request, { remoteAddress, isUnmetered }) => {
+    if (!isUnmetered) await limiter?.ofAddress(request, remoteAddress).spend(1);
+    let admitted: Promise<Admitted> | undefined;
+    return async (access) => {
+      if (!gate) throw new SetupError("A route asks for the caller's identity, but defineApp has no auth. Add auth.");
+      admitted ??= gate.authenticate(request);
+      const { identity } = (await admitted).extra;
+      gate.authorize(checkedAccess(access), identity);
+      return identity;
+    };
+  };
+
+  return { toMcp, toRoute };
 }

@@ -5,7 +5,9 @@ import type { Runtime } from "../runtime.ts";
 import { assertSafe } from "../safety-rules.ts";
 import { createAdmission, type RequestFacts } from "./admission.ts";
 import { preflightHeaders, sharingHeaders } from "./cors.ts";
+import { kindOfPath, notFound, type PathKind } from "./paths.ts";
 import { Refusal } from "./refusal.ts";
+import { createRoutes } from "./routes.ts";
 import { type Env, httpSettingsOf } from "./settings.ts";
 import { siteRefusal } from "./site-guard.ts";
 import { deployedPolicy } from "./site-policy.ts";
@@ -25,11 +27,6 @@ export interface HttpApp {
   endStreams(): Promise<void>;
 }
 
-// By their endings, as the app may be mounted under a prefix.
-const MCP_PATH = /\/mcp\/?$/;
-const HEALTH_PATH = /\/healthz$/;
-const METADATA_PATH = /\/\.well-known\/oauth-protected-resource(\/|$)/;
-
 function preflight({ headers }: Request): Response {
   return new Response(null, { status: 204, headers: preflightHeaders(headers.get("access-control-request-headers")) });
 }
@@ -37,12 +34,13 @@ function preflight({ headers }: Request): Response {
 /** All that the app serves over HTTP, in dev and on every target. Throws a `SetupError` rather than serve unguarded. */
 export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress }: HttpAppOptions): Promise<HttpApp> {
   assertSafe(runtime.definition, runtime.widgets.names());
-  const { auth, http } = runtime.definition ?? {};
+  const { auth, http, routes } = runtime.definition ?? {};
   const { allowedHosts, allowedOrigins, proxyHops } = httpSettingsOf(http, env);
   const hasAuth = auth && auth.type !== "none";
   const gate = hasAuth ? await (await import("../auth/gate.ts")).createGate(auth, runtime, env) : undefined;
   const sites = deployedPolicy(gate?.resource ? [...allowedHosts, gate.resource.host] : allowedHosts, allowedOrigins);
-  const admit = await createAdmission(runtime, gate, proxyHops);
+  const admission = await createAdmission(runtime, gate, proxyHops);
+  const serveRoute = routes && createRoutes(routes, runtime, admission);
   const endpoint = createMcpEndpoint(runtime);
 
   function publish(request: Request): Response {
@@ -52,21 +50,36 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
     return response;
   }
 
-  async function route(request: Request, facts: RequestFacts): Promise<Response> {
-    const url = new URL(request.url);
-    if (METADATA_PATH.test(url.pathname)) return publish(request);
+  async function answerOwn(request: Request, facts: RequestFacts, url: URL, kind: PathKind): Promise<Response> {
+    if (kind === "metadata") return publish(request);
     // Before the guard: a load balancer asks by address.
-    if (HEALTH_PATH.test(url.pathname)) return Response.json({ status: "ok" });
-    if (!MCP_PATH.test(url.pathname) || url.pathname.startsWith("/.well-known/"))
-      return new Response("Not found. The MCP endpoint is /mcp.", { status: 404 });
+    if (kind === "health") return Response.json({ status: "ok" });
     const refusal = !isGuarded && siteRefusal(sites, url.host, request.headers.get("origin") ?? undefined);
     if (refusal) throw refusal;
     if (request.method === "OPTIONS") return preflight(request);
-    const { body, authInfo } = await admit(request, facts);
+    const { body, authInfo } = await admission.toMcp(request, facts);
     if (request.method !== "POST")
       return new Refusal(405, "Method not allowed.", { allow: "POST, OPTIONS" }).toResponse();
     const response = await endpoint.serve(request, body, authInfo);
     return compress && isRecord(body) && body.method === "resources/read" ? compress(request, response) : response;
+  }
+
+  /** Origin is left to the route: a form from an issuer and an upload from a widget both come from other sites. */
+  async function answerRoute(request: Request, facts: RequestFacts, url: URL): Promise<Response> {
+    if (!serveRoute) return notFound();
+    const refusal = !isGuarded && siteRefusal(sites, url.host, undefined);
+    if (refusal) return failure(refusal, request);
+    const began = performance.now();
+    const response = await serveRoute(request, facts).catch((error: unknown) => failure(error, request));
+    const { method } = request;
+    runtime.report({
+      type: "route",
+      method,
+      path: url.pathname,
+      status: response.status,
+      ms: performance.now() - began,
+    });
+    return response;
   }
 
   function failure(error: unknown, request: Request): Response {
@@ -79,7 +92,10 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
   }
 
   async function fetch(request: Request, facts: RequestFacts = {}): Promise<Response> {
-    const response = await route(request, facts).catch((error: unknown) => failure(error, request));
+    const url = new URL(request.url);
+    const kind = kindOfPath(url.pathname);
+    if (kind === "route") return answerRoute(request, facts, url);
+    const response = await answerOwn(request, facts, url, kind).catch((error: unknown) => failure(error, request));
     const origin = request.headers.get("origin");
     if (origin && sites.sharesWith(origin)) {
       for (const [name, value] of sharingHeaders(origin)) response.headers.set(name, value);

@@ -18,4 +18,9 @@ export class Refusal extends Error {
   toResponse(): Response {
     return Response.json(this.body, { status: this.status, headers: this.headers });
   }
+
+  /** By this name, Hono answers with an error's own response. */
+  getResponse(): Response {
+    return this.toResponse();
+  }
 }

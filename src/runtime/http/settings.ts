@@ -21,7 +21,9 @@ export interface Limits {
   rate?: boolean | RateLimit;
   /** Default: 4 MiB. */
   bodyBytes?: number;
-  /** How long a tool, a resource or a prompt may take. Default: 120. */
+  /** The largest body that a route takes. Default: `bodyBytes`. */
+  routeBytes?: number;
+  /** How long a tool, a resource, a prompt or a route may take. Default: 120. */
   callSeconds?: number;
   /** How long a client may take to send its request to the Node server. Default: 30. */
   receiveSeconds?: number;
@@ -38,7 +40,7 @@ export interface HttpSettings {
 
 export function limitsOf(limits: Limits = {}): Required<Limits> {
   const { rate = false, bodyBytes = 4 * 1024 * 1024, callSeconds = 120, receiveSeconds = 30 } = limits;
-  return { rate, bodyBytes, callSeconds, receiveSeconds };
+  return { rate, bodyBytes, routeBytes: limits.routeBytes ?? bodyBytes, callSeconds, receiveSeconds };
 }
 
 export function httpSettingsOf(http: HttpSettings | undefined, env: Env): Required<HttpSettings> {

@@ -39,7 +39,8 @@ export async function serveOverHttp(runtime: Runtime): Promise<void> {
     getRequestListener(async (request, bindings) => {
       const { incoming, outgoing } = bindings as HttpBindings;
       if (isStopping && incoming.url === "/healthz") return Response.json({ status: "stopping" }, { status: 503 });
-      const response = await app.fetch(request, rate ? { remoteAddress: incoming.socket.remoteAddress } : undefined);
+      const remoteAddress = rate ? incoming.socket.remoteAddress : undefined;
+      const response = await app.fetch(request, { remoteAddress, platform: { env: bindings } });
       if (isStopping && !server.listening) outgoing.setHeader("connection", "close");
       return response;
     }),

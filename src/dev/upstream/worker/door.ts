@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { createHttpApp } from "../../../runtime/http/app.ts";
 import { closedUntilReady } from "../../../runtime/http/closed-until-ready.ts";
+import { kindOfPath, notFound } from "../../../runtime/http/paths.ts";
 import type { Runtime } from "../../../runtime/runtime.ts";
 import { DEV_HEADER, type Door } from "./messages.ts";
 
@@ -23,16 +24,19 @@ export async function openDoor(runtime: Runtime): Promise<Door> {
   await app();
   const secret = randomUUID();
 
-  async function serve(request: Request): Promise<Response> {
-    const [claimed, remoteAddress] = request.headers.get(DEV_HEADER)?.split(" ") ?? [];
+  async function serve(request: Request, env: object): Promise<Response> {
+    const [claimed, purpose, remoteAddress] = request.headers.get(DEV_HEADER)?.split(" ") ?? [];
     if (claimed !== secret) return new Response("Use the address that mcp-app dev shows.", { status: 403 });
+    const isRoute = kindOfPath(new URL(request.url).pathname) === "route";
+    if (isRoute !== (purpose === "route")) return notFound();
     request.headers.delete(DEV_HEADER);
-    return (await app()).fetch(request, { remoteAddress, isUnmetered: remoteAddress === undefined });
+    return (await app()).fetch(request, { remoteAddress, isUnmetered: remoteAddress === undefined, platform: { env } });
   }
 
   const server = createServer({ keepAliveTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES }, getRequestListener(serve));
   // The channel to dev alone keeps the worker alive, so that it can end as soon as the user's code has.
   server.unref().on("connection", (socket) => socket.unref());
   await once(server.listen(0, "127.0.0.1"), "listening");
-  return { port: (server.address() as AddressInfo).port, secret };
+  const { routes, tunnelRoutes = [] } = runtime.definition ?? {};
+  return { port: (server.address() as AddressInfo).port, secret, routes: routes && { tunneled: [...tunnelRoutes] } };
 }

@@ -2,8 +2,11 @@
 import type { Inspection } from "../../../runtime/inspect.ts";
 import type { RuntimeEvent } from "../../../runtime/runtime-event.ts";
 
-/** Holds the worker's secret, then the caller's address if there is one. Without it the worker's port answers nobody. */
+/** Holds the worker's secret, a `Purpose`, then the caller's address if there is one. Without it the port answers nobody. */
 export const DEV_HEADER = "mcp-app-dev";
+
+/** Dev admits the two by different rules, so a request that came in as one must never be served as the other. */
+export type Purpose = "mcp" | "route";
 
 export interface WidgetText {
   name: string;
@@ -15,6 +18,8 @@ export interface WidgetText {
 export interface Door {
   port: number;
   secret: string;
+  /** Undefined if the app has no routes. */
+  routes?: { tunneled: readonly string[] };
 }
 
 export type Loaded =

@@ -1,0 +1,65 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { pipeline } from "node:stream/promises";
+import { kindOfPath } from "../../runtime/http/paths.ts";
+import type { DevSession } from "../session.ts";
+import { endToEndHeaders } from "../upstream/http-exchange.ts";
+import type { Lease } from "../upstream/tenure.ts";
+import { type AppRoutes, Undelivered } from "../upstream/upstream.ts";
+
+const MOST_ATTEMPTS = 3;
+const BROKEN = "The server's process ended during this request, which was not sent again. Dev's terminal shows why.";
+
+/** How one of dev's doors treats the app's routes. */
+export interface RoutePolicy {
+  exposes(routes: AppRoutes, pathname: string): boolean;
+  /** Answers the request itself if it gives false. */
+  admits(req: IncomingMessage, res: ServerResponse): boolean;
+}
+
+/** The address as the app will read it, without `..` and its like. */
+export function urlOf({ url = "/" }: IncomingMessage): URL {
+  return new URL(`http://localhost${url.startsWith("/") ? url : "/"}`);
+}
+
+async function relay(answer: IncomingMessage, res: ServerResponse, lease: Lease): Promise<void> {
+  res.writeHead(answer.statusCode ?? 502, endToEndHeaders(answer.headers));
+  // Such a stream may never end, and must not keep a save waiting. Its client connects again.
+  if (answer.headers["content-type"]?.startsWith("text/event-stream")) {
+    lease.release();
+    res.flushHeaders();
+  }
+  await pipeline(answer, res).catch(() => {});
+}
+
+/** Passes a request to the app's own routes, bytes as they come. Gives false, with nothing sent, if it is not theirs. */
+export async function serveAppRoute(
+  session: DevSession,
+  policy: RoutePolicy,
+  req: IncomingMessage,
+  res: ServerResponse,
+): Promise<boolean> {
+  const { pathname, search } = urlOf(req);
+  if (session.isForeign || kindOfPath(pathname) !== "route") return false;
+  const over = new AbortController();
+  res.once("close", () => over.abort());
+  await session.settled();
+
+  for (let attempt = 1; ; attempt++) {
+    const lease = await session.supervisor.acquire(`${req.method} ${pathname}`);
+    if (!lease) return false;
+    try {
+      const { routes } = lease.tenure.copy;
+      if (!routes || !policy.exposes(routes, pathname)) return false;
+      if (policy.admits(req, res)) await relay(await routes.send(req, pathname + search, over.signal), res, lease);
+      return true;
+    } catch (error) {
+      if (over.signal.aborted) return true;
+      if (error instanceof Undelivered && attempt < MOST_ATTEMPTS) continue;
+      lease.release("broken");
+      res.writeHead(502, { "content-type": "text/plain" }).end(BROKEN);
+      return true;
+    } finally {
+      lease.release();
+    }
+  }
+}

@@ -1,0 +1,69 @@
+import type { RouteContext, Routes } from "../route-types.ts";
+import type { Runtime } from "../runtime.ts";
+import { SetupError } from "../setup-error.ts";
+import type { Admission, RequestFacts } from "./admission.ts";
+import { notFound } from "./paths.ts";
+import { Refusal } from "./refusal.ts";
+import { limitsOf } from "./settings.ts";
+
+/** Throws a `Refusal`, or whatever the route throws. */
+export type ServeRoute = (request: Request, facts: RequestFacts) => Promise<Response>;
+
+/** Hands the request on with its bytes untouched. `cut` aborts if a body of no declared length turns out too large. */
+function withBodyLimit(request: Request, maxBytes: number, cut: AbortController): Request {
+  const { url, method, headers, signal } = request;
+  const tooLarge = (): Refusal => new Refusal(413, `The request body is over ${maxBytes} bytes (limits.routeBytes).`);
+  const length = headers.get("content-length");
+  if (Number(length) > maxBytes) throw tooLarge();
+  const endsAtLength = length !== null && !headers.has("transfer-encoding");
+  if (endsAtLength || !request.body) return request;
+
+  let received = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, output): void {
+      received += chunk.length;
+      if (received > maxBytes) cut.abort(tooLarge());
+      cut.signal.throwIfAborted();
+      output.enqueue(chunk);
+    },
+  });
+  const streamed = { method, headers, signal, body: request.body.pipeThrough(counter), duplex: "half" as const };
+  return new Request(url, streamed);
+}
+
+function rejectionOf(signal: AbortSignal): Promise<never> {
+  return new Promise((_resolve, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+}
+
+/** Not `instanceof`: on Node, the server library puts a class of its own in the global's place. */
+function asResponse(answer: unknown): Response {
+  if (answer === undefined) return notFound();
+  if (typeof (answer as Response | null)?.arrayBuffer === "function") return answer as Response;
+  throw new SetupError("A route returned no Response. Return one, such as Response.json(data), or undefined for 404.");
+}
+
+/** Serves the app's own routes, within its limits. */
+export function createRoutes(routes: Routes, { definition }: Runtime, admission: Admission): ServeRoute {
+  const { routeBytes, callSeconds } = limitsOf(definition?.limits);
+  const late = `A route took more than ${callSeconds} s to answer (limits.callSeconds), and was given up.`;
+
+  async function call(request: Request, ctx: RouteContext, execution: unknown): Promise<unknown> {
+    return typeof routes === "function"
+      ? routes(request, ctx)
+      : routes.fetch(request, ctx as never, execution as never);
+  }
+
+  return async (request, facts) => {
+    const identity = await admission.toRoute(request, facts);
+    const cut = new AbortController();
+    const limited = withBodyLimit(request, routeBytes, cut);
+    const timer = setTimeout(() => cut.abort(new Refusal(504, late)), callSeconds * 1000);
+    try {
+      const wasCut = rejectionOf(cut.signal);
+      const answer = call(limited, { ...facts.platform?.env, identity }, facts.platform?.execution);
+      return asResponse(await Promise.race([wasCut, answer]));
+    } finally {
+      clearTimeout(timer);
+    }
+  };
+}
