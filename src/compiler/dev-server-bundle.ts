@@ -9,16 +9,30 @@ import { compiled, esbuild, sourceMapComment } from "../support/esbuild.ts";
 import { shortHash } from "../support/hash.ts";
 import { distPath } from "../support/package.ts";
 import { isInPackage } from "../support/paths.ts";
+import { awaitPackages, isStandIn, standInFor, standInsPlugin } from "./ordered-imports.ts";
 import { assertEntryExists, nodeServerOptions, OUR_SERVER, SDK_SERVER } from "./server-options.ts";
+
+/** The packages that a bundle imports as it starts, as URLs, for a spare worker to get ready. */
+export interface PackagesAhead {
+  /** Known to do nothing when they are imported, so they may run at any time. */
+  inert: string[];
+  others: string[];
+}
 
 export interface DevServerBundle {
   file: string;
   sourceMap: string;
   inputs: Set<string>;
-  /** The packages that it imports, as URLs, for a spare worker to load ahead. */
-  packages: string[];
+  packages: PackagesAhead;
   /** Whether it may call `widgetHtml`, and so needs every widget compiled before it runs. */
   takesWidgets: boolean;
+}
+
+/** Express, which some of the SDK's files import, reads the environment. */
+const INERT = /\/node_modules\/(zod|@modelcontextprotocol\/(core|ext-apps|sdk))\/(?!.*(express|auth))/;
+
+function isInert(url: string): boolean {
+  return INERT.test(url) || url.startsWith(pathToFileURL(distPath()).href);
 }
 
 /** The worker holds the SDK and zod in a form that loads in a fraction of the time. */
@@ -64,28 +78,25 @@ export class DevServerBundler {
         "import.meta.dirname": "__ownFolder",
         "import.meta.filename": "__ownFile",
       },
-      plugins: [this.#packagesPlugin()],
+      plugins: [standInsPlugin, this.#packagesPlugin()],
     });
     const { outputFiles, metafile } = await compiled((await this.#context).rebuild()).catch((error: unknown) => {
       this.#resolved.clear();
       throw error;
     });
     const textOf = (ending: string): string => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
-    const [code, sourceMap] = [textOf(".mjs"), textOf(".map")];
+    const { code, packages } = await awaitPackages(textOf(".mjs"));
+    const sourceMap = textOf(".map");
     const file = this.#scratch.file(`server-${shortHash(code + sourceMap)}.mjs`);
     writeFileSync(file, `${code}${sourceMapComment(sourceMap)}\n`);
     const imports = Object.values(metafile.outputs).flatMap((output) => output.imports);
+    const inert = imports.filter(({ kind, path }) => kind === "import-statement" && path.startsWith("file:"));
+    const inputs = Object.keys(metafile.inputs).filter((input) => !isStandIn(input));
     return {
       file,
       sourceMap,
-      inputs: new Set(Object.keys(metafile.inputs).map((input) => resolve(root, input))),
-      packages: [
-        ...new Set(
-          imports
-            .filter(({ kind, path }) => kind === "import-statement" && path.startsWith("file:"))
-            .map(({ path }) => path),
-        ),
-      ],
+      inputs: new Set(inputs.map((input) => resolve(root, input))),
+      packages: { inert: [...new Set(inert.map(({ path }) => path))], others: packages },
       takesWidgets: code.includes("widgetHtml"),
     };
   }
@@ -103,9 +114,10 @@ export class DevServerBundler {
           const key = JSON.stringify([args.path, args.kind, args.resolveDir]);
           if (!this.#resolved.has(key)) this.#resolved.set(key, this.#installedFile(build, args));
           const file = await this.#resolved.get(key);
-          return file
-            ? { path: args.kind === "require-call" ? file : pathToFileURL(file).href, external: true }
-            : undefined;
+          if (!file) return undefined;
+          const url = pathToFileURL(file).href;
+          if (args.kind === "import-statement" && !isInert(url)) return standInFor(url);
+          return { path: args.kind === "require-call" ? file : url, external: true };
         }),
     };
   }

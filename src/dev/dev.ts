@@ -12,6 +12,8 @@ export interface DevOptions {
   live: boolean;
   stdio?: boolean;
   tunnel?: boolean;
+  /** The debugger's port. */
+  inspect?: number;
   allowHost?: string[];
   header?: Record<string, string>;
   /** From --url and what follows --. */

@@ -1,4 +1,5 @@
 import { Writable } from "node:stream";
+import { recordRunningDev } from "../project/running-dev.ts";
 import { UserError } from "../support/user-error.ts";
 import { banner, stdioCommand, tunnelNotice } from "./banner.ts";
 import type { DevOptions } from "./dev.ts";
@@ -7,6 +8,7 @@ import { McpProxy } from "./proxy/proxy.ts";
 import { serveStdio } from "./proxy/stdio-front.ts";
 import { DevSession } from "./session.ts";
 import { createTerminal } from "./terminal.ts";
+import type { DebuggerPort } from "./upstream/debugger-port.ts";
 import { localPortOf } from "./upstream/sources.ts";
 import type { Spare } from "./upstream/worker-pool.ts";
 
@@ -21,6 +23,12 @@ function claimStdout(): Writable {
   return output;
 }
 
+async function openDebuggerPort(port: number, root: string): Promise<DebuggerPort> {
+  const debuggerPort = new (await import("./upstream/debugger-port.ts")).DebuggerPort();
+  await debuggerPort.listen(port, root);
+  return debuggerPort;
+}
+
 export async function serve(root: string, options: DevOptions, firstSpare: Spare | undefined): Promise<void> {
   const { live, stdio, host, port, server, allowHost = [], header = {} } = options;
   // Plugins expect to run in the project.
@@ -28,7 +36,9 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   const output = stdio ? claimStdout() : undefined;
   const terminal = createTerminal(stdio ? process.stderr : process.stdout);
   const headers = Object.fromEntries(new Headers(header));
-  const session = new DevSession({ root, live, terminal, server, headers, stdout: stdio ? 2 : 1, firstSpare });
+  const debuggerPort = options.inspect === undefined ? undefined : await openDebuggerPort(options.inspect, root);
+  const stdout = stdio ? 2 : 1;
+  const session = new DevSession({ root, live, terminal, server, headers, stdout, firstSpare, debuggerPort });
   const proxy = new McpProxy(session);
 
   const stop = async (): Promise<void> => {
@@ -42,6 +52,10 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   }
 
   await session.configured();
+  if (debuggerPort && session.isForeign)
+    throw new UserError(
+      "--inspect debugs an app that dev loads itself. Give your own server its debugger's flag instead.",
+    );
   const serversPort = localPortOf(session.project.server);
   if (port !== undefined && port === serversPort)
     throw new UserError(`Port ${port} is your server's. Dev stands in front of it, so give dev another --port.`);
@@ -49,6 +63,7 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   const door = { ...address, allowHosts: allowHost, headers, terminal, proxy, pages: true };
   const { origin } = await openFrontDoor(session, door);
   session.sources.ownPort = Number(new URL(origin).port);
+  recordRunningDev(root, `${origin}/mcp`);
   await session.watch();
   if (options.tunnel) terminal.log("tunnel", "Asking cloudflared for an address…");
   const connector = options.tunnel
@@ -59,6 +74,8 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
       ? `Serving over stdio. The workbench is at ${origin}/, and MCP also at ${origin}/mcp\n${connector ? `${tunnelNotice(connector)}\n` : ""}`
       : banner(origin, stdioCommand(root, server), root, connector),
   );
+  if (debuggerPort)
+    terminal.log("debugger", `listens on ${debuggerPort.address}. Attach from VS Code (F5), or from chrome://inspect.`);
 
   if (options.open && !stdio && !process.env.CI) {
     await session.started();

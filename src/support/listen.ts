@@ -11,6 +11,8 @@ export interface ListenOptions {
   defaultPort: number;
   /** One that the search passes over, as another program is about to take it. */
   avoidedPort?: number;
+  /** The flag that chooses the port, for errors. */
+  flag?: string;
 }
 
 /** Windows reserves ports in blocks of a hundred, often several in a row. */
@@ -32,15 +34,16 @@ function originOf(server: Server, host: string): string {
   return `http://${name.includes(":") ? `[${name}]` : name}:${(server.address() as AddressInfo).port}`;
 }
 
-function refusal({ code, message }: NodeJS.ErrnoException, host: string, port: number): UserError {
+function refusal({ code, message }: NodeJS.ErrnoException, host: string, port: number, flag: string): UserError {
   if (code === "EADDRINUSE")
-    return new UserError(`Port ${port} is in use. Stop what is running there, or choose another with --port.`);
-  if (code === "EACCES") return new UserError(`Port ${port} is reserved by the system. Choose another with --port.`);
-  return new UserError(`Cannot listen on ${host}:${port} (${message}). Check --host and --port.`);
+    return new UserError(`Port ${port} is in use. Stop what is running there, or choose another with ${flag}.`);
+  if (code === "EACCES") return new UserError(`Port ${port} is reserved by the system. Choose another with ${flag}.`);
+  return new UserError(`Cannot listen on ${host}:${port} (${message}). Check --host and ${flag}.`);
 }
 
 /** Binds the server and gives its origin, such as `http://127.0.0.1:3000`. */
-export async function listen(server: Server, { host, port, defaultPort, avoidedPort }: ListenOptions): Promise<string> {
+export async function listen(server: Server, options: ListenOptions): Promise<string> {
+  const { host, port, defaultPort, avoidedPort, flag = "--port" } = options;
   for (let candidate = port ?? defaultPort; ; candidate++) {
     if (port === undefined && candidate === avoidedPort) continue;
     try {
@@ -51,7 +54,7 @@ export async function listen(server: Server, { host, port, defaultPort, avoidedP
       const error = caught as NodeJS.ErrnoException;
       const isTaken = error.code === "EADDRINUSE" || error.code === "EACCES";
       const maySearchOn = port === undefined && candidate < defaultPort + PORTS_TRIED;
-      if (!isTaken || !maySearchOn) throw refusal(error, host, candidate);
+      if (!isTaken || !maySearchOn) throw refusal(error, host, candidate, flag);
     }
   }
 }

@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { collect, collectHeader, examples, parsePort } from "../options.ts";
 
 function parseUrl(value: string): string {
@@ -20,6 +20,11 @@ export function registerDev(program: Command): void {
     .option("--stdio", "also speak MCP on stdin and stdout, for a desktop host")
     .option("--allow-host <name>", "accept this name in Host and Origin headers (repeatable)", collect)
     .option("--tunnel", "give /mcp a public URL for claude.ai and ChatGPT, through your cloudflared")
+    .addOption(
+      new Option("--inspect [port]", "let a debugger attach to the server, on 127.0.0.1")
+        .preset("9229")
+        .argParser(parsePort),
+    )
     .option("--header <header>", "a header that dev and its pages send to the server (repeatable)", collectHeader)
     .option("--root <folder>", "the project (default: the one around the working folder)")
     .addHelpText(
@@ -28,6 +33,7 @@ export function registerDev(program: Command): void {
         "mcp-app dev",
         "mcp-app dev --port 8080 --no-open",
         "mcp-app dev --tunnel",
+        "mcp-app dev --inspect",
         "mcp-app dev -- python server.py",
         "mcp-app dev --url http://localhost:8000/mcp -- npm start",
         "mcp-app dev --stdio --root ~/my-app",

@@ -4,6 +4,8 @@ import { type DevServerBundle, DevServerBundler } from "../../compiler/dev-serve
 import { ScratchFolder } from "../../project/cache.ts";
 import { readEnv } from "../../project/env.ts";
 import type { Project } from "../../project/project.ts";
+import { runningDevNote } from "../../project/running-dev.ts";
+import type { DebuggerPort } from "./debugger-port.ts";
 import { loadApp, type WidgetSupply } from "./load-app.ts";
 import type { Source, Start, Version } from "./upstream.ts";
 import type { WorkerPool } from "./worker-pool.ts";
@@ -14,6 +16,7 @@ const KEPT_BUNDLES = 20;
 export interface AppSourceOptions {
   pool: WorkerPool;
   widgets: WidgetSupply;
+  debuggerPort?: DebuggerPort;
   onBundled(inputs: Set<string>): void;
 }
 
@@ -76,15 +79,17 @@ export class AppSource implements Source {
   }
 
   async #start(bundle: DevServerBundle, env: Record<string, string>, signal: AbortSignal): Promise<Start> {
-    const { pool, widgets } = this.#options;
+    const { pool, widgets, debuggerPort } = this.#options;
+    const { root } = this.#project;
     this.#keep(bundle.file);
     const worker = pool.take(env);
     const abandon = (): void => worker.kill();
     signal.addEventListener("abort", abandon);
-    const start = await loadApp(worker, { root: this.#project.root, bundle, widgets, deadlineMs: LOAD_DEADLINE_MS });
+    await debuggerPort?.adopt(worker);
+    const start = await loadApp(worker, { root, bundle, widgets, deadlineMs: LOAD_DEADLINE_MS });
     signal.removeEventListener("abort", abandon);
     pool.refill(env, bundle.packages);
-    return start;
+    return start.outcome === "failed" ? { ...start, cause: start.cause + runningDevNote(root) } : start;
   }
 
   /** Marks a bundle as just used, and removes those that have not been for long. */

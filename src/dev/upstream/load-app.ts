@@ -1,6 +1,6 @@
 import type { DevServerBundle } from "../../compiler/dev-server-bundle.ts";
 import { tidyStack } from "./stacks.ts";
-import { interruptBlocked } from "./stall.ts";
+import { eachRunningSecond, interruptBlocked } from "./stall.ts";
 import type { AppInside, Start } from "./upstream.ts";
 import type { WidgetText } from "./worker/messages.ts";
 import { WorkerCopy } from "./worker-copy.ts";
@@ -44,9 +44,12 @@ export async function loadApp(worker: WorkerProcess, options: LoadOptions): Prom
   await supplyWidgets(worker, options);
 
   let stuckAt: Promise<string> | undefined;
-  const deadline = setTimeout(() => (stuckAt = interruptBlocked(worker, bundle, root)), deadlineMs);
+  let seconds = 0;
+  const cancelDeadline = eachRunningSecond(worker, () => {
+    if (++seconds * 1000 >= deadlineMs) stuckAt ??= interruptBlocked(worker, bundle, root);
+  });
   const answer = await worker.ask({ type: "load", file: bundle.file }, "loaded");
-  clearTimeout(deadline);
+  cancelDeadline();
   if (stuckAt)
     return { outcome: "failed", cause: `It didn't finish loading in ${deadlineMs / 1000} s.\n${await stuckAt}`.trim() };
   if (!answer) return { outcome: "failed", cause: tidyStack(await worker.exited, root) };

@@ -6,20 +6,27 @@ import type { WorkerProcess } from "./worker-process.ts";
 
 export const STALL_SECONDS = 10;
 const TRACE_DEADLINE_MS = 1000;
-/** At a breakpoint, a worker looks just like one in an endless loop. */
+/** A debugger that started dev attaches to workers by itself, and we cannot see when it pauses them. */
 const isDebugged = /--inspect/.test(process.env.NODE_OPTIONS ?? "") || "VSCODE_INSPECTOR_OPTIONS" in process.env;
 
-/** Calls back once if the worker's event loop stops turning. It counts ticks, so a laptop's sleep is no stall. */
+/** Calls back each second that a worker runs, until cancelled. Neither a breakpoint nor a laptop's sleep counts. */
+export function eachRunningSecond(worker: WorkerProcess, onSecond: () => void): () => void {
+  const timer = setInterval(() => isDebugged || worker.isPaused || onSecond(), 1000).unref();
+  const cancel = (): void => clearInterval(timer);
+  void worker.exited.then(cancel);
+  return cancel;
+}
+
+/** Calls back once if the worker's event loop stops turning. */
 export function watchForStall(worker: WorkerProcess, onStall: () => void): void {
-  if (isDebugged) return;
   let missed = 0;
-  const timer = setInterval(() => {
+  const cancel = eachRunningSecond(worker, () => {
     if (missed === 0) void worker.ping().then(() => (missed = 0));
     if (missed++ < STALL_SECONDS) return;
-    clearInterval(timer);
+    cancel();
     onStall();
-  }, 1000).unref();
-  void worker.exited.then(() => clearInterval(timer));
+  });
+  worker.once("stopping", cancel);
 }
 
 /** Ends a worker, and gives the places in the user's code where it was stuck, if it was. */
@@ -29,6 +36,7 @@ export async function interruptBlocked(worker: WorkerProcess, bundle: DevServerB
   worker.interrupt();
   await Promise.race([worker.exited, delay(TRACE_DEADLINE_MS)]);
   worker.kill();
+  await worker.exited;
   const frames = [...trace.matchAll(/server-\w+\.mjs:(\d+):(\d+)/g)];
   const places = frames.flatMap(
     ([, line, column]) =>

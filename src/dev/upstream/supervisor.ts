@@ -40,6 +40,7 @@ export class Supervisor extends EventEmitter<Events> {
   #causes: Set<string> | undefined;
   #start: AbortController | undefined;
   #retry: NodeJS.Timeout | undefined;
+  #closing: Promise<void> | undefined;
   #failures = 0;
 
   constructor(terminal: Terminal) {
@@ -76,13 +77,19 @@ export class Supervisor extends EventEmitter<Events> {
     return this.tenure?.lease(tool);
   }
 
-  async close(): Promise<void> {
+  /** Each call waits for the same shutdown: under npm, one Ctrl+C arrives twice. */
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
     const { tenure } = this;
-    const start = this.#start;
+    const isBetweenCopies = this.state === "starting" || this.#start !== undefined;
     this.#enter({ name: "closed" });
     clearTimeout(this.#retry);
-    start?.abort();
-    await Promise.all([tenure?.copy.stop(), start && this.running]);
+    this.#start?.abort();
+    await Promise.all([tenure?.copy.stop(), isBetweenCopies && this.running]);
   }
 
   #enter(state: State): void {

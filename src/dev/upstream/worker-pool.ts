@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { PackagesAhead } from "../../compiler/dev-server-bundle.ts";
 import { type WorkerOptions, WorkerProcess } from "./worker-process.ts";
 
 /** Starting a process takes both cores for a moment, so the first calls to a new version go first. */
@@ -33,13 +34,13 @@ export class WorkerPool {
     if (options.firstSpare) this.#adopt(options.firstSpare);
   }
 
-  /** Makes sure of `count` spares with this environment. With `packages`, new ones warm up and import those. */
-  keep(env: Env, count = 1, packages?: string[]): void {
+  /** Makes sure of `count` spares with this environment. With `packages`, new ones warm up and get those ready. */
+  keep(env: Env, count = 1, packages?: PackagesAhead): void {
     this.#dropUnless((spare) => spare.worker.isAlive && isDeepStrictEqual(spare.env, env));
     while (this.#spares.length < count && !this.#isClosed) {
       const worker = new WorkerProcess({ ...this.#options, env });
       this.#adopt({ worker, env });
-      if (packages) worker.send({ type: "preload", urls: packages });
+      if (packages) worker.send({ type: "preload", packages });
     }
   }
 
@@ -50,7 +51,7 @@ export class WorkerPool {
     return (this.#spares.shift() as Spare).worker;
   }
 
-  refill(env: Env, packages: string[]): void {
+  refill(env: Env, packages: PackagesAhead): void {
     const taken = this.#lastTaken;
     setTimeout(
       () => taken === this.#lastTaken && this.keep(env, this.#isInBurst ? 2 : 1, packages),

@@ -19,19 +19,25 @@ interface Question {
   resolve(answer: FromWorker | undefined): void;
 }
 
-const SHUTDOWN_DEADLINE_MS = 2000;
+const SHUTDOWN_SECONDS = 15;
+const SHUTDOWN_NOTICE_MS = 3000;
+/** Node's own words on its inspector, whose address is not the one to use. */
+const INSPECTOR_NOTICES =
+  /^(Debugger (listening on|ending on|attached\.)|For help, see: https:\/\/nodejs\.org).*\r?\n/gm;
 /** What it said last may still be in the pipe when it has ended. */
 const LAST_WORDS_MS = 10;
 
 /** A worker, as seen from outside. */
-export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr: [string] }> {
+export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr: [string]; stopping: [] }> {
   /** Resolves with how it ended, in words. */
   readonly exited: Promise<string>;
   isAlive = true;
+  isStopping = false;
+  /** Whether a debugger holds it still. */
+  isPaused = false;
   readonly #child: ChildProcess;
   readonly #questions: Question[] = [];
   #exitCall: string | undefined;
-  #isStopping = false;
 
   constructor({ root, env, stdout }: WorkerOptions) {
     super();
@@ -45,7 +51,9 @@ export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr:
       stdio: ["ignore", stdout, "pipe", "ipc"],
     });
     tether(this.#child);
-    this.#child.stderr?.setEncoding("utf8").on("data", (text: string) => this.emit("stderr", text));
+    this.#child.stderr
+      ?.setEncoding("utf8")
+      .on("data", (text: string) => this.emit("stderr", text.replace(INSPECTOR_NOTICES, "")));
     this.#child.on("message", (message: FromWorker) => this.#receive(message));
     this.#child.once("disconnect", () => {
       for (const { resolve } of this.#questions.splice(0)) resolve(undefined);
@@ -77,13 +85,19 @@ export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr:
     if (this.isAlive) signalGroup(this.#child, "SIGKILL");
   }
 
-  /** Lets the user's own SIGTERM handlers run, then ends it and all that it has started. */
+  /** Lets the user's own shutdown run, then ends it and all that it has started. */
   async stop(): Promise<void> {
     if (!this.isAlive) return;
-    this.#isStopping = true;
+    this.isStopping = true;
+    this.emit("stopping");
     this.send({ type: "stop" });
-    const deadline = setTimeout(() => this.kill(), SHUTDOWN_DEADLINE_MS);
+    const notice = setTimeout(() => this.emit("stderr", "Waiting for the server to shut down…\n"), SHUTDOWN_NOTICE_MS);
+    const deadline = setTimeout(() => {
+      this.emit("stderr", `The server was ended, as its shutdown took over ${SHUTDOWN_SECONDS} s.\n`);
+      this.kill();
+    }, SHUTDOWN_SECONDS * 1000);
     await this.exited;
+    clearTimeout(notice);
     clearTimeout(deadline);
     await stopGroup(this.#child);
   }
@@ -103,7 +117,7 @@ export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr:
       // Not "close": a program that the user's code detached may hold stderr open for ever.
       this.#child.once("exit", (code, signal) => {
         const end = (): void => resolve(this.#exitCall ?? `Its process ended with ${signal ?? `code ${code}`}.`);
-        if (this.#isStopping) end();
+        if (this.isStopping) end();
         else setTimeout(end, LAST_WORDS_MS);
       });
     });

@@ -2,6 +2,7 @@
 import module from "node:module";
 import { pathToFileURL } from "node:url";
 import type { Transport } from "@modelcontextprotocol/server";
+import type { PackagesAhead } from "../../../compiler/dev-server-bundle.ts";
 import { serveConnection } from "../../../runtime/connection.ts";
 import { inspect } from "../../../runtime/inspect.ts";
 import { createRuntime, type Runtime } from "../../../runtime/runtime.ts";
@@ -9,8 +10,11 @@ import type { RuntimeEvent } from "../../../runtime/runtime-event.ts";
 import { safetyFindings } from "../../../runtime/safety-rules.ts";
 import { provideWidgets } from "../../../runtime/widget-source.ts";
 import { openDoor } from "./door.ts";
+import { openInspector } from "./inspector.ts";
 import type { ToWorker } from "./messages.ts";
+import { preparePackages, providePackages } from "./packages.ts";
 import { describeError, send } from "./send.ts";
+import { shutDown } from "./shutdown.ts";
 import { warmUp } from "./warm-up.ts";
 import { FetchedWidgets } from "./widgets.ts";
 
@@ -27,6 +31,7 @@ function report(event: RuntimeEvent): void {
 async function load(file: string): Promise<void> {
   isSpare = false;
   provideWidgets(widgets);
+  providePackages();
   process.setSourceMapsEnabled(true);
   try {
     const app: unknown = (await import(pathToFileURL(file).href)).default;
@@ -52,10 +57,9 @@ async function openConnection(): Promise<Transport> {
   return transport;
 }
 
-async function preload(urls: string[]): Promise<void> {
+async function preload(packages: PackagesAhead): Promise<void> {
   if (isSpare) await warmUp();
-  // One by one, in the order that the bundle would. A failure shows when the bundle itself imports the package.
-  for (const url of urls) if (isSpare) await import(url).catch(() => {});
+  await preparePackages(packages, () => isSpare);
   (module as { flushCompileCache?(): void }).flushCompileCache?.();
 }
 
@@ -64,22 +68,12 @@ async function sendInspection(): Promise<void> {
   send({ type: "inspected", inspection });
 }
 
-/** Lets the user's shutdown run, and ends when it has nothing left to do. */
-function stop(): void {
-  if (process.listenerCount("SIGTERM") === 0) {
-    // Not at once: a call that was just cancelled has yet to hear of it.
-    setImmediate(() => setImmediate(() => exit(0)));
-    return;
-  }
-  process.channel?.unref();
-  // Windows has no such signal to send.
-  process.emit("SIGTERM", "SIGTERM");
-}
-
 function receive(message: ToWorker): unknown {
   switch (message.type) {
     case "preload":
-      return setImmediate(preload, message.urls);
+      return setImmediate(preload, message.packages);
+    case "open-inspector":
+      return openInspector().then((url) => send({ type: "inspector", url }));
     case "load":
       return load(message.file);
     case "inspect":
@@ -92,7 +86,7 @@ function receive(message: ToWorker): unknown {
     case "ping":
       return send({ type: "pong" });
     case "stop":
-      return stop();
+      return shutDown((error) => report({ type: "error", error })).then(() => exit(0));
   }
 }
 

@@ -1,4 +1,5 @@
 // What dev and its worker say to each other over IPC. Requests over HTTP go to the worker's port instead.
+import type { PackagesAhead } from "../../../compiler/dev-server-bundle.ts";
 import type { Inspection } from "../../../runtime/inspect.ts";
 import type { RuntimeEvent } from "../../../runtime/runtime-event.ts";
 
@@ -27,7 +28,8 @@ export type Loaded =
   | { outcome: "failed"; cause: string };
 
 export type ToWorker =
-  | { type: "preload"; urls: string[] }
+  | { type: "preload"; packages: PackagesAhead }
+  | { type: "open-inspector" }
   | { type: "load"; file: string }
   | { type: "inspect" }
   | { type: "widgets"; names: string[]; texts: WidgetText[] }
@@ -38,6 +40,7 @@ export type ToWorker =
 export type FromWorker =
   | { type: "loaded"; loaded: Loaded; copiedWidgets: string[] }
   | { type: "inspected"; inspection?: Inspection }
+  | { type: "inspector"; url?: string }
   | { type: "need-widget"; name: string }
   | { type: "took-widget"; name: string }
   | { type: "rpc"; json: string }
