@@ -1,6 +1,7 @@
 // The SDK has loaded zod already, under this name. What a message says here follows "It must be".
 import * as z from "zod/v4";
 import { RESOURCE_UI_KEYS } from "../rules/resource-rules.ts";
+import { SCOPE } from "./auth/scopes.ts";
 
 /** Not `strictObject`, whose issue doesn't tell which keys are known. */
 function settings<Shape extends z.ZodRawShape>(shape: Shape, wanted = "an object") {
@@ -11,8 +12,6 @@ function listOf(wanted: string, pattern: RegExp, least = 0): z.ZodType {
   return z.array(z.string(wanted).regex(pattern), wanted).min(least);
 }
 
-/** OAuth's own grammar, which also keeps a scope from breaking out of a header. */
-const SCOPE = /^[!#-[\]-~]+$/;
 const callable = z.custom((value) => typeof value === "function", "a function");
 
 function auth(): z.ZodType {
@@ -26,12 +25,12 @@ function auth(): z.ZodType {
   const token = { env: variable.regex(/^[A-Z_][A-Z\d_]*$/), grants: settings(grants).optional() };
   const oauth = { issuer: written, resource: written, audience: text, jwksUri: text, rolesClaim: text };
   const custom = { issuer: text, resource: text, verify: callable };
-  const requiredScopes = scopes.exactOptional();
+  const asked = { requiredScopes: scopes.exactOptional(), signInScopes: scopes.optional() };
   return z.discriminatedUnion("type", [
     settings({ type: z.literal("none"), stdio }),
     settings({ type: z.literal("token"), stdio, ...token }),
-    settings({ type: z.literal("oauth"), stdio, requiredScopes, ...oauth }),
-    settings({ type: z.literal("custom"), stdio, requiredScopes, ...custom }),
+    settings({ type: z.literal("oauth"), stdio, ...asked, ...oauth }),
+    settings({ type: z.literal("custom"), stdio, ...asked, ...custom }),
   ]);
 }
 

@@ -7,6 +7,7 @@ import {
   PROTOCOL_VERSION_META_KEY,
 } from "@modelcontextprotocol/server";
 import { isRecord } from "../rules/shape.ts";
+import { chatGptRefusal } from "./auth/chatgpt-auth.ts";
 import type { Admitted } from "./auth/gate.ts";
 import { exchange, hasLegacyHeaders } from "./legacy-exchange.ts";
 import type { Runtime } from "./runtime.ts";
@@ -57,7 +58,9 @@ export function createMcpEndpoint(runtime: Runtime): McpEndpoint {
     }
     const modern = isRecord(body) && body.method === "subscriptions/listen" ? streams : bothEras;
     const handler = (await runtime.speaksModern()) ? modern.fetch : legacyOnly;
-    return handler(request, { parsedBody: body, authInfo });
+    const response = await handler(request, { parsedBody: body, authInfo });
+    if (response.status !== 403) return response;
+    return chatGptRefusal(body, response.headers.get("www-authenticate"))?.toResponse() ?? response;
   }
 
   return { serve, endStreams: streams.close };

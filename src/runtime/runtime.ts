@@ -3,6 +3,7 @@ import { APP_MIME_TYPE, UI_EXTENSION } from "../rules/constants.ts";
 import { type AppDefinition, type AppFactory, type FactoryContext, GUARDED_BY } from "./app-definition.ts";
 import { accessLayer } from "./auth/access-layer.ts";
 import { AccessRules } from "./auth/access-rules.ts";
+import { scopeChallengeLayer } from "./auth/scope-challenges.ts";
 import { assertServable } from "./definition-rules.ts";
 import { limitsOf } from "./http/settings.ts";
 import type { Layer } from "./layer.ts";
@@ -82,7 +83,8 @@ export function createRuntime({ app, widgets, report }: RuntimeOptions): Runtime
     }
     const tools = toolLayer(server, { catalog, report, unmirrored });
     const resources = resourceLayer(server, catalog, definition?.listWidgets !== false);
-    addLayers(server, [...guards, tools, resources]);
+    const challenges = ctx.requestInfo ? scopeChallengeLayer(server, catalog, ctx.authInfo) : {};
+    addLayers(server, [...guards, challenges, tools, resources]);
     return asOwnClass(server);
   }
 

@@ -1,6 +1,11 @@
 // The only file that reads the SDK's private fields. Version 1.x has no middleware, and neither version shows what is
 // registered with a server.
-import type { CacheHint, McpServer, RegisteredResource } from "@modelcontextprotocol/server";
+import type {
+  CacheHint,
+  McpServer,
+  RegisteredResource,
+  RegisteredResourceTemplate,
+} from "@modelcontextprotocol/server";
 import type { Handler, Middleware } from "./layer.ts";
 
 type Callback = (...args: unknown[]) => unknown;
@@ -17,6 +22,7 @@ interface Internals {
   server: { _requestHandlers: Map<string, unknown>; _cacheHints?: Record<string, CacheHint> };
   _registeredTools: Record<string, RegisteredTool>;
   _registeredResources: Record<string, RegisteredResource>;
+  _registeredResourceTemplates: Record<string, RegisteredResourceTemplate>;
 }
 
 const internals = (server: McpServer): Internals => server as unknown as Internals;
@@ -42,6 +48,10 @@ export function registeredTool(server: McpServer, name: string): RegisteredTool 
 export function registeredResource(server: McpServer, uri: string): RegisteredResource | undefined {
   const resources = internals(server)._registeredResources;
   return Object.hasOwn(resources, uri) ? resources[uri] : undefined;
+}
+
+export function registeredTemplates(server: McpServer): RegisteredResourceTemplate[] {
+  return Object.values(internals(server)._registeredResourceTemplates);
 }
 
 /** The SDK applies `cacheHints` inside its handlers, so not to what middleware answers. */

@@ -11,8 +11,9 @@ export async function newKey(kid) {
 
 /** An OpenID issuer on loopback, under a path as a Keycloak realm is. It publishes `keys`, and signs with the first. */
 export async function startIssuer() {
-  const issuer = { keys: [await newKey("first")], isDown: false };
+  const issuer = { keys: [await newKey("first")], isDown: false, requests: 0 };
   const origin = await serve((req, res) => {
+    issuer.requests++;
     const documents = {
       "/realm/.well-known/openid-configuration": { issuer: issuer.url, jwks_uri: `${issuer.url}/keys` },
       "/realm/keys": { keys: issuer.keys.map(({ jwk }) => jwk) },

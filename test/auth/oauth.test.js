@@ -47,7 +47,19 @@ describe.each(Object.keys(WAYS))("%s", (way) => {
     issuer.isDown = true;
     expect(await statusOf(await issuer.sign())).toBe(503);
     issuer.isDown = false;
+    await expect.poll(async () => statusOf(await issuer.sign()), { interval: 200 }).toBe(200);
+  });
+
+  test("during an outage, unknown keys don't each ask the issuer, and known ones still work", async () => {
+    const unknown = await issuer.sign({}, await newKey("unknown"));
+    issuer.isDown = true;
+    await expect.poll(() => statusOf(unknown), { interval: 200 }).toBe(503);
+    const [before, started] = [issuer.requests, Date.now()];
+    for (let round = 0; round < 20; round++) expect(await statusOf(unknown)).toBe(503);
+    expect(issuer.requests - before).toBeLessThanOrEqual(Math.ceil((Date.now() - started) / 3000));
     expect(await statusOf(await issuer.sign())).toBe(200);
+    issuer.isDown = false;
+    await expect.poll(() => statusOf(unknown), { interval: 200 }).toBe(401);
   });
 
   test("a caller without a token is led to the issuer", async () => {
@@ -58,7 +70,7 @@ describe.each(Object.keys(WAYS))("%s", (way) => {
     expect(await discoverOAuthProtectedResourceMetadata(server.url)).toMatchObject({
       resource: RESOURCE,
       authorization_servers: [issuer.url],
-      scopes_supported: ["mcp", "read", "write"],
+      scopes_supported: ["mcp"],
     });
   });
 

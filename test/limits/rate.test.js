@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { LIVE_TOOL, pollUri } from "../../src/rules/live-protocol.ts";
 import { clientAddress } from "../../src/runtime/http/client-address.ts";
 import { createRateLimiter } from "../../src/runtime/http/rate-limit.ts";
-import { bearer } from "../auth/issuer.js";
+import { bearer, RESOURCE, startIssuer } from "../auth/issuer.js";
 import { buildAlone, serverSource } from "../support/apps.js";
 import { startBuilt, startDev } from "../support/process.js";
 import { createProject } from "../support/project.js";
@@ -48,8 +48,19 @@ test("with auth, each user has an allowance, and bad tokens use up their address
   const settings = `limits: { rate: { requests: 2, seconds: 3600 } },
     auth: { type: "custom", verify: (token) => (token === "bad" ? undefined : { subject: token }) }`;
   const { url } = await startBuilt(await buildAlone(appWith(settings)));
+  expect(await statuses(url, {}, {}, {})).toEqual([401, 401, 401]);
   const tokens = ["ada", "ada", "ada", "bob", "bad", "bad", "bad"];
   expect(await statuses(url, ...tokens.map(bearer))).toEqual([200, 200, 429, 200, 401, 401, 429]);
+});
+
+test("with OAuth, no failure at an address shuts out its users", async () => {
+  const issuer = await startIssuer();
+  const settings = `limits: { rate: { requests: 2, seconds: 3600 } },
+    auth: { type: "oauth", issuer: "${issuer.url}", resource: "${RESOURCE}" }`;
+  const { url } = await startBuilt(await buildAlone(appWith(settings)));
+  const [expired, good] = [bearer(await issuer.sign({ exp: 1 })), bearer(await issuer.sign())];
+  expect(await statuses(url, {}, {}, {}, expired, expired, expired)).toEqual([401, 401, 401, 401, 401, 401]);
+  expect(await statuses(url, good, good, good)).toEqual([200, 200, 429]);
 });
 
 test("one setting turns limits on, also on workerd", async () => {

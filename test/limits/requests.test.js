@@ -81,6 +81,24 @@ describe.each(Object.keys(WAYS))("%s", (way) => {
   });
 });
 
+test("under a small heap, no body within the limits ends the server", async () => {
+  const app = createProject({
+    "src/server.ts": serverSource(
+      `{ name: "count", inputSchema: z.object({ items: z.array(z.string()) }), handler: ({ items }) => text(items.length) }`,
+    ),
+  });
+  const { url } = await startBuilt(await buildAlone(app), { NODE_OPTIONS: "--max-old-space-size=64" });
+  const count = (items) => send(url, toolCall("count", { items }));
+  const keys = Object.fromEntries(Array.from({ length: 300_000 }, (_, index) => [`k${index}`, 0]));
+  for (const items of [Array(1_390_000).fill({}), Array(2_000_000).fill(0), keys]) {
+    const reply = await count(items);
+    expect([reply.status, reply.json().error.message]).toEqual([413, expect.stringContaining("65536 JSON values")]);
+  }
+  expect((await count(Array(65_000).fill(0))).json().result.isError).toBe(true);
+  expect((await count(Array(65_000).fill("x".repeat(60)))).text).toContain("65000");
+  expect((await count(['\\",{['.repeat(500_000)])).json().result.content[0].text).toBe("1");
+});
+
 test("a client that stops sending gets 408", async () => {
   const { url } = await startBuilt(file);
   const head = "POST /mcp HTTP/1.1\r\nHost: localhost\r\n";

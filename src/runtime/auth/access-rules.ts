@@ -1,6 +1,6 @@
 import type { AppDefinition } from "../app-definition.ts";
 import type { WidgetCatalog } from "../widget-catalog.ts";
-import type { Access, Identity } from "./settings.ts";
+import { type Access, hasIssuer, type Identity } from "./settings.ts";
 
 export interface Denial {
   message: string;
@@ -24,15 +24,14 @@ export class AccessRules {
   readonly #tools: Map<string, Access>;
   readonly #widgets: Map<string | undefined, Access>;
   readonly #catalog: WidgetCatalog;
+  /** The scopes that every request needs. Undefined when there is no issuer to ask for any. */
+  readonly baseScopes: readonly string[] | undefined;
 
-  constructor({ tools = [], widgets = {} }: AppDefinition, catalog: WidgetCatalog) {
+  constructor({ tools = [], widgets = {}, auth }: AppDefinition, catalog: WidgetCatalog) {
+    this.baseScopes = hasIssuer(auth) ? (auth.requiredScopes ?? []) : undefined;
     this.#tools = new Map(tools.filter(isRestricted).map((tool) => [tool.name, tool]));
     this.#widgets = new Map(Object.entries(widgets).filter(([, options]) => isRestricted(options)));
     this.#catalog = catalog;
-  }
-
-  get all(): Access[] {
-    return [...this.#tools.values(), ...this.#widgets.values()];
   }
 
   ofTool(name: unknown): Access | undefined {

@@ -9,9 +9,10 @@ import { Refusal } from "../http/refusal.ts";
 import type { Env } from "../http/settings.ts";
 import type { Runtime } from "../runtime.ts";
 import { denialOf } from "./access-rules.ts";
-import { toIdentity } from "./identity.ts";
+import { bearerToken, toIdentity } from "./identity.ts";
+import { scopesToAskFor } from "./scopes.ts";
 import { secureUrl } from "./secure-url.ts";
-import type { Access, CustomAuth, Identity, OAuth, TokenAuth } from "./settings.ts";
+import { type Access, type CustomAuth, hasIssuer, type Identity, type OAuth, type TokenAuth } from "./settings.ts";
 import { BadToken, CLOCK_TOLERANCE_SECONDS, staticVerifier, type Verifier } from "./verifier.ts";
 
 export type Admitted = AuthInfo & { extra: { identity: Identity } };
@@ -32,21 +33,22 @@ async function createVerifier(auth: TokenAuth | OAuth | CustomAuth, env: Env): P
 }
 
 export async function createGate(auth: TokenAuth | OAuth | CustomAuth, runtime: Runtime, env: Env): Promise<Gate> {
-  const issued = auth.type !== "token" && ("issuer" in auth || "resource" in auth) ? auth : undefined;
+  const issued = hasIssuer(auth) ? auth : undefined;
   if (issued) secureUrl("auth.issuer", issued.issuer);
   const resource = issued && secureUrl("auth.resource", issued.resource);
   const resourceMetadataUrl = resource && getOAuthProtectedResourceMetadataUrl(resource);
   const required = (auth.type !== "token" && auth.requiredScopes) || [];
+  // Clients ask each user for all that we publish, so a tool's own scopes wait until it is used.
+  const signInScopes = [...new Set([...required, ...(issued?.signInScopes ?? [])])];
   const verify = await createVerifier(auth, env);
 
-  function challenge(error: OAuthError, scopes: readonly string[] = []): Refusal {
-    const requiredScopes = [...new Set([...required, ...scopes])];
+  function challenge(error: OAuthError, requiredScopes: string[]): Refusal {
     const { status, headers } = bearerAuthChallengeResponse(error, { requiredScopes, resourceMetadataUrl });
     return new Refusal(status, error.message, { "www-authenticate": String(headers.get("www-authenticate")) });
   }
 
   // The SDK's challenges all name an error, which the one for a request without a token should not (RFC 6750).
-  const hints = Object.entries({ scope: required.join(" "), resource_metadata: resourceMetadataUrl });
+  const hints = Object.entries({ scope: signInScopes.join(" "), resource_metadata: resourceMetadataUrl });
   const pairs = hints.filter(([, value]) => value).map(([name, value]) => `${name}="${value}"`);
   const invitation = { "www-authenticate": `Bearer ${pairs.join(", ") || 'realm="mcp"'}` };
 
@@ -55,7 +57,8 @@ export async function createGate(auth: TokenAuth | OAuth | CustomAuth, runtime: 
     if (!denial) return;
     // Signing in again brings no role, so that refusal has no challenge for a client to act on.
     if (!denial.scopes) throw new Refusal(403, denial.message);
-    throw challenge(new OAuthError(OAuthErrorCode.InsufficientScope, denial.message), denial.scopes);
+    const scopes = scopesToAskFor(identity.scopes, denial.scopes);
+    throw challenge(new OAuthError(OAuthErrorCode.InsufficientScope, denial.message), scopes);
   }
 
   async function identify(token: string, request: Request): Promise<Identity> {
@@ -68,7 +71,8 @@ export async function createGate(auth: TokenAuth | OAuth | CustomAuth, runtime: 
         throw new BadToken("The token has expired.");
       return toIdentity(caller);
     } catch (error) {
-      if (error instanceof BadToken) throw challenge(new OAuthError(OAuthErrorCode.InvalidToken, error.message));
+      if (error instanceof BadToken)
+        throw challenge(new OAuthError(OAuthErrorCode.InvalidToken, error.message), signInScopes);
       const cause = String((error as Error)?.stack ?? error).replaceAll(token, "[token]");
       runtime.report({ type: "error", error: `A token could not be checked. ${cause}` });
       // Not 401, at which a client would throw a good token away.
@@ -77,7 +81,7 @@ export async function createGate(auth: TokenAuth | OAuth | CustomAuth, runtime: 
   }
 
   async function authenticate(request: Request): Promise<Admitted> {
-    const token = /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1];
+    const token = bearerToken(request);
     if (!token) throw new Refusal(401, "This server needs the header Authorization: Bearer TOKEN.", invitation);
     const identity = await identify(token, request);
     authorize({ scopes: required }, identity);
@@ -85,13 +89,12 @@ export async function createGate(auth: TokenAuth | OAuth | CustomAuth, runtime: 
     return { token, clientId, scopes, expiresAt, resource, resourceMetadataUrl, extra: { identity } };
   }
 
-  const allScopes = [...new Set([...required, ...(runtime.access?.all ?? []).flatMap(({ scopes = [] }) => scopes)])];
   const metadata = issued && {
     resource: issued.resource,
     resource_name: runtime.definition?.title ?? runtime.definition?.name,
     authorization_servers: [issued.issuer],
     bearer_methods_supported: ["header"],
-    ...(allScopes.length > 0 && { scopes_supported: allScopes }),
+    ...(signInScopes.length > 0 && { scopes_supported: signInScopes }),
   };
   return { resource, metadata, authenticate, authorize };
 }

@@ -1,9 +1,10 @@
-import { createRemoteJWKSet, type JWTVerifyGetKey } from "jose";
+import { createLocalJWKSet, createRemoteJWKSet, customFetch, type JSONWebKeySet, type JWTVerifyGetKey } from "jose";
+import { isCloudflare } from "../is-cloudflare.ts";
 import { secureUrl } from "./secure-url.ts";
 import type { OAuth } from "./settings.ts";
 
 const TIMEOUT_MS = 5000;
-/** A token signed by an unknown key makes us fetch the keys again, but no more often than this. */
+/** An unknown key, or a failure to get the keys, makes us ask the issuer again, but no more often than this. */
 const REFETCH_PAUSE_MS = 3000;
 
 interface IssuerMetadata {
@@ -29,14 +30,49 @@ async function discoverJwksUri(issuer: string): Promise<URL> {
   throw new Error(`${issuer} publishes no metadata with a jwks_uri. Check auth.issuer, or set auth.jwksUri.`);
 }
 
+async function fetchKeys(url: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(url, init);
+  if (response.status !== 200) throw new Error(`${url} answered with status ${response.status}.`);
+  // Throws for a page that is no key set, which is an outage like any other.
+  return Response.json(createLocalJWKSet((await response.json()) as JSONWebKeySet).jwks());
+}
+
 /** The issuer is first asked when a token arrives, so that its outage cannot keep the server from starting. */
 export function issuerKeys(auth: OAuth): JWTVerifyGetKey {
+  let outage: { error: unknown; until: number } | undefined;
+
+  /** jose pauses only after a fetch that worked. */
+  async function unlessDown<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
+    if (outage && Date.now() < outage.until) throw outage.error;
+    try {
+      return await ask();
+    } catch (error) {
+      outage = { error, until: Date.now() + REFETCH_PAUSE_MS };
+      throw error;
+    }
+  }
+
   const keysAt = (url: URL): JWTVerifyGetKey =>
-    createRemoteJWKSet(url, { timeoutDuration: TIMEOUT_MS, cooldownDuration: REFETCH_PAUSE_MS });
+    createRemoteJWKSet(url, {
+      timeoutDuration: TIMEOUT_MS,
+      cooldownDuration: REFETCH_PAUSE_MS,
+      [customFetch]: (href, init) => unlessDown(() => fetchKeys(href, init)),
+    });
   let keys = auth.jwksUri === undefined ? undefined : keysAt(secureUrl("auth.jwksUri", auth.jwksUri));
+  let discovery: Promise<URL> | undefined;
+
+  function discover(): Promise<URL> {
+    // A Worker's request may not wait for another's fetch.
+    if (discovery && !isCloudflare()) return discovery;
+    discovery = unlessDown(() => discoverJwksUri(String(auth.issuer))).finally(() => {
+      discovery = undefined;
+    });
+    return discovery;
+  }
+
   return async (header, token) => {
     if (!keys) {
-      const url = await discoverJwksUri(String(auth.issuer));
+      const url = await discover();
       keys ??= keysAt(url);
     }
     return keys(header, token);

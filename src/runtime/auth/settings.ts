@@ -47,6 +47,8 @@ interface ProtectedResource extends Common {
   resource: string | undefined;
   /** Every request needs all of these. */
   requiredScopes?: readonly string[];
+  /** Asked for at sign-in as well, though not required. For hosts that cannot ask for more later. */
+  signInScopes?: readonly string[];
 }
 
 /** Accepts the JWT access tokens of an OAuth or OpenID Connect issuer. */
@@ -67,3 +69,8 @@ export interface CustomAuth extends Partial<ProtectedResource> {
 }
 
 export type AuthSettings = NoAuth | TokenAuth | OAuth | CustomAuth;
+
+/** Whether users sign in with OAuth, whoever checks their tokens. */
+export function hasIssuer(auth: AuthSettings | undefined): auth is OAuth | CustomAuth {
+  return auth !== undefined && ("issuer" in auth || "resource" in auth);
+}

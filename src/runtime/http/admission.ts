@@ -1,11 +1,15 @@
 import { isRecord } from "../../rules/shape.ts";
+import { chatGptRefusal } from "../auth/chatgpt-auth.ts";
 import type { Admitted, Gate } from "../auth/gate.ts";
+import { bearerToken } from "../auth/identity.ts";
+import type { Identity } from "../auth/settings.ts";
 import type { RouteContext } from "../route-types.ts";
 import type { Runtime } from "../runtime.ts";
 import { checkedAccess } from "../safety-rules.ts";
 import { SetupError } from "../setup-error.ts";
 import { readBody } from "./body.ts";
 import type { Account } from "./rate-limit.ts";
+import type { Refusal } from "./refusal.ts";
 import { limitsOf } from "./settings.ts";
 
 /** What the surroundings know of a request beyond its bytes. */
@@ -35,14 +39,27 @@ export async function createAdmission(runtime: Runtime, gate: Gate | undefined, 
   // All who hold a static token are one user.
   const per = settings?.per ?? (runtime.definition?.auth?.type === "token" ? "address" : "user");
 
-  /** A failure counts against the address, which then cannot keep the verifier busy with guesses. */
+  // An issuer's signature cannot be guessed.
+  const isGuessable = runtime.definition?.auth?.type !== "oauth";
+
+  /** A wrong guess counts against the address. No other failure does, as that would shut out its good callers. */
   async function authenticate(request: Request, address: Account | undefined): Promise<Admitted | undefined> {
-    await address?.check();
+    const guesser = address && isGuessable && bearerToken(request) ? address : undefined;
+    await guesser?.check();
     try {
       return await gate?.authenticate(request);
     } catch (refusal) {
-      await address?.spend(1);
+      await guesser?.spend(1);
       throw refusal;
+    }
+  }
+
+  function authorize(body: unknown, identity: Identity): void {
+    try {
+      for (const { method, params } of [body].flat().filter(isRecord))
+        if (isRecord(params)) gate?.authorize(runtime.access?.ofRequest(method, params), identity);
+    } catch (refusal) {
+      throw chatGptRefusal(body, (refusal as Refusal).headers?.["www-authenticate"]) ?? refusal;
     }
   }
 
@@ -56,10 +73,7 @@ export async function createAdmission(runtime: Runtime, gate: Gate | undefined, 
 
     const body = await readBody(request, bodyBytes, parsedBody);
     if (Array.isArray(body) && body.length > 1) await account?.spend(body.length - 1);
-    if (gate && identity) {
-      for (const { method, params } of [body].flat().filter(isRecord))
-        if (isRecord(params)) gate.authorize(runtime.access?.ofRequest(method, params), identity);
-    }
+    if (identity) authorize(body, identity);
     return { body, authInfo };
   };
 

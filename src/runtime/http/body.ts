@@ -4,6 +4,30 @@ import { Refusal } from "./refusal.ts";
 /** Validators and JSON.stringify recurse, and would overflow the stack on far deeper data. */
 const DEEPEST = 100;
 
+/** A value such as `{}` takes 3 bytes to send, and a hundred times that in memory once it is parsed and validated. */
+const BYTES_PER_VALUE = 64;
+const VALUES_ALWAYS_ALLOWED = 65_536;
+
+/** Counts the commas and opening brackets outside strings, without building anything. */
+function countValues(json: string): number {
+  let count = 0;
+  let isInString = false;
+  for (let index = 0; index < json.length; index++) {
+    const character = json[index];
+    if (character === "\\") index++;
+    else if (character === '"') isInString = !isInString;
+    else if (!isInString && (character === "," || character === "[" || character === "{")) count++;
+  }
+  return count;
+}
+
+function assertFewValues(json: string, maxBytes: number): void {
+  const most = Math.max(VALUES_ALWAYS_ALLOWED, Math.floor(maxBytes / BYTES_PER_VALUE));
+  if (json.length <= most || countValues(json) <= most) return;
+  const fix = `Send fewer, or raise limits.bodyBytes: it allows one for every ${BYTES_PER_VALUE} bytes.`;
+  throw new Refusal(413, `The request body holds more than ${most} JSON values. ${fix}`);
+}
+
 function isDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   return levels === 0 || Object.values(value).some((child) => isDeeperThan(child, levels - 1));
@@ -21,11 +45,13 @@ async function readText(request: Request, maxBytes: number): Promise<string | un
 async function parse(request: Request, maxBytes: number): Promise<unknown> {
   try {
     const text = await readText(request, maxBytes);
-    if (text !== undefined) return JSON.parse(text);
-  } catch {
+    if (text === undefined) throw new Refusal(413, `The request body is over ${maxBytes} bytes (limits.bodyBytes).`);
+    assertFewValues(text, maxBytes);
+    return JSON.parse(text);
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
     throw new Refusal(400, "Parse error: the request body is not valid JSON.", {}, PARSE_ERROR);
   }
-  throw new Refusal(413, `The request body is over ${maxBytes} bytes (limits.bodyBytes).`);
 }
 
 /** The request's JSON. `parsed` is what a framework before us has made of it, if that took the body. */
