@@ -82,7 +82,7 @@ const app = compiledProject({
   "widgets/mapped.html":
     '<script type="importmap">{ "imports": { "lib": "data:text/javascript,export default 5" } }</script><script type="module">import five from "lib"; window.result = five;</script>',
   "widgets/remote.html":
-    '<img src="https://example.com/a.png"><img src="{{slot}}"><a href="other.html">x</a><script src="//example.com/a.js"></script>',
+    '<head><img src="https://example.com/a.png"><img src="{{slot}}"><a href="other.html">x</a><script src="//example.com/a.js"></script>',
   "widgets/clean.html": PLAIN,
   "widgets/windows.html": `\ufeff${PLAIN.replaceAll("\n", "\r\n")}`,
 });
@@ -123,7 +123,7 @@ test("a widget holds one copy of ext-apps and zod, however it reaches them", asy
 test("what is not local stays as written", async () => {
   await works("mapped", 5);
   expect(await app.html("remote")).toBe(
-    '<img src="https://example.com/a.png"><img src="{{slot}}"><a href="other.html">x</a><script src="//example.com/a.js"></script>',
+    '<head><img src="https://example.com/a.png"><img src="{{slot}}"><a href="other.html">x</a><script src="//example.com/a.js"></script>',
   );
 });
 

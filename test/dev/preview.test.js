@@ -88,7 +88,7 @@ test("every App method works", async () => {
       refusal,
     ];
   });
-  expect(answers).toEqual(["2", [5], "fullscreen", true, expect.stringContaining("visibility")]);
+  expect(answers).toEqual(["2", [5], "fullscreen", true, expect.stringContaining("only the model may call")]);
   expect(logged.join("\n")).toMatch(/ui\/message .*Hello host/);
   await dev.waitFor(/widget a to host: ui\/open-link .*example\.com/);
 });

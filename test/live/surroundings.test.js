@@ -87,6 +87,6 @@ test("a dismissed compile error leaves a button, and comes back at the next save
   save("two", broken);
   await view.outer.getByRole("button", { name: "Dismiss" }).click();
   await view.outer.getByRole("button", { name: "This widget doesn't compile" }).waitFor();
-  save("two", broken);
+  save("three", broken);
   await view.outer.getByRole("alert").waitFor();
 });
