@@ -34,8 +34,19 @@ describe("a new project", () => {
       entry.on("data", (chunk) => (contents[entry.path] = (contents[entry.path] ?? "") + chunk));
     await list({ file: join(root, specifier.slice("file:".length)), onReadEntry: collect });
     expect(contents).toHaveProperty(["package/templates/base/_gitignore"]);
+    expect(contents).toHaveProperty(["package/templates/base/_vscode/launch.json"]);
     expect(contents["package/dist/tools/mcp-app.js"]).toBe(read(repoRoot, "dist/tools/mcp-app.js"));
     expect(JSON.parse(contents["package/package.json"])).not.toHaveProperty("scripts");
+  });
+
+  test("has a launch configuration for VS Code, unless the folder has its own", async () => {
+    const { configurations } = JSON.parse(read(await scaffold(), ".vscode/launch.json"));
+    expect(read(repoRoot, "docs/dev.md")).toContain(configurations[0].name);
+    const cwd = scratchFolder();
+    mkdirSync(join(cwd, ".vscode"));
+    writeFileSync(join(cwd, ".vscode/launch.json"), "mine");
+    expect((await create([".", ...QUICK], { cwd })).code).toBe(0);
+    expect(read(cwd, ".vscode/launch.json")).toBe("mine");
   });
 
   test("asks for the zod that this package uses, so that there is one copy", async () => {

@@ -63,6 +63,8 @@ function commandFor({ folder, starter, tailwind, manager, install }: Choices, gi
   );
 }
 
+const LAUNCH_FILE = ".vscode/launch.json";
+
 function writeProject(root: string, { folder, starter, tailwind, manager }: Choices): void {
   const { specifier, files: carried } = ownPackage();
   const name = packageNameFor(basename(root));
@@ -70,6 +72,8 @@ function writeProject(root: string, { folder, starter, tailwind, manager }: Choi
     ...projectFiles({ name, starter, tailwind, manager, specifier }),
     ...carried,
   ]);
+  // A folder that was opened in VS Code may have its own, and the project works without ours.
+  if (findConflicts(root, [LAUNCH_FILE]).length > 0) files.delete(LAUNCH_FILE);
   const conflicts = findConflicts(root, files.keys());
   if (conflicts.length > 0) {
     throw new UserError(

@@ -45,11 +45,12 @@ function startCodeServer(home) {
 
 /**
  * Starts VS Code with its chat open. Call `close` when done.
+ * It opens the folder `project`, or an empty one.
  * `settings` are added to the user's settings, and `pageOptions` go to Playwright's `newPage`.
  */
-export async function startVsCode({ settings, pageOptions } = {}) {
+export async function startVsCode({ settings, pageOptions, project } = {}) {
   const home = scratchFolder("vscode-");
-  const folder = join(home, "my-app");
+  const folder = project ?? join(home, "my-app");
   const driver = join(home, "extensions/local.driver-0.0.1");
   const mcpJson = join(folder, ".vscode/mcp.json");
   cpSync(fileURLToPath(new URL("vscode-driver", import.meta.url)), driver, { recursive: true });
