@@ -4,7 +4,7 @@ import { defaultExclude, defineConfig } from "vitest/config";
 /** The files that `npm test` leaves to `npm run test:all`. A single test joins them with the tag "slow". */
 const SLOW = [
   // Other people's hosts and platforms.
-  "test/{outside,existing-server,conformance,targets}/**/*.test.js",
+  "test/{outside,packages,existing-server,conformance,targets}/**/*.test.js",
   "test/auth/{oauth,token}.test.js",
   "test/limits/rate.test.js",
   // Installs.

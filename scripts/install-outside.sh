@@ -26,8 +26,9 @@ from_conda_forge node node "nodejs=24"
 # The official Python SDK, for the Python starter and the examples in the manual.
 from_conda_forge python python3 "mcp=1.28"
 
-cd test/outside
-if ! cmp -s package-lock.json node_modules/.installed-lock.json; then
-  PATH="$PWD/../../.cache/node/bin:$PATH" npm ci --ignore-scripts --no-audit --no-fund
-  cp package-lock.json node_modules/.installed-lock.json
-fi
+for folder in test/outside test/packages; do
+  if ! cmp -s "$folder/package-lock.json" "$folder/node_modules/.installed-lock.json"; then
+    PATH="$PWD/.cache/node/bin:$PATH" npm ci --prefix "$folder" --ignore-scripts --no-audit --no-fund
+    cp "$folder/package-lock.json" "$folder/node_modules/.installed-lock.json"
+  fi
+done

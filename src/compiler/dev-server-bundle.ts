@@ -47,6 +47,13 @@ function workerCopy(specifier: string, installed?: string): string | undefined {
     : undefined;
 }
 
+/** VS Code's debugger doesn't decode a relative source, so it would miss any file whose path has an accent. */
+function withSourceUrls(sourceMap: string, file: string): string {
+  const map: { sources: string[] } = JSON.parse(sourceMap);
+  const base = pathToFileURL(file);
+  return JSON.stringify({ ...map, sources: map.sources.map((source) => new URL(source, base).href) });
+}
+
 /** Bundles the user's own server code on each save. Installed packages stay imports, so its size doesn't matter. */
 export class DevServerBundler {
   readonly #project: Project;
@@ -88,7 +95,7 @@ export class DevServerBundler {
     const { code, packages } = await awaitPackages(textOf(".mjs"));
     const sourceMap = textOf(".map");
     const file = this.#scratch.file(`server-${shortHash(code + sourceMap)}.mjs`);
-    writeFileSync(file, `${code}${sourceMapComment(sourceMap)}\n`);
+    writeFileSync(file, `${code}${sourceMapComment(withSourceUrls(sourceMap, file))}\n`);
     const imports = Object.values(metafile.outputs).flatMap((output) => output.imports);
     const inert = imports.filter(({ kind, path }) => kind === "import-statement" && path.startsWith("file:"));
     const inputs = Object.keys(metafile.inputs).filter((input) => !isStandIn(input));
