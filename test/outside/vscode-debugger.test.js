@@ -31,10 +31,7 @@ test("F5 stops at a breakpoint in a tool's TypeScript, before and after a save",
   edit(join(root, ".vscode/launch.json"), "9229", port);
   const client = await connect(dev.url);
   const { page, close } = await startVsCode({ project: root, settings: SETTINGS });
-  onTestFinished(async ({ task }) => {
-    await page.screenshot({ path: "/tmp/debug-vscode.png" });
-    await close();
-  });
+  onTestFinished(close);
 
   await page.getByRole("treeitem", { name: "src", exact: true }).click();
   await page.getByRole("treeitem", { name: "tools", exact: true }).click();
@@ -50,23 +47,25 @@ test("F5 stops at a breakpoint in a tool's TypeScript, before and after a save",
   await page.getByText("Remote Process").first().waitFor({ state: "attached" });
   await page.locator(".glyph-margin-widgets .codicon-debug-breakpoint").waitFor();
 
-  async function callThroughBreakpoint(filter) {
+  async function callThroughBreakpoint(filter, found) {
     const answer = callText(client, "pick_contact", { filter });
     const textOf = async (selector) => (await page.locator(selector).allInnerTexts()).join(" ").replace(/\s+/g, " ");
-    await expect.poll(() => textOf(".debug-variables"), POLL).toContain(`'${filter}'`);
-    expect(await textOf(".debug-call-stack")).toContain(`pick-contact.ts ${line}:`);
-    await page.getByRole("button", { name: /^Continue/ }).first().click();
+    await expect.poll(() => textOf(".debug-variables"), POLL).toContain(`contacts = (${found})`);
+    await expect.poll(() => textOf(".debug-call-stack"), POLL).toContain(`pick-contact.ts ${line}:`);
+    await page
+      .getByRole("button", { name: /^Continue/ })
+      .first()
+      .click();
     return answer;
   }
 
-  expect(await callThroughBreakpoint("design")).toBe("Found 2 contacts.");
-  for (const [from, to, filter] of [
-    ["`Found", "`Saw", "sales"],
-    ["`Saw", "`Met", "engineering"],
+  expect(await callThroughBreakpoint("design", 2)).toBe("Found 2 contacts.");
+  for (const [from, to, filter, found] of [
+    ["`Found", "`Saw", "sample", 4],
+    ["`Saw", "`Met", "", 8],
   ]) {
     edit(tool, from, to);
     // The very next call, which would miss the breakpoint if the new version didn't wait for the debugger.
-    expect(await callThroughBreakpoint(filter)).toBe(`${to.slice(1)} 2 contacts.`);
+    expect(await callThroughBreakpoint(filter, found)).toBe(`${to.slice(1)} ${found} contacts.`);
   }
-  console.log(dev.output);
 });
