@@ -2,12 +2,13 @@ import type { McpServer, Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { FactoryContext } from "./app-definition.ts";
 import { stdioIdentity } from "./auth/identity.ts";
+import type { Layer } from "./layer.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** Serves one lasting connection, such as stdio, in whichever era the client opens. */
-export async function serveConnection(runtime: Runtime, transport: Transport): Promise<void> {
+export async function serveConnection(runtime: Runtime, transport: Transport, layers: Layer[] = []): Promise<void> {
   const identity = stdioIdentity(runtime.definition?.auth);
-  const factory = (ctx: FactoryContext): Promise<McpServer> => runtime.createServer({ ...ctx, identity });
+  const factory = (ctx: FactoryContext): Promise<McpServer> => runtime.createServer({ ...ctx, identity }, layers);
   if (await runtime.speaksModern()) {
     serveStdio(factory, { transport, onerror: (error) => runtime.report({ type: "error", error }) });
   } else {

@@ -12,9 +12,9 @@ function holdsJson(block: ContentBlock, json: string): boolean {
 /** Repeats `structuredContent` as a last text block, for hosts that show only text or strip the structured form. */
 export function withJsonMirror<Result extends Pick<CallToolResult, "content" | "structuredContent">>(
   result: Result,
+  json = JSON.stringify(result.structuredContent),
 ): Result {
   if (result.structuredContent === undefined || !Array.isArray(result.content)) return result;
-  const json = JSON.stringify(result.structuredContent);
   if (result.content.some((block) => holdsJson(block, json))) return result;
   return { ...result, content: [...result.content, { type: "text", text: json }] };
 }

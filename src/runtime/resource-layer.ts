@@ -3,9 +3,11 @@ import { APP_MIME_TYPE, widgetUri } from "../rules/constants.ts";
 import { appContext } from "./app-context.ts";
 import { withChatGptResourceKeys } from "./chatgpt-meta.ts";
 import type { AppContext } from "./define-tool.ts";
-import type { Layer } from "./layer.ts";
+import type { Handler, Layer, McpRequest } from "./layer.ts";
 import { cacheHintOf, registeredResource } from "./sdk-internals.ts";
 import type { WidgetCatalog } from "./widget-catalog.ts";
+
+const HASHED = /\.[a-f\d]{12}\.html$/;
 
 /** The SDK doesn't copy a resource's MIME type or metadata onto its content, and hosts differ in which they read. */
 function completed<Item extends Pick<Resource, "uri" | "mimeType" | "_meta">>(
@@ -26,6 +28,23 @@ export function resourceLayer(server: McpServer, catalog: WidgetCatalog, listWid
     return { ...cacheFields, contents: [{ uri, mimeType, text, _meta }] };
   }
 
+  async function read(
+    asked: string,
+    request: McpRequest,
+    ctx: AppContext,
+    next: Handler<ReadResourceResult>,
+  ): Promise<ReadResourceResult> {
+    const name = catalog.nameOf(asked);
+    const uri = name === undefined ? asked : widgetUri(name);
+    const own = registeredResource(server, uri);
+    if (name !== undefined && !own) return readWidget(name, asked, ctx);
+
+    const result = await next({ ...request, params: { ...request.params, uri } }, ctx);
+    if (!Array.isArray(result?.contents)) return result;
+    const asAsked = result.contents.map((item) => (item.uri === uri ? { ...item, uri: asked } : item));
+    return { ...result, contents: asAsked.map((item) => completed(item, own?.metadata)) };
+  }
+
   return {
     async "resources/list"(request, ctx, next) {
       const result = await next(request, ctx);
@@ -38,15 +57,10 @@ export function resourceLayer(server: McpServer, catalog: WidgetCatalog, listWid
     async "resources/read"(request, ctx, next) {
       const asked = request.params.uri;
       if (typeof asked !== "string" || !asked.startsWith("ui://")) return next(request, ctx);
-      const name = catalog.nameOf(asked);
-      const uri = name === undefined ? asked : widgetUri(name);
-      const own = registeredResource(server, uri);
-      if (name !== undefined && !own) return readWidget(name, asked, appContext(server, ctx));
-
-      const result = await next({ ...request, params: { ...request.params, uri } }, appContext(server, ctx));
-      if (!Array.isArray(result?.contents)) return result;
-      const asAsked = result.contents.map((item) => (item.uri === uri ? { ...item, uri: asked } : item));
-      return { ...result, contents: asAsked.map((item) => completed(item, own?.metadata)) };
+      const result = await read(asked, request, appContext(server, ctx), next);
+      // Another hash may be that of a newer release, whose widget this is not.
+      const isStandIn = HASHED.test(asked) && catalog.currentUri(asked, server) !== asked;
+      return isStandIn && ctx.mcpReq?.envelope ? { ...result, ttlMs: 0, cacheScope: "private" } : result;
     },
   };
 }

@@ -8,6 +8,7 @@ import { assertServable } from "./definition-rules.ts";
 import { limitsOf } from "./http/settings.ts";
 import type { Layer } from "./layer.ts";
 import { resourceLayer } from "./resource-layer.ts";
+import { guardReplies } from "./results/reply-guard.ts";
 import type { Report } from "./runtime-event.ts";
 import { SetupError } from "./setup-error.ts";
 import { timeLimitLayer } from "./time-limit-layer.ts";
@@ -29,8 +30,8 @@ export interface Runtime extends Pick<RuntimeOptions, "widgets" | "report"> {
   catalog: WidgetCatalog;
   /** Undefined when the app has no auth. */
   access: AccessRules | undefined;
-  /** A fresh server, ready to connect. */
-  createServer(ctx: FactoryContext): Promise<McpServer>;
+  /** A fresh server, ready to connect. `layers` go outside the runtime's own. */
+  createServer(ctx: FactoryContext, layers?: Layer[]): Promise<McpServer>;
   /** One without roles, scopes or limits, to look for mistakes in. */
   createOpenServer(ctx: FactoryContext): Promise<McpServer>;
   /** False for a server of SDK 1.x, which knows only the 2025 versions. */
@@ -85,11 +86,12 @@ export function createRuntime({ app, widgets, report }: RuntimeOptions): Runtime
     const resources = resourceLayer(server, catalog, definition?.listWidgets !== false);
     const challenges = ctx.requestInfo ? scopeChallengeLayer(server, catalog, ctx.authInfo) : {};
     addLayers(server, [...guards, challenges, tools, resources]);
+    guardReplies(server, report);
     return asOwnClass(server);
   }
 
-  function createServer(ctx: FactoryContext): Promise<McpServer> {
-    const guards: Layer[] = [];
+  function createServer(ctx: FactoryContext, layers: Layer[] = []): Promise<McpServer> {
+    const guards = [...layers];
     if (access) guards.push(accessLayer(access, ctx.identity));
     if (ctx.requestInfo) guards.push(timeLimit);
     return createWith(guards, ctx);

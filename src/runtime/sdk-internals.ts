@@ -2,9 +2,11 @@
 // registered with a server.
 import type {
   CacheHint,
+  ListToolsResult,
   McpServer,
   RegisteredResource,
   RegisteredResourceTemplate,
+  ServerContext,
 } from "@modelcontextprotocol/server";
 import type { Handler, Middleware } from "./layer.ts";
 
@@ -12,6 +14,9 @@ type Callback = (...args: unknown[]) => unknown;
 
 interface RegisteredTool {
   _meta?: Record<string, unknown>;
+  outputSchema?: object;
+  /** What v2 lists for it. */
+  outputSchemaJson?: Record<string, unknown>;
   /** What v2 calls. */
   executor?: Callback;
   /** What 1.x calls. */
@@ -43,6 +48,30 @@ export function intercept<Answer>(server: McpServer, method: string, middleware:
 export function registeredTool(server: McpServer, name: string): RegisteredTool | undefined {
   const tools = internals(server)._registeredTools;
   return Object.hasOwn(tools, name) ? tools[name] : undefined;
+}
+
+/** The JSON Schema that clients hold for a tool's structured content. */
+export async function listedOutputSchema(
+  server: McpServer,
+  name: string,
+  ctx: ServerContext,
+): Promise<Record<string, unknown> | undefined> {
+  const tool = registeredTool(server, name);
+  if (!tool?.outputSchema) return undefined;
+  if ("outputSchemaJson" in tool) return tool.outputSchemaJson;
+
+  // 1.x converts schemas only to list them, so it lists this tool alone. It reads the tools before it first waits.
+  const all = internals(server)._registeredTools;
+  let listing: Promise<ListToolsResult> | undefined;
+  try {
+    internals(server)._registeredTools = { [name]: tool };
+    listing = handlerOf<ListToolsResult>(server, "tools/list")?.({ method: "tools/list", params: {} }, ctx);
+  } finally {
+    internals(server)._registeredTools = all;
+  }
+  // A schema that cannot be listed is one that no client holds.
+  const listed = await listing?.catch(() => undefined);
+  return listed?.tools.find((entry) => entry.name === name)?.outputSchema;
 }
 
 export function registeredResource(server: McpServer, uri: string): RegisteredResource | undefined {

@@ -1,4 +1,11 @@
-import type { McpServer, Tool } from "@modelcontextprotocol/server";
+import {
+  type CallToolResult,
+  INTERNAL_ERROR,
+  type McpServer,
+  ProtocolError,
+  type ServerContext,
+  type Tool,
+} from "@modelcontextprotocol/server";
 import { FLAT_URI_KEY } from "../rules/constants.ts";
 import { about } from "../rules/finding.ts";
 import { isRecord } from "../rules/shape.ts";
@@ -7,9 +14,12 @@ import { appContext } from "./app-context.ts";
 import { chatGptToolKeys } from "./chatgpt-meta.ts";
 import type { Layer } from "./layer.ts";
 import { withJsonMirror } from "./mirror.ts";
+import { jsonFault } from "./results/json-fault.ts";
+import { schemaFault } from "./results/schema-fault.ts";
 import type { Report } from "./runtime-event.ts";
-import { observeTool, registeredTool } from "./sdk-internals.ts";
+import { listedOutputSchema, observeTool, registeredTool } from "./sdk-internals.ts";
 import { SetupError } from "./setup-error.ts";
+import { isV2 } from "./user-server.ts";
 import type { WidgetCatalog } from "./widget-catalog.ts";
 
 export interface ToolLayerOptions {
@@ -36,6 +46,9 @@ async function runChecked(name: string, hasWidget: boolean, run: () => unknown, 
       const example = '{ content: [{ type: "text", text: "…" }] }';
       throw new SetupError(`The handler of ${name} returned no result. Return ${example}.`);
     }
+    // The SDK writes the missing text from the data, and would fail without naming the field.
+    const fault = result.content === undefined && jsonFault(result);
+    if (fault) throw new SetupError(`The result of ${name} is not JSON: ${fault}`);
     if (hasWidget && result.resultType !== "input_required") {
       for (const finding of about("tool", name, contentMistakes(result))) report({ type: "finding", finding });
     }
@@ -48,6 +61,27 @@ async function runChecked(name: string, hasWidget: boolean, run: () => unknown, 
 
 /** Binds tools to widgets in every form that hosts read, and makes results reach hosts without apps. */
 export function toolLayer(server: McpServer, { catalog, report, unmirrored }: ToolLayerOptions): Layer {
+  function refuse(name: string, cause: string): never {
+    const text = `The result of ${name} ${cause}`;
+    report({ type: "error", error: text, tool: name });
+    throw new ProtocolError(INTERNAL_ERROR, text);
+  }
+
+  /** Fails a result that a client would never get, or would refuse. Gives its structured content as JSON. */
+  async function checkResult(name: string, result: CallToolResult, ctx: ServerContext): Promise<string | undefined> {
+    const fault = jsonFault(result);
+    if (fault) refuse(name, `is not JSON: ${fault}`);
+    if (result.structuredContent === undefined || result.isError) return undefined;
+    const schema = await listedOutputSchema(server, name, ctx);
+    if (!schema) return undefined;
+    const json = JSON.stringify(result.structuredContent);
+    // For the 2025 versions, whose requests have no envelope, the SDK has wrapped anything but an object.
+    const isWrapped = schema.type !== "object" && isV2(server) && !ctx.mcpReq.envelope;
+    const mismatch = await schemaFault(schema, isWrapped ? JSON.parse(json).result : JSON.parse(json));
+    if (mismatch) refuse(name, `doesn't fit its outputSchema: ${mismatch}`);
+    return json;
+  }
+
   return {
     async "tools/list"(request, ctx, next) {
       const result = await next(request, ctx);
@@ -63,9 +97,10 @@ export function toolLayer(server: McpServer, { catalog, report, unmirrored }: To
       let failed = true;
       try {
         const result = await next(request, appContext(server, ctx));
+        const json = await checkResult(name, result, ctx);
         failed = result.isError === true;
         // Only a widget calls an app-only tool, and hosts pass those results whole.
-        return isVisibleTo(tool, "model") && !unmirrored.has(name) ? withJsonMirror(result) : result;
+        return isVisibleTo(tool, "model") && !unmirrored.has(name) ? withJsonMirror(result, json) : result;
       } finally {
         report({ type: "call", tool: name, ms: performance.now() - started, failed });
       }

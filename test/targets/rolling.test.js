@@ -68,23 +68,31 @@ test("an uncaught exception is logged, and the server finishes its calls before 
   expect(await server.exited).toBe(1);
 });
 
-async function startNginx(copies) {
+const upstream = (name, copies) =>
+  `upstream ${name} { ${copies.map(({ origin }) => `server ${new URL(origin).host} max_fails=0;`).join(" ")} keepalive 32; }`;
+
+/** Sends requests to `blue`, and to `green` once the file `useGreen` exists. */
+async function startNginx(blue, green = blue) {
   const probe = createServer();
   await once(probe.listen(0, "127.0.0.1"), "listening");
   const { port } = probe.address();
   await once(probe.close(), "close");
   const prefix = scratchFolder();
+  const useGreen = join(prefix, "use-green");
   writeFileSync(
     join(prefix, "nginx.conf"),
     `daemon off; master_process off; pid nginx.pid; events {}
      http {
        access_log off;
        ${["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`).join(" ")}
-       upstream app { ${copies.map(({ origin }) => `server ${new URL(origin).host} max_fails=0;`).join(" ")} keepalive 32; }
+       ${upstream("blue", blue)}
+       ${upstream("green", green)}
        server {
          listen 127.0.0.1:${port};
          location / {
-           proxy_pass http://app;
+           set $copies blue;
+           if (-f ${useGreen}) { set $copies green; }
+           proxy_pass http://$copies;
            proxy_http_version 1.1;
            proxy_set_header Connection "";
            proxy_set_header Host $host;
@@ -95,12 +103,12 @@ async function startNginx(copies) {
   );
   start(nginx, ["-p", prefix, "-c", "nginx.conf", "-e", "stderr"]);
   await expect.poll(async () => (await send(`http://127.0.0.1:${port}/healthz`)).status).toBe(200);
-  return `http://127.0.0.1:${port}/mcp`;
+  return { url: `http://127.0.0.1:${port}/mcp`, useGreen };
 }
 
 test.skipIf(!nginx)("two copies behind nginx are replaced in turn, and no call fails", async () => {
   const copies = await Promise.all(["0", "1"].map((COPY) => startBuilt(builds.old, { COPY })));
-  const url = await startNginx(copies);
+  const { url } = await startNginx(copies);
   const clients = await Promise.all([...CLIENT_KINDS, ...CLIENT_KINDS].map((kind) => connect(url, { kind })));
   const uri = (await clients[0].listTools()).tools[0]._meta.ui.resourceUri;
   const [answers, failures] = [[], []];
@@ -128,3 +136,36 @@ test.skipIf(!nginx)("two copies behind nginx are replaced in turn, and no call f
   expect(new Set(answers)).toEqual(new Set(["old 0", "old 1", "new 0", "new 1"]));
   expect((await clients[0].readResource({ uri })).contents[0].text).toContain("Card new");
 });
+
+test.skipIf(!nginx)(
+  "when all requests move to the new copies at once, the new URI never gets the old widget",
+  async () => {
+    const pairOf = (file) => Promise.all([startBuilt(file), startBuilt(file)]);
+    const [blue, green] = await Promise.all([pairOf(builds.old), pairOf(builds.new)]);
+    const { url, useGreen } = await startNginx(blue, green);
+    const clients = await Promise.all(CLIENT_KINDS.map((kind) => connect(url, { kind })));
+    const uriFrom = async (client) => (await client.listTools()).tools[0]._meta.ui.resourceUri;
+    const oldUri = await uriFrom(clients[0]);
+    const reads = { old: [], new: [] };
+    let isDone = false;
+    const load = Promise.all(
+      clients.map(async (client) => {
+        while (!isDone) {
+          const uri = await uriFrom(client);
+          const { contents } = await client.readResource({ uri });
+          reads[uri === oldUri ? "old" : "new"].push(/Card (old|new)/.exec(contents[0].text)[1]);
+          await callText(client, "work");
+        }
+      }),
+    );
+
+    await expect.poll(() => reads.old.length).toBeGreaterThan(10);
+    writeFileSync(useGreen, "");
+    expect(await Promise.all(blue.map((copy) => copy.stop()))).toEqual([0, 0]);
+    await expect.poll(() => reads.new.length).toBeGreaterThan(10);
+    isDone = true;
+    await load;
+    expect(new Set(reads.new)).toEqual(new Set(["new"]));
+    expect((await clients[0].readResource({ uri: oldUri })).contents[0].text).toContain("Card new");
+  },
+);

@@ -58,6 +58,33 @@ test("a widget's URI follows its content and metadata, and every earlier one sti
   await expect(third.read(first.card.replace("card", "unknown"))).rejects.toThrow(/not found/i);
 });
 
+test("the answer for another release's hash is never to be cached, whatever the app's hints", async () => {
+  const project = createProject({
+    "widgets/card.html": "<p>Card</p>",
+    "widgets/own.html": "<p>Own</p>",
+    "src/server.ts": serverSource(
+      "",
+      `serverOptions: { cacheHints: { "resources/read": { ttlMs: 60000, cacheScope: "public" } } },
+       setup(server) {
+         const uri = "ui://widgets/own.html";
+         server.registerResource("own", uri, { mimeType: "text/html;profile=mcp-app" }, () => ({ contents: [{ uri, text: widgetHtml("own") }] }));
+       }`,
+    ),
+  });
+  const client = await connect((await startBuilt(await buildAlone(project))).url);
+  const { resources } = await client.listResources();
+  expect(resources).toHaveLength(2);
+  for (const { uri, name } of resources) {
+    const current = await client.readResource({ uri });
+    expect(current).toMatchObject({ ttlMs: 60000, cacheScope: "public" });
+    expect(await client.readResource({ uri: `ui://widgets/${name}.0123456789ab.html` })).toMatchObject({
+      ttlMs: 0,
+      cacheScope: "private",
+      contents: [{ text: current.contents[0].text }],
+    });
+  }
+});
+
 test.each(["node", "fetch", "mcpb"])("the same sources give the same %s bytes, from any folder", async (target) => {
   const digests = [];
   for (const [folder, TZ] of [

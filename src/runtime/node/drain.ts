@@ -17,13 +17,19 @@ async function takeWaitingConnections(server: Server): Promise<void> {
   }
 }
 
+/** Waits for `work`, but no longer than `ms`, and leaves no timer behind. */
+export async function within(ms: number, work: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([work, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
+  clearTimeout(timer);
+}
+
 /** Stops listening, and resolves when every request in flight has its answer, or at the deadline. */
 export async function drain(server: Server, deadlineMs: number): Promise<void> {
   await takeWaitingConnections(server);
-  await new Promise((resolve) => {
-    // HTTP's own close() would drop the idle connections at once.
-    NetServer.prototype.close.call(server, resolve);
-    setInterval(() => server.closeIdleConnections(), IDLE_GRACE_MS);
-    setTimeout(resolve, deadlineMs + IDLE_GRACE_MS);
-  });
+  // HTTP's own close() would drop the idle connections at once.
+  const closed = new Promise((resolve) => NetServer.prototype.close.call(server, resolve));
+  setInterval(() => server.closeIdleConnections(), IDLE_GRACE_MS).unref();
+  await within(deadlineMs + IDLE_GRACE_MS, closed);
+  server.closeAllConnections();
 }

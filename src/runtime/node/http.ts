@@ -8,6 +8,7 @@ import type { Runtime } from "../runtime.ts";
 import { SetupError } from "../setup-error.ts";
 import { compress } from "./compress.ts";
 import { drain } from "./drain.ts";
+import { manageShutdown } from "./shutdown.ts";
 
 /** Longer than a load balancer keeps an idle connection, so that it never sends on one that we are closing. */
 const KEEP_ALIVE_MS = 75_000;
@@ -48,19 +49,10 @@ export async function serveOverHttp(runtime: Runtime): Promise<void> {
   // Drops a client that has stopped reading.
   server.timeout = callSeconds * 1000 + KEEP_ALIVE_MS;
 
-  async function stop(cause: string, exitCode: number): Promise<void> {
+  async function finishCalls(): Promise<void> {
     isStopping = true;
-    runtime.report({ type: "stopping", cause });
     await Promise.all([drain(server, callSeconds * 1000), app.endStreams()]);
-    process.exit(exitCode);
   }
-  for (const signal of ["SIGTERM", "SIGINT"])
-    process.on(signal, () => (isStopping ? process.exit(1) : stop(signal, 0)));
-  process.on("unhandledRejection", (error) => runtime.report({ type: "error", error }));
-  // The process may be in any state after this, so it finishes its calls and leaves the rest to a fresh one.
-  process.on("uncaughtException", (error) => {
-    runtime.report({ type: "error", error });
-    if (!isStopping) void stop("an uncaught exception", 1);
-  });
+  manageShutdown({ drain: finishCalls, onRepeatedSignal: () => process.exit(1) }, runtime.report);
   await listen(server);
 }

@@ -4,6 +4,7 @@ import { logEvent } from "./log.ts";
 
 /** The main function of `dist/server.mjs`. */
 export async function start(built: BuiltApp): Promise<void> {
+  process.on("unhandledRejection", (error) => logEvent({ type: "error", error }));
   try {
     const output = process.argv.includes("--stdio") ? await (await import("./stdout.ts")).claimStdout() : undefined;
     const runtime = await (await import("../built-app.ts")).loadBuiltApp(built, logEvent);

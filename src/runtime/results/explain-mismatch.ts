@@ -1,0 +1,20 @@
+import { type OutputUnit, type Schema, Validator } from "@cfworker/json-schema";
+import { fieldName } from "./json-fault.ts";
+
+function pathOf({ instanceLocation }: OutputUnit): string[] {
+  const steps = instanceLocation.split("/").slice(1);
+  return steps.map((step) => decodeURI(step).replaceAll("~1", "/").replaceAll("~0", "~"));
+}
+
+/** Names the field, which the clients' validator doesn't for one that is extra. Undefined if this one finds no fault. */
+export function explainMismatch(schema: Schema, value: unknown): string | undefined {
+  const { errors } = new Validator(structuredClone(schema), "2020-12").validate(value);
+  // Each error is followed by its causes, and the deepest is the most exact.
+  const deepest = errors.reduce((most, error) => Math.max(most, pathOf(error).length), 0);
+  const isSummary = ({ keyword }: OutputUnit): boolean => ["$ref", "anyOf", "allOf"].includes(keyword);
+  const cause = errors.find((error) => pathOf(error).length === deepest && !isSummary(error));
+  if (!cause) return undefined;
+  const field = fieldName(["structuredContent", ...pathOf(cause)]);
+  if (cause.keyword === "false") return `${field} is not in the schema. Leave it out, or add it to the schema.`;
+  return `${field}: ${cause.error.replace(/^Instance/, "Its value")}`;
+}

@@ -1,0 +1,25 @@
+import { INTERNAL_ERROR, type JSONRPCMessage, type McpServer } from "@modelcontextprotocol/server";
+import type { Report } from "../runtime-event.ts";
+import { jsonFault } from "./json-fault.ts";
+
+function sendable(message: JSONRPCMessage, report: Report): JSONRPCMessage {
+  if ("method" in message) return message;
+  const fault = jsonFault("result" in message ? message.result : { error: message.error });
+  if (!fault) return message;
+  const text = `The reply is not JSON: ${fault}`;
+  report({ type: "error", error: text });
+  return { jsonrpc: "2.0", id: message.id, error: { code: INTERNAL_ERROR, message: text } };
+}
+
+/**
+ * The SDK sends nothing for a reply that JSON cannot hold, and its caller waits for ever. This is no layer, as the
+ * user's middleware is outside those.
+ */
+export function guardReplies({ server }: McpServer, report: Report): void {
+  const connect = server.connect.bind(server);
+  server.connect = (transport) => {
+    const send = transport.send.bind(transport);
+    transport.send = (message, options) => send(sendable(message, report), options);
+    return connect(transport);
+  };
+}
