@@ -21,7 +21,8 @@ export function isGuardLike(key: string): boolean {
 
 function* strayKeys(value: object, known: string[], place: string): Generator<Mistake> {
   for (const key of Object.keys(value).filter((name) => !known.includes(name) && isGuardLike(name))) {
-    const suggestion = suggest(key, known);
+    // A guard in the wrong place is no slip for a key that looks like it, as "roles" looks like "routes".
+    const suggestion = GUARD_KEYS.includes(key) ? "" : suggest(key, known);
     const fix = suggestion.startsWith("Did you mean")
       ? suggestion
       : "Write auth and limits in defineApp, and roles and scopes on a tool or a widget.";

@@ -10,11 +10,15 @@ const MOST_SCHEMAS = 200;
 const byIdentity = new WeakMap<object, Validator>();
 /** For a factory that makes its schemas anew for each request. */
 const byText = new Map<string, Validator>();
+/** It keeps every schema that it has compiled, so it is replaced when `byText` is emptied. */
+let sharedEngine: DefaultJsonSchemaValidator | undefined;
 
 function compile(text: string): Validator {
   try {
-    // An engine for each, as one keeps every schema for ever, and confuses those with the same $id.
-    return new DefaultJsonSchemaValidator().getValidator(JSON.parse(text));
+    sharedEngine ??= new DefaultJsonSchemaValidator();
+    // An engine takes two schemas with one $id for the same.
+    const engine = text.includes('"$id"') ? new DefaultJsonSchemaValidator() : sharedEngine;
+    return engine.getValidator(JSON.parse(text));
   } catch {
     // The schema is at fault and not the result. `mcp-app check` reports that.
     return undefined;
@@ -25,7 +29,10 @@ function validatorOf(schema: object): Validator {
   if (byIdentity.has(schema)) return byIdentity.get(schema);
   const text = JSON.stringify(schema);
   if (!byText.has(text)) {
-    if (byText.size >= MOST_SCHEMAS) byText.clear();
+    if (byText.size >= MOST_SCHEMAS) {
+      byText.clear();
+      sharedEngine = undefined;
+    }
     byText.set(text, compile(text));
   }
   byIdentity.set(schema, byText.get(text));
