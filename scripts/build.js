@@ -65,6 +65,8 @@ const results = await Promise.all([
       fetch: "src/runtime/fetch/start.ts",
     },
   }),
+  // One file, as it is injected into users' bundles.
+  build({ ...common, splitting: false, outdir: "dist/server", entryPoints: ["src/runtime/module-meta.ts"] }),
   // Not bundled: its `require` must reach the user's build as it is written.
   build({
     ...common,

@@ -9,6 +9,7 @@ import { compiled, esbuild, sourceMapComment } from "../support/esbuild.ts";
 import { shortHash } from "../support/hash.ts";
 import { distPath } from "../support/package.ts";
 import { isInPackage } from "../support/paths.ts";
+import { isPlace, metaInPlace, modulePlaces } from "./module-places.ts";
 import { awaitPackages, isStandIn, standInFor, standInsPlugin } from "./ordered-imports.ts";
 import { assertEntryExists, nodeServerOptions, OUR_SERVER, SDK_SERVER } from "./server-options.ts";
 
@@ -79,13 +80,7 @@ export class DevServerBundler {
       sourcesContent: false,
       // As Node itself resolves packages.
       conditions: [],
-      define: {
-        ...options.define,
-        "import.meta.url": url,
-        "import.meta.dirname": "__ownFolder",
-        "import.meta.filename": "__ownFile",
-      },
-      plugins: [standInsPlugin, this.#packagesPlugin()],
+      plugins: [modulePlaces(metaInPlace), standInsPlugin, this.#packagesPlugin()],
     });
     const { outputFiles, metafile } = await compiled((await this.#context).rebuild()).catch((error: unknown) => {
       this.#resolved.clear();
@@ -98,7 +93,7 @@ export class DevServerBundler {
     writeFileSync(file, `${code}${sourceMapComment(withSourceUrls(sourceMap, file))}\n`);
     const imports = Object.values(metafile.outputs).flatMap((output) => output.imports);
     const inert = imports.filter(({ kind, path }) => kind === "import-statement" && path.startsWith("file:"));
-    const inputs = Object.keys(metafile.inputs).filter((input) => !isStandIn(input));
+    const inputs = Object.keys(metafile.inputs).filter((input) => !isStandIn(input) && !isPlace(input));
     return {
       file,
       sourceMap,

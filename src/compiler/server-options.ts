@@ -3,6 +3,7 @@ import type { BuildOptions } from "esbuild";
 import type { Project } from "../project/project.ts";
 import { CompileError } from "../support/esbuild.ts";
 import { shownPath } from "../support/paths.ts";
+import { PLACE_OPTIONS } from "./module-places.ts";
 
 export const OUR_SERVER = /^create-mcp-app\/server$/;
 export const SDK_SERVER = /^@modelcontextprotocol\/server($|\/)/;
@@ -14,7 +15,7 @@ export function assertEntryExists({ root, entry }: Project): void {
   );
 }
 
-/** What dev and the build have in common when they bundle a server for Node. `url` is code for the module's own URL. */
+/** What dev and the build have in common when they bundle a server for Node. `url` is code for where `require` starts from. */
 export function nodeServerOptions(root: string, url: string) {
   return {
     absWorkingDir: root,
@@ -25,15 +26,10 @@ export function nodeServerOptions(root: string, url: string) {
     platform: "node",
     target: "node20.19",
     format: "esm",
-    // CommonJS packages expect these three, which an ES module lacks.
+    ...PLACE_OPTIONS,
+    // CommonJS packages expect `require`, which an ES module lacks.
     banner: {
-      js: [
-        'import { createRequire as __createRequire } from "node:module";',
-        'import { fileURLToPath as __toPath } from "node:url";',
-        'import { dirname as __folderOf } from "node:path";',
-        `const require = __createRequire(${url}), __ownFile = __toPath(${url}), __ownFolder = __folderOf(__ownFile);`,
-      ].join(" "),
+      js: `import { createRequire as __createRequire } from "node:module"; const require = __createRequire(${url}); ${PLACE_OPTIONS.banner.js}`,
     },
-    define: { __filename: "__ownFile", __dirname: "__ownFolder" },
   } satisfies BuildOptions;
 }
