@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { foldersUpFrom } from "../support/paths.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 
-function temporaryFolder(): string {
+export function temporaryFolder(): string {
   try {
     return mkdtempSync(join(realpathSync(tmpdir()), "mcp-app-run-"));
   } catch (error) {

@@ -8,8 +8,12 @@ export interface Config {
   widgets?: string;
   /** esbuild plugins for widgets, such as a Svelte, Vue or Tailwind compiler. */
   plugins?: Plugin[];
-  /** Packages that the build leaves as imports, such as native modules. */
+  /** Packages that the build leaves to be installed, beyond those that it finds by itself. */
   external?: string[];
+  /** Packages that the build bundles, though they seem to need their own files. */
+  bundle?: string[];
+  /** Globs of files that the build puts in dist, beyond those that it sees the code read. */
+  include?: string[];
   /** Rules of `mcp-app check` to turn off, by id. */
   rules?: Record<string, "off">;
   /** A server that runs by itself, in any language, in place of `entry`. Give `command`, `url` or both. */

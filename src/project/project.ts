@@ -22,6 +22,9 @@ export interface Project {
   widgetFolder: string;
   plugins: Plugin[];
   external: string[];
+  bundle: string[];
+  /** Globs, relative to the project. */
+  include: string[];
   rules: Record<string, "off">;
   /** If there is one, it takes the place of `entry`. */
   server: ForeignServer | undefined;
@@ -42,6 +45,8 @@ export function projectWith(root: string, config: Config = {}, configInputs: str
     widgetFolder: resolve(root, config.widgets ?? "widgets"),
     plugins: config.plugins ?? [],
     external: config.external ?? [],
+    bundle: config.bundle ?? [],
+    include: config.include ?? [],
     rules: config.rules ?? {},
     server: config.server && foreignServer(config.server),
     uris: config.uris ?? {},

@@ -3,12 +3,14 @@ WORKDIR /app
 COPY . .
 RUN npm install
 RUN npm run build
+# There is a package.json in dist only if the server needs more than its bundle.
+RUN cd dist && if [ -f package.json ]; then npm --omit=dev install; fi
 
-# The built server holds its widgets and dependencies, so nothing is installed here.
-# Run it with ALLOWED_HOSTS set to its public name.
+# Run it with ALLOWED_HOSTS set to its public name. Keep a database on a volume.
 FROM node:22-slim
 WORKDIR /app
-COPY --from=build /app/dist/server.mjs .
+RUN chown node /app
+COPY --from=build --chown=node /app/dist .
 ENV NODE_ENV=production HOST=0.0.0.0 PORT=3000
 USER node
 EXPOSE 3000

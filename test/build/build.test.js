@@ -55,7 +55,7 @@ test("--no-validate builds a server that cannot load on this machine", async () 
   expect((await (await connect(server.url)).listTools()).tools).toEqual([]);
 });
 
-test("a native module is named, and can be left external", async () => {
+test("a native module is found, and can also be named as external", async () => {
   const project = createProject({
     "src/server.ts": serverSource(
       '{ name: "native", handler: () => text(native.kind) }',
@@ -66,7 +66,9 @@ test("a native module is named, and can be left external", async () => {
     "node_modules/fake-native/package.json": "{}",
     "node_modules/fake-native/addon.node": "binary",
   });
-  expect((await build(project)).stderr).toMatch(/fake-native loads a native module.*external: \["fake-native"\]/);
+  expect((await build(project)).stdout).toMatch(/Install beside it: fake-native.*\s+fake-native loads a native module/);
+  const { stderr } = await build(project, "--target", "fetch");
+  expect(stderr).toMatch(/fake-native loads a native module.*external: \["fake-native"\]/);
   project.write("mcp-app.config.ts", 'export default { external: ["fake-native"] };');
   expect((await build(project)).stdout).toContain("Install beside it: fake-native");
   expect(await callText(await connect((await startBuilt(project.path("dist/server.mjs"))).url), "native")).toBe(

@@ -1,4 +1,4 @@
-import { copyFileSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { mcpApp, mcpAppBin, startBuilt, startDev } from "./process.js";
@@ -29,12 +29,12 @@ await app.connect();
 }
 
 /** Builds a project, and gives a copy of the output that stands alone in an empty folder. */
-export async function buildAlone(project) {
-  const { code, output } = await mcpApp(["build"], { cwd: project.root });
+export async function buildAlone(project, args = []) {
+  const { code, output } = await mcpApp(["build", ...args], { cwd: project.root });
   expect(code, output).toBe(0);
-  const file = join(scratchFolder("alone #é "), "server.mjs");
-  copyFileSync(project.path("dist/server.mjs"), file);
-  return file;
+  const folder = scratchFolder("alone #é ");
+  cpSync(project.path("dist"), folder, { recursive: true });
+  return join(folder, "server.mjs");
 }
 
 /** The four ways to serve a project. Each gives a target for `connect`. */

@@ -4,14 +4,15 @@ import { examples } from "../options.ts";
 export function registerBuild(program: Command): void {
   program
     .command("build")
-    .description("write one deployable file, with the widgets and dependencies inside, or the widgets alone")
+    .description("write dist, with the server, its widgets and all that it needs, or the widgets alone")
     .addOption(
       new Option(
         "--target <name>",
         'for Node, an edge platform or another app, Claude Desktop, or a server of your own (default: node, or widgets if the config has "server")',
       ).choices(["node", "fetch", "mcpb", "widgets"]),
     )
-    .option("--no-validate", "don't run the server's code to look for mistakes")
+    .option("--no-validate", "don't start the built server to look for mistakes")
+    .option("--sourcemap", "write source maps, so that the server's stacks name your source lines")
     .option("--root <folder>", "the project (default: the one around the working folder)")
     .addHelpText(
       "after",

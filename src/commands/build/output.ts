@@ -1,8 +1,8 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { messageOf, UserError } from "../../support/user-error.ts";
 
-/** Contents by file name. */
+/** Contents by path, with forward slashes. */
 export type OutputFiles = Record<string, string | Uint8Array>;
 
 /** Replaces each file in one step, in the given order, and none until all are written. `stale` files go then too. */
@@ -10,9 +10,9 @@ export function writeOutput(root: string, folder: string, files: OutputFiles, st
   const pathOf = (name: string): string => join(root, folder, name);
   const drafts = new Map<string, string>();
   try {
-    mkdirSync(join(root, folder), { recursive: true });
     for (const [name, content] of Object.entries(files)) {
-      const draft = pathOf(`.${name}.${process.pid}.tmp`);
+      const draft = join(dirname(pathOf(name)), `.${basename(name)}.${process.pid}.tmp`);
+      mkdirSync(dirname(draft), { recursive: true });
       drafts.set(name, draft);
       writeFileSync(draft, content);
     }

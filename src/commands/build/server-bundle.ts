@@ -1,40 +1,58 @@
 import { existsSync, readFileSync } from "node:fs";
-import { resolve } from "node:path";
-import type { BuildOptions, Metafile, Plugin } from "esbuild";
+import { basename, resolve } from "node:path";
+import type { BuildFailure, BuildOptions, BuildResult, Metafile, Plugin } from "esbuild";
 import { englishZod } from "../../compiler/english-zod.ts";
-import { assertEntryExists, OUR_SERVER, SDK_SERVER } from "../../compiler/server-options.ts";
+import { modulePlaces } from "../../compiler/module-places.ts";
+import { OUR_SERVER, SDK_SERVER } from "../../compiler/server-options.ts";
 import type { WidgetDocument } from "../../dev/widget-store.ts";
 import type { Project } from "../../project/project.ts";
 import { compiled, esbuild } from "../../support/esbuild.ts";
 import { distPath, packageRoot } from "../../support/package.ts";
-import { isInPackage } from "../../support/paths.ts";
-import { UserError } from "../../support/user-error.ts";
+import { isInPackage, shownPath } from "../../support/paths.ts";
+import { pathInDist } from "./contents/contents.ts";
+import { manifestIn, packageHolding, packageNamed } from "./contents/installed.ts";
+import type { OwnCode } from "./contents/own-code.ts";
+import { findUnbundlable } from "./contents/unbundlable.ts";
 import { WIDGETS_CONSTANT, widgetsDeclaration } from "./widgets.ts";
 
+export const SERVER_FILE = "server.mjs";
+
 export interface BundleRecipe {
-  /** The entry's source. It may import "mcp-app:widgets" and "mcp-app:entry", and our dist/server by relative path. */
+  /** The entry's source. It has `built`, a `BuiltApp`, and sets `exported` to the exports of the user's entry. */
   main: string;
   options: BuildOptions;
   /** The file that gives the SDK what differs between platforms. */
   sdkShims: string;
+  /** Of the packages that may not work in a bundle, each with the reason, those to leave out. It may refuse them. */
+  leaveOut(unbundlable: Map<string, string>): Map<string, string>;
+}
+
+export interface BundleRequest {
+  project: Project;
+  own: OwnCode;
+  widgets: Promise<WidgetDocument[]>;
+  recipe: BundleRecipe;
+  /** "external" changes nothing in the code. */
+  sourcemap: false | "linked" | "external";
 }
 
 export interface ServerBundle {
-  code: string;
+  /** `SERVER_FILE`, with any chunks and source maps. */
+  files: Record<string, string>;
   /** The modules that it leaves to the platform. */
   imports: string[];
+  exports: string[];
+  /** The packages that it leaves to an install, each with the reason. */
+  leftOut: Map<string, string>;
 }
 
-const NATIVE_LOADER = /(^|\/)node_modules\/(bindings|node-gyp-build[^/]*|(@mapbox\/)?node-pre-gyp)\/|\.node$/;
+type Result = BuildResult<{ write: false; metafile: true }>;
 
 function appPlugin(project: Project, sdkShims: string): Plugin {
   return {
     name: "app",
     setup(build): void {
       build.onResolve({ filter: /^mcp-app:entry$/ }, () => ({ path: project.entry }));
-      build.onResolve({ filter: /^mcp-app:widgets$/ }, () => ({ path: "widgets", namespace: "mcp-app" }));
-      // The widgets are put in front of the finished bundle, so that neither waits for the other.
-      build.onLoad({ filter: /./, namespace: "mcp-app" }, () => ({ contents: `export default ${WIDGETS_CONSTANT};` }));
       build.onResolve({ filter: OUR_SERVER }, () => ({ path: distPath("server/index.js") }));
       build.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, () => ({ path: sdkShims }));
       // The SDK's handler fails on a server made by another copy of it, so there is one: ours.
@@ -47,15 +65,24 @@ function appPlugin(project: Project, sdkShims: string): Plugin {
   };
 }
 
-function assertNoNativeModule({ inputs }: Metafile): void {
-  const user = Object.entries(inputs).find(
-    ([path, { imports }]) => !NATIVE_LOADER.test(path) && imports.some((entry) => NATIVE_LOADER.test(entry.path)),
-  );
-  if (!user) return;
-  const name = /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(user[0])?.[1] ?? user[0];
-  throw new UserError(
-    `${name} loads a native module, which cannot be bundled. Add external: ["${name}"] to mcp-app.config.ts, and install it beside the built server.`,
-  );
+function builtMeta({ root, entry }: Project, file: string): string {
+  const paths = [shownPath(root, file), pathInDist(root, file), shownPath(root, entry)];
+  const urls = paths.map((path) => JSON.stringify(`./${path.replace(/[%#?]/g, encodeURIComponent)}`));
+  return `__builtMeta(${urls.join(", ")})`;
+}
+
+/** `export * from` would load the user's entry first of all, so each export is passed on once it has loaded. */
+function mainSource({ recipe, own, sourcemap }: BundleRequest): string {
+  return [
+    sourcemap === "linked" ? "globalThis.process?.setSourceMapsEnabled?.(true);" : "",
+    // The widgets are put in front of the finished bundle, so that neither waits for the other.
+    `const built = { widgets: ${WIDGETS_CONSTANT}, load: () => import("mcp-app:entry") };`,
+    recipe.main,
+    ...own.exports.map((name, index) => {
+      const quoted = JSON.stringify(name);
+      return `const export${index} = exported[${quoted}]; export { export${index} as ${quoted} };`;
+    }),
+  ].join("\n");
 }
 
 /** Whether any file that imports zod, or any of the user's own, may reach `z.locales`. */
@@ -68,32 +95,90 @@ function usesZodLocales({ root }: Project, { inputs }: Metafile): boolean {
   });
 }
 
-/** The user's server with the runtime, the widgets and every dependency, as one module. */
-export async function bundleServer(
-  project: Project,
-  widgets: Promise<WidgetDocument[]>,
-  { main, options, sdkShims }: BundleRecipe,
-): Promise<ServerBundle> {
-  assertEntryExists(project);
-  const bundle = (...plugins: Plugin[]) =>
-    compiled(
-      esbuild.build({
-        ...options,
-        stdin: { contents: main, resolveDir: distPath("server"), sourcefile: "main.js" },
-        write: false,
-        metafile: true,
-        minify: true,
-        // Libraries and error messages rely on class and function names.
-        keepNames: true,
-        legalComments: "eof",
-        loader: { ".node": "empty" },
-        external: [...project.external, ...(options.external ?? [])],
-        plugins: [appPlugin(project, sdkShims), ...plugins, ...(options.plugins ?? [])],
-      }),
+function runEsbuild(request: BundleRequest, leftOut: Map<string, string>, plugins: Plugin[]): Promise<Result> {
+  const { project, recipe, sourcemap } = request;
+  const { options } = recipe;
+  return esbuild.build({
+    ...options,
+    stdin: { contents: mainSource(request), resolveDir: distPath("server"), sourcefile: "main.js" },
+    outdir: "dist",
+    entryNames: "server",
+    chunkNames: "server-[hash]",
+    outExtension: { ".js": ".mjs" },
+    // One file would load its packages before stdout is safe, and be loaded itself before source maps are on.
+    splitting: options.platform === "node" && (leftOut.size > 0 || sourcemap === "linked"),
+    sourcemap,
+    sourcesContent: false,
+    write: false,
+    metafile: true,
+    minify: true,
+    // Libraries and error messages rely on class and function names.
+    keepNames: true,
+    legalComments: "eof",
+    loader: { ".node": "empty" },
+    external: [...project.external, ...leftOut.keys(), ...(options.external ?? [])],
+    plugins: [
+      appPlugin(project, recipe.sdkShims),
+      modulePlaces((file) => builtMeta(project, file)),
+      ...plugins,
+      ...(options.plugins ?? []),
+    ],
+  });
+}
+
+/** Bundles all that can be bundled, to see what is there. A package that doesn't compile is left out. */
+async function survey(
+  request: BundleRequest,
+  broken = new Map<string, string>(),
+): Promise<[Result, Map<string, string>]> {
+  try {
+    return [await runEsbuild(request, broken, [englishZod]), broken];
+  } catch (error) {
+    const holders = (error as BuildFailure).errors?.map(({ location }) => packageHolding(location?.file ?? "")) ?? [];
+    const fresh = holders.flatMap((name) => (name && !broken.has(name) ? name : []));
+    if (fresh.length === 0 || request.recipe.options.platform !== "node") throw error;
+    return survey(
+      request,
+      new Map([...broken, ...fresh.map((name) => [name, "imports what cannot be bundled"] as const)]),
     );
-  const lean = await bundle(englishZod);
-  const { outputFiles, metafile } = usesZodLocales(project, lean.metafile) ? await bundle() : lean;
-  assertNoNativeModule(metafile);
-  const imports = Object.values(metafile.outputs).flatMap((output) => output.imports.map(({ path }) => path));
-  return { code: widgetsDeclaration(await widgets) + outputFiles[0]?.text, imports: [...new Set(imports)].sort() };
+  }
+}
+
+function withWidgets(files: ServerBundle["files"], widgets: WidgetDocument[]): ServerBundle["files"] {
+  const map = files[`${SERVER_FILE}.map`];
+  return {
+    ...files,
+    // The declaration takes one line.
+    ...(map && { [`${SERVER_FILE}.map`]: map.replace(/"mappings": ?"/, "$&;") }),
+    [SERVER_FILE]: widgetsDeclaration(widgets) + files[SERVER_FILE],
+  };
+}
+
+/** The user's server with the runtime, the widgets and every dependency that works from inside a bundle. */
+export async function bundleServer(request: BundleRequest): Promise<ServerBundle> {
+  const { project, own, recipe } = request;
+  const [first, known] = await compiled(survey(request));
+  const imported = [...own.imports.keys()].map(packageNamed);
+  const direct = new Set([...imported, ...Object.keys(manifestIn(project.root).dependencies ?? {})]);
+  const unbundlable = await findUnbundlable({ root: project.root, metafile: first.metafile, direct, known });
+  for (const name of project.bundle) unbundlable.delete(name);
+  const leftOut = recipe.leaveOut(unbundlable);
+
+  const hasLocales = usesZodLocales(project, first.metafile);
+  const isFinal = !hasLocales && leftOut.size === 0 && known.size === 0;
+  const { outputFiles, metafile } = isFinal
+    ? first
+    : await compiled(runEsbuild(request, leftOut, hasLocales ? [] : [englishZod]));
+
+  const links = Object.values(metafile.outputs).flatMap((output) => output.imports);
+  const imports = [...new Set(links.filter(({ external }) => external).map(({ path }) => path))].sort();
+  const isConfigured = (path: string): boolean =>
+    project.external.some(
+      (name) => path === name || path.startsWith(name.includes("*") ? name.replace(/\*.*/, "") : `${name}/`),
+    );
+  const configured = [...imports.filter(isConfigured), ...project.external.filter((name) => /^[@\w][^*]*$/.test(name))];
+  for (const path of configured) leftOut.set(packageNamed(path), 'is under "external"');
+
+  const files = Object.fromEntries(outputFiles.map(({ path, text }) => [basename(path), text]));
+  return { files: withWidgets(files, await request.widgets), imports, exports: own.exports, leftOut };
 }

@@ -8,11 +8,24 @@ import { findWidgets } from "../../project/widget-files.ts";
 import { formatFinding } from "../../rules/finding.ts";
 import type { Inspection } from "../../runtime/inspect.ts";
 import { UserError } from "../../support/user-error.ts";
+import { LOAD_SECONDS } from "./proving-ground.ts";
 
-const DEADLINE_MS = 30_000;
-const WAY_OUT = "The build loads the server to look for mistakes. If it cannot load here, build with --no-validate.";
+export const WAY_OUT =
+  "The build loads the server to look for mistakes. If it cannot load here, build with --no-validate.";
 
-/** Loads the app in a worker, as dev does, and throws on any mistake that hosts would ignore in silence. */
+/** Prints the warnings, and throws on any mistake that hosts would ignore in silence. */
+export function judgeFindings(project: Project, inspection: Inspection): void {
+  const findings = inspection.findings.filter(({ rule }) => project.rules[rule] !== "off");
+  for (const finding of findings)
+    if (finding.severity === "warning") console.warn(`Warning: ${formatFinding(finding)}`);
+  const errors = findings
+    .filter(({ severity }) => severity === "error")
+    .map((finding) => `  ${formatFinding(finding)}`);
+  if (errors.length > 0)
+    throw new UserError(`The app has mistakes that hosts would ignore in silence:\n${errors.join("\n")}`);
+}
+
+/** For a build of the widgets alone, which has no server of its own to start: loads the app as dev does. */
 export async function validateApp(
   project: Project,
   worker: WorkerProcess,
@@ -31,16 +44,13 @@ export async function validateApp(
   worker.on("message", (message) => {
     if (message.type === "event" && message.event.type === "error") thrown ||= String(message.event.error);
   });
-  const start = await loadApp(worker, { root: project.root, bundle, widgets: supply, deadlineMs: DEADLINE_MS });
+  const start = await loadApp(worker, { root: project.root, bundle, widgets: supply, deadlineMs: LOAD_SECONDS * 1000 });
   const inspection = start.outcome === "started" ? await start.copy.app?.inspect() : undefined;
   if (!inspection) {
     const cause = start.outcome === "failed" ? start.cause : tidyStack(thrown || (await worker.exited), project.root);
     throw new UserError(`The server doesn't start: ${cause}${/^\w*Error/.test(cause) ? `\n${WAY_OUT}` : ""}`);
   }
 
-  const findings = inspection.findings.filter(({ rule }) => project.rules[rule] !== "off");
-  if (findings.length === 0) return inspection;
-  throw new UserError(
-    `The app has mistakes that hosts would ignore in silence:\n${findings.map((finding) => `  ${formatFinding(finding)}`).join("\n")}`,
-  );
+  judgeFindings(project, inspection);
+  return inspection;
 }

@@ -4,6 +4,9 @@ import type { WidgetDocument } from "../../dev/widget-store.ts";
 import type { Project } from "../../project/project.ts";
 import { findWidgets } from "../../project/widget-files.ts";
 import { shortHash } from "../../support/hash.ts";
+import { shownPath } from "../../support/paths.ts";
+import { readText } from "../../support/text-file.ts";
+import { UserError } from "../../support/user-error.ts";
 
 export function compileWidgets(project: Project): Promise<WidgetDocument[]> {
   const libraries = new Libraries(project.root, "production");
@@ -11,6 +14,8 @@ export function compileWidgets(project: Project): Promise<WidgetDocument[]> {
     [...findWidgets(project)].map(async ([name, file]) => {
       const compiler = new WidgetCompiler(project, "production", libraries);
       const { parts } = await compiler.compile(file).finally(() => compiler.dispose());
+      if (readText(file).trim() === "")
+        throw new UserError(`${shownPath(project.root, file)} is empty. Write the widget's HTML in it, or delete it.`);
       return { name, parts };
     }),
   );

@@ -1,10 +1,9 @@
 import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
 import type { ProfileName } from "../../rules/hosts/profiles.ts";
-import { RULE_IDS } from "../../rules/rule-ids.ts";
-import { closest } from "../../rules/suggest.ts";
 import { UserError } from "../../support/user-error.ts";
 import { AppSession } from "../../testing/app-session.ts";
+import { assertRules } from "../known-rules.ts";
 import { checkApp } from "./check-app.ts";
 import { formatReport } from "./print.ts";
 import type { Report } from "./report.ts";
@@ -18,15 +17,6 @@ export interface CheckFlags {
   off?: string[];
   timeout?: number;
   root?: string;
-}
-
-function assertRules(ids: string[], place: string): void {
-  const unknown = ids.find((id) => !RULE_IDS.includes(id));
-  if (unknown === undefined) return;
-  const match = closest(unknown, RULE_IDS);
-  throw new UserError(
-    `"${unknown}" in ${place} is not a rule. ${match ? `Did you mean "${match}"?` : "Each finding starts with its rule's id."}`,
-  );
 }
 
 /** A URL can be checked from any folder. */

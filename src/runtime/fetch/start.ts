@@ -1,7 +1,8 @@
-import { type BuiltApp, loadBuiltApp } from "../built-app.ts";
+import { type BuiltApp, type EntryExports, loadBuiltApp } from "../built-app.ts";
 import { createHttpApp } from "../http/app.ts";
 import { closedUntilReady } from "../http/closed-until-ready.ts";
 import { limitsOf } from "../http/settings.ts";
+import { isCloudflare } from "../is-cloudflare.ts";
 import { logLine } from "../log-line.ts";
 import type { Report } from "../runtime-event.ts";
 import { allowTime, envOf, factsOf, type PlatformContext } from "./platform.ts";
@@ -11,6 +12,21 @@ export interface FetchModule {
 }
 
 const report: Report = (event) => console[event.type === "error" ? "error" : "log"](logLine(event));
+
+/** Node would load the module, find nothing to do, and end without a word. */
+export function refuseToRun(file: string | undefined): void {
+  const { argv, versions } = globalThis.process ?? {};
+  if (!file || argv?.[1] !== file || versions?.bun || versions?.deno) return;
+  console.error("This is a build for --target fetch, which a platform or an app imports. For Node, run mcp-app build.");
+  process.exit(1);
+}
+
+/** The entry's exports. Cloudflare refuses a Worker that exports a plain value, so there each becomes an empty handler. */
+export async function exportsOf(built: BuiltApp): Promise<EntryExports> {
+  const entry = await built.load();
+  if (!isCloudflare()) return entry;
+  return Object.fromEntries(Object.entries(entry).map(([name, value]) => [name, Object(value) === value ? value : {}]));
+}
 
 /** The default export of the fetch target. */
 export async function start(built: BuiltApp): Promise<FetchModule> {

@@ -1,13 +1,28 @@
 import { builtinModules } from "node:module";
 import { fileURLToPath } from "node:url";
 import type { Plugin } from "esbuild";
+import { PLACE_OPTIONS } from "../../../compiler/module-places.ts";
+import { UserError } from "../../../support/user-error.ts";
+import { NATIVE } from "../contents/unbundlable.ts";
 import type { Target } from "./target.ts";
 
 const BUILT_IN = new RegExp(`^(node:.+|${builtinModules.join("|")})$`);
 
-const TYPES = `declare const app: { fetch(request: Request, context?: any): Promise<Response> };
+function typesOf(exports: string[]): string {
+  const others = exports.map((name) => `export { other as ${name} };\n`);
+  return `declare const app: { fetch(request: Request, context?: any): Promise<Response> };
 export default app;
-`;
+${others.length > 0 ? "declare const other: any;\n" : ""}${others.join("")}`;
+}
+
+/** An edge platform installs nothing, so all is bundled. Starting the build shows whether that works. */
+function refuseNative(unbundlable: Map<string, string>): Map<string, string> {
+  const [name] = [...unbundlable].find(([, reason]) => reason === NATIVE) ?? [];
+  if (!name) return new Map();
+  throw new UserError(
+    `${name} loads a native module, which edge platforms cannot run. Use --target node. To mount this build in an app on Node, add external: ["${name}"] to mcp-app.config.ts.`,
+  );
+}
 
 /** Leaves Node's modules to the platform, by the names that all know. None has `require`, so that becomes an import. */
 const builtIns: Plugin = {
@@ -25,8 +40,12 @@ const builtIns: Plugin = {
 
 export const fetchTarget: Target = {
   recipe: ({ root }) => ({
-    main: 'import { start } from "./fetch.js"; import widgets from "mcp-app:widgets"; export default await start({ widgets, load: () => import("mcp-app:entry") });',
+    main: `import { exportsOf, refuseToRun, start } from "./fetch.js";
+      refuseToRun(import.meta.filename);
+      export default await start(built);
+      const exported = await exportsOf(built);`,
     options: {
+      ...PLACE_OPTIONS,
       absWorkingDir: root,
       bundle: true,
       logLevel: "silent",
@@ -40,12 +59,15 @@ export const fetchTarget: Target = {
     },
     // Its validator needs no eval, which Workers forbid.
     sdkShims: fileURLToPath(new URL("shimsWorkerd.mjs", import.meta.resolve("@modelcontextprotocol/server"))),
+    leaveOut: refuseNative,
   }),
-  files: ({ code }) => ({ "server.mjs": code, "server.d.mts": TYPES }),
-  next({ imports }) {
-    const fromNode = imports.filter((name) => name.startsWith("node:"));
+  extras: ({ bundle }) => ({ "server.d.mts": typesOf(bundle.exports) }),
+  next({ bundle, files }) {
+    const fromNode = bundle.imports.filter((name) => name.startsWith("node:"));
     const flag =
       fromNode.length > 0 ? `\nIt imports ${fromNode.join(", ")}: on Cloudflare, turn on nodejs_compat.` : "";
-    return `Its default export is { fetch }, for Cloudflare Workers, Deno, Bun, Vercel, Express or Hono. Set ALLOWED_HOSTS to its public name. It is no program: npm start needs the node target.${flag}`;
+    const hasFiles = Object.keys(files).some((name) => name !== "package.json");
+    const disk = hasFiles ? "\nIt reads files from dist, which a Cloudflare Worker cannot do." : "";
+    return `Its default export is { fetch }, for Cloudflare Workers, Deno, Bun, Vercel, Express or Hono. Set ALLOWED_HOSTS to its public name. It is no program: npm start needs the node target.${flag}${disk}`;
   },
 };

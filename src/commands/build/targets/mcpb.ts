@@ -1,30 +1,48 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { zipSync } from "fflate";
 import { UserError } from "../../../support/user-error.ts";
+import { installedFiles } from "../contents/installed.ts";
 import { ENTRY_POINT, mcpbManifest } from "./mcpb-manifest.ts";
 import { nodeTarget } from "./node.ts";
-import type { Target } from "./target.ts";
+import type { Deployable, Target } from "./target.ts";
 
 /** Fixed, so that the same sources give the same bytes. A zip holds local time. */
 const FILE_TIME = new Date(2000, 0, 1);
 
-export const mcpbTarget: Target = {
-  recipe(project) {
-    if (project.external.length === 0) return nodeTarget.recipe(project);
+/** Nothing is installed on a user's desktop, so the packages go along. */
+function packageFiles({ bundle, packages }: Deployable): [string, Buffer][] {
+  const absent = [...bundle.leftOut.keys()].find((name) => !packages.has(name));
+  if (absent) {
     throw new UserError(
-      `A desktop bundle must hold all that it needs, but mcp-app.config.ts leaves out ${project.external.join(", ")}. Empty its "external", or use --target node.`,
+      `A desktop bundle must hold all that it needs, but mcp-app.config.ts leaves out ${absent}, which is not installed. Install it, or take it out of "external".`,
     );
-  },
-  files({ code }, { root }) {
+  }
+  for (const [name, folder] of packages) {
+    if (![...installedFiles(new Map([[name, folder]])).keys()].some((path) => /\.node$|\/binding\.gyp$/.test(path)))
+      continue;
+    throw new UserError(
+      `${name} has a native module, which is made for one kind of machine, and a desktop bundle must run on any. Use a package without one, or --target node.`,
+    );
+  }
+  return [...installedFiles(packages)].map(([path, source]) => [path, readFileSync(source)]);
+}
+
+export const mcpbTarget: Target = {
+  recipe: nodeTarget.recipe,
+  extras(deployable, { root }) {
     const manifest = mcpbManifest(root);
+    const server = [
+      ...Object.entries({ ...deployable.files, ...deployable.bundle.files }),
+      ...packageFiles(deployable),
+    ];
     const contents = {
       "manifest.json": Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`),
-      [ENTRY_POINT]: Buffer.from(code),
+      ...Object.fromEntries(server.map(([path, content]) => [`${dirname(ENTRY_POINT)}/${path}`, Buffer.from(content)])),
       ...(manifest.icon && { [manifest.icon]: readFileSync(join(root, manifest.icon)) }),
     };
     const fileName = manifest.name.replace(/[^\p{L}\p{N}_-]+/gu, "-");
-    return { "server.mjs": code, [`${fileName}.mcpb`]: zipSync(contents, { mtime: FILE_TIME }) };
+    return { [`${fileName}.mcpb`]: zipSync(contents, { mtime: FILE_TIME }) };
   },
   next: () => "Open the .mcpb file with Claude Desktop to install it.",
 };

@@ -4,10 +4,10 @@ import type { Target } from "./target.ts";
 
 export const nodeTarget: Target = {
   recipe: ({ root }) => ({
-    main: 'import { start } from "./node.js"; import widgets from "mcp-app:widgets"; await start({ widgets, load: () => import("mcp-app:entry") });',
+    main: 'import { start } from "./node.js"; const exported = await start(built, import.meta.url);',
     options: nodeServerOptions(root, "import.meta.url"),
     sdkShims: distPath("server/sdk-shims.js"),
+    leaveOut: (unbundlable) => unbundlable,
   }),
-  files: ({ code }) => ({ "server.mjs": code }),
   next: () => "Run it with: node dist/server.mjs (set PORT and HOST, or add --stdio)",
 };

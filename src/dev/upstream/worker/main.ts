@@ -15,6 +15,7 @@ import type { ToWorker } from "./messages.ts";
 import { preparePackages, providePackages } from "./packages.ts";
 import { describeError, send } from "./send.ts";
 import { shutDown } from "./shutdown.ts";
+import { tryBuild } from "./try-build.ts";
 import { warmUp } from "./warm-up.ts";
 import { FetchedWidgets } from "./widgets.ts";
 
@@ -78,6 +79,8 @@ function receive(message: ToWorker): unknown {
       return load(message.file);
     case "inspect":
       return sendInspection();
+    case "try-build":
+      return tryBuild(message.file, message.projectUrl);
     case "widgets":
       return widgets.update(message.names, message.texts);
     case "rpc":

@@ -32,6 +32,7 @@ export type ToWorker =
   | { type: "open-inspector" }
   | { type: "load"; file: string }
   | { type: "inspect" }
+  | { type: "try-build"; file: string; projectUrl?: string }
   | { type: "widgets"; names: string[]; texts: WidgetText[] }
   | { type: "rpc"; json: string }
   | { type: "ping" }
@@ -41,6 +42,8 @@ export type FromWorker =
   | { type: "loaded"; loaded: Loaded; copiedWidgets: string[] }
   | { type: "inspected"; inspection?: Inspection }
   | { type: "inspector"; url?: string }
+  | { type: "tried-build"; inspection: Inspection }
+  | { type: "tried-build"; cause: string }
   | { type: "need-widget"; name: string }
   | { type: "took-widget"; name: string }
   | { type: "rpc"; json: string }
