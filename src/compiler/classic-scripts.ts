@@ -6,7 +6,6 @@ import { readText } from "../support/text-file.ts";
 import type { Compilation } from "./compilation.ts";
 import { attribute, attributesBut, type Element, scriptType } from "./page.ts";
 import { scanScript } from "./script-source.ts";
-import { serverCodeRefusal } from "./server-guard.ts";
 
 const LOADERS: Record<string, Loader> = { ".ts": "ts", ".mts": "ts", ".tsx": "tsx", ".jsx": "jsx" };
 
@@ -36,7 +35,7 @@ export async function inlineClassicScripts(compilation: Compilation, scripts: Sc
 
 async function classicTag(compilation: Compilation, { element, file }: Script): Promise<string | undefined> {
   const { page, project, mode } = compilation;
-  if (scriptType(element) === "module" || (file && serverCodeRefusal(project, file))) return undefined;
+  if (scriptType(element) === "module") return undefined;
   const label = file ? shownPath(project.root, file) : page.label;
   const source = file ? readText(file) : page.paddedText(element);
   const { code, map } = await compiled(

@@ -5,14 +5,13 @@ import type { Project } from "../project/project.ts";
 import { SCRIPT_ORIGIN, scriptSafeCode } from "../rules/dev-marks.ts";
 import { closest } from "../rules/suggest.ts";
 import { shortHash } from "../support/hash.ts";
+import { inputRefusal } from "./input-guard.ts";
 import type { Element, Page } from "./page.ts";
 
 /** Live output is readable, source-mapped and marked for reload. Production output is what a build embeds. */
 export type Mode = "live" | "production";
 
-/** No host takes a widget anywhere near this size, so a larger file is refused before it is read. */
-export const MAX_FILE_BYTES = 20_000_000;
-
+const NAMESPACE = /^[\w-]{2,}:/;
 const ASSETS = "png jpg jpeg gif webp avif svg ico bmp woff woff2 ttf otf eot mp3 wav ogg mp4 webm".split(" ");
 const ASSET_LOADERS: Record<string, Loader> = Object.fromEntries(
   ASSETS.flatMap((extension) => [extension, extension.toUpperCase()]).map((extension) => [`.${extension}`, "dataurl"]),
@@ -71,15 +70,10 @@ export class Compilation {
     const path = decodePath(url);
     const file = path.startsWith("/") ? join(this.project.root, path) : resolve(dirname(this.page.file), path);
     this.inputs.add(file);
-    const stats = existsSync(file) ? statSync(file) : undefined;
-    if (stats?.isFile() && stats.size <= MAX_FILE_BYTES) return file;
-    if (stats?.isFile()) {
-      this.page.fault(
-        element,
-        `"${url}" is over the ${MAX_FILE_BYTES / 1e6} MB that can be inlined.`,
-        "Serve it from a URL that the widget's csp allows.",
-      );
-      return undefined;
+    if (existsSync(file) && statSync(file).isFile()) {
+      const refusal = inputRefusal(this.project, file, url);
+      if (refusal) this.page.fault(element, refusal.cause, refusal.fix);
+      return refusal ? undefined : file;
     }
     const sibling = closest(
       basename(file),
@@ -94,10 +88,17 @@ export class Compilation {
 
   /** Records a bundle's inputs, and gives those that are real files. */
   addInputs(metafile: Metafile): string[] {
-    const files = Object.keys(metafile.inputs)
-      .map((input) => resolve(this.project.root, input.replace(/^[\w-]{2,}:|\?.*$/g, "")))
-      .filter(existsSync);
+    const fileOf = (input: string): string =>
+      resolve(this.project.root, input.replace(NAMESPACE, "").replace(/(\?| with \{).*$/, ""));
+    const files = Object.keys(metafile.inputs).map(fileOf).filter(existsSync);
     for (const file of files) this.inputs.add(file);
+    // The guard never sees what a plugin loads in a namespace of its own.
+    for (const file of Object.keys(metafile.inputs)
+      .filter((input) => NAMESPACE.test(input))
+      .map(fileOf)) {
+      const refusal = files.includes(file) && inputRefusal(this.project, file);
+      if (refusal) this.page.faults.push({ text: refusal.cause, notes: [{ text: refusal.fix }] });
+    }
     return files;
   }
 

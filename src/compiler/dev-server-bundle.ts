@@ -9,6 +9,7 @@ import { compiled, esbuild, sourceMapComment } from "../support/esbuild.ts";
 import { shortHash } from "../support/hash.ts";
 import { distPath } from "../support/package.ts";
 import { isInPackage } from "../support/paths.ts";
+import { utf8Sources } from "../support/utf8-sources.ts";
 import { isPlace, metaInPlace, modulePlaces } from "./module-places.ts";
 import { awaitPackages, isStandIn, standInFor, standInsPlugin } from "./ordered-imports.ts";
 import { assertEntryExists, nodeServerOptions, OUR_SERVER, SDK_SERVER } from "./server-options.ts";
@@ -80,7 +81,7 @@ export class DevServerBundler {
       sourcesContent: false,
       // As Node itself resolves packages.
       conditions: [],
-      plugins: [modulePlaces(metaInPlace), standInsPlugin, this.#packagesPlugin()],
+      plugins: [utf8Sources, modulePlaces(metaInPlace), standInsPlugin, this.#packagesPlugin()],
     });
     const { outputFiles, metafile } = await compiled((await this.#context).rebuild()).catch((error: unknown) => {
       this.#resolved.clear();

@@ -9,11 +9,11 @@ import type { Script } from "./classic-scripts.ts";
 import { browserOptions, type Compilation, type Mode } from "./compilation.ts";
 import { FastRefresh } from "./fast-refresh.ts";
 import { HeavyPackages } from "./heavy-packages.ts";
+import { inputGuard } from "./input-guard.ts";
 import { importLibraries, librariesUsed, SHARED_LIBRARIES } from "./libraries.ts";
 import { ownPackageAliases } from "./own-package.ts";
 import { attribute, type Page, textOf } from "./page.ts";
 import { scanScript } from "./script-source.ts";
-import { serverGuard } from "./server-guard.ts";
 import { styleElement } from "./styles.ts";
 
 function importMapKeys(page: Page): string[] {
@@ -110,7 +110,7 @@ export class ModuleBundle {
         sourcesContent: false,
         plugins: [
           this.#pagePlugin(mapped),
-          serverGuard(this.#project),
+          inputGuard(this.#project),
           ...plugins,
           importLibraries(SHARED_LIBRARIES),
           ...(this.#heavy ? [this.#heavy.plugin] : []),

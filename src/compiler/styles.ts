@@ -3,6 +3,7 @@ import type { BuildOptions } from "esbuild";
 import { STYLE_MARK } from "../rules/dev-marks.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
 import { browserOptions, type Compilation, isLocal } from "./compilation.ts";
+import { inputGuard } from "./input-guard.ts";
 import { attribute, attributesBut, type Element, textOf } from "./page.ts";
 
 export function styleElement(compilation: Compilation, id: string | number, css: string, attributes = ""): string {
@@ -17,7 +18,12 @@ async function bundleCss(
   const { root, plugins } = compilation.project;
   const options = browserOptions(root, compilation.mode);
   const result = await compiled(
-    esbuild.build({ ...options, ...input, outfile: options.outfile.replace(/js$/, "css"), plugins }),
+    esbuild.build({
+      ...options,
+      ...input,
+      outfile: options.outfile.replace(/js$/, "css"),
+      plugins: [inputGuard(compilation.project), ...plugins],
+    }),
   );
   compilation.addInputs(result.metafile);
   return result.outputFiles[0]?.text ?? "";

@@ -4,11 +4,13 @@ import { CompileError, compileError } from "../support/esbuild.ts";
 import { shownPath } from "../support/paths.ts";
 import { inlineAssets } from "./assets.ts";
 import { inlineClassicScripts, type Script } from "./classic-scripts.ts";
-import { Compilation, isLocal, MAX_FILE_BYTES, type Mode } from "./compilation.ts";
+import { Compilation, isLocal, type Mode } from "./compilation.ts";
 import { ensureHead } from "./head.ts";
+import { MAX_FILE_BYTES } from "./input-guard.ts";
 import type { Libraries } from "./libraries.ts";
 import { ModuleBundle } from "./module-bundle.ts";
 import { attribute, type Element, isInTemplate, isScript, Page } from "./page.ts";
+import { serverFileRefusal } from "./server-guard.ts";
 import { inlineStyles } from "./styles.ts";
 
 export interface CompiledWidget {
@@ -57,6 +59,8 @@ export class WidgetCompiler {
         `${label} is over the ${MAX_FILE_BYTES / 1e6} MB that a widget may be. Send large data in a tool's result.`,
       );
     }
+    const refusal = serverFileRefusal(this.#project, file);
+    if (refusal) throw new CompileError(`${refusal.cause} ${refusal.fix}`);
     const page = new Page(file, label);
     const compilation = new Compilation(this.#project, this.#mode, page);
     const scriptElements = page.elements.filter(isJavaScript);

@@ -5,6 +5,7 @@ import type { Plugin } from "esbuild";
 import { compiled, esbuild } from "../support/esbuild.ts";
 import { distPath } from "../support/package.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
+import { utf8Sources } from "../support/utf8-sources.ts";
 import { ScratchFolder } from "./cache.ts";
 import type { Config } from "./define-config.ts";
 
@@ -52,7 +53,7 @@ async function bundleAndImport(
       format: "esm",
       metafile: true,
       logLevel: "silent",
-      plugins: [installedPackages],
+      plugins: [utf8Sources, installedPackages],
       define: {
         "import.meta.url": JSON.stringify(pathToFileURL(file).href),
         "import.meta.dirname": JSON.stringify(root),

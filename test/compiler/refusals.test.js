@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { compiledProject, PNG } from "./support.js";
-
-const inModule = (code) => `<script type="module">\n${code}</script>`;
+import { compiledProject, inModule, PNG } from "./support.js";
 
 const CASES = {
   image: [
@@ -14,7 +12,7 @@ const CASES = {
     "\n<style>p { background: url(gone.png) }</style>",
     /Could not resolve "gone\.png"[\s\S]*widgets\/css-url\.html:2:/,
   ],
-  secret: ['<img src="../.env">', /Cannot inline "\.\.\/\.env": its type is unknown/],
+  unknown: ['<img src="_notes">', /Cannot inline "_notes": its type is unknown/],
   frame: ['<iframe src="other.html"></iframe>', /Cannot inline "other\.html" into <iframe>/],
   package: [
     inModule('import "not-installed";'),
@@ -44,7 +42,7 @@ const CASES = {
 
 const app = compiledProject({
   ...Object.fromEntries(Object.entries(CASES).map(([name, [source]]) => [`widgets/${name}.html`, source])),
-  ".env": "KEY=1",
+  "widgets/_notes": "text",
   "widgets/Logo.PNG": PNG,
   "widgets/_huge.png": Buffer.alloc(20_000_001),
   "widgets/_lib.ts": 'import { key } from "../src/settings.ts"; console.log(key);',

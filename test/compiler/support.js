@@ -10,6 +10,8 @@ export const PNG = Buffer.from(
   "base64",
 );
 
+export const inModule = (code) => `<script type="module">\n${code}</script>`;
+
 /** Serves the files with widgets as a build has them. */
 export function compiledProject(files) {
   const served = { project: createProject({ "src/server.ts": serverSource(""), ...files }) };

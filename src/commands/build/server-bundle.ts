@@ -9,6 +9,7 @@ import type { Project } from "../../project/project.ts";
 import { compiled, esbuild } from "../../support/esbuild.ts";
 import { distPath, packageRoot } from "../../support/package.ts";
 import { isInPackage, shownPath } from "../../support/paths.ts";
+import { utf8Sources } from "../../support/utf8-sources.ts";
 import { pathInDist } from "./contents/contents.ts";
 import { manifestIn, packageHolding, packageNamed } from "./contents/installed.ts";
 import type { OwnCode } from "./contents/own-code.ts";
@@ -118,6 +119,7 @@ function runEsbuild(request: BundleRequest, leftOut: Map<string, string>, plugin
     loader: { ".node": "empty" },
     external: [...project.external, ...leftOut.keys(), ...(options.external ?? [])],
     plugins: [
+      utf8Sources,
       appPlugin(project, recipe.sdkShims),
       modulePlaces((file) => builtMeta(project, file)),
       ...plugins,
