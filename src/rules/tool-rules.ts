@@ -74,7 +74,9 @@ export function* toolMistakes(tool: WireTool, widgetUris: string[]): Generator<M
 }
 
 export function unlistableTools(cause: string): Mistake {
-  const fix = 'Give each tool an input schema that JSON Schema can express, with type "object" at the top.';
+  const fix = /\bDate\b/.test(cause)
+    ? "JSON has no dates. Use z.iso.datetime() or z.iso.date(), and convert in the handler."
+    : 'Give each tool an input schema that JSON Schema can express, with type "object" at the top.';
   return { rule: "unlistable-tools", cause, fix };
 }
 

@@ -5,6 +5,7 @@ import { resourceUriOf, unlistableTools, type WireTool } from "../rules/tool-rul
 import { validateSurface } from "../rules/validate.ts";
 import { validateDefinition } from "./definition-rules.ts";
 import type { Runtime } from "./runtime.ts";
+import { schemaFaults } from "./schema-faults.ts";
 import { registeredResource } from "./sdk-internals.ts";
 
 export interface Inspection {
@@ -69,7 +70,8 @@ export async function inspect(runtime: Runtime): Promise<Inspection> {
   ];
   if (toolList?.error) {
     const mistake = unlistableTools(`tools/list fails: ${toolList.error.message}.`);
-    findings.push(...about("app", definition?.name ?? "server", [mistake]));
+    const faults = schemaFaults(server);
+    findings.push(...(faults.length > 0 ? faults : about("app", definition?.name ?? "server", [mistake])));
   }
   const lists = {
     tools: JSON.stringify(tools),

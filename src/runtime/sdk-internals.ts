@@ -14,6 +14,7 @@ type Callback = (...args: unknown[]) => unknown;
 
 interface RegisteredTool {
   _meta?: Record<string, unknown>;
+  inputSchema?: object;
   outputSchema?: object;
   /** What v2 lists for it. */
   outputSchemaJson?: Record<string, unknown>;
@@ -48,6 +49,10 @@ export function intercept<Answer>(server: McpServer, method: string, middleware:
 export function registeredTool(server: McpServer, name: string): RegisteredTool | undefined {
   const tools = internals(server)._registeredTools;
   return Object.hasOwn(tools, name) ? tools[name] : undefined;
+}
+
+export function registeredTools(server: McpServer): [string, RegisteredTool][] {
+  return Object.entries(internals(server)._registeredTools);
 }
 
 /** The JSON Schema that clients hold for a tool's structured content. */

@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { buildAlone, callText, serverSource } from "../support/apps.js";
 import { connect } from "../support/clients.js";
-import { mcpApp, run, startBuilt } from "../support/process.js";
+import { mcpApp, run, startBuilt, startDev } from "../support/process.js";
 import { createProject } from "../support/project.js";
 
 const TOOL = '{ name: "a", handler: () => text("") }';
@@ -47,7 +47,17 @@ test("a port that another program holds is named as the cause", async () => {
   const top = `import { createServer } from "node:net"; import { once } from "node:events";
     await once(createServer().listen(${holder.address().port}, "127.0.0.1"), "listening");`;
   const { stderr } = await build(createProject({ "src/server.ts": serverSource(TOOL, "", top) }));
-  expect(stderr).toMatch(/EADDRINUSE[\s\S]*If that is mcp-app dev, stop it/);
+  expect(stderr).toMatch(/EADDRINUSE[\s\S]*Another program holds a port/);
+});
+
+test("a running dev that holds the app's lock is named as the cause", async () => {
+  const top =
+    'import { mkdirSync } from "node:fs"; try { mkdirSync(process.env.LOCK); } catch { throw new Error("database is locked"); }';
+  const project = createProject({ "src/server.ts": serverSource(TOOL, "", top) });
+  project.write(".env", `LOCK="${project.path("lock")}"`);
+  await callText(await connect((await startDev(project.root)).url), "a");
+  const { code, stderr } = await build(project);
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/is locked[\s\S]*mcp-app dev is running.*\sStop it/)]);
 });
 
 test("a warning is printed, and doesn't stop the build", async () => {
@@ -59,6 +69,14 @@ test("a warning is printed, and doesn't stop the build", async () => {
 test.each([
   [{ "mcp-app.config.ts": 'export default { rules: { "unkown-key": "off" } };' }, /Did you mean "unknown-key"/],
   [{ "widgets/a.html": "\uFEFF\r\n" }, /widgets\/a\.html is empty/],
+  [
+    {
+      "src/server.ts": serverSource(
+        '{ name: "book", inputSchema: z.object({ stay: z.object({ from: z.coerce.date() }) }), handler: () => text("") }',
+      ),
+    },
+    /tool book: .*"stay\.from".*z\.iso\.datetime\(\)/,
+  ],
 ])("%j is refused", async (files, message) => {
   const { code, stderr } = await build(createProject({ "src/server.ts": serverSource(TOOL), ...files }));
   expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);

@@ -4,7 +4,7 @@ import type { DataFiles } from "./contents/data-files.ts";
 import type { ProvingGround, Trial } from "./proving-ground.ts";
 import type { ServerBundle } from "./server-bundle.ts";
 import type { Deployable } from "./targets/target.ts";
-import { judgeFindings, WAY_OUT } from "./validate.ts";
+import { devNote, judgeFindings, WAY_OUT } from "./validate.ts";
 
 export interface Subject {
   project: Project;
@@ -21,7 +21,7 @@ const OWN_DATA = /database|sqlite|\.env'/i;
 
 function adviceFor(cause: string): string {
   if (IN_USE.test(cause))
-    return "Another program holds a port or a lock that it needs. If that is mcp-app dev, stop it, or build with --no-validate.";
+    return "Another program holds a port or a lock that it needs. Stop that, or build with --no-validate.";
   if (MISSING_PACKAGE.test(cause))
     return `It was started with only what dist holds. If it loads a package by a computed name, add that to "external" in mcp-app.config.ts.\n${WAY_OUT}`;
   if (MISSING_FILE.test(cause))
@@ -45,11 +45,12 @@ export async function prove(ground: ProvingGround, { project, deployable, data, 
   const trial: Trial = triesProject ? await ground.startInProject() : alone;
   if (trial.outcome === "failed") {
     const cause = await explain(trial.cause);
-    throw new UserError(`The server doesn't start: ${cause}\n${adviceFor(cause)}`.trim());
+    const advice = (IN_USE.test(cause) && devNote(project)) || `\n${adviceFor(cause)}`;
+    throw new UserError(`The server doesn't start: ${cause}${advice}`.trim());
   }
   judgeFindings(project, trial.inspection);
   if (trial.thrown) {
-    const advice = IN_USE.test(trial.thrown) ? "\nAnother program, such as mcp-app dev, holds that port or lock." : "";
+    const advice = IN_USE.test(trial.thrown) ? devNote(project) : "";
     console.warn(`Warning: as it started, nothing caught this: ${await explain(trial.thrown)}${advice}`);
   }
 

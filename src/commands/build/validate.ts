@@ -4,6 +4,7 @@ import { tidyStack } from "../../dev/upstream/stacks.ts";
 import type { WorkerProcess } from "../../dev/upstream/worker-process.ts";
 import type { WidgetDocument } from "../../dev/widget-store.ts";
 import type { Project } from "../../project/project.ts";
+import { runningDevNote } from "../../project/running-dev.ts";
 import { findWidgets } from "../../project/widget-files.ts";
 import { formatFinding } from "../../rules/finding.ts";
 import type { Inspection } from "../../runtime/inspect.ts";
@@ -12,6 +13,11 @@ import { LOAD_SECONDS } from "./proving-ground.ts";
 
 export const WAY_OUT =
   "The build loads the server to look for mistakes. If it cannot load here, build with --no-validate.";
+
+/** Lines that name a running dev as what may keep the server from starting. Without one, "". */
+export function devNote({ root }: Project): string {
+  return runningDevNote(root, () => "Stop it, or build with --no-validate.");
+}
 
 /** Prints the warnings, and throws on any mistake that hosts would ignore in silence. */
 export function judgeFindings(project: Project, inspection: Inspection): void {
@@ -48,7 +54,8 @@ export async function validateApp(
   const inspection = start.outcome === "started" ? await start.copy.app?.inspect() : undefined;
   if (!inspection) {
     const cause = start.outcome === "failed" ? start.cause : tidyStack(thrown || (await worker.exited), project.root);
-    throw new UserError(`The server doesn't start: ${cause}${/^\w*Error/.test(cause) ? `\n${WAY_OUT}` : ""}`);
+    const advice = /^\w*Error/.test(cause) ? devNote(project) || `\n${WAY_OUT}` : "";
+    throw new UserError(`The server doesn't start: ${cause}${advice}`);
   }
 
   judgeFindings(project, inspection);
