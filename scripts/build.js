@@ -52,7 +52,11 @@ const results = await Promise.all([
     ...common,
     external: [...external, "react"],
     outdir: "dist/widget",
-    entryPoints: { index: "src/client/widget/index.ts", react: "src/client/react/index.ts" },
+    entryPoints: {
+      index: "src/client/widget/index.ts",
+      react: "src/client/react/index.ts",
+      openai: "src/client/openai/index.ts",
+    },
   }),
   build({
     ...common,

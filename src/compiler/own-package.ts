@@ -7,5 +7,9 @@ import { foldersUpFrom } from "../support/paths.ts";
 export function ownPackageAliases(root: string): Record<string, string> {
   const isInstalled = foldersUpFrom(root).some((folder) => existsSync(join(folder, "node_modules/create-mcp-app")));
   if (isInstalled) return {};
-  return { "create-mcp-app/widget": distPath("widget/index.js"), "create-mcp-app/react": distPath("widget/react.js") };
+  return {
+    "create-mcp-app/widget": distPath("widget/index.js"),
+    "create-mcp-app/react": distPath("widget/react.js"),
+    "create-mcp-app/openai": distPath("widget/openai.js"),
+  };
 }

@@ -4,6 +4,7 @@ import { webUrl } from "./csp.ts";
 import type { Mistake } from "./finding.ts";
 import type { Feature } from "./hosts/features.ts";
 import { verdictOn } from "./hosts/verdict.ts";
+import { lacksAdapter } from "./openai-rules.ts";
 import { cspViolation, relativeUrl } from "./url-rules.ts";
 import { diagnose } from "./view-rules.ts";
 
@@ -47,7 +48,7 @@ const PAGE_RULES = {
   "csp-violation": ({ directive, blocked }: { directive: string; blocked: string }) => cspViolation(directive, blocked),
   "relative-url": ({ url }: { url: string }) => relativeUrl(url),
   // The dev shell alone reports this. It completes the handshake for a widget that doesn't, to stay reloadable.
-  "no-handshake": (_nothing: object) => diagnose.noHandshake(false),
+  "no-handshake": ({ openai }: { openai?: boolean }) => (openai ? lacksAdapter() : diagnose.noHandshake(false)),
   "late-handler": (_nothing: object) => ({
     severity: "warning",
     cause:

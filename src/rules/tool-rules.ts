@@ -80,6 +80,16 @@ export function unlistableTools(cause: string): Mistake {
   return { rule: "unlistable-tools", cause, fix };
 }
 
+export function unlistedSchema(key: "inputSchema" | "outputSchema"): Mistake {
+  return {
+    rule: "unlisted-schema",
+    severity: "warning",
+    cause: `It enforces an ${key} that it doesn't list, so a model can't know what it ${key === "inputSchema" ? "takes" : "gives"}.`,
+    fix: "Make the top of the schema a plain z.object(), and move a union, transform or refinement into its properties. Version 1 of the MCP SDK lists nothing else.",
+    mentions: [key],
+  };
+}
+
 /** For a widget tool's result: the model, and hosts without apps, see nothing but `content`. */
 export function* contentMistakes(result: { content?: unknown }): Generator<Mistake> {
   const blocks: { type?: string; text?: string }[] = Array.isArray(result.content) ? result.content : [];

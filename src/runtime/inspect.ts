@@ -1,12 +1,12 @@
 import { InMemoryTransport, type McpServer } from "@modelcontextprotocol/server";
 import { about, type Finding } from "../rules/finding.ts";
 import type { WireResource } from "../rules/resource-rules.ts";
-import { resourceUriOf, unlistableTools, type WireTool } from "../rules/tool-rules.ts";
+import { resourceUriOf, unlistableTools, unlistedSchema, type WireTool } from "../rules/tool-rules.ts";
 import { validateSurface } from "../rules/validate.ts";
 import { validateDefinition } from "./definition-rules.ts";
 import type { Runtime } from "./runtime.ts";
 import { schemaFaults } from "./schema-faults.ts";
-import { registeredResource } from "./sdk-internals.ts";
+import { registeredResource, unlistedSchemas } from "./sdk-internals.ts";
 
 export interface Inspection {
   findings: Finding[];
@@ -67,6 +67,7 @@ export async function inspect(runtime: Runtime): Promise<Inspection> {
   const findings = [
     ...(definition ? validateDefinition(definition, runtime.widgets.names()) : []),
     ...validateSurface({ tools, resources, contents }),
+    ...tools.flatMap(({ name }) => about("tool", name, unlistedSchemas(server, name).map(unlistedSchema))),
   ];
   if (toolList?.error) {
     const mistake = unlistableTools(`tools/list fails: ${toolList.error.message}.`);

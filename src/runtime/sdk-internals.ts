@@ -79,6 +79,13 @@ export async function listedOutputSchema(
   return listed?.tools.find((entry) => entry.name === name)?.outputSchema;
 }
 
+/** The schemas of a tool that 1.x enforces and yet leaves out of its list, as they are not plain objects. */
+export function unlistedSchemas(server: McpServer, name: string): ("inputSchema" | "outputSchema")[] {
+  const tool = registeredTool(server, name);
+  if (!tool || tool.executor) return [];
+  return (["inputSchema", "outputSchema"] as const).filter((key) => tool[key] && !("shape" in tool[key]));
+}
+
 export function registeredResource(server: McpServer, uri: string): RegisteredResource | undefined {
   const resources = internals(server)._registeredResources;
   return Object.hasOwn(resources, uri) ? resources[uri] : undefined;

@@ -28,6 +28,11 @@ test("the directory's rules apply only when asked for", async () => {
   for (const [, broken] of directoryProtocolCases) expect(summary(await checkFixture(broken))).toEqual([]);
 });
 
+test("a name that is too long for some hosts is an error in the directory", async () => {
+  const report = await checkFixture({ tool: { name: "a".repeat(65) } }, { directory: true });
+  expect(summary(report)).toEqual(["error directory-tool-name", "warning tool-name"]);
+});
+
 test("no document, however broken, makes the check throw", async () => {
   const pieces =
     `<script>|</script>|<style>|</style>|<img src="|<img srcset="|<base href="|<p style="|<svg>|<template>|">|{|}|(|)|'|\\|\`|/*
@@ -73,6 +78,8 @@ describe("the list of rules", () => {
       "sandbox-unreachable",
       "unsafe-setting",
       "unsupported-feature",
+      "unlisted-schema",
+      "directory-tool-name",
     ];
     expect(sorted([...cases.map(([expected]) => expected.split(" ")[1]), ...elsewhere])).toEqual(sorted(RULE_IDS));
   });

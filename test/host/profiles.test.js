@@ -17,8 +17,8 @@ test.each(PROFILE_NAMES)("a widget finds in the %s profile what the facts say", 
   const view = await open("probe", { host });
   await view.page.context().route(/\.invalid\//, (route) => route.abort());
   const found = await view.frame.evaluate((uri) => runProbe(uri), view.widget.uri);
-  // What a host doesn't offer is still answered, and no profile provides window.openai.
-  const expected = Object.entries({ ...PROFILES[host].support, windowOpenai: "no" })
+  // What a host doesn't offer is still answered.
+  const expected = Object.entries(PROFILES[host].support)
     .filter(([feature]) => feature in found)
     .map(([feature, support]) => [feature, support.replace("not-offered", "unannounced")]);
   expect(found).toEqual(Object.fromEntries(expected));

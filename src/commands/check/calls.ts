@@ -7,7 +7,7 @@ import { about, type Mistake } from "../../rules/finding.ts";
 import { diagnoseResult } from "../../rules/result-rules.ts";
 import { validatorOf } from "../../rules/schema-rules.ts";
 import { suggest } from "../../rules/suggest.ts";
-import { contentMistakes, isVisibleTo, resourceUriOf } from "../../rules/tool-rules.ts";
+import { contentMistakes, isVisibleTo, resourceUriOf, unlistedSchema } from "../../rules/tool-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { AppSession } from "../../testing/app-session.ts";
 import type { Collector } from "./report.ts";
@@ -84,7 +84,13 @@ export function planPlays(root: string | undefined, surface: Surface, found: Col
 }
 
 function* resultMistakes({ tool, label, result: fixed }: Play, result: CallToolResult): Generator<Mistake> {
-  if (result.isError && !fixed) {
+  // All that shows of it from outside: the tool lists no arguments, and the SDK refuses a call for want of them.
+  const listsNothing =
+    Object.keys(tool.inputSchema).length === 2 && JSON.stringify(tool.inputSchema.properties) === "{}";
+  const isRefused = result.isError && !fixed;
+  if (isRefused && listsNothing && /Input validation error/.test(textOf(result.content)))
+    yield unlistedSchema("inputSchema");
+  else if (isRefused) {
     yield {
       rule: "call-failed",
       severity: "warning",

@@ -1,6 +1,7 @@
 // The document that dev serves under a widget's URI. It runs the real widget in a nested frame and replaces it on
 // each save, talking to dev through the host's bridge: the one channel that no CSP, cache or proxy closes.
 import type { PollReply, Report, ShellState } from "../../rules/live-protocol.ts";
+import { lacksAdapter, reliesOnOpenAi } from "../../rules/openai-rules.ts";
 import { diagnose } from "../../rules/view-rules.ts";
 import { becomeWidget } from "./become-widget.ts";
 import { BridgeChannel } from "./bridge-channel.ts";
@@ -96,9 +97,10 @@ const stage = new Stage(state.widget, {
   onRecovery: () => notify("stall", undefined),
   onStall(error) {
     if (state.error && stage.version === state.widget) return;
-    const { cause, fix } = diagnose.noHandshake(false);
+    const openai = reliesOnOpenAi(stage.version.page);
+    const { cause, fix } = openai ? lacksAdapter() : diagnose.noHandshake(false);
     notify("stall", { title: cause, text: error ? `${error}\n\n${fix}` : fix });
-    report({ kind: "no-handshake" });
+    report({ kind: "no-handshake", openai });
     void connectForWidget();
   },
 });

@@ -1,4 +1,5 @@
 // The first script of each widget that our host shows.
+import { provideOpenAi } from "../probe/provide-openai.ts";
 import { watchPage } from "../probe/watch-page.ts";
 import type { ProbeMessage, ProbeReport } from "./sandbox-messages.ts";
 
@@ -10,5 +11,7 @@ function report(mcpAppReport: ProbeReport): void {
 
 window.__mcpAppReport = report;
 watchPage(report);
+const opening = frameElement?.getAttribute("data-openai");
+if (opening) provideOpenAi(JSON.parse(opening));
 addEventListener("load", () => report({ kind: "loaded" }));
 document.currentScript?.remove();

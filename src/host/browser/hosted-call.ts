@@ -67,6 +67,7 @@ export class HostedCall {
         viewState: this.#plan.viewState ?? null,
         displayMode: this.#plan.displayMode,
         handover: this.#plan.handover,
+        knownOfCall: () => this.#call.known(),
         // Sending fails once the widget has closed, and then there is no one left to tell.
         onConnected: () => void this.#call.deliverTo(view).catch(() => {}),
         onTeardownRequest: () => void this.teardown(),

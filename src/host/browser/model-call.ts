@@ -27,6 +27,7 @@ export class ModelCall {
   readonly #outcome: Promise<Outcome>;
   #view?: WidgetView;
   #hasInput = false;
+  #result?: CallToolResult;
 
   /** Streamed input waits for `firstView`, which settles when the widget has connected or failed to. */
   constructor(host: Environment, plan: ModelPlan, firstView: Promise<void>) {
@@ -38,6 +39,13 @@ export class ModelCall {
   async cancel(): Promise<void> {
     this.#ended.abort();
     await this.#outcome;
+  }
+
+  /** What a widget that is mounted now could be told at once. */
+  known(): { input?: Arguments; result?: CallToolResult } {
+    if (!this.#hasInput || hasFault(this.#host, "drop-result")) return {};
+    const result = this.#result && distortResult(this.#result, activeFaults(this.#host.settings()));
+    return { input: this.#plan.arguments, result };
   }
 
   async deliverTo(view: WidgetView): Promise<void> {
@@ -64,6 +72,7 @@ export class ModelCall {
     const started = performance.now();
     const { result, error, cancelled }: Outcome = this.#hasInput ? await this.#call() : { cancelled: true };
     const milliseconds = performance.now() - started;
+    this.#result = result;
     this.#ended.abort();
     for (const found of result ? diagnoseResult(tool, result) : []) {
       reportProblem(this.#host, { kind: "tool", name: tool.name }, found);

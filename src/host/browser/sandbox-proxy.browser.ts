@@ -13,10 +13,11 @@ function matchTheme(theme: unknown): void {
   if (typeof theme === "string") document.documentElement.style.colorScheme = theme;
 }
 
-function show({ html, sandbox }: { html: string; sandbox: string }): void {
+function show({ html, sandbox, openai }: { html: string; sandbox: string; openai?: object }): void {
   view = document.createElement("iframe");
   view.title = "Widget";
   view.sandbox.value = sandbox;
+  if (openai) view.dataset.openai = JSON.stringify(openai);
   document.body.append(view);
   // The probe follows the doctype on the same line, which keeps the rendering mode and the line numbers.
   const prologue = PROLOGUE.exec(html)?.[0] ?? "";

@@ -4,7 +4,7 @@ import type { Mistake } from "../../rules/finding.ts";
 import { REQUEST_FEATURES } from "../../rules/hosts/features.ts";
 import { diagnose } from "../../rules/view-rules.ts";
 import { isLiveRequest } from "../tools.ts";
-import type { ProbeReport } from "./sandbox-messages.ts";
+import { OPENAI_ID, type ProbeReport } from "./sandbox-messages.ts";
 import { type Reply, type TrafficListener, trace } from "./traffic.ts";
 
 /** The way to a widget's window. */
@@ -74,7 +74,7 @@ export class WidgetTransport implements Transport {
       if (message.method === "ui/initialize") this.sawInitialize = true;
       else if (message.method === "ui/notifications/initialized") this.#sawInitialized = true;
       else if ("id" in message && message.method !== "ping" && !this.#sawInitialized) {
-        this.#listeners.onProblem(diagnose.earlyRequest(message.method));
+        if (!String(message.id).startsWith(OPENAI_ID)) this.#listeners.onProblem(diagnose.earlyRequest(message.method));
       }
     }
     this.#watch("widget", "host", message);

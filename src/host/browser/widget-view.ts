@@ -5,6 +5,7 @@ import type { Mistake } from "../../rules/finding.ts";
 import { PERMISSION_FEATURES } from "../../rules/hosts/features.ts";
 import { type HostProfile, offers, PROFILES } from "../../rules/hosts/profiles.ts";
 import { grantedCsp, grantedPermissions, sandboxFlags } from "../../rules/hosts/sandbox.ts";
+import { lacksAdapter, reliesOnOpenAi } from "../../rules/openai-rules.ts";
 import { diagnose } from "../../rules/view-rules.ts";
 import type { CallState, ViewState } from "../record.ts";
 import type { WidgetResource } from "../widget-resource.ts";
@@ -12,7 +13,7 @@ import type { Environment } from "./environment.ts";
 import { HOST_INFO, hostCapabilities, hostContext } from "./host-context.ts";
 import { createRequestGate } from "./request-gate.ts";
 import { createSandboxFrame, framePort, type Grants } from "./sandbox-frame.ts";
-import type { ProbeReport } from "./sandbox-messages.ts";
+import type { OpenAiOpening, ProbeReport } from "./sandbox-messages.ts";
 import { ViewHealth } from "./view-health.ts";
 import { ViewLayout } from "./view-layout.ts";
 import { forwardServerRequests, recordHostRequests } from "./view-requests.ts";
@@ -27,6 +28,7 @@ export interface ViewOptions {
   displayMode?: McpUiDisplayMode;
   /** What the last dev shell left for this one. Null asks it for the same; undefined asks nothing. */
   handover?: object | null;
+  knownOfCall(): Pick<OpenAiOpening, "input" | "result">;
   /** Called after each handshake, since a widget may connect more than once. */
   onConnected(): void;
   onTeardownRequest(): void;
@@ -124,7 +126,8 @@ export class WidgetView {
     bridge.onsandboxready = () => {
       this.#health.arrived("sandbox-unreachable");
       this.#expectHandshake({ loading: true });
-      void bridge.sendSandboxResourceReady({ html: options.resource.html, sandbox: sandboxFlags(profile), ...grants });
+      const extras = { ...grants, ...(offers(profile, "windowOpenai") && { openai: this.#openAiOpening() }) };
+      void bridge.sendSandboxResourceReady({ html: options.resource.html, sandbox: sandboxFlags(profile), ...extras });
     };
     bridge.oninitialized = () => {
       this.isConnected = true;
@@ -155,7 +158,15 @@ export class WidgetView {
   }
 
   #expectHandshake(page: { loading: boolean }): void {
-    this.#health.expect("no-handshake", () => this.#fail(diagnose.noHandshake(this.#transport.sawInitialize)), page);
+    const why = (): Mistake =>
+      reliesOnOpenAi(this.options.resource.html) ? lacksAdapter() : diagnose.noHandshake(this.#transport.sawInitialize);
+    this.#health.expect("no-handshake", () => this.#fail(why()), page);
+  }
+
+  #openAiOpening(): OpenAiOpening {
+    const { resource, viewState, knownOfCall } = this.options;
+    const hasOwnBridge = resource.html.includes("ui/initialize");
+    return { ...knownOfCall(), host: { ...this.#context(), viewState }, hasOwnBridge };
   }
 
   async #listAppTools(): Promise<void> {

@@ -90,7 +90,15 @@ export const protocolCases = [
     { tool: { annotations: { title: "Show" } } },
     { tool: { annotations: { readOnlyHint: false } } },
   ],
-  ["warning tool-name", { tool: { name: "show contacts" } }, { tool: { name: "contacts.show-all_2" } }],
+  ["warning tool-name", { tool: { name: "show contacts" } }, { tool: { name: "contacts_show-all_2" } }],
+  ["warning tool-name", { tool: { name: "orders.list" } }, { tool: { name: "orders_list" } }],
+  ["warning tool-name", { tool: { name: "a".repeat(65) } }, { tool: { name: "a".repeat(64) } }],
+  ["warning argument-name", input({ "ids[]": { type: "string" } }), input({ "page.size": { type: "string" } })],
+  [
+    "warning openai-only",
+    { tool: { _meta: { "openai/outputTemplate": URI } } },
+    { tool: { _meta: { "openai/outputTemplate": URI, ui: { resourceUri: URI } } } },
+  ],
   ["warning invalid-schema", input({ n: { type: "int" } }), input({ n: { type: "integer", format: "uint32" } })],
   [
     "error invalid-schema",
@@ -138,7 +146,6 @@ export const directoryProtocolCases = [
     { challenge: "Bearer" },
     { challenge: 'Bearer resource_metadata="https://example.com/.well-known/oauth-protected-resource"' },
   ],
-  ["error directory-tool-name", { tool: { name: "a".repeat(65) } }, { tool: { name: "a".repeat(64) } }],
   [
     "error directory-annotations",
     { tool: { annotations: { ...READ_ONLY, title: undefined } } },

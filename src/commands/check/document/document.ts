@@ -1,6 +1,7 @@
 import { attribute, type Element, isScript, textOf } from "../../../compiler/page.ts";
 import { cspDirectives } from "../../../rules/csp.ts";
 import type { Mistake } from "../../../rules/finding.ts";
+import { openAiMistakes } from "../../../rules/openai-rules.ts";
 import type { Reference } from "../../../rules/url-rules.ts";
 import { readBase, urlMistake } from "../../../rules/url-rules.ts";
 import { diagnose } from "../../../rules/view-rules.ts";
@@ -44,6 +45,7 @@ export async function documentMistakes({ html, meta }: Pick<Widget, "html" | "me
   }
   return [
     ...handshakeMistakes(html, scripts),
+    ...openAiMistakes(html),
     ...mistakes,
     ...references.flatMap((reference) => urlMistake(reference, policy, base) ?? []),
   ];

@@ -43,7 +43,7 @@ function write(page: string, bearings: Bearings | undefined): void {
   // This keeps the window, with the libraries in it, but drops its listeners.
   document.open();
   if (bearings) followBearings(bearings);
-  adoptHostGlobals();
+  adoptHostGlobals(page);
   watchPage((report) => send({ type: "report", report }));
   trackPageState();
   trackTouches();

@@ -1,4 +1,7 @@
 // Gives the nested page what it would have had as the host's own frame.
+import { GLOBALS_EVENT } from "../../../client/openai/translate.ts";
+import { handshakeForPage } from "../../../host/probe/stand-in-handshake.ts";
+import { reliesOnOpenAi } from "../../../rules/openai-rules.ts";
 import type { Bearings, HostLook } from "../frame-messages.ts";
 
 const shell = window.parent;
@@ -15,12 +18,21 @@ export function dispatchFromParent(data: unknown, origin: string): void {
   dispatchEvent(Object.defineProperty(event, "source", { value: parentStandIn }));
 }
 
+/** A page that has only the host's window.openai needs its events, and a handshake for the shell to pass on. */
+function followHostsOpenAi(page: string): void {
+  const relay = ({ detail }: CustomEventInit): boolean => dispatchEvent(new CustomEvent(GLOBALS_EVENT, { detail }));
+  shell.addEventListener(GLOBALS_EVENT, relay);
+  addEventListener("pagehide", () => shell.removeEventListener(GLOBALS_EVENT, relay));
+  if (reliesOnOpenAi(page) && !("ExtApps" in window)) addEventListener("DOMContentLoaded", handshakeForPage);
+}
+
 /** Such as ChatGPT's `openai`. */
-export function adoptHostGlobals(): void {
+export function adoptHostGlobals(page: string): void {
   // An origin of "null" may not look into the shell.
   if (origin === "null") return;
   for (const name of Object.keys(shell).filter((key) => !(key in window) && !/^\d+$/.test(key)))
     Reflect.set(window, name, Reflect.get(shell, name));
+  if ("openai" in shell) followHostsOpenAi(page);
 }
 
 const hostStyle = document.createElement("style");

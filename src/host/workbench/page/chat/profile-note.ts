@@ -12,9 +12,8 @@ const OPENINGS: [Support, string][] = [
 /** How a profile differs from the strict host. */
 export function describeProfile({ label, asOf, support, maxHeight }: HostProfile): string {
   if (!asOf) return "";
-  // That one is on record, but our host doesn't provide it.
-  const emulated = (Object.keys(FEATURES) as Feature[]).filter((feature) => feature !== "windowOpenai");
-  const differing = emulated.filter((feature) => support[feature] !== FEATURES[feature].strict);
+  const features = Object.keys(FEATURES) as Feature[];
+  const differing = features.filter((feature) => support[feature] !== FEATURES[feature].strict);
   const differences = OPENINGS.flatMap(([value, opening]) => {
     const labels = differing.filter((feature) => support[feature] === value).map((feature) => FEATURES[feature].label);
     return labels.length > 0 ? `${opening} ${listed(labels)}.` : [];

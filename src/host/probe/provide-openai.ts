@@ -1,0 +1,66 @@
+// window.openai for the profiles that have it. It shares the frame's messages with any bridge of the widget's own.
+import { createOpenAi, type HostNews, type OpenAiBridge, STATE_KEY } from "../../client/openai/translate.ts";
+import type { OpenAi } from "../../client/openai/types.ts";
+import { OPENAI_ID, type OpenAiOpening } from "../browser/sandbox-messages.ts";
+import { handshakeForPage } from "./stand-in-handshake.ts";
+
+type Settle = (reply: { result: never; error?: { message: string } }) => void;
+
+const proxy = parent;
+
+function createBridge(): OpenAiBridge {
+  const waiting = new Map<unknown, Settle>();
+  let count = 0;
+  const notify = async (method: string, params = {}): Promise<void> =>
+    proxy.postMessage({ jsonrpc: "2.0", method, params }, "*");
+  const request = (method: string, params: object): Promise<never> =>
+    new Promise((resolve, reject) => {
+      const id = `${OPENAI_ID}${++count}`;
+      waiting.set(id, ({ result, error }) => (error ? reject(new Error(error.message)) : resolve(result)));
+      proxy.postMessage({ jsonrpc: "2.0", id, method, params: JSON.parse(JSON.stringify(params)) }, "*");
+    });
+  addEventListener("message", (event) => {
+    const settle = waiting.get(event.data?.id);
+    if (!settle) return;
+    event.stopImmediatePropagation();
+    waiting.delete(event.data.id);
+    settle(event.data);
+  });
+  return {
+    callServerTool: (params) => request("tools/call", params),
+    sendMessage: (params) => request("ui/message", params),
+    openLink: (params) => request("ui/open-link", params),
+    requestDisplayMode: (params) => request("ui/request-display-mode", params),
+    requestTeardown: () => notify("ui/notifications/request-teardown"),
+    sendSizeChanged: (params) => notify("ui/notifications/size-changed", params),
+    keepState: (state) => request("ui/set-view-state", { state: { [STATE_KEY]: state } }),
+    tellModel: (text) => request("ui/update-model-context", { content: [{ type: "text", text }] }),
+  };
+}
+
+export function provideOpenAi({ hasOwnBridge, ...opening }: OpenAiOpening): void {
+  const { openai, follow } = createOpenAi(createBridge());
+  const news: HostNews = opening;
+  follow(news);
+  addEventListener("message", ({ source, data }) => {
+    if (source !== proxy) return;
+    if (data?.result?.hostContext) Object.assign(news.host, data.result.hostContext);
+    if (data?.method === "ui/notifications/host-context-changed") Object.assign(news.host, data.params);
+    if (data?.method === "ui/notifications/tool-input") news.input = data.params.arguments;
+    if (data?.method === "ui/notifications/tool-result") news.result = data.params;
+    follow(news);
+  });
+
+  const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+  let isConnecting = hasOwnBridge;
+  Object.defineProperty(window, "openai", {
+    configurable: true,
+    enumerable: true,
+    get(): OpenAi {
+      if (!isConnecting) void parsed.then(handshakeForPage);
+      isConnecting = true;
+      return openai;
+    },
+    set: (value: unknown) => Object.defineProperty(window, "openai", { value, writable: true }),
+  });
+}
