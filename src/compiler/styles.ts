@@ -3,12 +3,15 @@ import type { BuildOptions } from "esbuild";
 import { STYLE_MARK } from "../rules/dev-marks.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
 import { browserOptions, type Compilation, isLocal } from "./compilation.ts";
+import { packFonts } from "./fonts.ts";
 import { inputGuard } from "./input-guard.ts";
 import { attribute, attributesBut, type Element, textOf } from "./page.ts";
+import { pageScript } from "./page-script.ts";
 
 export function styleElement(compilation: Compilation, id: string | number, css: string, attributes = ""): string {
   const mark = compilation.mode === "live" ? ` ${STYLE_MARK}="${id}"` : "";
-  return `<style${mark}${attributes}>${css}</style>`;
+  const packed = packFonts(css);
+  return `<style${mark}${attributes}>${packed ?? css}</style>${packed ? pageScript("load-fonts") : ""}`;
 }
 
 async function bundleCss(

@@ -60,7 +60,7 @@ const PAGE_RULES = {
   "blocked-form": sandboxed(
     "forms",
     "A form's submission was blocked, and its submit event never fired",
-    'Handle the click of a type="button" button, and the Enter key, instead of submit.',
+    'Call connectWidget(), which fires the event in every host, and preventDefault() in your handler. Or handle the click of a type="button" button, and the Enter key.',
   ),
   "blocked-download": sandboxed(
     "downloadLinks",

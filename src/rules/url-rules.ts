@@ -42,7 +42,7 @@ function cspFix(directive: string, blocked: string): string {
     return "No csp entry allows eval or new Function. Use a build of the library that avoids them.";
   if (blocked === "wasm-eval") return "No csp entry allows WebAssembly. Run that work in a tool on the server.";
   if (directive.startsWith("font"))
-    return "No csp entry allows data: fonts. Use the host's fonts, or a font URL in resourceDomains.";
+    return "No csp entry allows data: fonts. Declare the font in a stylesheet that mcp-app compiles, make a FontFace from its bytes, or use a font URL in resourceDomains.";
   if (directive.startsWith("worker"))
     return "No csp entry allows workers. Run that code in the page, or in a tool on the server.";
   if (blocked.startsWith("blob")) return "No csp entry allows blob: URLs. Use a data: URL.";

@@ -1,6 +1,7 @@
 import { App } from "@modelcontextprotocol/ext-apps";
 import { type Actions, createActions } from "./actions.ts";
 import { followCall } from "./follow-call.ts";
+import { submitForms } from "./forms.ts";
 import { applyHostStyle } from "./host-style.ts";
 import { routeLinks } from "./links.ts";
 import { watchForNewerCopy } from "./newer-copy.ts";
@@ -62,6 +63,7 @@ function createWidget(options: WidgetOptions): Widget {
   const viewState = keepViewState(app, store, connected);
   const actions = createActions(app, store, connected);
   routeLinks(actions.openLink);
+  submitForms();
 
   return {
     ...actions,

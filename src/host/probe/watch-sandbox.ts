@@ -14,7 +14,7 @@ function spyOn<Owner extends object>(owner: Owner, name: keyof Owner, spy: (self
 }
 
 /** Calls back once the page has had its chance to handle the event, unless it prevented the default. */
-function onUnhandled<Type extends "click" | "keydown">(
+function onUnhandled<Type extends "click" | "keypress">(
   type: Type,
   listener: (event: WindowEventMap[Type], target: Element) => void,
 ) {
@@ -66,7 +66,7 @@ function watchForms(blocked: Blocked): void {
     const button = target.closest<HTMLButtonElement>("button, input");
     if (button?.type === "submit") check(button.form, "a submit button");
   });
-  onUnhandled("keydown", ({ key }, target) => {
+  onUnhandled("keypress", ({ key }, target) => {
     const form = key === "Enter" && target instanceof HTMLInputElement ? target.form : null;
     // With a submit button, Enter clicks it. With several fields and none, Enter does nothing anywhere.
     const hasButton = form?.querySelector("button:not([type]), [type=submit]");
