@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { buildAlone, callText, serverSource } from "../support/apps.js";
@@ -73,6 +73,7 @@ describe("files", () => {
          export const save = () => fs.writeFileSync("state.json", readFileSync("state.json"));`,
       ),
     });
+    symlinkSync(project.path(".env"), project.path("assets/settings.txt"));
     const { code, output } = await build(project);
     expect(code, output).toBe(0);
     expect(shipped(project)).toEqual(["assets/logo.svg", "store/.keep"]);
@@ -141,7 +142,9 @@ describe("packages", () => {
     "node_modules/plain/index.js": `// Give it __dirname.
       import { createRequire } from "node:module"; const require = createRequire(import.meta.url);
       export default require("node:path").sep;`,
-    "src/server.ts": probing("outer + plain", 'import outer from "outer"; import plain from "plain";'),
+    "node_modules/tidy/package.json": manifest("tidy", "1.0.0"),
+    "node_modules/tidy/index.js": "globalThis.tidy = (error) => error.stack.replaceAll(__dirname, '');",
+    "src/server.ts": probing("outer + plain", 'import "tidy"; import outer from "outer"; import plain from "plain";'),
   };
 
   test("one that needs its own files is pinned under the name that the project imports", async () => {
@@ -161,6 +164,20 @@ describe("packages", () => {
     const { code, stderr } = await build(project);
     expect([code, stderr]).toEqual([1, expect.stringMatching(/Cannot find module 'inner'[\s\S]*"external"/)]);
     expect(existsSync(project.path("dist"))).toBe(false);
+  });
+
+  test("the fetch target warns of one that it must bundle, and refuses one with a native module", async () => {
+    const project = createProject(PACKAGES);
+    const buildForFetch = () => build(project, "--target", "fetch", "--no-validate");
+    expect(await buildForFetch()).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("outer reads its own files"),
+    });
+    project.write("node_modules/inner/linux.node", "binary");
+    expect(await buildForFetch()).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("outer loads a native module"),
+    });
   });
 
   test("a desktop bundle holds them", async () => {

@@ -80,6 +80,10 @@ export function warnings(outcome: Outcome, kept: string[]): string[] {
       (name) => `dist/${name} isn't as a build wrote it, so it was left as it is. Delete it to get a new one.`,
     ),
     ...linked.map((line) => `dist/package.json has ${line}, which an install elsewhere may not find.`),
+    ...[...outcome.deployable.bundle.doubtful].map(
+      ([name, reason]) =>
+        `${name} ${reason}, which this target doesn't ship. Try the tools that use it. If they work, add it to "bundle" in mcp-app.config.ts.`,
+    ),
     ...dockerfileWarnings(outcome),
     ...movedPathWarnings(outcome),
   ];

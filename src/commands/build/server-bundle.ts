@@ -45,6 +45,8 @@ export interface ServerBundle {
   exports: string[];
   /** The packages that it leaves to an install, each with the reason. */
   leftOut: Map<string, string>;
+  /** The packages that it holds though they may not work there, each with the reason. */
+  doubtful: Map<string, string>;
 }
 
 type Result = BuildResult<{ write: false; metafile: true }>;
@@ -181,6 +183,7 @@ export async function bundleServer(request: BundleRequest): Promise<ServerBundle
   const configured = [...imports.filter(isConfigured), ...project.external.filter((name) => /^[@\w][^*]*$/.test(name))];
   for (const path of configured) leftOut.set(packageNamed(path), 'is under "external"');
 
+  const doubtful = new Map([...unbundlable].filter(([name]) => !leftOut.has(name)));
   const files = Object.fromEntries(outputFiles.map(({ path, text }) => [basename(path), text]));
-  return { files: withWidgets(files, await request.widgets), imports, exports: own.exports, leftOut };
+  return { files: withWidgets(files, await request.widgets), imports, exports: own.exports, leftOut, doubtful };
 }

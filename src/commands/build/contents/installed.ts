@@ -75,3 +75,8 @@ export function installedFiles(packages: Packages): Map<string, string> {
   );
   return new Map(files);
 }
+
+/** Whether the package, or any that it needs, comes with compiled code. */
+export function hasNativeModule(name: string, folder: string): boolean {
+  return [...installedFiles(new Map([[name, folder]])).keys()].some((path) => /\.node$|\/binding\.gyp$/.test(path));
+}

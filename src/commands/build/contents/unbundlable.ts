@@ -3,7 +3,7 @@ import { isBuiltin } from "node:module";
 import { resolve } from "node:path";
 import type { Metafile } from "esbuild";
 import { esbuild } from "../../../support/esbuild.ts";
-import { packageHolding, packageNamed } from "./installed.ts";
+import { findPackage, hasNativeModule, packageHolding, packageNamed } from "./installed.ts";
 
 export const NATIVE = "loads a native module";
 export const OWN_FILES = "reads its own files";
@@ -12,6 +12,8 @@ const NATIVE_LOADER = /(^|\/)node_modules\/(bindings|node-gyp-build[^/]*|(@mapbo
 const REQUIRES_NATIVE_FILE = /require\w*\([^)]*\.node["'`]\)|process\.dlopen/i;
 const NEEDS_PLACE =
   /(?<!typeof |[.\w])__(dir|file)name\b|\bimport\.meta\.(url|dirname|filename|resolve)|\brequire\.resolve\(/;
+const MAKES_PATHS =
+  /"(node:)?(fs|path|worker_threads|child_process)[/"]|__(dir|file)name[+}]|import\.meta|require\.resolve/;
 /** The runtime's own, which are known to bundle. */
 const TRUSTED = /^(zod|jose|create-mcp-app|@modelcontextprotocol\/.*)$/;
 
@@ -21,6 +23,11 @@ function withoutIdleRequire(code: string): string {
   const required = [...rest.matchAll(/\b\w*[rR]equire[\w$]*\(\s*(?:"([^"]+)")?/g)];
   const isNamedRequire = /[rR]equire[\w$]*=[^;]{0,40}createRequire/.test(code);
   return isNamedRequire && required.every(([, name]) => name && isBuiltin(name)) ? rest : code;
+}
+
+/** Some, such as undici and ioredis, want their place only to take their own lines out of an error's stack. */
+function onlyTidiesStacks(code: string): boolean {
+  return /\.stack\b/.test(code) && !MAKES_PATHS.test(code);
 }
 
 async function whyUnbundlable(file: string, imports: { path: string }[]): Promise<string | undefined> {
@@ -34,7 +41,7 @@ async function whyUnbundlable(file: string, imports: { path: string }[]): Promis
     logLevel: "silent",
   });
   if (REQUIRES_NATIVE_FILE.test(code)) return NATIVE;
-  return NEEDS_PLACE.test(withoutIdleRequire(code)) ? OWN_FILES : undefined;
+  return NEEDS_PLACE.test(withoutIdleRequire(code)) && !onlyTidiesStacks(code) ? OWN_FILES : undefined;
 }
 
 /** For each package in a bundle, the packages that import it. */
@@ -78,5 +85,11 @@ export async function findUnbundlable({ root, metafile, direct, known }: Survey)
   for (const [name, reason] of reasons) {
     if (!direct.has(name)) for (const importer of importers.get(name) ?? []) note(importer, reason);
   }
-  return new Map([...reasons].filter(([name]) => direct.has(name)).sort());
+  const found = new Map([...reasons].filter(([name]) => direct.has(name)).sort());
+  // Some compute the name of their native module, so their code doesn't show it.
+  for (const [name, reason] of found) {
+    const folder = findPackage(name, root);
+    if (reason === OWN_FILES && folder && hasNativeModule(name, folder)) found.set(name, NATIVE);
+  }
+  return found;
 }

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { zipSync } from "fflate";
 import { UserError } from "../../../support/user-error.ts";
-import { installedFiles } from "../contents/installed.ts";
+import { hasNativeModule, installedFiles } from "../contents/installed.ts";
 import { ENTRY_POINT, mcpbManifest } from "./mcpb-manifest.ts";
 import { nodeTarget } from "./node.ts";
 import type { Deployable, Target } from "./target.ts";
@@ -19,8 +19,7 @@ function packageFiles({ bundle, packages }: Deployable): [string, Buffer][] {
     );
   }
   for (const [name, folder] of packages) {
-    if (![...installedFiles(new Map([[name, folder]])).keys()].some((path) => /\.node$|\/binding\.gyp$/.test(path)))
-      continue;
+    if (!hasNativeModule(name, folder)) continue;
     throw new UserError(
       `${name} has a native module, which is made for one kind of machine, and a desktop bundle must run on any. Use a package without one, or --target node.`,
     );
