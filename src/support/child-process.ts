@@ -43,11 +43,17 @@ export function spawnTethered(command: string, args: string[], options: SpawnOpt
 }
 
 /** Signals a child that was started with `OWN_GROUP`, and all that it has started. Windows can only force them to end. */
-export function signalGroup({ pid }: ChildProcess, signal: "SIGTERM" | "SIGKILL"): void {
+export function signalGroup(child: ChildProcess, signal: "SIGTERM" | "SIGKILL"): void {
+  const { pid } = child;
   if (pid === undefined) return;
+  if (IS_WINDOWS) {
+    const { status } = spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
+    // Where taskkill is missing or fails, at least the child itself ends.
+    if (status !== 0) child.kill();
+    return;
+  }
   try {
-    if (IS_WINDOWS) spawnSync("taskkill", ["/pid", String(pid), "/t", "/f"], { windowsHide: true });
-    else process.kill(-pid, signal);
+    process.kill(-pid, signal);
   } catch {
     // The whole group has ended already.
   }
