@@ -45,11 +45,12 @@ async function classicTag(compilation: Compilation, { element, file }: Script): 
       sourcemap: mode === "live" && "external",
       sourcesContent: false,
       jsx: "automatic",
+      define: compilation.env.define,
       logLevel: "silent",
     }),
   );
   if (await needsBundling(code)) return undefined;
-  scanScript(compilation, label, source, code);
+  await scanScript(compilation, label, source, code);
   const minified = mode === "production" ? (await esbuild.transform(code, { minify: true })).code : code;
   const attributes = attributesBut(element, "src", "defer", "async", "integrity", "crossorigin");
   return `<script${attributes}>${compilation.script(minified, map)}</script>`;

@@ -7,6 +7,8 @@ import { closest } from "../rules/suggest.ts";
 import { shortHash } from "../support/hash.ts";
 import { inputRefusal } from "./input-guard.ts";
 import type { Element, Page } from "./page.ts";
+import { rootedFile } from "./rooted-paths.ts";
+import { WidgetEnv } from "./widget-env.ts";
 
 /** Live output is readable, source-mapped and marked for reload. Production output is what a build embeds. */
 export type Mode = "live" | "production";
@@ -54,6 +56,9 @@ export class Compilation {
   readonly shared = new Set<string>();
   /** The script elements of libraries that were made for this widget alone. */
   readonly ownLibraries: string[] = [];
+  /** The values of imports with a query, by file and query. A running page cannot be patched with new ones. */
+  readonly constants = new Map<string, string | Uint8Array>();
+  readonly env: WidgetEnv;
   readonly project: Project;
   readonly mode: Mode;
   readonly page: Page;
@@ -62,13 +67,16 @@ export class Compilation {
     this.project = project;
     this.mode = mode;
     this.page = page;
+    this.env = new WidgetEnv(this);
     this.inputs.add(page.file);
   }
 
   /** The file that a local URL names. If it cannot be inlined, that is recorded as a fault of the element. */
   localFile(element: Element, url: string): string | undefined {
     const path = decodePath(url);
-    const file = path.startsWith("/") ? join(this.project.root, path) : resolve(dirname(this.page.file), path);
+    const file = path.startsWith("/")
+      ? (rootedFile(this, path) ?? join(this.project.root, path))
+      : resolve(dirname(this.page.file), path);
     this.inputs.add(file);
     if (existsSync(file) && statSync(file).isFile()) {
       const refusal = inputRefusal(this.project, file, url);

@@ -30,6 +30,7 @@ export class FastRefresh {
   readonly plugins: Plugin[];
   readonly #root: string;
   readonly #files = new Map<string, Transformed>();
+  #define: Record<string, string> = {};
 
   constructor(root: string) {
     this.#root = root;
@@ -40,11 +41,21 @@ export class FastRefresh {
     this.plugins = usesReactJsx(root) ? [plugin] : [];
   }
 
+  /** With its variables filled in, a file that reads `import.meta.env` can run outside the bundle too. */
+  setDefine(define: Record<string, string>): void {
+    this.#define = define;
+    this.#files.clear();
+  }
+
   /** What the shell needs to patch a running page, or "" if the bundle holds no React file. */
   manifestElement(compilation: Compilation, files: string[], scripts: Script[]): string {
     if (!files.some((file) => this.#files.has(file))) return "";
     const modules: HotManifest["modules"] = {};
     const base = scripts.map(({ element, file }) => file ?? textOf(element));
+    base.push(
+      JSON.stringify(this.#define),
+      ...[...compilation.constants.values()].map((value) => shortHash(value)).sort(),
+    );
     for (const file of files.toSorted()) {
       const patch = scripts.some((script) => script.file === file) ? undefined : this.#files.get(file)?.patch;
       if (patch)
@@ -77,6 +88,7 @@ export class FastRefresh {
     ]);
     const { code, map, errors } = transformSync(file, source, {
       sourcemap: true,
+      define: this.#define,
       jsx: { runtime: "automatic", refresh: true },
     });
     // esbuild then reports the error, in the same form as any other.
@@ -103,7 +115,6 @@ function $RefreshSig$() { return ${REFRESH_GLOBAL}.signature(); }`;
         format: "cjs",
         sourcemap: "external",
         sourcesContent: false,
-        define: { "process.env.NODE_ENV": '"development"' },
         banner: `${REFRESH_GLOBAL}.define(${id}, (module, require) => { "use strict";`,
         footer: "});",
         logLevel: "silent",

@@ -54,7 +54,7 @@ export function inputGuard(project: Project): Plugin {
     setup(build): void {
       build.onResolve({ filter: SERVER_PACKAGES }, ({ path }) => failure(serverCodeRefusal(project, `"${path}"`)));
       // Only here is a link still known by its own name.
-      build.onResolve({ filter: /^\.\.\// }, ({ path, resolveDir }) =>
+      build.onResolve({ filter: /(^|\/)\.\.\// }, ({ path, resolveDir }) =>
         failure(serverFileRefusal(project, resolve(resolveDir, path.replace(/\?.*/, "")))),
       );
       build.onLoad({ filter: /./, namespace: "file" }, (args) => loadFailure(project, args));

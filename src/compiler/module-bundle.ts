@@ -7,12 +7,15 @@ import { compiled, esbuild } from "../support/esbuild.ts";
 import { isInPackage, shownPath } from "../support/paths.ts";
 import type { Script } from "./classic-scripts.ts";
 import { browserOptions, type Compilation, type Mode } from "./compilation.ts";
+import { keepingCssModules } from "./css-modules.ts";
 import { FastRefresh } from "./fast-refresh.ts";
 import { HeavyPackages } from "./heavy-packages.ts";
+import { importQueries } from "./import-queries.ts";
 import { inputGuard } from "./input-guard.ts";
 import { importLibraries, librariesUsed, SHARED_LIBRARIES } from "./libraries.ts";
 import { ownPackageAliases } from "./own-package.ts";
 import { attribute, type Page, textOf } from "./page.ts";
+import { rootedPaths } from "./rooted-paths.ts";
 import { scanScript } from "./script-source.ts";
 import { styleElement } from "./styles.ts";
 
@@ -40,8 +43,8 @@ export class ModuleBundle {
   readonly #mode: Mode;
   readonly #refresh: FastRefresh | undefined;
   readonly #heavy: HeavyPackages | undefined;
-  #context: { esbuild: Promise<BuildContext<ReturnType<typeof browserOptions>>>; external: string } | undefined;
-  #current!: { page: Page; scripts: Script[] };
+  #context: { esbuild: Promise<BuildContext<ReturnType<typeof browserOptions>>>; settings: string } | undefined;
+  #current!: { compilation: Compilation; page: Page; scripts: Script[] };
 
   constructor(project: Project, mode: Mode) {
     this.#project = project;
@@ -53,8 +56,8 @@ export class ModuleBundle {
   /** Puts the bundle in place of the first script. Gives whether it needs the Fast Refresh runtime. */
   async inline(compilation: Compilation, scripts: Script[]): Promise<boolean> {
     const { page } = compilation;
-    this.#current = { page, scripts };
-    const context = await this.#contextFor(importMapKeys(page));
+    this.#current = { compilation, page, scripts };
+    const context = await this.#contextFor(importMapKeys(page), compilation.env.define);
     const rebuild = () => compiled(context.rebuild());
     const { outputFiles, metafile } = await (this.#heavy?.bundle(rebuild) ?? rebuild());
     const output = (ending: string): string | undefined => outputFiles.find(({ path }) => path.endsWith(ending))?.text;
@@ -70,9 +73,10 @@ export class ModuleBundle {
         .filter((file) => !isInPackage(file) && /\.([cm]?[jt]sx?|svelte|vue)$/.test(file))
         .map((file) => [file, readFileSync(file, "utf8")]),
     );
-    for (const [file, source] of sources) scanScript(compilation, shownPath(this.#project.root, file), source, code);
+    for (const [file, source] of sources)
+      await scanScript(compilation, shownPath(this.#project.root, file), source, code);
     const inlineSources = scripts.filter(({ file }) => !file).map(({ element }) => page.paddedText(element));
-    for (const source of inlineSources) scanScript(compilation, page.label, source, code);
+    for (const source of inlineSources) await scanScript(compilation, page.label, source, code);
     const heavy = this.#heavy?.library;
     if (heavy) compilation.ownLibraries.push(heavy.element);
     for (const specifier of [...librariesUsed(metafile), ...(heavy?.needs ?? [])]) compilation.shared.add(specifier);
@@ -81,7 +85,7 @@ export class ModuleBundle {
     const style = css === undefined ? "" : styleElement(compilation, "bundle", css);
     const manifest = this.#refresh?.manifestElement(compilation, files, scripts) ?? "";
     const mark = this.#mode === "live" ? ` ${BUNDLE_MARK}` : "";
-    const bundle = `<script${mark} type="module">${compilation.script(code, output("widget.js.map"))}</script>`;
+    const bundle = `<script${mark} type="module">${compilation.script(compilation.env.provideTo(code), output("widget.js.map"))}</script>`;
     const headEnd = page.endOf("head");
     if (headEnd !== undefined) page.insert(headEnd, style);
     for (const [index, { element }] of scripts.entries()) {
@@ -96,13 +100,21 @@ export class ModuleBundle {
     await (await context?.esbuild.catch(() => undefined))?.dispose();
   }
 
-  async #contextFor(mapped: string[]): Promise<BuildContext<ReturnType<typeof browserOptions>>> {
-    if (this.#context?.external === mapped.join()) return this.#context.esbuild;
+  async #contextFor(
+    mapped: string[],
+    define: Record<string, string>,
+  ): Promise<BuildContext<ReturnType<typeof browserOptions>>> {
+    const settings = JSON.stringify([mapped, define]);
+    if (this.#context?.settings === settings) return this.#context.esbuild;
     await this.dispose();
     const { root, plugins } = this.#project;
+    const current = (): Compilation => this.#current.compilation;
+    this.#refresh?.setDefine(define);
+    const options = browserOptions(root, this.#mode);
     const context = compiled(
       esbuild.context({
-        ...browserOptions(root, this.#mode),
+        ...options,
+        define: { ...options.define, ...define },
         entryPoints: ["inline:entry"],
         alias: ownPackageAliases(root),
         format: "esm",
@@ -111,14 +123,16 @@ export class ModuleBundle {
         plugins: [
           this.#pagePlugin(mapped),
           inputGuard(this.#project),
-          ...plugins,
+          importQueries(current),
+          ...plugins.map(keepingCssModules),
+          rootedPaths(current),
           importLibraries(SHARED_LIBRARIES),
           ...(this.#heavy ? [this.#heavy.plugin] : []),
           ...(this.#refresh?.plugins ?? []),
         ],
       }),
     );
-    this.#context = { esbuild: context, external: mapped.join() };
+    this.#context = { esbuild: context, settings };
     return context;
   }
 

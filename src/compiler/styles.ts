@@ -7,6 +7,7 @@ import { packFonts } from "./fonts.ts";
 import { inputGuard } from "./input-guard.ts";
 import { attribute, attributesBut, type Element, textOf } from "./page.ts";
 import { pageScript } from "./page-script.ts";
+import { rootedPaths } from "./rooted-paths.ts";
 
 export function styleElement(compilation: Compilation, id: string | number, css: string, attributes = ""): string {
   const mark = compilation.mode === "live" ? ` ${STYLE_MARK}="${id}"` : "";
@@ -14,18 +15,18 @@ export function styleElement(compilation: Compilation, id: string | number, css:
   return `<style${mark}${attributes}>${packed ?? css}</style>${packed ? pageScript("load-fonts") : ""}`;
 }
 
-async function bundleCss(
+export async function bundleCss(
   compilation: Compilation,
   input: Pick<BuildOptions, "stdin" | "entryPoints">,
 ): Promise<string> {
-  const { root, plugins } = compilation.project;
+  const { root } = compilation.project;
   const options = browserOptions(root, compilation.mode);
   const result = await compiled(
     esbuild.build({
       ...options,
       ...input,
       outfile: options.outfile.replace(/js$/, "css"),
-      plugins: [inputGuard(compilation.project), ...plugins],
+      plugins: [inputGuard(compilation.project), ...compilation.project.plugins, rootedPaths(() => compilation)],
     }),
   );
   compilation.addInputs(result.metafile);

@@ -9,3 +9,12 @@ export function readEnv(root: string): Record<string, string> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return {};
   return Object.fromEntries(Object.entries(parse(readText(file))).filter(([name]) => process.env[name] === undefined));
 }
+
+/** By these prefixes the user says that anyone may see a value. */
+export const PUBLIC_NAME = /^(PUBLIC|VITE)_\w+$/;
+
+/** The variables that a widget may hold, from `.env` or the real environment. */
+export function publicEnv(root: string): Record<string, string | undefined> {
+  const variables = Object.entries({ ...readEnv(root), ...process.env });
+  return Object.fromEntries(variables.filter(([name]) => PUBLIC_NAME.test(name)).sort());
+}

@@ -35,6 +35,13 @@ export async function compileError(messages: Esbuild.PartialMessage[]): Promise<
   );
 }
 
+/** A position in a file's text, as esbuild's messages give it. */
+export function locationIn(file: string, source: string, index: number): Partial<Esbuild.Location> {
+  const lines = source.slice(0, index).split("\n");
+  const lineText = source.split("\n")[lines.length - 1];
+  return { file, line: lines.length, column: Buffer.byteLength(lines.at(-1) ?? ""), lineText };
+}
+
 /** Turns esbuild's failure into a `CompileError`. */
 export async function compiled<Result>(build: Promise<Result>): Promise<Result> {
   try {
