@@ -5,11 +5,15 @@ import { mcpApp } from "../support/process.js";
 import { createProject } from "../support/project.js";
 import { compiledProject, inModule, PNG } from "./support.js";
 
-const ENV = "\ufeffVITE_PRODUCT=Café </script>\r\nPUBLIC_URL=https://example.com\r\nPUBLIC_UNUSED=spare\r\nKEY=hunter2\r\n";
+const ENV =
+  "\ufeffVITE_PRODUCT=Café </script>\r\nPUBLIC_URL=https://example.com\r\nPUBLIC_UNUSED=spare\r\nKEY=hunter2\r\n";
 const SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="3" height="3"><title>é #1</title></svg>';
 
 const REFUSED = {
-  secret: ["alert(import.meta.env.KEY)", /env\.KEY doesn't exist in a widget\. Anyone can[\s\S]*secret\.html:2:6[\s\S]*PUBLIC_KEY/],
+  secret: [
+    "alert(import.meta.env.KEY)",
+    /env\.KEY doesn't exist in a widget\. Anyone can[\s\S]*secret\.html:2:6[\s\S]*PUBLIC_KEY/,
+  ],
   brackets: ['alert(import.meta.env["KEY"])', /env\.KEY doesn't exist/],
   optional: ["alert(import.meta.env?.KEY)", /env\.KEY doesn't exist/],
   destructured: ["const { MODE, KEY: key } = import.meta.env; alert(MODE + key)", /env\.KEY doesn't exist/],
@@ -17,7 +21,10 @@ const REFUSED = {
   process: ["alert(process.env.KEY)", /process\.env\.KEY doesn't exist in a widget/],
   "process-public": ["alert(process.env.VITE_PRODUCT)", /Read import\.meta\.env\.VITE_PRODUCT/],
   "in-file": ['import "./_reads.ts"', /env\.KEY doesn't exist[\s\S]*_reads\.ts:2/],
-  "bad-inline": ['import css from "./_broken.css?inline"; alert(css)', /Could not resolve "gone\.png"[\s\S]*_broken\.css:1/],
+  "bad-inline": [
+    'import css from "./_broken.css?inline"; alert(css)',
+    /Could not resolve "gone\.png"[\s\S]*_broken\.css:1/,
+  ],
 };
 
 const app = compiledProject({
@@ -27,13 +34,16 @@ const app = compiledProject({
   "widgets/_broken.css": "p { background: url(gone.png) }",
   "widgets/env.html": `<script>var classic = [import.meta.env.MODE, process.env.NODE_ENV];</script>
     ${inModule('window.result = [...classic, import.meta.env.DEV, import.meta.env.VITE_PRODUCT, import.meta.env.VITE_UNSET ?? "fallback"];')}`,
-  "widgets/whole.html": inModule('window.result = [import.meta.env, import.meta.env["KE" + location.hash + "Y"] ?? null];'),
+  "widgets/whole.html": inModule(
+    'window.result = [import.meta.env, import.meta.env["KE" + location.hash + "Y"] ?? null];',
+  ),
   "src/shared/config.ts": 'export const config = { name: "shared", key: () => process.env.KEY };',
   "widgets/harmless.html": inModule(`import { config } from "../src/shared/config.ts";
     // import.meta.env.KEY
     window.result = [config.name, "import.meta.env.KEY", typeof process === "undefined" ? "none" : process.env.KEY];`),
 
-  "widgets/queries/index.html": '<link rel="icon" href="/dot.png"><p id="p"></p><script type="module" src="/main.js"></script>',
+  "widgets/queries/index.html":
+    '<link rel="icon" href="/dot.png"><p id="p"></p><script type="module" src="/main.js"></script>',
   "widgets/queries/public/dot.png": PNG,
   "widgets/queries/a.svg": SVG,
   "widgets/queries/notes.md": "\ufeff# Né\n",
@@ -84,7 +94,10 @@ test("?raw, ?url and ?inline give what they give in Vite", async () => {
 });
 
 test("a build takes a public variable from the real environment first", async () => {
-  const { root, path } = createProject({ ".env": ENV, "widgets/a.html": inModule("alert(import.meta.env.VITE_PRODUCT)") });
+  const { root, path } = createProject({
+    ".env": ENV,
+    "widgets/a.html": inModule("alert(import.meta.env.VITE_PRODUCT)"),
+  });
   const built = await mcpApp(["build", "--target", "widgets"], { cwd: root, env: { VITE_PRODUCT: "from CI" } });
   expect(built.code, built.output).toBe(0);
   const file = readdirSync(path("dist"), { recursive: true }).find((name) => name.endsWith(".html"));
