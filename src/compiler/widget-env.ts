@@ -8,6 +8,7 @@ import type { Refusal } from "./server-guard.ts";
 const META_ENV = "import.meta.env";
 const PROPERTY = /\b(?<object>import\.meta\.env|process\.env)(?:\??\.|\[["'`])(?<name>[a-zA-Z_]\w*)(?:["'`]\])?/g;
 const DESTRUCTURING = /\{(?<names>[^{}]*)\}\s*=\s*(?<object>import\.meta\.env|process\.env)\b(?![.?[])/g;
+const WHOLE_OBJECT = /import\.meta\.env(?!\??\.\w)/;
 const FALLBACK = /^\s*(\?\?|\|\|)/;
 const ALLOWS_FOR_NO_PROCESS = /typeof process\b|\.process\s*(\?\?|\|\|)?=[^=]|\b(var|let|const) process\b/;
 
@@ -82,7 +83,10 @@ export class WidgetEnv {
 
   /** Supplies the whole object to code that still needs it. It adds no line, so source maps stay true. */
   provideTo(code: string): string {
-    return code.includes(META_ENV) ? `${META_ENV}=${JSON.stringify(this.#values)};${code}` : code;
+    if (!code.includes(META_ENV)) return code;
+    // A variable that is still read by its name is one that isn't set.
+    const values = WHOLE_OBJECT.test(code) ? this.#values : {};
+    return `${META_ENV}=${JSON.stringify(values)};${code}`;
   }
 
   /** Records a fault for each variable that one of the user's scripts reads in vain. */
