@@ -6,9 +6,10 @@ import { openChat } from "../live/chat-host.js";
 import { shows } from "../live/support.js";
 import { read, succeed } from "../scaffold/support.js";
 import { connect } from "../support/clients.js";
+import { freePort } from "../support/free-port.js";
 import { mcpAppBin, start, startDev } from "../support/process.js";
 import { linkPackages, repoRoot, scratchFolder } from "../support/project.js";
-import { freePort, python, withPython } from "./support.js";
+import { python, withPython } from "./support.js";
 
 /** The files in a section of the page. Each block's first line is a comment with its path. */
 function filesUnder(heading) {

@@ -6,8 +6,9 @@ import { shows } from "../live/support.js";
 import { read, scaffoldLinked, succeed } from "../scaffold/support.js";
 import { callText } from "../support/apps.js";
 import { connect } from "../support/clients.js";
+import { freePort } from "../support/free-port.js";
 import { mcpAppBin, start, startDev } from "../support/process.js";
-import { freePort, python, withPython } from "./support.js";
+import { python, withPython } from "./support.js";
 
 let root;
 const command = (...args) => succeed(process.execPath, [mcpAppBin, ...args], { cwd: root });

@@ -1,22 +1,14 @@
 // Servers that know nothing of us, written as their SDKs' own guides write them.
-import { once } from "node:events";
-import { createServer } from "node:net";
+
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { freePort } from "../support/free-port.js";
 import { startDev } from "../support/process.js";
 import { createProject, repoRoot } from "../support/project.js";
 
 export const PYTHON = join(repoRoot, ".cache/python/bin/python");
 export const CARD_URI = "ui://widgets/card.html";
 export const CSP = { connectDomains: ["https://api.example.com"] };
-
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 /** On stdio, or on the port in its first argument. Its widget's file is not built yet. */
 export const pythonServer = (label, more = "") => `import asyncio, pathlib, sys

@@ -1,9 +1,9 @@
 // The official MCP Inspector's web client.
 import { randomUUID } from "node:crypto";
+import { freePort } from "../../support/free-port.js";
 import { start } from "../../support/process.js";
 import { scratchFolder } from "../../support/project.js";
 import { driveWidget, frameInSandbox, openChromium } from "./chromium.js";
-import { freePort } from "./free-port.js";
 import { installed } from "./installed.js";
 
 const LAUNCHER = "test/outside/node_modules/@modelcontextprotocol/inspector/clients/launcher/build/index.js";

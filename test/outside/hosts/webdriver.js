@@ -1,8 +1,8 @@
 // Firefox and WebKit, as browsers for `startLibraryHost`. Playwright drives only its own builds of them.
 import { vi } from "vitest";
+import { freePort } from "../../support/free-port.js";
 import { start } from "../../support/process.js";
 import { scratchFolder } from "../../support/project.js";
-import { freePort } from "./free-port.js";
 import { installed } from "./installed.js";
 
 const DEADLINE = { timeout: 60_000, interval: 100 };
