@@ -20,6 +20,7 @@ const SLOW = [
   "test/build/mistakes.test.js",
   "test/testing/runners.test.js",
   "test/check/command.test.js",
+  "test/host/nothing-silent.test.js",
   "test/commands/screenshot.test.js",
 ];
 

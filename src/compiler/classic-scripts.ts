@@ -1,6 +1,6 @@
 import { extname } from "node:path";
 import type { Loader } from "esbuild";
-import { compiled, esbuild } from "../support/esbuild.ts";
+import { compiled, esbuild, sourceMapComment } from "../support/esbuild.ts";
 import { shownPath } from "../support/paths.ts";
 import { readText } from "../support/text-file.ts";
 import type { Compilation } from "./compilation.ts";
@@ -42,7 +42,7 @@ async function classicTag(compilation: Compilation, { element, file }: Script): 
     esbuild.transform(source, {
       loader: LOADERS[extname(label).toLowerCase()] ?? "js",
       sourcefile: label,
-      sourcemap: mode === "live" && "external",
+      sourcemap: "external",
       sourcesContent: false,
       jsx: "automatic",
       define: compilation.env.define,
@@ -51,9 +51,16 @@ async function classicTag(compilation: Compilation, { element, file }: Script): 
   );
   if (await needsBundling(code)) return undefined;
   await scanScript(compilation, label, source, code);
-  const minified = mode === "production" ? (await esbuild.transform(code, { minify: true })).code : code;
+  const output =
+    mode === "production"
+      ? await esbuild.transform(code + sourceMapComment(map), {
+          minify: true,
+          sourcemap: "external",
+          sourcesContent: false,
+        })
+      : { code, map };
   const attributes = attributesBut(element, "src", "defer", "async", "integrity", "crossorigin");
-  return `<script${attributes}>${compilation.script(minified, map)}</script>`;
+  return `<script${attributes}>${compilation.script(output.code, output.map)}</script>`;
 }
 
 async function needsBundling(code: string): Promise<boolean> {

@@ -10,7 +10,7 @@ import type { Element, Page } from "./page.ts";
 import { rootedFile } from "./rooted-paths.ts";
 import { WidgetEnv } from "./widget-env.ts";
 
-/** Live output is readable, source-mapped and marked for reload. Production output is what a build embeds. */
+/** Live output is readable and marked for reload. Production output is what a build embeds. */
 export type Mode = "live" | "production";
 
 const NAMESPACE = /^[\w-]{2,}:/;
@@ -62,6 +62,8 @@ export class Compilation {
   readonly project: Project;
   readonly mode: Mode;
   readonly page: Page;
+  /** Whether scripts get the names by which their stack frames are mapped. A build's don't. */
+  namesScripts = true;
 
   constructor(project: Project, mode: Mode, page: Page) {
     this.project = project;
@@ -110,9 +112,9 @@ export class Compilation {
     return files;
   }
 
-  /** Code as it goes into a script element. Live code is named, so that its stack frames can be mapped. */
+  /** Code as it goes into a script element. */
   script(code: string, map: string | undefined): string {
-    if (this.mode === "production" || !map) return scriptSafeCode(code);
+    if (!this.namesScripts || !map) return scriptSafeCode(code);
     const url = `${SCRIPT_ORIGIN}/${shortHash(this.page.label + code)}.js`;
     this.sourceMaps.set(url, map);
     return `${scriptSafeCode(code)}//# sourceURL=${url}\n`;

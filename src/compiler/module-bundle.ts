@@ -118,7 +118,7 @@ export class ModuleBundle {
         entryPoints: ["inline:entry"],
         alias: ownPackageAliases(root),
         format: "esm",
-        sourcemap: this.#mode === "live" && "external",
+        sourcemap: "external",
         sourcesContent: false,
         plugins: [
           this.#pagePlugin(mapped),

@@ -52,7 +52,7 @@ export class WidgetCompiler {
     this.#bundle = new ModuleBundle(project, mode);
   }
 
-  async compile(file: string): Promise<CompiledWidget> {
+  async compile(file: string, { namesScripts = true } = {}): Promise<CompiledWidget> {
     const label = shownPath(this.#project.root, file);
     if (statSync(file).size > MAX_FILE_BYTES) {
       throw new CompileError(
@@ -63,6 +63,7 @@ export class WidgetCompiler {
     if (refusal) throw new CompileError(`${refusal.cause} ${refusal.fix}`);
     const page = new Page(file, label);
     const compilation = new Compilation(this.#project, this.#mode, page);
+    compilation.namesScripts = namesScripts;
     const scriptElements = page.elements.filter(isJavaScript);
 
     ensureHead(page);

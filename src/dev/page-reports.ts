@@ -1,29 +1,16 @@
-import { SCRIPT_ORIGIN } from "../rules/dev-marks.ts";
-import type { Mistake } from "../rules/finding.ts";
+import { type FrameFinder, formatFrame, type Mistake } from "../rules/finding.ts";
 import { describeVerdict } from "../rules/hosts/verdict.ts";
 import type { Report } from "../rules/live-protocol.ts";
 import { diagnoseReport } from "../rules/page-rules.ts";
-import { isInPackage } from "../support/paths.ts";
 import type { Terminal } from "./terminal.ts";
-import { sourcePosition } from "./upstream/stacks.ts";
-
-const FRAME = new RegExp(`(${SCRIPT_ORIGIN}/\\w+\\.js):(\\d+):(\\d+)`, "g");
-const MOST_FRAMES = 4;
 
 export interface ReportContext {
   terminal: Terminal;
-  root: string;
-  sourceMap(url: string): string | undefined;
+  findFrames: FrameFinder;
 }
 
-function placesIn(stack: string | undefined, { root, sourceMap }: ReportContext): string[] {
-  return [...String(stack).matchAll(FRAME)]
-    .flatMap(([, url = "", line, column]) => {
-      const map = sourceMap(url);
-      return (map && Number(line) > 0 && sourcePosition(map, Number(line), Number(column), root)) || [];
-    })
-    .filter((place) => !isInPackage(place) && !place.includes("/dist/widget/"))
-    .slice(0, MOST_FRAMES);
+function placesIn(stack: unknown, { findFrames }: ReportContext): string[] {
+  return typeof stack === "string" ? findFrames(stack).map(formatFrame) : [];
 }
 
 function describeMistake({ rule, cause, fix, hosts, detail }: Mistake, context: ReportContext): string {
@@ -59,5 +46,6 @@ export function printPageReport(widget: string, report: Report, context: ReportC
     }
   }
   const mistake = diagnoseReport(report);
-  if (mistake) log(describeMistake(mistake, context), mistake.severity === "warning" ? "warn" : "error");
+  if (!mistake || placesIn(mistake.unlessFrom, context).length > 0) return;
+  log(describeMistake(mistake, context), mistake.severity === "warning" ? "warn" : "error");
 }

@@ -59,6 +59,7 @@ export function createPages(session: DevSession, { origin, host, allowHosts, hea
       projectRoot: session.project.root,
       host,
       allowHosts,
+      findFrames: session.findFrames,
       serverStatus: {
         current: () => ({ version, error: session.error, findings: session.status.findings }),
         subscribe: (listener) => subscribe((what) => what !== "widget" && listener()),

@@ -1,6 +1,6 @@
 import type { Project } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
-import type { Finding } from "../rules/finding.ts";
+import type { Finding, FrameFinder } from "../rules/finding.ts";
 import { UserError } from "../support/user-error.ts";
 import { openFrontDoor } from "./proxy/front-door.ts";
 import { McpProxy } from "./proxy/proxy.ts";
@@ -13,6 +13,7 @@ export interface ServedProject {
   project: Project;
   /** The runtime's validation, including the mistakes in `defineApp` that never reach the wire. It grows as tools are called. */
   findings: Finding[];
+  findFrames: FrameFinder;
   close(): Promise<void>;
 }
 
@@ -24,7 +25,8 @@ export interface ServeOptions {
 }
 
 /**
- * Serves a project's current sources once, with its widgets exactly as a build has them, for commands and tests.
+ * Serves a project's current sources once, with its widgets as a build has them but for
+ * the names of their scripts, for commands and tests.
  * What the user's code prints, and the errors that it throws, go to stderr.
  */
 export async function serveProject({ root: folder, headers, needsWidgets }: ServeOptions): Promise<ServedProject> {
@@ -59,6 +61,7 @@ export async function serveProject({ root: folder, headers, needsWidgets }: Serv
   return {
     url: `${door.origin}/mcp`,
     project: session.project,
+    findFrames: session.findFrames,
     get findings(): Finding[] {
       return [...session.status.findings, ...session.status.callFindings.values()];
     },

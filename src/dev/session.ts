@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { type ForeignServer, loadProject, type Project, projectWith } from "../project/project.ts";
 import { CONFIG_FILES } from "../project/root.ts";
+import type { FrameFinder } from "../rules/finding.ts";
 import type { Report } from "../rules/live-protocol.ts";
 import { resourceUriOf } from "../rules/tool-rules.ts";
 import { shownPath } from "../support/paths.ts";
@@ -15,6 +16,7 @@ import { SelfWrites } from "./self-writes.ts";
 import { Sources, type SourcesOptions } from "./upstream/sources.ts";
 import { Supervisor } from "./upstream/supervisor.ts";
 import type { ProjectWatcher } from "./watcher.ts";
+import { widgetFrames } from "./widget-frames.ts";
 import { WidgetStore } from "./widget-store.ts";
 
 /** How long a request waits for a save to take effect before the version in place answers it. */
@@ -126,8 +128,11 @@ export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "s
     await Promise.race([applied(), this.#deadline]);
   }
 
+  readonly findFrames: FrameFinder = (stack) =>
+    widgetFrames(stack, this.project.root, (url) => this.widgets.sourceMap(url));
+
   printReports(widget: string, reports: Report[]): void {
-    const context = { ...this.#options, sourceMap: (url: string) => this.widgets.sourceMap(url) };
+    const context = { terminal: this.#options.terminal, findFrames: this.findFrames };
     for (const report of reports) printPageReport(widget, report, context);
   }
 

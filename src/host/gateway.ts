@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
 import { type ElicitResult, type Notification, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
 import express, { type Response, type Router } from "express";
+import type { FrameFinder } from "../rules/finding.ts";
 import { messageOf } from "../support/user-error.ts";
 import type { Connection } from "./connection.ts";
 import { type GatewayMessage, type PageMessage, SERVER_METHODS } from "./requests.ts";
@@ -28,10 +29,11 @@ export class Gateway extends EventEmitter<{ open: [] }> {
   readonly #connection: Connection;
   readonly #notify = (notification: Notification): void => this.broadcast({ type: "notification", notification });
 
-  constructor(connection: Connection) {
+  constructor(connection: Connection, findFrames: FrameFinder = () => []) {
     super();
     this.#connection = connection.on("notification", this.#notify);
     this.router.get("/", (_req, res) => this.#open(res));
+    this.router.post("/frames", express.json(), (req, res) => void res.json(findFrames(String(req.body?.stack))));
     this.router.post("/:page", express.json({ limit: MAX_BODY }), (req, res) => {
       const page = this.#pages.get(req.params.page);
       const message: PageMessage | undefined = req.body;

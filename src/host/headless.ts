@@ -1,5 +1,6 @@
 import express from "express";
 import type { Browser } from "playwright-core";
+import type { FrameFinder } from "../rules/finding.ts";
 import { UserError } from "../support/user-error.ts";
 import type { Connection } from "./connection.ts";
 import { Gateway } from "./gateway.ts";
@@ -22,8 +23,12 @@ const PAGE = `<!doctype html>
 <link rel="stylesheet" href="/headless-page.css"><main id="widget"></main><script src="/headless-page.js"></script>`;
 
 /** The workbench's host without its page, for checks, screenshots and tests. */
-export async function createHeadlessHost(connection: Connection, browser: Browser): Promise<HeadlessHost> {
-  const gateway = new Gateway(connection);
+export async function createHeadlessHost(
+  connection: Connection,
+  browser: Browser,
+  findFrames?: FrameFinder,
+): Promise<HeadlessHost> {
+  const gateway = new Gateway(connection, findFrames);
   const router = express
     .Router()
     .use("/link", gateway.router)

@@ -86,7 +86,10 @@ export function changesFrom(record: CallRecord, event: CallEvent): Partial<CallR
     return { problems: record.problems.filter(stays) };
   }
   if (event.list === "problems") {
-    const isKnown = record.problems.some(({ cause }) => cause === event.item.cause);
+    const { rule, cause, group } = event.item;
+    const isSame = (known: Finding): boolean =>
+      known.cause === cause || (group !== undefined && known.rule === rule && known.group === group);
+    const isKnown = record.problems.some(isSame);
     if (isKnown || record.problems.length >= MAX_PROBLEMS) return {};
   }
   return { [event.list]: [...record[event.list].slice(1 - MAX_ITEMS), event.item] };

@@ -12,6 +12,17 @@ export interface Place {
   line: number;
 }
 
+export interface SourceFrame extends Place {
+  column: number;
+}
+
+/** Gives the frames of a widget's stack that lie in the project's own sources, innermost first. */
+export type FrameFinder = (stack: string) => SourceFrame[];
+
+export function formatFrame({ file, line, column }: SourceFrame): string {
+  return `${file}:${line}:${column}`;
+}
+
 /** What a rule knows beyond its words. `check` places and merges findings by these, and doesn't print them. */
 interface Clues {
   /** Text that the sources probably hold at the mistake, best first. It stands in for an unknown `place`. */
@@ -22,6 +33,8 @@ interface Clues {
   refusal?: string;
   /** The `refusal` that this mistake in a document will lead to. */
   foretells?: string;
+  /** A stack frame. If that is in the project's own sources, the author has dealt with this, and it is no finding. */
+  unlessFrom?: string;
   /** Whether it is sure to happen, which makes it an error when judged by a host that blocks it. */
   isCertain?: boolean;
 }
@@ -48,6 +61,14 @@ export type Mistake = Omit<Finding, "subject" | "severity"> & Partial<Pick<Findi
 
 export function about(kind: Subject["kind"], name: string, mistakes: Iterable<Mistake>): Finding[] {
   return [...mistakes].map((mistake) => ({ severity: "error", subject: { kind, name }, ...mistake }));
+}
+
+/** A mistake with its place and its stack as the sources have them, if any of it lies there. */
+export function placed(mistake: Mistake, frames: SourceFrame[]): Mistake {
+  const [first] = frames;
+  if (!first) return mistake;
+  const detail = frames.map((frame) => `at ${formatFrame(frame)}`).join("\n");
+  return { ...mistake, place: { file: first.file, line: first.line }, detail };
 }
 
 export function formatFinding({ subject, cause, fix, rule }: Finding): string {

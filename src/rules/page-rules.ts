@@ -5,10 +5,10 @@ import type { Mistake } from "./finding.ts";
 import type { Feature } from "./hosts/features.ts";
 import { verdictOn } from "./hosts/verdict.ts";
 import { lacksAdapter } from "./openai-rules.ts";
+import { type Explanation, NODE_GLOBAL_FIX, PLATFORM_RULES } from "./platform-rules.ts";
 import { cspViolation, relativeUrl } from "./url-rules.ts";
 import { diagnose } from "./view-rules.ts";
 
-type Explanation = Omit<Mistake, "rule">;
 export type Sandboxed = "popup" | "form" | "download" | "dialog";
 
 /** The parts of a browser's error message that come from the code, best first. */
@@ -18,9 +18,33 @@ const ERROR_PARTS = [
   /([\w$]+) is not a/,
   /\((?:reading|setting) '(.+)'\)/,
 ];
-const LACKS_RUNTIME = /\bExtApps(\.App)?\b.* (not defined|undefined)|variable: ExtApps/;
+/** Errors whose message points away from their fix. */
+const KNOWN_ERRORS: [RegExp, string][] = [
+  [
+    /\bExtApps(\.App)?\b.* (not defined|undefined)|variable: ExtApps/,
+    "Put /*__EXT_APPS_BUNDLE__*/ in one of the widget's scripts: that defines ExtApps.",
+  ],
+  [/\b(process|Buffer|global|__dirname|__filename) is not defined|Dynamic require of/, NODE_GLOBAL_FIX],
+  [
+    /^DataCloneError/,
+    "Send the host plain JSON, with no functions or reactive proxies. The actions of connectWidget() convert these for you.",
+  ],
+  [
+    /^SecurityError.*(Storage|indexedDB|IDBFactory|cookie|caches)/,
+    "A widget may have no storage. Catch the error, and keep the value with setViewState or on the server.",
+  ],
+];
+/** How React Router, Vue Router and Angular say it. */
+const NO_ROUTE = /No routes? (matched location|matches URL)|No match found for location|NG04002/;
 /** How ext-apps itself warns of it. */
 const LATE_HANDLER = /^\[ext-apps\] "tool(input|result)" handler registered after connect/;
+
+function thrown(text: string, fix: string): Pick<Explanation, "fix" | "mentions"> {
+  return {
+    fix: KNOWN_ERRORS.find(([pattern]) => pattern.test(text))?.[1] ?? fix,
+    mentions: ERROR_PARTS.flatMap((pattern) => pattern.exec(text)?.[1] ?? []),
+  };
+}
 
 /** `text` is a URL, a file's name, or a call such as `alert(Hi)`. */
 function sandboxed(feature: Feature, what: string, fix: string) {
@@ -40,11 +64,15 @@ function sandboxed(feature: Feature, what: string, fix: string) {
 const PAGE_RULES = {
   "uncaught-error": ({ text }: { text: string }) => ({
     cause: `Uncaught ${text}`,
-    fix: LACKS_RUNTIME.test(text)
-      ? "Put /*__EXT_APPS_BUNDLE__*/ in one of the widget's scripts: that defines ExtApps."
-      : "Fix the code that throws, or catch the error and show it in the widget.",
-    mentions: ERROR_PARTS.flatMap((pattern) => pattern.exec(text)?.[1] ?? []),
+    ...thrown(text, "Fix the code that throws, or catch the error and show it in the widget."),
   }),
+  "logged-error": ({ text, isBug, loggedAt }: { text: string; isBug: boolean; loggedAt?: string }) => ({
+    cause: `An error was caught and only logged: ${text}`,
+    ...thrown(text, "Fix the code that throws. Frameworks catch such errors, and leave that part of the page undrawn."),
+    ...(!isBug && { severity: "warning", unlessFrom: loggedAt }),
+  }),
+  "zero-height": (_nothing: object) => diagnose.zeroHeight(),
+  ...PLATFORM_RULES,
   "csp-violation": ({ directive, blocked }: { directive: string; blocked: string }) => cspViolation(directive, blocked),
   "relative-url": ({ url }: { url: string }) => relativeUrl(url),
   // The dev shell alone reports this. It completes the handshake for a widget that doesn't, to stay reloadable.
@@ -84,13 +112,17 @@ export type PageReport = { stack?: string } & (
   | { [Rule in PageRule]: { kind: Rule } & Seen<Rule> }[PageRule]
   | { kind: "console"; level: "log" | "info" | "warn" | "error" | "debug"; text: string }
   | { kind: "reloaded" }
+  | { kind: "layout"; isCollapsed: boolean }
   // Shells that hosts have cached send these kinds, so they keep their names.
   | ({ kind: "error" } & Seen<"uncaught-error">)
   | ({ kind: "csp" } & Seen<"csp-violation">)
   | ({ kind: "blocked"; what: Sandboxed } & Seen<"blocked-popup">)
 );
 
+export type Reporter = (report: PageReport) => void;
+
 function ruleOf(report: PageReport): string {
+  if ("text" in report && NO_ROUTE.test(report.text)) return "no-route";
   if (report.kind === "error") return "uncaught-error";
   if (report.kind === "csp") return "csp-violation";
   if (report.kind === "blocked") return `blocked-${report.what}`;

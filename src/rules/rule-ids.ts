@@ -14,7 +14,7 @@ export const RULE_IDS: string[] = [
   ...ids("undeclared-origin loopback-origin placeholder-left data-font base-tag nested-frame viewport-height"),
   // Browser
   ...PAGE_RULE_IDS,
-  ...ids(`blank-widget resize-loop zero-height no-size early-request rejected-request refused-tool unsupported-feature
+  ...ids(`blank-widget resize-loop no-size early-request rejected-request refused-tool unsupported-feature
     phone-overflow unresponsive-widget`),
   // Directory
   ...ids(`auth tool-name annotations helper-tool height nested-scroll touch-target safe-area background color-scheme

@@ -69,6 +69,7 @@ export function cspViolation(directive: string, blocked: string): Mistake {
     ...(feature && { hosts: verdictOn(feature) }),
     mentions: url ? [blocked, url.host] : [],
     refusal: cspRefusal(directive, blocked),
+    group: cspRefusal(directive, blocked),
   };
 }
 

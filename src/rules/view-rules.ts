@@ -4,6 +4,9 @@ import type { Mistake } from "./finding.ts";
 import { FEATURES, type Feature, type OptionalRequest, REQUEST_FEATURES } from "./hosts/features.ts";
 import { verdictOn } from "./hosts/verdict.ts";
 
+/** How long a widget that has its result may show nothing. */
+export const COLLAPSE_PATIENCE_MS = 1500;
+
 const ASK_FIRST = "Check app.getHostCapabilities() first, and hide or replace what needs it.";
 const NATURAL_HEIGHT = "Let the content set the height: remove 100vh and height: 100% from html, body and the root.";
 
@@ -56,7 +59,7 @@ export const diagnose = {
   }),
   zeroHeight: () => ({
     rule: "zero-height",
-    cause: "The widget reports no height, so it is invisible.",
+    cause: "The widget has no height beyond its margins, so it is invisible.",
     fix: `Draw something in the normal flow, not only in positioned elements. ${NATURAL_HEIGHT}`,
   }),
   noSize: () => ({

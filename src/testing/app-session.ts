@@ -132,7 +132,7 @@ export class AppSession {
       throw new UserError(`The tool ${options.tool} has no widget to show.`);
     const browser = this.browser();
     this.#host ??= Promise.all([import("../host/headless.ts"), browser]).then(([{ createHeadlessHost }, launched]) =>
-      createHeadlessHost(this.connection, launched),
+      createHeadlessHost(this.connection, launched, this.served?.findFrames),
     );
     return (await this.#host).open({ ...options, profile: options.profile ?? this.#options.host });
   }

@@ -6,7 +6,7 @@ import { diagnoseReport } from "../../src/rules/page-rules.ts";
 function printed(report) {
   const lines = [];
   const terminal = { log: (_topic, text) => lines.push(text) };
-  printPageReport("card", report, { terminal, root: "/", sourceMap: () => undefined });
+  printPageReport("card", report, { terminal, findFrames: () => [] });
   return lines.join("\n");
 }
 

@@ -1,5 +1,6 @@
 import type { RequestOptions } from "@modelcontextprotocol/client";
 import type { App } from "@modelcontextprotocol/ext-apps";
+import { plainCopy } from "./plain-copy.ts";
 import { type Data, dataOf, ToolError } from "./result.ts";
 import type { Store } from "./state.ts";
 import type { AnyTool, ToolArguments, ToolName, ToolNamed, ToolOutput } from "./tool-types.ts";
@@ -20,8 +21,9 @@ export interface Actions<Tools extends AnyTool = AnyTool> {
 
 export function createActions(app: App, store: Store, connected: Promise<void>): Actions {
   async function callTool(name: string, args: Data = {}, options?: RequestOptions): Promise<Data> {
+    const request = { name, arguments: plainCopy(args) };
     await connected;
-    const result = await app.callServerTool({ name, arguments: args }, options);
+    const result = await app.callServerTool(request, options);
     if (result.isError) throw new ToolError(result);
     return dataOf(result) ?? {};
   }

@@ -48,7 +48,8 @@ function createWidget(options: WidgetOptions): Widget {
 
   const teardownListeners = new Set<() => unknown>();
   app.onteardown ??= async () => {
-    await Promise.allSettled([...teardownListeners].map(async (listener) => listener()));
+    const farewells = [...teardownListeners].map(async (listener) => listener());
+    await Promise.all(farewells.map((farewell) => farewell.catch(reportError)));
     await viewState.flush();
     return {};
   };

@@ -1,4 +1,5 @@
 import type { App } from "@modelcontextprotocol/ext-apps";
+import { plainCopy } from "./plain-copy.ts";
 import type { Store } from "./state.ts";
 
 const SAVE_DELAY_MS = 200;
@@ -20,7 +21,7 @@ export function keepViewState(app: App, store: Store, connected: Promise<void>):
     try {
       await connected;
       const capability = app.getHostCapabilities()?.viewState;
-      if (capability && !capability.readOnly) await app.setViewState(store.get().viewState);
+      if (capability && !capability.readOnly) await app.setViewState(plainCopy(store.get().viewState));
     } catch (error) {
       console.warn(`The view state was not saved: ${(error as Error).message}`);
     }

@@ -13,7 +13,7 @@ export function compileWidgets(project: Project): Promise<WidgetDocument[]> {
   return Promise.all(
     [...findWidgets(project)].map(async ([name, file]) => {
       const compiler = new WidgetCompiler(project, "production", libraries);
-      const { parts } = await compiler.compile(file).finally(() => compiler.dispose());
+      const { parts } = await compiler.compile(file, { namesScripts: false }).finally(() => compiler.dispose());
       if (readText(file).trim() === "")
         throw new UserError(`${shownPath(project.root, file)} is empty. Write the widget's HTML in it, or delete it.`);
       return { name, parts };

@@ -1,3 +1,4 @@
+import { SCRIPT_ORIGIN } from "../../rules/dev-marks.ts";
 import type { Report } from "../../rules/live-protocol.ts";
 import type { BridgeChannel } from "./bridge-channel.ts";
 import { delay } from "./rpc.ts";
@@ -6,11 +7,13 @@ const INTERVAL_MS = 100;
 const MOST_QUEUED = 200;
 /** Reports travel in a URI, which may end up in a request header. */
 const BATCH_CHARACTERS = 3000;
-const MOST_FRAMES = 6;
+const MOST_FRAMES = 20;
+/** Dev can place only these. */
+const FRAME = new RegExp(`${SCRIPT_ORIGIN}/\\S+:\\d+`, "g");
 
 function trimmed(report: Report): Report {
   if (!("stack" in report)) return report;
-  const frames = report.stack?.split("\n").filter((line) => /:\d+:\d+\)?$/.test(line));
+  const frames = report.stack?.match(FRAME);
   return { ...report, stack: frames?.slice(0, MOST_FRAMES).join("\n") };
 }
 

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
+import { formatFrame, type SourceFrame } from "../../rules/finding.ts";
 import { distPath } from "../../support/package.ts";
 import { shownPath } from "../../support/paths.ts";
 
@@ -8,17 +9,28 @@ const WORKER_COPIES: Record<string, string> = { server: "create-mcp-app/server",
 const OUR_FOLDERS = [distPath(), pathToFileURL(distPath()).href];
 
 /** The place in a source file that a position in generated code came from. `base` is what the map's paths start from. */
+export function sourceFrame(
+  map: TraceMap,
+  line: number,
+  column: number,
+  root: string,
+  base: string = root,
+): SourceFrame | undefined {
+  const found = originalPositionFor(map, { line, column: Math.max(column - 1, 0) });
+  if (found.source === null) return undefined;
+  const source = found.source.replace(/(%[\da-f]{2})+/gi, decodeURIComponent).replace(/^inline:|#\d+$/g, "");
+  return { file: shownPath(root, resolve(base, source)), line: found.line, column: found.column + 1 };
+}
+
 export function sourcePosition(
   sourceMap: string,
   line: number,
   column: number,
   root: string,
-  base: string = root,
+  base: string,
 ): string | undefined {
-  const found = originalPositionFor(new TraceMap(sourceMap), { line, column: Math.max(column - 1, 0) });
-  if (found.source === null) return undefined;
-  const source = found.source.replace(/(%[\da-f]{2})+/gi, decodeURIComponent).replace(/^inline:|#\d+$/g, "");
-  return `${shownPath(root, resolve(base, source))}:${found.line}:${found.column + 1}`;
+  const frame = sourceFrame(new TraceMap(sourceMap), line, column, root, base);
+  return frame && formatFrame(frame);
 }
 
 /** Leaves only the user's frames in an error's text, with paths from their project. */

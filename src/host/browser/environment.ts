@@ -1,5 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import type { Mistake, Subject } from "../../rules/finding.ts";
+import type { Mistake, SourceFrame, Subject } from "../../rules/finding.ts";
 import { isKnownAs } from "../../rules/hosts/verdict.ts";
 import type { Fault } from "../faults.ts";
 import type { CallEvent } from "../record.ts";
@@ -26,6 +26,7 @@ export interface Environment extends RequestEnvironment {
   sandboxOrigin(): string;
   /** Whether to call as a host without apps, and show no widget. */
   textOnly?(): boolean;
+  findFrames(stack: string): Promise<SourceFrame[]>;
   onTraffic?: TrafficListener;
 }
 

@@ -42,6 +42,7 @@ const controls = {
     call = new HostedCall(
       {
         server,
+        findFrames: server.findFrames,
         box: document.getElementById("widget") as HTMLElement,
         sandboxOrigin: () => sandboxOrigin,
         settings: () => settings,

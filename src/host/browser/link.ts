@@ -1,4 +1,5 @@
 import { type Notification, ProtocolError, type ResultTypeMap } from "@modelcontextprotocol/client";
+import type { SourceFrame } from "../../rules/finding.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { GatewayMessage, PageMessage, Params, Requester, RequestOptions, ServerMethod } from "../requests.ts";
 import { isLiveRequest } from "../tools.ts";
@@ -14,6 +15,10 @@ interface Pending {
   posted?: Promise<void>;
   resolve(result: unknown): void;
   reject(error: unknown): void;
+}
+
+function postJson(url: string, body: object): Promise<Response> {
+  return fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
 }
 
 export interface LinkListeners {
@@ -76,6 +81,12 @@ export class Link implements Requester {
     }
   }
 
+  /** Where a widget's stack lies in the project's sources. With dev down, that is unknown. */
+  readonly findFrames = (stack: string): Promise<SourceFrame[]> =>
+    postJson(`${this.#url}/frames`, { stack })
+      .then((response) => response.json())
+      .catch(() => []);
+
   /** Sends what is waiting. An idle tab in the background gives up its stream: all tabs share six connections. */
   #adjust(): void {
     const waiting = [...this.#pending.values()];
@@ -108,8 +119,7 @@ export class Link implements Requester {
   }
 
   async #post(message: PageMessage): Promise<void> {
-    const init = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(message) };
-    const response = await fetch(`${this.#url}/${this.#page}`, init).catch(() => undefined);
+    const response = await postJson(`${this.#url}/${this.#page}`, message).catch(() => undefined);
     if (!response?.ok) throw new Error(response?.status === 413 ? "The request is too large." : LOST);
   }
 

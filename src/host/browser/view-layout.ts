@@ -22,6 +22,7 @@ export class ViewLayout {
   #modes: McpUiDisplayMode[] = [];
   #height?: number;
   #hasData = false;
+  #isCollapsed = false;
 
   constructor(host: Environment, health: ViewHealth, meta: McpUiResourceMeta, wanted?: McpUiDisplayMode) {
     this.#host = host;
@@ -70,7 +71,14 @@ export class ViewLayout {
     this.#judge();
   }
 
+  /** Whether the page has found that its height is all margin. */
+  setCollapsed(isCollapsed: boolean): void {
+    this.#isCollapsed = isCollapsed;
+    this.#judge();
+  }
+
   reloaded(): void {
+    this.#isCollapsed = false;
     this.#autoHeight.reset();
     this.#judge();
   }
@@ -86,7 +94,8 @@ export class ViewLayout {
     const isJudged = this.#hasData && this.mode === "inline";
     if (!isJudged || this.#height !== undefined) health.arrived("no-size");
     else health.expect("no-size", () => this.#isOnScreen() && health.report(diagnose.noSize()));
-    if (!isJudged || this.#height === undefined || this.#height > 1) health.arrived("zero-height");
+    const hasHeight = this.#height === undefined || (this.#height > 1 && !this.#isCollapsed);
+    if (!isJudged || hasHeight) health.arrived("zero-height");
     else health.expect("zero-height", () => this.#isOnScreen() && health.report(diagnose.zeroHeight()));
   }
 

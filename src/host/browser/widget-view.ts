@@ -147,6 +147,7 @@ export class WidgetView {
 
   #read(report: ProbeReport): void {
     this.#health.read(report);
+    if (report.kind === "layout") this.layout.setCollapsed(report.isCollapsed);
     if (report.kind === "loaded" && !this.isConnected) this.#expectHandshake({ loading: false });
     if (report.kind !== "no-handshake" && report.kind !== "reloaded") return;
     this.#isStalled = report.kind === "no-handshake";

@@ -1,51 +1,40 @@
-import type { PageReport } from "../../rules/page-rules.ts";
+import type { PageReport, Reporter } from "../../rules/page-rules.ts";
+import { describe } from "./describe.ts";
+import { position, reportLogged, watchErrors } from "./watch-errors.ts";
+import { watchLayout } from "./watch-layout.ts";
+import { watchNavigation } from "./watch-navigation.ts";
+import { watchPlatform } from "./watch-platform.ts";
 import { watchSandbox } from "./watch-sandbox.ts";
 
 declare global {
   interface Window {
     /** Set by our own host in a widget's frame. The dev shell passes its nested widget's reports to it. */
-    __mcpAppReport?: (report: PageReport) => void;
+    __mcpAppReport?: Reporter;
   }
 }
 
-const MAX_TEXT = 2000;
 /** zod tests for eval with `new Function("")`, and copes with a refusal. */
 const EMPTY_FUNCTION = /^\(?(function )?anonymous\(\s*\) \{\s*\}\)?$/;
+/** A map asks for its tiles by the dozen. */
+const BURST_MS = 5000;
 
-function describe(value: unknown): string {
-  if (typeof value === "string") return value;
-  if (value instanceof Error) return `${value.name}: ${value.message}`;
-  if (value instanceof Element) return value.outerHTML;
-  try {
-    return JSON.stringify(value) ?? String(value);
-  } catch {
-    return Object.prototype.toString.call(value);
-  }
-}
-
-function position(file: string, line: number, column: number): string | undefined {
-  return file ? `    at ${file}:${line}:${column}` : undefined;
-}
-
-function watchConsole(report: (report: PageReport) => void): void {
+function watchConsole(report: Reporter): void {
   for (const level of ["log", "info", "warn", "error", "debug"] as const) {
     const original = console[level];
     console[level] = (...args: unknown[]): void => {
       original.apply(console, args);
       // ext-apps traces every bridge message at this level.
-      if (level === "debug" && /^(Parsed message|Sending message|Ignoring )/.test(String(args[0]))) return;
-      report({
-        kind: "console",
-        level,
-        text: args.map(describe).join(" ").slice(0, MAX_TEXT),
-        stack: new Error().stack,
-      });
+      if (level === "debug" && /^(Parsed message|Sending message|Ignoring )/.test(describe(args[0]))) return;
+      const { stack } = new Error();
+      report({ kind: "console", level, text: describe(...args), stack });
+      const [_here, caller] = stack?.match(/.+:\d+:\d+/g) ?? [];
+      if (level === "error") reportLogged(report, args, caller);
     };
   }
 }
 
 /** A failed load doesn't bubble, and throws nothing. */
-function watchLoads(report: (report: PageReport) => void): void {
+function watchLoads(report: Reporter): void {
   function check({ target }: Event): void {
     const url = target instanceof Element && (target.getAttribute("src") ?? target.getAttribute("href"));
     if (!url || URL.canParse(url) || !URL.canParse(url, document.baseURI)) return;
@@ -54,25 +43,46 @@ function watchLoads(report: (report: PageReport) => void): void {
   addEventListener("error", check, { capture: true });
 }
 
-/** Call before the widget's own scripts, and after any `document.open()`, which drops the window's listeners. */
-export function watchPage(report: (report: PageReport) => void): void {
-  watchConsole(report);
-  watchLoads(report);
-  watchSandbox((what, text, link) => report({ kind: "blocked", what, text: text.slice(0, 200), ...link }));
-  addEventListener("error", (event) => {
-    // The browser's notice that it put off a callback to the next frame. Nothing failed.
-    if (event.message?.startsWith("ResizeObserver loop")) return;
-    const stack = event.error?.stack?.includes("\n")
-      ? event.error.stack
-      : position(event.filename, event.lineno, event.colno);
-    report({ kind: "error", text: describe(event.error ?? event.message).slice(0, MAX_TEXT), stack });
-  });
-  addEventListener("unhandledrejection", ({ reason }) => {
-    report({ kind: "error", text: describe(reason).slice(0, MAX_TEXT), stack: reason?.stack });
-  });
+function watchPolicy(report: Reporter): void {
   addEventListener("securitypolicyviolation", (event) => {
     if (event.blockedURI === "eval" && EMPTY_FUNCTION.test(event.sample)) return;
     const stack = position(event.sourceFile, event.lineNumber, event.columnNumber);
     report({ kind: "csp", directive: event.effectiveDirective, blocked: event.blockedURI.slice(0, 500), stack });
   });
+}
+
+/** What the refused loads that have one fix share. */
+function burstOf(news: PageReport): string | undefined {
+  if (news.kind === "csp") return `${news.directive} ${news.blocked.split("/", 3)}`;
+  if (news.kind === "relative-url") return news.url.replace(/\d+/g, "");
+  return news.kind === "refused-sprite" ? news.url : undefined;
+}
+
+function firstOfBursts(report: Reporter): Reporter {
+  const recent = new Set<string>();
+  return (news) => {
+    const burst = burstOf(news);
+    if (burst !== undefined) {
+      if (recent.has(burst)) return;
+      recent.add(burst);
+      setTimeout(() => recent.delete(burst), BURST_MS);
+    }
+    report(news);
+  };
+}
+
+/** Call before the widget's own scripts, and after any `document.open()`, which drops the window's listeners. */
+export function watchPage(send: Reporter): void {
+  const report = firstOfBursts(send);
+  for (const watch of [
+    watchConsole,
+    watchErrors,
+    watchLoads,
+    watchPolicy,
+    watchPlatform,
+    watchNavigation,
+    watchLayout,
+    watchSandbox,
+  ])
+    watch(report);
 }

@@ -1,17 +1,7 @@
-import type { Sandboxed } from "../../rules/page-rules.ts";
+import type { Reporter, Sandboxed } from "../../rules/page-rules.ts";
+import { currentStack, spyOn } from "./spy.ts";
 
 type Blocked = (what: Sandboxed, text: string, link?: { inPlace: true }) => void;
-
-/** Runs `spy` before each call of a method. */
-function spyOn<Owner extends object>(owner: Owner, name: keyof Owner, spy: (self: Owner, ...args: unknown[]) => void) {
-  const original = owner[name] as (...args: unknown[]) => unknown;
-  Object.assign(owner, {
-    [name](this: Owner, ...args: unknown[]): unknown {
-      spy(this, ...args);
-      return original.apply(this, args);
-    },
-  });
-}
 
 /** Calls back once the page has had its chance to handle the event, unless it prevented the default. */
 function onUnhandled<Type extends "click" | "keypress">(
@@ -25,12 +15,15 @@ function onUnhandled<Type extends "click" | "keypress">(
   addEventListener(type, watch, { capture: true });
 }
 
-function watchLinks(blocked: Blocked): void {
+function watchLinks(blocked: Blocked, report: Reporter): void {
   function check(link: HTMLAnchorElement): void {
-    const leavesPage = /^(https?:|mailto:|tel:|\/\/)/i.test(link.getAttribute("href") ?? "");
+    const href = link.getAttribute("href");
+    const leavesPage = /^(https?:|mailto:|tel:|\/\/)/i.test(href ?? "");
     if (link.hasAttribute("download")) blocked("download", link.download || link.href);
     else if (link.href && link.target === "_blank") blocked("popup", link.href);
     else if (leavesPage) blocked("popup", link.href, { inPlace: true });
+    else if (href && !/^(#|[a-z][a-z\d+.-]*:)/i.test(href))
+      report({ kind: "leaves-page", how: `A link leads to "${href}"` });
   }
   // A download link is usually clicked from code without ever joining the document.
   spyOn(HTMLAnchorElement.prototype, "click", (link) => link.isConnected || check(link));
@@ -78,10 +71,12 @@ function watchForms(blocked: Blocked): void {
 }
 
 /** Reports what the minimal sandbox drops in silence, whether or not this frame's does. */
-export function watchSandbox(blocked: Blocked): void {
-  for (const name of ["open", "alert", "confirm", "prompt"] as const) {
+export function watchSandbox(report: Reporter): void {
+  const blocked: Blocked = (what, text, link) =>
+    report({ kind: "blocked", what, text: text.slice(0, 200), stack: currentStack(), ...link });
+  for (const name of ["open", "alert", "confirm", "prompt", "print"] as const) {
     spyOn(window, name, (_self, first) => blocked(name === "open" ? "popup" : "dialog", `${name}(${first ?? ""})`));
   }
-  watchLinks(blocked);
+  watchLinks(blocked, report);
   watchForms(blocked);
 }

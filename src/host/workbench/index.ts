@@ -1,4 +1,5 @@
 import express, { type ErrorRequestHandler, type RequestHandler, type Router } from "express";
+import type { FrameFinder } from "../../rules/finding.ts";
 import { Connection, type Target } from "../connection.ts";
 import { Gateway } from "../gateway.ts";
 import { serveAssets } from "../http.ts";
@@ -17,6 +18,7 @@ export interface WorkbenchOptions {
   host: string;
   allowHosts?: string[];
   serverStatus?: DevStatus;
+  findFrames?: FrameFinder;
 }
 
 export interface Workbench {
@@ -52,7 +54,7 @@ export async function createWorkbench(options: WorkbenchOptions): Promise<Workbe
   const host = ["localhost", "::1"].includes(options.host) ? "127.0.0.1" : options.host;
   const sandbox = await startSandboxServer({ host, allowHosts, defaultPort: SANDBOX_PORT });
   const connection = target instanceof Connection ? target : new Connection(target);
-  const gateway = new Gateway(connection);
+  const gateway = new Gateway(connection, options.findFrames);
   const facts = {
     address: targetLabel(connection.target),
     sandboxPort: Number(new URL(sandbox.origin).port),

@@ -20,7 +20,7 @@ const LOOKS = {
 /** One look is enough to see these, and each takes seconds. */
 const FATAL = ["no-handshake", "unresponsive-widget", "sandbox-unreachable", "unreadable-resource", "resize-loop"];
 /** What a correct widget may do when the check's own circumstances keep something from it. */
-const CONSEQUENCES = ["uncaught-error", "no-handshake", "blank-widget", "zero-height"];
+const CONSEQUENCES = ["uncaught-error", "logged-error", "no-handshake", "blank-widget", "zero-height"];
 const NETWORK_FAILURE = /ERR_(NAME_|INTERNET_|CONNECTION_|ADDRESS_|NETWORK_|PROXY_|TUNNEL_|TIMED_OUT|CERT_)/;
 
 type Showing = Pick<Viewing, "play" | "widget">;
@@ -78,7 +78,7 @@ export async function checkViews(
   });
   if (!browser) return;
   const connection = new GuardedConnection(session.connection.target, surface.tools);
-  const host = await createHeadlessHost(connection, browser);
+  const host = await createHeadlessHost(connection, browser, session.served?.findFrames);
   const { unreachable, stop } = watchNetwork(browser);
 
   async function show(showing: Showing, name: keyof typeof LOOKS): Promise<boolean> {

@@ -4,11 +4,12 @@ import { describeVerdict } from "../../../../rules/hosts/verdict.ts";
 import { problems } from "../state/conversation.ts";
 
 export function ProblemCard({ problem }: { problem: Finding }): VNode {
-  const { severity, rule, subject, cause, fix, hosts, detail } = problem;
+  const { severity, rule, subject, place, cause, fix, hosts, detail } = problem;
   return (
     <div class={`problem ${severity}`}>
       <p class="hint">
-        <strong>{severity === "error" ? "Error" : "Warning"}</strong> · {rule} · {subject.name}
+        <strong>{severity === "error" ? "Error" : "Warning"}</strong> · {rule} ·{" "}
+        {place ? `${place.file}:${place.line}` : subject.name}
       </p>
       <p class="cause">{cause}</p>
       {hosts && <p>Hosts: {describeVerdict(hosts)}.</p>}

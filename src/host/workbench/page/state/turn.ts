@@ -57,6 +57,7 @@ export class Turn {
     this.call = new HostedCall(
       {
         server,
+        findFrames: server.findFrames,
         box,
         sandboxOrigin,
         emit,

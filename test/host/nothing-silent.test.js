@@ -1,0 +1,188 @@
+// Failures that a browser or a library keeps quiet about, in a built widget and under live reload.
+import { startApp } from "create-mcp-app/testing";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { launchBrowser } from "../../src/support/browser.ts";
+import { widgetSource } from "../support/apps.js";
+import { markedPlace, projectOf } from "../support/failing-widgets.js";
+import { startDev } from "../support/process.js";
+import { openWorkbench } from "../workbench/support.js";
+import { rules } from "./support.js";
+
+const page = (script, body = "") => widgetSource(`<p id="out">Loading…</p>${body}`, script);
+const connected = (script) => `<!doctype html><p id="out">Loading…</p><script type="module">
+import { connectWidget } from "create-mcp-app/widget";
+const widget = (window.widget = connectWidget());
+${script}
+</script>`;
+
+const WIDGETS = {
+  typo: page("app.ontoolresult = ({ structuredContent }) => structuredContent.rows.length; // here"),
+  classic: page("app.ontoolinput = () => draw();", "<script>\nfunction draw() {\n  null.rows; // here\n}</script>"),
+  requests: page(`app.onteardown = async () => { throw new Error("Not saved"); }; // here
+    app.registerTool("paint", {}, () => { throw { reason: "No brush" }; });`),
+  farewell: connected('widget.onTeardown(() => { throw new Error("Not saved"); }); // here'),
+  proxy: page(`app.ontoolresult = async () => {
+    await app.callServerTool({ name: "echo", arguments: new Proxy({}, {}) }); // here
+  };`),
+  logged: page(
+    "app.ontoolresult = () => { try { out.rows.length; } catch (error) { console.error(error); } }; // here",
+  ),
+  copies: page('app.ontoolresult = () => void navigator.clipboard.writeText("A").catch(() => {}); // here'),
+  reloads: page("window.leave = () => location.reload(); // here"),
+  sprite: page(
+    'icon.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", "data:image/svg+xml,<svg/>#star");',
+    '<svg><use id="icon"></use></svg>',
+  ),
+  tiles: page('for (let x = 0; x < 30; x++) new Image().src = "https://tiles.example.invalid/" + x + ".png";'),
+  collapsed: widgetSource('<main style="padding: 12px"><div style="position: absolute; inset: 0">Map</div></main>'),
+  bar: widgetSource('<div style="height: 20px; position: relative"><b style="position: absolute">50%</b></div>'),
+  careful: connected(`widget.onData(async () => {
+    await widget.callTool("echo", { ok: true });
+    await widget.callTool("typo", null).catch(console.error);
+    try { throw new Error("No rows"); } catch (error) { console.error("Cannot draw:", error); }
+    await navigator.clipboard.writeText("A").catch(() => {});
+    history.replaceState(null, "", "#done");
+    out.innerHTML = '<svg><symbol id="star"/><use href="#star"/></svg> <a href="#out">Done</a>';
+  });`),
+  idle: connected(""),
+};
+
+const project = projectOf(WIDGETS, { settings: { careful: { permissions: { clipboardWrite: {} } } } });
+const placeIn = (name) => markedPlace(`widgets/${name}.html`, WIDGETS[name]);
+const PLACED = [
+  ["typo", "uncaught-error", /TypeError.*reading 'length'/],
+  ["classic", "uncaught-error", /TypeError.*reading 'rows'/],
+  ["proxy", "uncaught-error", /DataCloneError.*could not be cloned/],
+  ["logged", "logged-error", /TypeError.*reading 'length'/],
+  ["copies", "missing-permission", /writeText\(\) needs permission/],
+];
+const UNPLACED = [
+  ["sprite", "refused-sprite"],
+  ["tiles", "csp-violation"],
+  ["collapsed", "zero-height"],
+];
+
+describe("in a built widget", () => {
+  let app;
+  beforeAll(async () => {
+    app = await startApp({ root: project.root });
+  });
+  afterAll(() => app.close());
+
+  async function open(name) {
+    const view = await app.openWidget(name);
+    onTestFinished(() => view.close());
+    return view;
+  }
+
+  test.each(PLACED)("%s is a problem at its source line", async (name, rule, cause) => {
+    const { problems } = await open(name);
+    expect(problems).toMatchObject([{ rule, cause: expect.stringMatching(cause), place: placeIn(name) }]);
+  });
+
+  test.each(UNPLACED)("%s is one problem", async (name, rule) => {
+    expect(rules(await open(name))).toEqual([rule]);
+  });
+
+  test.each(["careful", "bar"])("%s is correct, and has none", async (name) => {
+    const view = await open(name);
+    if (name === "careful") await view.frame.getByRole("link", { name: "Done" }).click();
+    await view.settled();
+    expect(view.problems).toEqual([]);
+  });
+
+  test("a handler of a request that throws is a problem, and a call of an unknown tool is not", async () => {
+    const view = await open("requests");
+    await expect(view.callAppTool("erase")).rejects.toThrow("not found");
+    await expect(view.callAppTool("paint")).rejects.toThrow();
+    await view.teardown();
+    await expect
+      .poll(() => view.problems)
+      .toMatchObject([{ cause: 'Uncaught {"reason":"No brush"}' }, { place: placeIn("requests") }]);
+  });
+
+  test("so is a teardown listener of connectWidget", async () => {
+    const view = await open("farewell");
+    await view.teardown();
+    await expect.poll(() => view.problems).toMatchObject([{ place: placeIn("farewell") }]);
+  });
+
+  test("a script that reloads the page is told that this ends the widget", async () => {
+    const view = await open("reloads");
+    await view.frame.evaluate(() => void setTimeout(leave));
+    await expect.poll(() => view.problems[0]).toMatchObject({ rule: "leaves-page", place: placeIn("reloads") });
+  });
+
+  test("each part of the platform that a frame lacks is named, with what to do", async () => {
+    const view = await open("idle");
+    for (const [code, rule, words] of [
+      ["navigator.mediaDevices.getUserMedia({ video: true })", "missing-permission", "camera: {}"],
+      ["navigator.mediaDevices.getUserMedia({ audio: true })", "missing-permission", "microphone: {}"],
+      ["navigator.geolocation.getCurrentPosition(() => {})", "missing-permission", "geolocation: {}"],
+      ["navigator.clipboard.readText()", "unavailable-api", "paste"],
+      ["out.requestFullscreen()", "unavailable-api", "requestDisplayMode"],
+      ["out.requestPointerLock()", "unavailable-api", "requestPointerLock"],
+      ["showSaveFilePicker()", "unavailable-api", "downloadFile"],
+      ["navigator.serviceWorker.register('data:,')", "unavailable-api", "one document"],
+      ["Notification.requestPermission()", "unavailable-api", "sendMessage"],
+      ["close()", "unavailable-api", "requestTeardown"],
+      ["print()", "blocked-dialog", "print()"],
+      ["document.cookie = 'seen=1; domain=example.invalid'", "blocked-cookie", '"seen"'],
+      ["history.pushState(null, '', '/towns')", "path-routing", "MemoryRouter"],
+      ["Object.assign(document.createElement('a'), { href: 'two.html' }).click()", "leaves-page", "two.html"],
+    ]) {
+      const count = view.problems.length;
+      await view.frame.evaluate(`void (async () => ${code})().catch(() => {})`);
+      await expect.poll(() => view.problems[count]?.rule, { message: code }).toBe(rule);
+      expect(`${view.problems[count].cause} ${view.problems[count].fix}`).toContain(words);
+    }
+  });
+
+  test.each([
+    ['reportError("Plain text")', "Uncaught Plain text"],
+    ["Promise.reject(new Map([[1, new RangeError('far')]]))", 'Uncaught [[1,"RangeError: far"]]'],
+    ["Promise.reject(new Response('', { status: 404 }))", "Uncaught Response 404"],
+    ["Promise.reject(((loop) => (loop.self = loop))({}))", "Uncaught an object with the keys self"],
+  ])("%s is readable", async (code, words) => {
+    const view = await open("idle");
+    await view.frame.addScriptTag({ content: code });
+    await expect.poll(() => view.problems[0]?.cause).toContain(words);
+  });
+});
+
+describe("under live reload", () => {
+  let dev, app, browser;
+  beforeAll(async () => {
+    [dev, browser] = await Promise.all([startDev(project.root), launchBrowser()]);
+    app = await startApp({ url: dev.url, browser });
+  });
+  afterAll(async () => {
+    await app.close();
+    await Promise.all([browser.close(), dev.stop()]);
+  });
+
+  test.each([...PLACED, ...UNPLACED])("%s is printed once in the terminal", async (name, rule, cause) => {
+    const start = dev.output.length;
+    const printed = () => dev.output.slice(start);
+    const view = await app.openWidget(name);
+    await expect.poll(printed).toContain(`[${rule}]`);
+    await view.settled();
+    expect(rules(view)).toEqual([rule]);
+    await view.close();
+    expect(printed().split(`[${rule}]`)).toHaveLength(2);
+    if (cause) expect(printed()).toContain(`at ${placeIn(name).file}:${placeIn(name).line}:`);
+  });
+
+  test("a correct widget has no problem in the workbench, and a typo is shown at its line", async () => {
+    const workbench = await openWorkbench(new URL(dev.url).origin, "?tool=careful");
+    await workbench.pick("careful");
+    await workbench.run();
+    await workbench.widget().frameLocator("iframe[data-mcp-app-widget]").getByText("Done").waitFor();
+    await workbench.pick("typo");
+    await workbench.run();
+    const panel = await workbench.panel("Problems");
+    await panel.getByText(`uncaught-error · widgets/typo.html:${placeIn("typo").line}`).waitFor();
+    expect(await panel.innerText()).not.toContain("careful");
+    expect(dev.output).not.toMatch(/widget careful .*(Uncaught|only logged)/);
+  });
+});
