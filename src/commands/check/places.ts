@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Project } from "../../project/project.ts";
 import { findWidgets } from "../../project/widget-files.ts";
@@ -30,6 +30,8 @@ const LONGEST_MENTION = 200;
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 function sourcesIn(folder: string): Source[] {
+  // A project whose server is a command or a URL may have no src folder.
+  if (!existsSync(folder)) return [];
   const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !NOT_SOURCE.test(name));
   return entries.flatMap((entry) => {
     const path = join(folder, entry.name);
