@@ -4,6 +4,7 @@ const PIXEL = "data:image/gif;base64,R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAI
 const link = (id) => `<a id="${id}" href="https://example.com/docs">Docs</a>`;
 const form = (id) => `<form id="${id}"><button id="${id}Go">Go</button></form>`;
 const call = (name) => `await request("tools/call", { name: "${name}", arguments: {} });`;
+const sprite = '<svg height="9"><symbol id="star"/><use id="icon"/></svg>';
 const control = (size) => `<button style="width: ${size}px; height: ${size}px; padding: 0">Go</button>`;
 
 export const HELPER_TOOLS = [
@@ -30,6 +31,46 @@ export const browserCases = [
   ],
   ["error uncaught-error", { script: 'if (context.theme === "dark") throw new Error("Too dark");' }, {}],
   ["error uncaught-error", { script: 'if (innerWidth < 400) throw new Error("Too narrow");' }, {}],
+  [
+    "error logged-error",
+    { script: "try { (await result).structuredContent.rows; } catch (error) { console.error(error); }" },
+    { script: 'console.error(Object.assign(new Error("The host refused"), { code: -32000 }));' },
+  ],
+  [
+    "warning missing-permission",
+    { script: 'navigator.clipboard.writeText("A").catch(() => {});' },
+    { script: 'await navigator.permissions.query({ name: "clipboard-write" });' },
+  ],
+  [
+    "warning unavailable-api",
+    { script: "root.requestFullscreen().catch(() => {});" },
+    { script: "if (document.fullscreenEnabled) root.requestFullscreen();" },
+  ],
+  [
+    "warning blocked-cookie",
+    { script: 'document.cookie = "seen=1; domain=example.invalid";' },
+    { script: 'document.cookie = "seen=1; max-age=0";' },
+  ],
+  [
+    "error refused-sprite",
+    { body: sprite, script: 'icon.setAttribute("href", "data:image/svg+xml,<svg/>#star");' },
+    { body: sprite, script: 'icon.setAttribute("href", "#star");' },
+  ],
+  [
+    "error no-route",
+    { script: `console.warn('No routes matched location "/sandbox"');` },
+    { script: 'console.warn("No routes to Paris today");' },
+  ],
+  [
+    "warning path-routing",
+    { script: 'history.pushState(null, "", "/towns");' },
+    { script: 'history.pushState(null, "", "#/towns");' },
+  ],
+  [
+    "error leaves-page",
+    { script: 'Object.assign(document.createElement("a"), { href: "two.html" }).click();' },
+    { body: '<a id="jump" href="#root">Top</a>', script: "jump.click();" },
+  ],
   [
     "error csp-violation",
     { script: 'try { eval("1 + 1"); } catch {}' },
