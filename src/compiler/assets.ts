@@ -26,11 +26,14 @@ const NEVER_INLINED: Record<string, { name: string; fix: string }> = {
   },
 };
 
-function dataUrl(compilation: Compilation, element: Element, url: string): string {
-  const file = isLocal(url) ? compilation.localFile(element, url) : undefined;
+function assetUrl(compilation: Compilation, element: Element, url: string): string {
+  const file = isLocal(url) ? compilation.localFile(element, url, { mayBeServed: true }) : undefined;
   if (!file) return url;
+  const fragment = /#.*/.exec(url)?.[0] ?? "";
+  const served = compilation.served.urlOf(file);
+  if (served) return served + fragment;
   const type = /\.ico$/i.test(file) ? "image/x-icon" : lookup(file);
-  if (type) return `data:${type};base64,${readFileSync(file, "base64")}${/#.*/.exec(url)?.[0] ?? ""}`;
+  if (type) return `data:${type};base64,${readFileSync(file, "base64")}${fragment}`;
   compilation.page.fault(
     element,
     `Cannot inline "${url}": its type is unknown.`,
@@ -43,15 +46,15 @@ function inlineLink(compilation: Compilation, link: Element): void {
   const href = attribute(link, "href") ?? "";
   const rel = attribute(link, "rel")?.toLowerCase() ?? "";
   if (!isLocal(href)) return;
-  if (rel.includes("icon")) compilation.page.setAttribute(link, "href", dataUrl(compilation, link, href));
+  if (rel.includes("icon")) compilation.page.setAttribute(link, "href", assetUrl(compilation, link, href));
   else if (/preload|prefetch|manifest/.test(rel)) compilation.page.replace(link, "");
 }
 
-/** Turns local images and media into data URLs. */
+/** Turns local images and media into data URLs, or into the URLs that they are served under. */
 export function inlineAssets(compilation: Compilation): void {
   const { page } = compilation;
   for (const element of page.elements) {
-    const inline = (url: string): string => dataUrl(compilation, element, url);
+    const inline = (url: string): string => assetUrl(compilation, element, url);
     for (const { name: localName, prefix, value } of element.attrs) {
       const name = prefix ? `${prefix}:${localName}` : localName;
       let inlined = value;

@@ -1,23 +1,21 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import type { BuildOptions, Loader, Metafile } from "esbuild";
+import type { BuildOptions, Metafile } from "esbuild";
 import type { Project } from "../project/project.ts";
 import { SCRIPT_ORIGIN, scriptSafeCode } from "../rules/dev-marks.ts";
 import { closest } from "../rules/suggest.ts";
 import { shortHash } from "../support/hash.ts";
+import { ASSET_LOADERS } from "./asset-types.ts";
 import { inputRefusal } from "./input-guard.ts";
 import type { Element, Page } from "./page.ts";
 import { rootedFile } from "./rooted-paths.ts";
+import { ServedFiles } from "./served-files.ts";
 import { WidgetEnv } from "./widget-env.ts";
 
 /** Live output is readable and marked for reload. Production output is what a build embeds. */
 export type Mode = "live" | "production";
 
 const NAMESPACE = /^[\w-]{2,}:/;
-const ASSETS = "png jpg jpeg gif webp avif svg ico bmp woff woff2 ttf otf eot mp3 wav ogg mp4 webm".split(" ");
-const ASSET_LOADERS: Record<string, Loader> = Object.fromEntries(
-  ASSETS.flatMap((extension) => [extension, extension.toUpperCase()]).map((extension) => [`.${extension}`, "dataurl"]),
-);
 
 export function browserOptions(root: string, mode: Mode) {
   return {
@@ -59,6 +57,7 @@ export class Compilation {
   /** The values of imports with a query, by file and query. A running page cannot be patched with new ones. */
   readonly constants = new Map<string, string | Uint8Array>();
   readonly env: WidgetEnv;
+  readonly served: ServedFiles;
   readonly project: Project;
   readonly mode: Mode;
   readonly page: Page;
@@ -69,18 +68,20 @@ export class Compilation {
     this.project = project;
     this.mode = mode;
     this.page = page;
+    this.served = new ServedFiles(project);
     this.env = new WidgetEnv(this);
     this.inputs.add(page.file);
   }
 
-  /** The file that a local URL names. If it cannot be inlined, that is recorded as a fault of the element. */
-  localFile(element: Element, url: string): string | undefined {
+  /** The file that a local URL names. If the widget cannot have it, that is recorded as a fault of the element. */
+  localFile(element: Element, url: string, { mayBeServed = false } = {}): string | undefined {
     const path = decodePath(url);
     const file = path.startsWith("/")
       ? (rootedFile(this, path) ?? join(this.project.root, path))
       : resolve(dirname(this.page.file), path);
     this.inputs.add(file);
     if (existsSync(file) && statSync(file).isFile()) {
+      if (mayBeServed && this.served.urlOf(file)) return file;
       const refusal = inputRefusal(this.project, file, url);
       if (refusal) this.page.fault(element, refusal.cause, refusal.fix);
       return refusal ? undefined : file;

@@ -20,7 +20,9 @@ export function inputRefusal(
   if (refusal || (statSync(file, { throwIfNoEntry: false })?.size ?? 0) <= MAX_FILE_BYTES) return refusal;
   return {
     cause: `"${label}" is over the ${MAX_FILE_BYTES / 1e6} MB that can be inlined.`,
-    fix: "Serve it from a URL that the widget's csp allows.",
+    fix: project.publicUrl
+      ? "Have it served: import it with ?url, and fetch that."
+      : 'Have your server serve it: set publicUrl: "https://YOUR-SERVER" in mcp-app.config.ts.',
   };
 }
 

@@ -17,6 +17,7 @@ import { ownPackageAliases } from "./own-package.ts";
 import { attribute, type Page, textOf } from "./page.ts";
 import { rootedPaths } from "./rooted-paths.ts";
 import { scanScript } from "./script-source.ts";
+import { servedFiles } from "./served-files.ts";
 import { styleElement } from "./styles.ts";
 
 function importMapKeys(page: Page): string[] {
@@ -122,6 +123,7 @@ export class ModuleBundle {
         sourcesContent: false,
         plugins: [
           this.#pagePlugin(mapped),
+          servedFiles(this.#project, () => current().served),
           inputGuard(this.#project),
           importQueries(current),
           ...plugins.map(keepingCssModules),

@@ -8,6 +8,7 @@ import { inputGuard } from "./input-guard.ts";
 import { attribute, attributesBut, type Element, textOf } from "./page.ts";
 import { pageScript } from "./page-script.ts";
 import { rootedPaths } from "./rooted-paths.ts";
+import { servedFiles } from "./served-files.ts";
 
 export function styleElement(compilation: Compilation, id: string | number, css: string, attributes = ""): string {
   const mark = compilation.mode === "live" ? ` ${STYLE_MARK}="${id}"` : "";
@@ -26,7 +27,12 @@ export async function bundleCss(
       ...options,
       ...input,
       outfile: options.outfile.replace(/js$/, "css"),
-      plugins: [inputGuard(compilation.project), ...compilation.project.plugins, rootedPaths(() => compilation)],
+      plugins: [
+        servedFiles(compilation.project, () => compilation.served),
+        inputGuard(compilation.project),
+        ...compilation.project.plugins,
+        rootedPaths(() => compilation),
+      ],
     }),
   );
   compilation.addInputs(result.metafile);

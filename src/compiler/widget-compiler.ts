@@ -10,12 +10,15 @@ import { MAX_FILE_BYTES } from "./input-guard.ts";
 import type { Libraries } from "./libraries.ts";
 import { ModuleBundle } from "./module-bundle.ts";
 import { attribute, type Element, isInTemplate, isScript, Page } from "./page.ts";
+import type { ServedFile } from "./served-files.ts";
 import { serverFileRefusal } from "./server-guard.ts";
 import { inlineStyles } from "./styles.ts";
 
 export interface CompiledWidget {
   /** Joined, these are the document. The ones between the first and the last are libraries, shared between widgets. */
   parts: string[];
+  /** The files that it loads from the server, by name. */
+  served: Map<string, ServedFile>;
   inputs: Set<string>;
   sourceMaps: Map<string, string>;
 }
@@ -38,7 +41,7 @@ function localScripts(compilation: Compilation, elements: Element[]): Script[] {
   });
 }
 
-/** Compiles one widget into a self-contained document. Keep it between saves: it then rebuilds incrementally. */
+/** Compiles one widget into one document. Keep it between saves: it then rebuilds incrementally. */
 export class WidgetCompiler {
   readonly #project: Project;
   readonly #mode: Mode;
@@ -80,7 +83,8 @@ export class WidgetCompiler {
     const libraries = await this.#libraries.elementsFor(compilation.shared, withRefresh);
     return {
       parts: [before, ...libraries, ...compilation.ownLibraries, after],
-      inputs: compilation.inputs,
+      served: compilation.served.byName,
+      inputs: new Set([...compilation.inputs, ...[...compilation.served.byName.values()].map(({ path }) => path)]),
       sourceMaps: compilation.sourceMaps,
     };
   }

@@ -58,6 +58,7 @@ export async function serveProject({ root: folder, headers, needsWidgets }: Serv
     proxy: new McpProxy(session),
     pages: false,
   });
+  session.emit("reachable", door.origin);
   return {
     url: `${door.origin}/mcp`,
     project: session.project,

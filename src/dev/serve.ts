@@ -69,6 +69,7 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   const connector = options.tunnel
     ? await (await import("./proxy/tunnel.ts")).openTunnel(session, proxy, door)
     : undefined;
+  session.emit("reachable", new URL(connector ?? origin).origin);
   terminal.write(
     stdio
       ? `Serving over stdio. The workbench is at ${origin}/, and MCP also at ${origin}/mcp\n${connector ? `${tunnelNotice(connector)}\n` : ""}`

@@ -1,4 +1,4 @@
-import { EventEmitter } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { type ForeignServer, loadProject, type Project, projectWith } from "../project/project.ts";
@@ -38,13 +38,18 @@ function lacksPackage(error: string | undefined): boolean {
 }
 
 /** A project under development: its widgets and its server, kept in step with its files. */
-export class DevSession extends EventEmitter<{ change: ["widget" | "server" | "status"] }> {
+export class DevSession extends EventEmitter<{
+  change: ["widget" | "server" | "status"];
+  reachable: [origin: string];
+}> {
   readonly isLive: boolean;
   readonly widgets: WidgetStore;
   readonly supervisor: Supervisor;
   readonly sources: Sources;
   readonly status: AppStatus;
   readonly hosts: HostWatch;
+  /** Where dev can be reached, for a client on stdio, which has no address of its own for it. */
+  readonly origin: Promise<string> = once(this, "reachable").then(([origin]) => origin);
   project: Project;
   readonly #options: SessionOptions;
   readonly #config = new Rerun(() => this.#loadConfig());

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Mode } from "../compiler/compilation.ts";
 import { Libraries } from "../compiler/libraries.ts";
+import type { ServedFile } from "../compiler/served-files.ts";
 import type { WidgetCompiler } from "../compiler/widget-compiler.ts";
 import type { Project } from "../project/project.ts";
 import { findWidgets } from "../project/widget-files.ts";
@@ -22,6 +23,7 @@ export interface WidgetDocument {
   name: string;
   /** The last version that compiled. */
   parts: string[];
+  served: Map<string, ServedFile>;
   error?: string;
 }
 
@@ -142,6 +144,7 @@ export class WidgetStore extends EventEmitter<Events> {
         name,
         file,
         parts: [],
+        served: new Map(),
         sourceMaps: new Map(),
         rerun: new Rerun(() => this.#compile(entry)),
       };
@@ -167,13 +170,19 @@ export class WidgetStore extends EventEmitter<Events> {
 
   async document(name: string): Promise<WidgetDocument> {
     const entry = this.#entries.get(name);
-    if (!entry) return { name, parts: [], error: `The widget ${name} was removed.` };
+    if (!entry) return { name, parts: [], served: new Map(), error: `The widget ${name} was removed.` };
     await (entry.rerun.running ?? (entry.inputs ? undefined : entry.rerun.request()));
     return entry;
   }
 
   documents(): Promise<WidgetDocument[]> {
     return Promise.all(this.names.map((name) => this.document(name)));
+  }
+
+  async servedFile(name: string): Promise<ServedFile | undefined> {
+    const among = (documents: WidgetDocument[]) => documents.find(({ served }) => served.has(name))?.served.get(name);
+    // A host may have kept a widget that this run has not compiled yet.
+    return among([...this.#entries.values()]) ?? among(await this.documents());
   }
 
   /** Resolves when every edit has been compiled. First compiles don't count: a read waits for its own. */

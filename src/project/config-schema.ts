@@ -1,5 +1,6 @@
 import splitWords from "string-argv";
 import { z } from "zod";
+import { isCspSource } from "../rules/csp.ts";
 import { isRecord, unknownKeys } from "../rules/shape.ts";
 import { UserError } from "../support/user-error.ts";
 import type { Config } from "./define-config.ts";
@@ -29,6 +30,7 @@ const config = settings({
   external: z.array(z.string()),
   bundle: z.array(z.string()),
   include: z.array(z.string().min(1)),
+  publicUrl: z.url({ protocol: /^https?$/ }).refine((url) => isCspSource(url) && !url.includes("*")),
   rules: z.record(z.string(), z.literal("off")),
   server,
   uris: z.record(z.string().startsWith("ui://"), z.string().min(1)),
@@ -41,6 +43,7 @@ const EXAMPLES: Record<keyof Config | `server.${keyof typeof server.shape}`, str
   external: '["better-sqlite3"]',
   bundle: '["pino"]',
   include: '["templates/**"]',
+  publicUrl: '"https://notes.example.com"',
   rules: '{ "rule-id": "off" }',
   server: '{ command: "python server.py" } or { url: "http://localhost:8000/mcp" }',
   "server.url": '"http://localhost:8000/mcp"',

@@ -14,6 +14,8 @@ export interface Config {
   bundle?: string[];
   /** Globs of files that the build puts in dist, beyond those that it sees the code read. */
   include?: string[];
+  /** Where the deployed server is reached. With it, widgets load files over 500 kB from there, in place of holding them. */
+  publicUrl?: string;
   /** Rules of `mcp-app check` to turn off, by id. */
   rules?: Record<string, "off">;
   /** A server that runs by itself, in any language, in place of `entry`. Give `command`, `url` or both. */

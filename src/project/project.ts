@@ -25,6 +25,8 @@ export interface Project {
   bundle: string[];
   /** Globs, relative to the project. */
   include: string[];
+  /** Without `/mcp` or a slash at its end. */
+  publicUrl: string | undefined;
   rules: Record<string, "off">;
   /** If there is one, it takes the place of `entry`. */
   server: ForeignServer | undefined;
@@ -47,6 +49,7 @@ export function projectWith(root: string, config: Config = {}, configInputs: str
     external: config.external ?? [],
     bundle: config.bundle ?? [],
     include: config.include ?? [],
+    publicUrl: config.publicUrl && new URL(config.publicUrl).href.replace(/(?<!\/)(\/mcp)?\/*$/, ""),
     rules: config.rules ?? {},
     server: config.server && foreignServer(config.server),
     uris: config.uris ?? {},

@@ -2,6 +2,7 @@ import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
 import { HOST_LIMITS } from "./constants.ts";
 import { CSP_KEYS, isCspSource, isSecureSource, partsOf } from "./csp.ts";
 import type { Mistake } from "./finding.ts";
+import { FILES_FOLDER } from "./served-files.ts";
 import { isOwnMachine } from "./url-rules.ts";
 
 export interface Widget {
@@ -49,7 +50,10 @@ function* domainMistakes(domain: string, endpoint?: Endpoint): Generator<Mistake
 
 function* sourceMistakes(source: string, key: string): Generator<Mistake> {
   const common = { severity: "warning" as const, mentions: [source] };
-  if (isOwnMachine(partsOf(source).host)) {
+  const { host, path } = partsOf(source);
+  if (isOwnMachine(host)) {
+    // Dev's own entry, in the place of the public URL.
+    if (path === `/${FILES_FOLDER}/`) return;
     const cause = `csp.${key} has ${source}, which is each user's own machine. Claude withholds access to it.`;
     yield { ...common, rule: "loopback-origin", cause, fix: "Use a public https origin, or fetch through a tool." };
   } else if (!isSecureSource(source)) {
@@ -66,7 +70,7 @@ function* sizeMistakes(html: string): Generator<Mistake> {
     rule: "html-size",
     severity: isRefused ? "error" : "warning",
     cause: `The widget is ${(bytes / 1e6).toFixed(2)} MB. ${isRefused ? "Claude refuses one over 5 MB" : "Qwen Code refuses one over 1 MiB"}.`,
-    fix: "Shrink its images and libraries, load them from an origin in resourceDomains, or fetch data with an app-only tool.",
+    fix: "Set publicUrl in mcp-app.config.ts to have files over 500 kB served. Or shrink its images and libraries, load them from an origin in resourceDomains, or fetch data with an app-only tool.",
   };
 }
 

@@ -2,18 +2,19 @@ import { PROOF, proofHolder } from "./proof.ts";
 import { createRuntime, type Runtime } from "./runtime.ts";
 import type { Report } from "./runtime-event.ts";
 import { assertSafe } from "./safety-rules.ts";
-import { type EmbeddedWidgets, embeddedWidgets, provideWidgets } from "./widget-source.ts";
+import { type BuiltFiles, type EmbeddedWidgets, embeddedWidgets, provideWidgets } from "./widget-source.ts";
 
 export type EntryExports = Record<string, unknown>;
 
 export interface BuiltApp {
   widgets: EmbeddedWidgets;
+  files?: BuiltFiles;
   /** Imports the user's entry. That must wait until stdout is safe and the widgets are in place. */
   load(): Promise<EntryExports>;
 }
 
 export async function loadBuiltApp(built: BuiltApp, report: Report): Promise<Runtime> {
-  const widgets = embeddedWidgets(built.widgets);
+  const widgets = embeddedWidgets(built.widgets, built.files);
   provideWidgets(widgets);
   const loading = built.load().then((entry) => createRuntime({ app: entry.default, widgets, report }));
   const runtime = await (proofHolder[PROOF]?.take(loading) ?? loading);

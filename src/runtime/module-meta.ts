@@ -1,8 +1,6 @@
 // A bundle has one `import.meta`. These give each of the user's modules its own.
+import { builtIn } from "./built-in.ts";
 import { PROOF, proofHolder } from "./proof.ts";
-
-/** Not an import, which would keep a fetch build from loading where Node's modules are missing. */
-const builtIn = ((id: string) => globalThis.process?.getBuiltinModule?.(id)) as typeof process.getBuiltinModule;
 
 export function __metaAt(url: string): object {
   const filename = url.startsWith("file:") ? builtIn("node:url")?.fileURLToPath(url) : undefined;

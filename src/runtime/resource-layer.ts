@@ -25,7 +25,7 @@ export function resourceLayer(server: McpServer, catalog: WidgetCatalog, listWid
     const text = await catalog.html(name, ctx);
     // The 2025 versions, whose requests have no envelope, know no cache fields.
     const cacheFields = ctx.mcpReq?.envelope && cacheHintOf(server, "resources/read");
-    return { ...cacheFields, contents: [{ uri, mimeType, text, _meta }] };
+    return { ...cacheFields, contents: [catalog.withFiles({ uri, mimeType, text, _meta })] };
   }
 
   async function read(
@@ -42,7 +42,7 @@ export function resourceLayer(server: McpServer, catalog: WidgetCatalog, listWid
     const result = await next({ ...request, params: { ...request.params, uri } }, ctx);
     if (!Array.isArray(result?.contents)) return result;
     const asAsked = result.contents.map((item) => (item.uri === uri ? { ...item, uri: asked } : item));
-    return { ...result, contents: asAsked.map((item) => completed(item, own?.metadata)) };
+    return { ...result, contents: asAsked.map((item) => catalog.withFiles(completed(item, own?.metadata))) };
   }
 
   return {
@@ -51,7 +51,9 @@ export function resourceLayer(server: McpServer, catalog: WidgetCatalog, listWid
       const own = result.resources.map((entry) => (entry.uri.startsWith("ui://") ? completed(entry, entry) : entry));
       const names = listWidgets && !request.params.cursor ? catalog.names() : [];
       const widgets = names.map((name) => catalog.describe(name)).filter(({ uri }) => !registeredResource(server, uri));
-      const resources = [...own, ...widgets].map((entry) => ({ ...entry, uri: catalog.currentUri(entry.uri, server) }));
+      const resources = [...own, ...widgets].map((entry) =>
+        catalog.withFiles({ ...entry, uri: catalog.currentUri(entry.uri, server) }),
+      );
       return { ...result, resources };
     },
     async "resources/read"(request, ctx, next) {

@@ -1,9 +1,10 @@
 import type { McpServer, Resource } from "@modelcontextprotocol/server";
 import { APP_MIME_TYPE, widgetNameIn, widgetUri } from "../rules/constants.ts";
-import { RESOURCE_UI_KEYS } from "../rules/resource-rules.ts";
+import { RESOURCE_UI_KEYS, type WireResource } from "../rules/resource-rules.ts";
 import type { WidgetOptions } from "./app-definition.ts";
 import { withChatGptResourceKeys } from "./chatgpt-meta.ts";
 import type { AppContext } from "./define-tool.ts";
+import { allowingFiles } from "./files-csp.ts";
 import { registeredResource } from "./sdk-internals.ts";
 import { sha256Hex } from "./sha256.ts";
 import type { WidgetSource } from "./widget-source.ts";
@@ -37,6 +38,7 @@ export class WidgetCatalog {
     const own = registeredResource(server, bare);
     const options = this.#options.get(name);
     const inputs = [this.#source.hashOf(name), own?.metadata ?? options, String(own?.readCallback ?? options?.html)];
+    if (this.#source.files) inputs.push(this.#source.files.origin);
     return bare.replace(/html$/, `${sha256Hex(JSON.stringify(inputs)).slice(0, 12)}.html`);
   }
 
@@ -48,6 +50,13 @@ export class WidgetCatalog {
     const ui = { ...(options._meta?.ui as object), ...Object.fromEntries(declared) };
     const _meta = withChatGptResourceKeys({ ...options._meta, ui }, description);
     return { uri: widgetUri(name), name, title, description, mimeType: APP_MIME_TYPE, _meta };
+  }
+
+  /** A widget's listing or content, with leave to load the build's large files. */
+  withFiles<Item extends WireResource>(item: Item): Item {
+    const { files } = this.#source;
+    if (!files || item.mimeType !== APP_MIME_TYPE) return item;
+    return allowingFiles(item, files.origin);
   }
 
   async html(name: string, ctx: AppContext): Promise<string> {

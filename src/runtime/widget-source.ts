@@ -10,12 +10,24 @@ export interface WidgetSource {
   load(name: string): string | Promise<string>;
   /** Only a build has these: in dev, a widget's URI never changes. */
   hashOf?(name: string): string | undefined;
+  /** Only a build with a public URL has these: in dev, the proxy serves them. */
+  files?: BuiltFiles;
+}
+
+/** The files that are too large to inline. */
+export interface BuiltFiles {
+  /** Where widgets load them from. */
+  origin: string;
+  /** MIME types, by name. */
+  types: Record<string, string>;
+  /** The URL of the module that their folder lies beside. */
+  serverFile: string;
 }
 
 /** A widget's parts are joined when it is read, so that widgets can share ext-apps. */
 export type EmbeddedWidgets = Record<string, { hash: string; parts: string[] }>;
 
-export function embeddedWidgets(embedded: EmbeddedWidgets): WidgetSource {
+export function embeddedWidgets(embedded: EmbeddedWidgets, files?: BuiltFiles): WidgetSource {
   const widgets = new Map(Object.entries(embedded));
   const peek = (name: string): string => widgets.get(name)?.parts.join("") ?? "";
   return {
@@ -23,6 +35,7 @@ export function embeddedWidgets(embedded: EmbeddedWidgets): WidgetSource {
     has: (name) => widgets.has(name),
     peek,
     load: peek,
+    files,
     hashOf: (name) => widgets.get(name)?.hash,
   };
 }

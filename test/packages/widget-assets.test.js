@@ -1,4 +1,4 @@
-// Real fonts, WebAssembly and a form library in widgets, in dev, built and under check.
+// Real fonts and a form library in widgets, in dev, built and under check.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startApp } from "../../dist/tools/testing.js";
 import { buildAlone, readWidget, serverSource } from "../support/apps.js";
@@ -57,7 +57,6 @@ describe.each([
     const { text } = await readWidget(await app.client(), "fonts");
     expect(text.match(/d09GMg/g)).toHaveLength(21);
     expect(text).not.toMatch(/d09GRg|data:font/);
-    console.log(text.length);
   });
 
   test.runIf(way === "in dev")("a save of the stylesheet swaps the font in place", async () => {

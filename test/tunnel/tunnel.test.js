@@ -7,7 +7,7 @@ import { pollUri } from "../../src/rules/live-protocol.ts";
 import { bearer } from "../auth/issuer.js";
 import { isRunning } from "../dev/support.js";
 import { rpc, send } from "../limits/support.js";
-import { callText, serverSource } from "../support/apps.js";
+import { callText, readWidget, serverSource } from "../support/apps.js";
 import { connect } from "../support/clients.js";
 import { mcpApp, startDev } from "../support/process.js";
 import { createProject, repoRoot, scratchFolder } from "../support/project.js";
@@ -71,6 +71,25 @@ describe.skipIf(process.platform === "win32")("dev --tunnel", () => {
         ),
       )
       .toBe("ECONNREFUSED");
+  });
+
+  test("serves a widget's large file from the tunnel's address", async () => {
+    const app = createProject({
+      "mcp-app.config.ts": 'export default { publicUrl: "https://example.com" };',
+      "src/server.ts": serverSource(""),
+      "widgets/card.html": '<img src="_photo.png">',
+      "widgets/_photo.png": "x".repeat(600_000),
+    });
+    const { dev, outside } = await startTunnel(app);
+    const { origin } = new URL(CONNECTOR);
+    const { text, _meta } = await readWidget(await connect(`${outside}/mcp`), "card");
+    const [path] = /\/widget-files\/[\w.]+/.exec(text);
+    expect(text).toContain(origin + path);
+    expect(_meta.ui.csp).toEqual({ resourceDomains: [origin], connectDomains: [origin] });
+    const reply = await fetch(outside + path, { headers: { origin: "null" } });
+    expect(reply.headers.get("access-control-allow-origin")).toBe("*");
+    expect(await reply.text()).toHaveLength(600_000);
+    await dev.stop();
   });
 
   test("exposes only the routes that the app names, and follows a save", async () => {

@@ -11,7 +11,7 @@ import { type BundleRequest, bundleServer, SERVER_FILE } from "./server-bundle.t
 import { writeServer } from "./server-output.ts";
 import { sizeLine, widgetSizeLine } from "./sizes.ts";
 import type { Target } from "./targets/target.ts";
-import { compileWidgets } from "./widgets.ts";
+import { compileWidgets, servedBy, servedOutput } from "./widgets.ts";
 
 export interface ServerOptions {
   validate: boolean;
@@ -25,7 +25,9 @@ async function assemble(request: Omit<BundleRequest, "own">) {
   assertEntryExists(project);
   const own = await readOwnCode(project.root, project.entry, project.external);
   const [bundle, data] = await allInOrder([bundleServer({ ...request, own }), findDataFiles(project, own)]);
-  const deployable = { bundle, ...(await gatherContents(project, own, data, bundle)) };
+  const { files, packages } = await gatherContents(project, own, data, bundle);
+  const served = servedBy(await request.widgets);
+  const deployable = { bundle, packages, served, files: { ...files, ...servedOutput(served) } };
   const withMaps = async () => (request.sourcemap ? bundle : bundleServer({ ...request, own, sourcemap: "external" }));
   return { project, own, deployable, data, withMaps };
 }

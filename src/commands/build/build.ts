@@ -3,6 +3,7 @@ import { WorkerProcess } from "../../dev/upstream/worker-process.ts";
 import { readEnv } from "../../project/env.ts";
 import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
+import { FILES_FOLDER, filesUrl } from "../../rules/served-files.ts";
 import { shownPath } from "../../support/paths.ts";
 import { UserError } from "../../support/user-error.ts";
 import { assertRules } from "../known-rules.ts";
@@ -13,7 +14,7 @@ import { nodeTarget } from "./targets/node.ts";
 import { validateApp } from "./validate.ts";
 import { widgetFile, widgetManifest } from "./widget-manifest.ts";
 import { MANIFEST_FILE, WIDGET_OUTPUT, writeWidgets } from "./widget-output.ts";
-import { compileWidgets } from "./widgets.ts";
+import { compileWidgets, servedBy, servedOutput } from "./widgets.ts";
 
 const SERVER_TARGETS = {
   node: async () => nodeTarget,
@@ -30,7 +31,7 @@ export interface BuildOptions {
 
 async function buildWidgets(project: Project, validate: boolean): Promise<void> {
   const hasApp = !project.server && existsSync(project.entry);
-  const { root } = project;
+  const { root, publicUrl } = project;
   const worker = hasApp && validate ? new WorkerProcess({ root, env: readEnv(root), stdout: "ignore" }) : undefined;
   const compiling = compileWidgets(project);
   const [widgets, inspection] = await allInOrder([
@@ -43,11 +44,18 @@ async function buildWidgets(project: Project, validate: boolean): Promise<void> 
   }
 
   const documents = new Map(widgets.map(({ name, parts }) => [name, parts.join("")]));
-  const manifest = `${JSON.stringify(widgetManifest(documents, inspection?.widgets ?? []), null, 2)}\n`;
-  writeWidgets(project.root, documents, manifest);
+  const served = servedOutput(servedBy(widgets));
+  const surroundings = { declared: inspection?.widgets ?? [], publicUrl, served };
+  const manifest = `${JSON.stringify(widgetManifest(documents, surroundings), null, 2)}\n`;
+  writeWidgets(project.root, documents, served, manifest);
   for (const [name, html] of documents) console.log(await widgetSizeLine(`${WIDGET_OUTPUT}/${widgetFile(name)}`, html));
+  for (const [path, content] of Object.entries(served)) console.log(sizeLine(`${WIDGET_OUTPUT}/${path}`, content));
   console.log(sizeLine(`${WIDGET_OUTPUT}/${MANIFEST_FILE}`, manifest));
   console.log("Serve each file as a resource, with the URI and the MIME type that the manifest gives.");
+  if (publicUrl && Object.keys(served).length > 0)
+    console.log(
+      `Serve ${WIDGET_OUTPUT}/${FILES_FOLDER} at ${filesUrl(publicUrl)}, with Access-Control-Allow-Origin: *.`,
+    );
 }
 
 export async function build(options: BuildOptions): Promise<void> {

@@ -14,7 +14,7 @@ import { pathInDist } from "./contents/contents.ts";
 import { manifestIn, packageHolding, packageNamed } from "./contents/installed.ts";
 import type { OwnCode } from "./contents/own-code.ts";
 import { findUnbundlable } from "./contents/unbundlable.ts";
-import { WIDGETS_CONSTANT, widgetsDeclaration } from "./widgets.ts";
+import { FILE_TYPES_CONSTANT, WIDGETS_CONSTANT, widgetsDeclaration } from "./widgets.ts";
 
 export const SERVER_FILE = "server.mjs";
 
@@ -75,11 +75,13 @@ function builtMeta({ root, entry }: Project, file: string): string {
 }
 
 /** `export * from` would load the user's entry first of all, so each export is passed on once it has loaded. */
-function mainSource({ recipe, own, sourcemap }: BundleRequest): string {
+function mainSource({ project, recipe, own, sourcemap }: BundleRequest): string {
+  const origin = project.publicUrl && JSON.stringify(new URL(project.publicUrl).origin);
+  const files = origin && `{ origin: ${origin}, types: ${FILE_TYPES_CONSTANT}, serverFile: import.meta.url }`;
   return [
     sourcemap === "linked" ? "globalThis.process?.setSourceMapsEnabled?.(true);" : "",
     // The widgets are put in front of the finished bundle, so that neither waits for the other.
-    `const built = { widgets: ${WIDGETS_CONSTANT}, load: () => import("mcp-app:entry") };`,
+    `const built = { widgets: ${WIDGETS_CONSTANT}, files: ${files}, load: () => import("mcp-app:entry") };`,
     recipe.main,
     ...own.exports.map((name, index) => {
       const quoted = JSON.stringify(name);

@@ -11,7 +11,7 @@ export function sizeLine(label: string, content: string | Uint8Array, note = "")
 
 export async function widgetSizeLine(label: string, html: string): Promise<string> {
   const isLarge = Buffer.byteLength(html) > HOST_LIMITS.smallestHtmlBytes;
-  const warning = isLarge ? "; some hosts refuse a widget over 1 MiB" : "";
+  const warning = isLarge ? '; some hosts refuse a widget over 1 MiB (see "Large files" in docs/widgets.md)' : "";
   const gzipped = await promisify(gzip)(html);
   return sizeLine(label, html, `${kilobytes(gzipped.length)} gzipped${warning}`);
 }

@@ -1,7 +1,9 @@
 import { createHash } from "node:crypto";
 import { APP_MIME_TYPE, widgetUri } from "../../rules/constants.ts";
 import type { WireResource } from "../../rules/resource-rules.ts";
+import { allowingFiles } from "../../runtime/files-csp.ts";
 import { shortHash } from "../../support/hash.ts";
+import type { OutputFiles } from "./output.ts";
 
 export interface ManifestEntry {
   /** Its name in the manifest's folder. */
@@ -20,16 +22,26 @@ export interface ManifestEntry {
 export interface WidgetManifest {
   version: 1;
   widgets: Record<string, ManifestEntry>;
+  /** The files that widgets load from the public URL, if any, by their paths in the manifest's folder. */
+  files?: Record<string, { sha256: string }>;
 }
 
 export const sha256 = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
 
 export const widgetFile = (name: string): string => `${name}.html`;
 
-function entryFor(name: string, html: string, declared: WireResource[]): ManifestEntry {
+interface Surroundings {
+  /** What the project's app says of the widgets. */
+  declared: WireResource[];
+  publicUrl: string | undefined;
+  served: OutputFiles;
+}
+
+function entryFor(name: string, html: string, { declared, publicUrl }: Surroundings): ManifestEntry {
   const uri = widgetUri(name);
   // A resource that the app registers itself comes last, and takes the widget's place.
-  const _meta = declared.findLast((resource) => resource.uri === uri)?._meta;
+  const own = declared.findLast((resource) => resource.uri === uri) ?? { uri };
+  const { _meta } = publicUrl ? allowingFiles(own, new URL(publicUrl).origin) : own;
   const digest = sha256(html);
   return {
     file: widgetFile(name),
@@ -42,8 +54,13 @@ function entryFor(name: string, html: string, declared: WireResource[]): Manifes
   };
 }
 
-/** `documents` is each widget's HTML by name, and `declared` is what the project's app says of them. */
-export function widgetManifest(documents: Map<string, string>, declared: WireResource[]): WidgetManifest {
-  const entries = [...documents].map(([name, html]) => [name, entryFor(name, html, declared)]);
-  return { version: 1, widgets: Object.fromEntries(entries) };
+/** `documents` is each widget's HTML by name. */
+export function widgetManifest(documents: Map<string, string>, surroundings: Surroundings): WidgetManifest {
+  const entries = [...documents].map(([name, html]) => [name, entryFor(name, html, surroundings)]);
+  const files = Object.entries(surroundings.served).map(([path, content]) => [path, { sha256: sha256(content) }]);
+  return {
+    version: 1,
+    widgets: Object.fromEntries(entries),
+    ...(files.length > 0 && { files: Object.fromEntries(files) }),
+  };
 }

@@ -1,9 +1,10 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { FILES_FOLDER } from "../../rules/served-files.ts";
 import { isRecord } from "../../rules/shape.ts";
 import { readJson } from "../../support/json-file.ts";
 import { UserError } from "../../support/user-error.ts";
-import { writeOutput } from "./output.ts";
+import { type OutputFiles, writeOutput } from "./output.ts";
 import { sha256, type WidgetManifest, widgetFile } from "./widget-manifest.ts";
 
 export const WIDGET_OUTPUT = "dist/widgets";
@@ -25,20 +26,30 @@ function lastBuild(folder: string): Map<string, string | undefined> {
   const manifest = readJson(join(folder, MANIFEST_FILE), `${WIDGET_OUTPUT}/${MANIFEST_FILE}`);
   if (!isRecord(manifest) || manifest.version !== 1 || !isRecord(manifest.widgets)) throw notOurs(MANIFEST_FILE);
   const entries = Object.entries(manifest.widgets as Partial<WidgetManifest["widgets"]>);
-  return new Map(entries.map(([name, entry]) => [widgetFile(name), entry?.sha256]));
+  const served = Object.entries((manifest.files ?? {}) as Partial<NonNullable<WidgetManifest["files"]>>);
+  const documents = entries.map(([name, entry]) => [widgetFile(name), entry] as const);
+  return new Map([...documents, ...served].map(([file, entry]) => [file, entry?.sha256]));
 }
 
 /** Replaces the last build's files. Any other file in the folder is the user's, and stays. */
-export function writeWidgets(root: string, documents: Map<string, string>, manifest: string): void {
+export function writeWidgets(
+  root: string,
+  documents: Map<string, string>,
+  served: OutputFiles,
+  manifest: string,
+): void {
   const folder = join(root, WIDGET_OUTPUT);
-  const present = filesIn(folder);
+  const present = [...filesIn(folder), ...filesIn(join(folder, FILES_FOLDER)).map((name) => `${FILES_FOLDER}/${name}`)];
   const written = present.includes(MANIFEST_FILE) ? lastBuild(folder) : new Map();
-  const files = new Map([...documents].map(([name, html]) => [widgetFile(name), html]));
+  const files = new Map([
+    ...Object.entries(served),
+    ...[...documents].map(([name, html]) => [widgetFile(name), html] as const),
+  ]);
   const hashOf = (file: string): string => sha256(readFileSync(join(folder, file)));
 
-  for (const [file, html] of files) {
+  for (const [file, content] of files) {
     // An equal file is left by a build that was stopped before its manifest.
-    if (present.includes(file) && !written.has(file) && hashOf(file) !== sha256(html)) throw notOurs(file);
+    if (present.includes(file) && !written.has(file) && hashOf(file) !== sha256(content)) throw notOurs(file);
   }
   const stale = present.filter((file) => !files.has(file) && written.has(file) && written.get(file) === hashOf(file));
   // The manifest comes last, so that it never names a file that isn't there yet.

@@ -1,27 +1,41 @@
+import { readFileSync } from "node:fs";
 import { Libraries } from "../../compiler/libraries.ts";
+import type { ServedFile } from "../../compiler/served-files.ts";
 import { WidgetCompiler } from "../../compiler/widget-compiler.ts";
 import type { WidgetDocument } from "../../dev/widget-store.ts";
 import type { Project } from "../../project/project.ts";
 import { findWidgets } from "../../project/widget-files.ts";
+import { FILES_FOLDER } from "../../rules/served-files.ts";
 import { shortHash } from "../../support/hash.ts";
 import { shownPath } from "../../support/paths.ts";
 import { readText } from "../../support/text-file.ts";
 import { UserError } from "../../support/user-error.ts";
+import type { OutputFiles } from "./output.ts";
 
 export function compileWidgets(project: Project): Promise<WidgetDocument[]> {
   const libraries = new Libraries(project.root, "production");
   return Promise.all(
     [...findWidgets(project)].map(async ([name, file]) => {
       const compiler = new WidgetCompiler(project, "production", libraries);
-      const { parts } = await compiler.compile(file, { namesScripts: false }).finally(() => compiler.dispose());
+      const { parts, served } = await compiler.compile(file, { namesScripts: false }).finally(() => compiler.dispose());
       if (readText(file).trim() === "")
         throw new UserError(`${shownPath(project.root, file)} is empty. Write the widget's HTML in it, or delete it.`);
-      return { name, parts };
+      return { name, parts, served };
     }),
   );
 }
 
+/** The files that are too large to inline, by name. */
+export function servedBy(widgets: WidgetDocument[]): Map<string, ServedFile> {
+  return new Map(widgets.flatMap(({ served }) => [...served]).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export function servedOutput(served: Map<string, ServedFile>): OutputFiles {
+  return Object.fromEntries([...served].map(([name, { path }]) => [`${FILES_FOLDER}/${name}`, readFileSync(path)]));
+}
+
 export const WIDGETS_CONSTANT = "__mcpAppWidgets";
+export const FILE_TYPES_CONSTANT = "__mcpAppFileTypes";
 
 /** A statement that defines the widgets. A part that several share, such as ext-apps, stands in it once. */
 export function widgetsDeclaration(widgets: WidgetDocument[]): string {
@@ -30,7 +44,8 @@ export function widgetsDeclaration(widgets: WidgetDocument[]): string {
     const references = parts.map((part) => `texts[${texts.indexOf(part)}]`);
     return `[${JSON.stringify(name)}]: { hash: "${shortHash(parts.join(""))}", parts: [${references.join(", ")}] }`;
   });
-  const code = `const ${WIDGETS_CONSTANT} = ((texts) => ({ ${entries.join(", ")} }))(${JSON.stringify(texts)});\n`;
+  const types = Object.fromEntries([...servedBy(widgets)].map(([name, { type }]) => [name, type]));
+  const code = `const ${WIDGETS_CONSTANT} = ((texts) => ({ ${entries.join(", ")} }))(${JSON.stringify(texts)}), ${FILE_TYPES_CONSTANT} = ${JSON.stringify(types)};\n`;
   // One character beyond ASCII would double the memory that the whole file's source takes.
   return code.replace(/[^\0-\x7f]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }

@@ -1,4 +1,5 @@
 // What dev adds to a server's answers.
+
 import type { Tool } from "@modelcontextprotocol/server";
 import { APP_MIME_TYPE } from "../../rules/constants.ts";
 import { LIVE_TOOL } from "../../rules/live-protocol.ts";
@@ -8,6 +9,7 @@ import { type Fields, METHOD_NOT_FOUND, modernVersionOf, resultFor } from "../mc
 import { type Reply, readAnswer } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
+import { localizerFor } from "./served-files.ts";
 
 const RELOAD_TOOL: Tool = {
   name: LIVE_TOOL,
@@ -47,6 +49,15 @@ export function withTools(session: DevSession, request: McpRequest, reply: Reply
     const isListed = isLive && !request.message.params?.cursor && session.supervisor.state !== "down";
     return isListed ? { ...result, tools: [...result.tools, RELOAD_TOOL] } : result;
   });
+}
+
+/** Some hosts take a widget's csp from its listing. */
+export async function withFilesAllowed(session: DevSession, request: McpRequest, reply: Reply): Promise<Reply> {
+  const localize = await localizerFor(session, request);
+  if (!localize) return reply;
+  return amended(reply, (result) =>
+    Array.isArray(result.resources) ? { ...result, resources: result.resources.map(localize) } : result,
+  );
 }
 
 /** Lists the widgets that the server doesn't, even for a server that has no resources at all. */

@@ -9,6 +9,7 @@ import { type RoutePolicy, serveAppRoute, urlOf } from "./app-routes.ts";
 import { isMcpRoute, refusalPrinter, serveAdmitted } from "./door-policy.ts";
 import { HttpFront } from "./http-front.ts";
 import type { McpProxy } from "./proxy.ts";
+import { serveWidgetFile } from "./served-files.ts";
 
 /** Room for a preview link whose 200,000 characters each take nine when encoded. */
 const MAX_HEADER_BYTES = 2 * 1024 * 1024;
@@ -73,6 +74,7 @@ export async function openFrontDoor(session: DevSession, options: FrontDoorOptio
 
   const route: RequestListener = async (req, res) => {
     try {
+      if (await serveWidgetFile(session, routePolicy, req, res)) return;
       const isPage = options.pages && isPageRequest(req);
       if (!isPage && (await serveAppRoute(session, routePolicy, req, res))) return;
       if (!isAllowed(req, res)) return;

@@ -4,7 +4,7 @@ import { ACCEPTED, type Reply } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
 import { deliver, isStanding } from "../upstream/deliver.ts";
-import { withCapabilities, withTools, withWidgetFiles } from "./additions.ts";
+import { withCapabilities, withFilesAllowed, withTools, withWidgetFiles } from "./additions.ts";
 import { loggingCall } from "./call-log.ts";
 import { LiveChannel } from "./live-channel.ts";
 import { openStandingStream } from "./standing-stream.ts";
@@ -59,7 +59,11 @@ export class McpProxy {
         return withTools(session, request, reply, isLive && caller?.supportsApps !== false);
       case "resources/list":
       case "resources/templates/list":
-        return session.isForeign ? withWidgetFiles(session, request, reply) : reply;
+        return withFilesAllowed(
+          session,
+          request,
+          session.isForeign ? await withWidgetFiles(session, request, reply) : reply,
+        );
       default:
         return reply;
     }

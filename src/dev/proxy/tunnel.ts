@@ -7,6 +7,7 @@ import { type RoutePolicy, serveAppRoute } from "./app-routes.ts";
 import { isMcpRoute, refusalPrinter, serveAdmitted } from "./door-policy.ts";
 import { HttpFront } from "./http-front.ts";
 import type { McpProxy } from "./proxy.ts";
+import { serveWidgetFile } from "./served-files.ts";
 import { runCloudflared } from "./tunnel-program.ts";
 
 export interface TunnelOptions {
@@ -20,7 +21,7 @@ function matches(pattern: string, pathname: string): boolean {
 }
 
 /**
- * Makes MCP and the app's `tunnelRoutes` public, and gives the connector's URL. The tunnel ends at a port of its own,
+ * Makes MCP, widgets' large files and the app's `tunnelRoutes` public, and gives the connector's URL. The tunnel ends at a port of its own,
  * which has no route to the workbench or the preview, whatever headers arrive.
  */
 export async function openTunnel(
@@ -42,6 +43,8 @@ export async function openTunnel(
   };
 
   async function route(req: IncomingMessage, res: ServerResponse): Promise<void> {
+    req.headers["x-forwarded-proto"] = "https";
+    if (await serveWidgetFile(session, routePolicy, req, res)) return;
     if (await serveAppRoute(session, routePolicy, req, res)) return;
     if (!isMcpRoute(req.url)) res.writeHead(404).end("Not found. The MCP endpoint is /mcp.");
     else if (createLocalGuard(names, { onRefusal })(req, res)) await serveAdmitted(front, req, res);

@@ -4,6 +4,7 @@ import { errorFor, type Fields, resultFor } from "../mcp/messages.ts";
 import { type Answered, jsonReply, type Reply, readAnswer } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
+import { type Localize, localizerFor } from "./served-files.ts";
 
 /** For how long the server's consent to a read stands for the same caller's polls. */
 const ADMISSION_MS = 60_000;
@@ -37,9 +38,11 @@ function isWidget(item: Content): item is Content & { text: string } {
   return item?.mimeType === APP_MIME_TYPE && typeof item.text === "string";
 }
 
-function readOf(answered: Answered, answer = answered.answer): Read {
-  const contents = answer?.result?.contents;
-  if (!answer || !Array.isArray(contents)) return { reply: () => answered.reply };
+function readOf(answered: Answered, localize: Localize | undefined): Read {
+  const { answer } = answered;
+  const given = answer?.result?.contents;
+  if (!answer || !Array.isArray(given)) return { reply: () => answered.reply };
+  const contents = localize ? given.map(localize) : given;
   return {
     html: contents.find(isWidget)?.text,
     reply(wrap = (html) => html) {
@@ -79,7 +82,7 @@ export class WidgetReads {
     const { isForeign, widgets, supervisor, status } = this.#session;
     const name = isForeign ? widgets.nameOf(uri) : undefined;
     if (name === undefined) {
-      const read = readOf(answered);
+      const read = readOf(answered, await localizerFor(this.#session, request));
       if (read.html !== undefined) this.#admit(request, {});
       return read;
     }
@@ -103,10 +106,13 @@ export class WidgetReads {
     return this.#readFile(request, name, admission.described);
   }
 
-  async #readFile({ message }: McpRequest, name: string, described: Content): Promise<Read> {
-    const { html, error } = await this.#session.widgets.text(name);
+  async #readFile(request: McpRequest, name: string, described: Content): Promise<Read> {
+    const { message } = request;
+    const { html: text, error } = await this.#session.widgets.text(name);
     if (error) return { reply: () => jsonReply(errorFor(message, `The widget ${name} doesn't compile: ${error}`)) };
-    const item = { mimeType: APP_MIME_TYPE, ...described, uri: message.params?.uri };
+    const compiled = { mimeType: APP_MIME_TYPE, ...described, uri: message.params?.uri, text };
+    const item = (await localizerFor(this.#session, request))?.(compiled) ?? compiled;
+    const html = item.text;
     return {
       html,
       reply: (wrap) => jsonReply(resultFor(message, { contents: [{ ...item, text: wrap?.(html) ?? html }] })),

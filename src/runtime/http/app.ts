@@ -4,6 +4,7 @@ import { createMcpEndpoint } from "../mcp-endpoint.ts";
 import type { Runtime } from "../runtime.ts";
 import { assertSafe } from "../safety-rules.ts";
 import { createAdmission, type RequestFacts } from "./admission.ts";
+import { serveBuiltFile } from "./built-files.ts";
 import { preflightHeaders, sharingHeaders } from "./cors.ts";
 import { kindOfPath, notFound, type PathKind } from "./paths.ts";
 import { Refusal } from "./refusal.ts";
@@ -94,7 +95,8 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
   async function fetch(request: Request, facts: RequestFacts = {}): Promise<Response> {
     const url = new URL(request.url);
     const kind = kindOfPath(url.pathname);
-    if (kind === "route") return answerRoute(request, facts, url);
+    // Before the guard and the gate: these files are public, and a CDN may ask under any name.
+    if (kind === "route") return serveBuiltFile(runtime, request, url) ?? answerRoute(request, facts, url);
     const response = await answerOwn(request, facts, url, kind).catch((error: unknown) => failure(error, request));
     const origin = request.headers.get("origin");
     if (origin && sites.sharesWith(origin)) {

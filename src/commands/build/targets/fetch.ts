@@ -2,6 +2,7 @@ import { builtinModules } from "node:module";
 import { fileURLToPath } from "node:url";
 import type { Plugin } from "esbuild";
 import { PLACE_OPTIONS } from "../../../compiler/module-places.ts";
+import { FILES_FOLDER } from "../../../rules/served-files.ts";
 import { UserError } from "../../../support/user-error.ts";
 import { NATIVE } from "../contents/unbundlable.ts";
 import type { Target } from "./target.ts";
@@ -62,12 +63,16 @@ export const fetchTarget: Target = {
     leaveOut: refuseNative,
   }),
   extras: ({ bundle }) => ({ "server.d.mts": typesOf(bundle.exports) }),
-  next({ bundle, files }) {
+  next({ bundle, files, served }) {
     const fromNode = bundle.imports.filter((name) => name.startsWith("node:"));
     const flag =
       fromNode.length > 0 ? `\nIt imports ${fromNode.join(", ")}: on Cloudflare, turn on nodejs_compat.` : "";
-    const hasFiles = Object.keys(files).some((name) => name !== "package.json");
+    const hasFiles = Object.keys(files).some((name) => name !== "package.json" && !name.startsWith(`${FILES_FOLDER}/`));
+    const statics =
+      served.size > 0
+        ? `\nOn Cloudflare or Vercel, publish dist/${FILES_FOLDER} as static files: see "Large files" in docs/deploy.md.`
+        : "";
     const disk = hasFiles ? "\nIt reads files from dist, which a Cloudflare Worker cannot do." : "";
-    return `Its default export is { fetch }, for Cloudflare Workers, Deno, Bun, Vercel, Express or Hono. Set ALLOWED_HOSTS to its public name. It is no program: npm start needs the node target.${flag}${disk}`;
+    return `Its default export is { fetch }, for Cloudflare Workers, Deno, Bun, Vercel, Express or Hono. Set ALLOWED_HOSTS to its public name. It is no program: npm start needs the node target.${flag}${disk}${statics}`;
   },
 };

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { zipSync } from "fflate";
+import { shownPath } from "../../../support/paths.ts";
 import { UserError } from "../../../support/user-error.ts";
 import { hasNativeModule, installedFiles } from "../contents/installed.ts";
 import { ENTRY_POINT, mcpbManifest } from "./mcpb-manifest.ts";
@@ -27,9 +28,18 @@ function packageFiles({ bundle, packages }: Deployable): [string, Buffer][] {
   return [...installedFiles(packages)].map(([path, source]) => [path, readFileSync(source)]);
 }
 
+function refuseServedFiles({ served }: Deployable, root: string): void {
+  const [file] = served.values();
+  if (!file) return;
+  throw new UserError(
+    `${shownPath(root, file.path)} would be served from publicUrl, but a desktop bundle has no web server. Leave publicUrl out of the config for this build, and the file is inlined.`,
+  );
+}
+
 export const mcpbTarget: Target = {
   recipe: nodeTarget.recipe,
   extras(deployable, { root }) {
+    refuseServedFiles(deployable, root);
     const manifest = mcpbManifest(root);
     const server = [
       ...Object.entries({ ...deployable.files, ...deployable.bundle.files }),

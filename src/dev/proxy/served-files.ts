@@ -1,0 +1,57 @@
+// Widgets are compiled for their public URL. In dev, their large files come from the address that the client has reached.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { APP_MIME_TYPE } from "../../rules/constants.ts";
+import { isCspSource } from "../../rules/csp.ts";
+import type { WireResource } from "../../rules/resource-rules.ts";
+import { filesUrl, servedNameIn } from "../../rules/served-files.ts";
+import { isOwnMachine } from "../../rules/url-rules.ts";
+import { allowingFiles } from "../../runtime/files-csp.ts";
+import type { McpRequest } from "../mcp/request.ts";
+import type { DevSession } from "../session.ts";
+import { type RoutePolicy, urlOf } from "./app-routes.ts";
+
+type Resource = WireResource & { text?: string };
+
+/** Rewrites a widget's listing or content, and leaves any other resource as it is. */
+export type Localize = <Item>(item: Item) => Item;
+
+async function originFor(session: DevSession, { via, headers }: McpRequest): Promise<string> {
+  const asked = `${headers["x-forwarded-proto"] === "https" ? "https" : "http"}://${headers.host}`;
+  return via === "http" && isCspSource(asked) && URL.canParse(asked) ? asked : session.origin;
+}
+
+/** Undefined for a project that serves no files. */
+export async function localizerFor(session: DevSession, request: McpRequest): Promise<Localize | undefined> {
+  const { publicUrl } = session.project;
+  if (!publicUrl) return undefined;
+  const origin = await originFor(session, request);
+  // With its path, the entry opens nothing else on this machine, and the rules can tell it from the user's own.
+  const source = isOwnMachine(new URL(origin).hostname) ? filesUrl(origin) : origin;
+  return <Item>(item: Item): Item => {
+    const resource = item as Resource | undefined;
+    if (resource?.mimeType !== APP_MIME_TYPE) return item;
+    const text = resource.text?.replaceAll(filesUrl(publicUrl), filesUrl(origin));
+    return allowingFiles({ ...resource, text }, source) as Item;
+  };
+}
+
+/** Answers a request for a widget's large file. Gives false, with nothing sent, for any other. */
+export async function serveWidgetFile(
+  session: DevSession,
+  { admits }: RoutePolicy,
+  req: IncomingMessage,
+  res: ServerResponse,
+): Promise<boolean> {
+  const name = session.project.publicUrl && servedNameIn(urlOf(req).pathname);
+  const file = name && (await session.widgets.servedFile(name));
+  if (!file) return false;
+  if (!admits(req, res)) return true;
+  const [{ getRequestListener }, { sendFile }] = await Promise.all([
+    import("@hono/node-server"),
+    import("../../runtime/http/send-file.ts"),
+  ]);
+  // It is read from its source, which may have changed since it was hashed.
+  const send = (request: Request): Promise<Response> => sendFile(request, { ...file, cacheControl: "no-store" });
+  await getRequestListener(send, { overrideGlobalObjects: false })(req, res);
+  return true;
+}
