@@ -87,7 +87,7 @@ describe("in dev", () => {
     const bench = await openWorkbench(dev.origin);
     await bench.pick("media");
     await bench.run();
-    await shows(bench.widget(), LOADED);
+    await shows(bench.widget().frameLocator("iframe[data-mcp-app-widget]"), LOADED);
     const preview = await newPage();
     await preview.goto(`${dev.origin}/widget-preview?widget=media&payload={}`);
     await shows(preview, LOADED);
