@@ -8,6 +8,7 @@ import { repoRoot, scratchFolder } from "../support/project.js";
 
 const nodeFolder = join(repoRoot, ".cache/windows-node");
 const prefix = join(repoRoot, ".cache/wine");
+const preload = `Z:${join(import.meta.dirname, "wine-preload.cjs")}`;
 
 /** Node can't use a Linux pipe as a standard stream under Wine. So it prints to a file, which tail follows. */
 const THROUGH_A_FILE = `
@@ -23,7 +24,7 @@ export function startWindowsNode(args, { cwd, env } = {}) {
   const folder = windowsPath(realpathSync(nodeFolder));
   const wine = { WINEPREFIX: realpathSync(prefix), WINEPATH: folder, WINEDEBUG: "-all", LC_ALL: "C.UTF-8" };
   const command = ["-c", THROUGH_A_FILE, scratchFolder(), `${folder}\\node.exe`, ...args];
-  return start("bash", command, { cwd, env: { ...wine, ...env } });
+  return start("bash", command, { cwd, env: { ...wine, NODE_OPTIONS: `--require "${preload}"`, ...env } });
 }
 
 /** The command lines of the running Windows programs that mention a text. Linux sees each as a process of its own. */
