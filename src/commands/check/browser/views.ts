@@ -56,9 +56,11 @@ function watchNetwork(browser: Browser): { unreachable: Set<string>; stop(): voi
   return { unreachable, stop: () => void browser.off("context", watch) };
 }
 
-function excused(finding: Finding, lacks: string[]): Finding {
-  if (lacks.length === 0 || !CONSEQUENCES.includes(finding.rule)) return finding;
-  return { ...finding, severity: "warning", cause: `${finding.cause} (It ran without ${lacks.join(" and ")}.)` };
+/** What is left of a finding from a run that lacked a tool or an origin. Catching and logging that failure is right. */
+function excused(finding: Finding, lacks: string[]): Finding[] {
+  if (lacks.length === 0 || !CONSEQUENCES.includes(finding.rule)) return [finding];
+  if (finding.rule === "logged-error") return [];
+  return [{ ...finding, severity: "warning", cause: `${finding.cause} (It ran without ${lacks.join(" and ")}.)` }];
 }
 
 /** Shows each widget in our host: in light, in dark and on a phone. */
@@ -95,7 +97,7 @@ export async function checkViews(
       found.skip(subject, `It ran without ${origin}, which can't be reached from here.`);
     const lacks = [...connection.withheld, ...unreachable];
     found.add(
-      findings.map((finding) => excused(finding, lacks)),
+      findings.flatMap((finding) => excused(finding, lacks)),
       `${showing.play.label}, ${name}`,
     );
     found.checked.views++;
