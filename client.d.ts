@@ -39,6 +39,18 @@ declare module "*?worker" {
   const InlineWorker: new (options?: { name?: string }) => Worker;
   export default InlineWorker;
 }
+declare module "*?worker&inline" {
+  const InlineWorker: new (options?: { name?: string }) => Worker;
+  export default InlineWorker;
+}
+declare module "*?worker&url" {
+  const url: string;
+  export default url;
+}
+declare module "*.wasm?init" {
+  const init: (imports?: WebAssembly.Imports) => Promise<WebAssembly.Instance>;
+  export default init;
+}
 declare module "*.txt" {
   const text: string;
   export default text;

@@ -1,24 +1,26 @@
-import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { BuildContext, Plugin } from "esbuild";
 import type { Project } from "../project/project.ts";
 import { BUNDLE_MARK } from "../rules/dev-marks.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
-import { isInPackage, shownPath } from "../support/paths.ts";
+import { shownPath } from "../support/paths.ts";
+import { keepingCssModules } from "./after-load.ts";
 import type { Script } from "./classic-scripts.ts";
 import { browserOptions, type Compilation, type Mode } from "./compilation.ts";
-import { keepingCssModules } from "./css-modules.ts";
 import { FastRefresh } from "./fast-refresh.ts";
+import { withFileUrls } from "./file-urls.ts";
 import { HeavyPackages } from "./heavy-packages.ts";
 import { importQueries } from "./import-queries.ts";
 import { inputGuard } from "./input-guard.ts";
 import { importLibraries, librariesUsed, SHARED_LIBRARIES } from "./libraries.ts";
 import { ownPackageAliases } from "./own-package.ts";
 import { attribute, type Page, textOf } from "./page.ts";
+import { pageScript } from "./page-script.ts";
 import { rootedPaths } from "./rooted-paths.ts";
-import { scanScript } from "./script-source.ts";
+import { scanFiles, scanScript } from "./script-source.ts";
 import { servedFiles } from "./served-files.ts";
 import { styleElement } from "./styles.ts";
+import { inlineWorkers } from "./workers.ts";
 
 function importMapKeys(page: Page): string[] {
   const maps = page.elements.filter(
@@ -69,13 +71,7 @@ export class ModuleBundle {
     }
 
     const files = compilation.addInputs(metafile);
-    const sources = new Map(
-      files
-        .filter((file) => !isInPackage(file) && /\.([cm]?[jt]sx?|svelte|vue)$/.test(file))
-        .map((file) => [file, readFileSync(file, "utf8")]),
-    );
-    for (const [file, source] of sources)
-      await scanScript(compilation, shownPath(this.#project.root, file), source, code);
+    await scanFiles(compilation, files, code);
     const inlineSources = scripts.filter(({ file }) => !file).map(({ element }) => page.paddedText(element));
     for (const source of inlineSources) await scanScript(compilation, page.label, source, code);
     const heavy = this.#heavy?.library;
@@ -87,10 +83,12 @@ export class ModuleBundle {
     const manifest = this.#refresh?.manifestElement(compilation, files, scripts) ?? "";
     const mark = this.#mode === "live" ? ` ${BUNDLE_MARK}` : "";
     const bundle = `<script${mark} type="module">${compilation.script(compilation.env.provideTo(code), output("widget.js.map"))}</script>`;
+    const fetchesData = /["'`]data:\w/.test(code) && /\bfetch\b/.test(code + (heavy?.element ?? ""));
+    const helper = fetchesData ? pageScript("fetch-inlined") : "";
     const headEnd = page.endOf("head");
     if (headEnd !== undefined) page.insert(headEnd, style);
     for (const [index, { element }] of scripts.entries()) {
-      page.replace(element, index > 0 ? "" : (headEnd === undefined ? style : "") + manifest + bundle);
+      page.replace(element, index > 0 ? "" : (headEnd === undefined ? style : "") + helper + manifest + bundle);
     }
     return manifest !== "";
   }
@@ -121,17 +119,18 @@ export class ModuleBundle {
         format: "esm",
         sourcemap: "external",
         sourcesContent: false,
-        plugins: [
+        plugins: withFileUrls(this.#project, [
           this.#pagePlugin(mapped),
           servedFiles(this.#project, () => current().served),
           inputGuard(this.#project),
           importQueries(current),
+          inlineWorkers(current),
           ...plugins.map(keepingCssModules),
           rootedPaths(current),
           importLibraries(SHARED_LIBRARIES),
           ...(this.#heavy ? [this.#heavy.plugin] : []),
           ...(this.#refresh?.plugins ?? []),
-        ],
+        ]),
       }),
     );
     this.#context = { esbuild: context, settings };

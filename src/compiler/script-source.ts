@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { PLACEHOLDER_PATTERN } from "../rules/constants.ts";
 import { locationIn } from "../support/esbuild.ts";
+import { isInPackage, shownPath } from "../support/paths.ts";
 import type { Compilation } from "./compilation.ts";
 import { EXT_APPS } from "./libraries.ts";
 
@@ -20,13 +22,20 @@ export async function scanScript(
     // What is only in a comment, or in unused code, is not in the output.
     if (!output.includes(`("${path}"`)) continue;
     const location = locationIn(label, source, match.index);
-    const fix = /Worker/.test(match[0] + location.lineText)
-      ? "Hosts don't run workers. Import that code into the page, or run it in a tool on the server."
-      : `Import it, which gives a data URL: import url from "${path}".`;
+    const fix = match[2]
+      ? `Write new Worker(new URL("${path}", import.meta.url)) in a module script.`
+      : "Correct the path, which is relative to this script. It must name a file that is not the server's. One over 20 MB needs publicUrl in mcp-app.config.ts.";
     compilation.page.faults.push({
       text: `Cannot inline "${path}": it would be fetched at run time.`,
       location,
       notes: [{ text: fix }],
     });
+  }
+}
+
+/** Scans those of a bundle's files that are the user's scripts. */
+export async function scanFiles(compilation: Compilation, files: string[], output: string): Promise<void> {
+  for (const file of files.filter((path) => !isInPackage(path) && /\.([cm]?[jt]sx?|svelte|vue)$/.test(path))) {
+    await scanScript(compilation, shownPath(compilation.project.root, file), readFileSync(file, "utf8"), output);
   }
 }

@@ -37,3 +37,6 @@ export function capabilitiesSupportApps(clientCapabilities: unknown): boolean {
   const mimeTypes = extensions?.[UI_EXTENSION]?.mimeTypes;
   return Array.isArray(mimeTypes) && mimeTypes.includes(APP_MIME_TYPE);
 }
+
+/** The type of the blob that holds an inlined worker. By its parameter, `check` knows that a widget has one. */
+export const WORKER_TYPE = "text/javascript;inlined=worker";

@@ -11,7 +11,9 @@ export const RULE_IDS: string[] = [
   ...ids(`unreadable-resource missing-annotations tool-name invalid-schema schema-dialect unportable-schema call-failed
     result-size resource-link html-size malformed-domain domain-mismatch argument-name unlisted-schema openai-only insecure-origin`),
   // Document
-  ...ids("undeclared-origin loopback-origin placeholder-left data-font base-tag nested-frame viewport-height"),
+  ...ids(
+    "undeclared-origin loopback-origin placeholder-left data-font base-tag nested-frame unportable-code viewport-height",
+  ),
   // Browser
   ...PAGE_RULE_IDS,
   ...ids(`blank-widget resize-loop no-size early-request rejected-request refused-tool unsupported-feature

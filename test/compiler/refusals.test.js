@@ -22,12 +22,12 @@ const CASES = {
   unclosed: ['<script>const s = "<!--<script>";</script><p>Lost', /never closed/],
   worker: [
     inModule('new Worker(new URL("./w.js", import.meta.url));'),
-    /Cannot inline "\.\/w\.js"[\s\S]*worker\.html:2[\s\S]*Hosts don't run workers/,
+    /Cannot inline "\.\/w\.js"[\s\S]*worker\.html:2[\s\S]*Correct the path/,
   ],
   "classic-worker": ["<script>new Worker('w.js')</script>", /Cannot inline "w\.js"/],
   "asset-url": [
-    inModule('document.title = new URL("./Logo.PNG", import.meta.url);'),
-    /import url from "\.\/Logo\.PNG"/,
+    inModule('document.title = new URL("../src/keys.js", import.meta.url);'),
+    /Cannot inline "\.\.\/src\/keys\.js"[\s\S]*not\s+the\s+server's/,
   ],
   entry: [
     inModule('import app from "../src/server.ts"; app();'),

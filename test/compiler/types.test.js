@@ -13,11 +13,13 @@ import logo from "./a.svg";
 import raw from "./a.svg?raw";
 import url from "./a.pdf?url";
 import font from "./a.woff2";
+import init from "./a.wasm?init";
 import Sum from "./sum.ts?worker";
 
 const { MODE, DEV, PROD, PUBLIC_URL, VITE_PRODUCT } = import.meta.env;
 export const texts: string[] = [classes.card, css, logo, raw, url, font, MODE, PUBLIC_URL, VITE_PRODUCT];
 export const flags: boolean[] = [DEV, PROD];
+export const instance: WebAssembly.Instance = await init();
 export const worker: Worker = new Sum();
 // @ts-expect-error not public
 import.meta.env.KEY;

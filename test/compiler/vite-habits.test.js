@@ -21,6 +21,9 @@ const REFUSED = {
   process: ["alert(process.env.KEY)", /process\.env\.KEY doesn't exist in a widget/],
   "process-public": ["alert(process.env.VITE_PRODUCT)", /Read import\.meta\.env\.VITE_PRODUCT/],
   "in-file": ['import "./_reads.ts"', /env\.KEY doesn't exist[\s\S]*_reads\.ts:2/],
+  "in-worker": ['import W from "./_reads.ts?worker"; new W()', /env\.KEY doesn't exist[\s\S]*_reads\.ts:2/],
+  "server-in-worker": ['import W from "./_leaks.ts?worker"; new W()', /cannot import src\/server\.ts/],
+  "worker-cycle": ['import W from "./_ping.js?worker"; new W()', /_ping\.js: it is started by a worker that it starts/],
   "bad-inline": [
     'import css from "./_broken.css?inline"; alert(css)',
     /Could not resolve "gone\.png"[\s\S]*_broken\.css:1/,
@@ -31,6 +34,9 @@ const app = compiledProject({
   ...Object.fromEntries(Object.entries(REFUSED).map(([name, [code]]) => [`widgets/${name}.html`, inModule(code)])),
   ".env": ENV,
   "widgets/_reads.ts": "\nalert(import.meta.env.KEY as string);",
+  "widgets/_leaks.ts": 'import "../src/server.ts";',
+  "widgets/_ping.js": 'new Worker(new URL("./_pong.js", import.meta.url));',
+  "widgets/_pong.js": 'new Worker(new URL("./_ping.js", import.meta.url));',
   "widgets/_broken.css": "p { background: url(gone.png) }",
   "widgets/env.html": `<script>var classic = [import.meta.env.MODE, process.env.NODE_ENV];</script>
     ${inModule('window.result = [...classic, import.meta.env.DEV, import.meta.env.VITE_PRODUCT, import.meta.env.VITE_UNSET ?? "fallback"];')}`,

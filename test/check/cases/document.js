@@ -98,6 +98,11 @@ export const documentCases = [
     { html: `<script src="${CDN}/app.js"></script>`, ui: { csp: resources(CDN) } },
   ],
   ["warning data-font", css(font("data:font/woff2;base64,AAAA")), css(font(`${CDN}/a.woff2`), resources(CDN))],
+  [
+    "warning unportable-code",
+    script('window.codec = "data:application/wasm;base64,AGFzbQEAAAA=";'),
+    script('window.type = "application/wasm";'),
+  ],
   ["error base-tag", { page: { head: `<base href="${CDN}/">` } }, { page: { head: '<base target="_top">' } }],
   [
     "warning base-tag",

@@ -1,4 +1,5 @@
 import { attribute, type Element, isScript, textOf } from "../../../compiler/page.ts";
+import { inlinedCodeMistakes } from "../../../rules/code-rules.ts";
 import { cspDirectives } from "../../../rules/csp.ts";
 import type { Mistake } from "../../../rules/finding.ts";
 import { openAiMistakes } from "../../../rules/openai-rules.ts";
@@ -46,6 +47,7 @@ export async function documentMistakes({ html, meta }: Pick<Widget, "html" | "me
   return [
     ...handshakeMistakes(html, scripts),
     ...openAiMistakes(html),
+    ...inlinedCodeMistakes(html),
     ...mistakes,
     ...references.flatMap((reference) => urlMistake(reference, policy, base) ?? []),
   ];

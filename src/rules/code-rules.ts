@@ -1,0 +1,25 @@
+import { WORKER_TYPE } from "./constants.ts";
+import type { Mistake } from "./finding.ts";
+import { cspViolation } from "./url-rules.ts";
+
+/** What shows in a document that it holds such code, and the violation that running it would be. */
+const KINDS = [
+  { name: "a worker", sign: WORKER_TYPE, directive: "worker-src", blocked: "blob", mentions: ["?worker", "Worker("] },
+  {
+    name: "WebAssembly",
+    sign: "data:application/wasm",
+    directive: "script-src",
+    blocked: "wasm-eval",
+    mentions: [".wasm"],
+  },
+];
+
+/** Read from the document, since a widget may start such code only on a click. */
+export function* inlinedCodeMistakes(html: string): Generator<Mistake> {
+  for (const { name, sign, directive, blocked, mentions } of KINDS) {
+    if (!html.includes(sign)) continue;
+    const { fix, hosts, refusal } = cspViolation(directive, blocked);
+    const cause = `It holds ${name}, which only some hosts run.`;
+    yield { rule: "unportable-code", severity: "warning", cause, fix, hosts, mentions, foretells: refusal };
+  }
+}
