@@ -10,7 +10,7 @@ import { serverFileRefusal } from "./server-guard.ts";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const FILE_URL =
-  /(?<worker>Worker\(\s*)?new\s+URL\(\s*(?<literal>(["'`])(?![a-z]+:)(?<path>[^"'`$\n]+)\3)\s*,\s*import\.meta\.url/dg;
+  /(?<worker>Worker\(\s*)?new\s+URL\(\s*(?<inside>(["'`])(?![a-z]+:)(?<path>[^"'`$\n]+)\3\s*,\s*import\.meta\.url)/dg;
 
 /** The import that gives the URL of a path, if that names a file which a widget may have. */
 async function importFor(
@@ -44,12 +44,14 @@ function importFiles(project: Project): Amend {
       if (isInPackage(file) && SCRIPT.test(path) && !worker) continue;
       const specifier = await importFor(project, build, resolveDir, path);
       if (!specifier) continue;
-      const [start = 0, end = 0] = indices?.groups?.literal ?? [];
+      const [start = 0, end = 0] = indices?.groups?.inside ?? [];
       starts ??= (await import("./literal-starts.ts")).literalStarts(source, loader);
       if (!starts.has(start)) continue;
       // An import works from the end, where it moves no line.
+      const blank = source.slice(start, end).replace(/./g, " ");
       const name = `__url${index}`;
-      contents = contents.slice(0, start) + name.padEnd(end - start) + contents.slice(end);
+      contents =
+        contents.slice(0, start) + blank.replace(/ */, (spaces) => name.padEnd(spaces.length)) + contents.slice(end);
       contents += `\n;import ${name} from ${JSON.stringify(specifier)};`;
     }
     return { ...loaded, contents };

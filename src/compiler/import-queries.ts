@@ -5,18 +5,20 @@ import { readText } from "../support/text-file.ts";
 import { messageOf } from "../support/user-error.ts";
 import type { Compilation } from "./compilation.ts";
 import { bundleCss } from "./styles.ts";
+import { loadMarkedSvg } from "./svg-urls.ts";
 
-const QUERY = /^\?(raw|url|inline|init)$/;
+const QUERY = /^\?(raw|url|inline|init)(&base64)?$/;
 
 function wasmInit(file: string): string {
   return `import url from ${JSON.stringify(`./${basename(file)}?url`)};
     export default async (imports) => (await WebAssembly.instantiateStreaming(fetch(url), imports)).instance;`;
 }
 
-async function load(compilation: Compilation, { path, suffix }: OnLoadArgs): Promise<OnLoadResult> {
+async function load(compilation: Compilation, args: OnLoadArgs): Promise<OnLoadResult> {
+  const { path, suffix } = args;
   if (suffix === "?init") return { contents: wasmInit(path), loader: "js" };
   if (suffix === "?raw") return { contents: readText(path), loader: "text" };
-  if (!/\.css$/i.test(path)) return { contents: readFileSync(path), loader: "dataurl" };
+  if (!/\.css$/i.test(path)) return loadMarkedSvg(args) ?? { contents: readFileSync(path), loader: "dataurl" };
   const css = await bundleCss(compilation, { entryPoints: [path] });
   return { contents: css, loader: suffix === "?inline" ? "text" : "dataurl" };
 }

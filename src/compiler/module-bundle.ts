@@ -20,6 +20,7 @@ import { rootedPaths } from "./rooted-paths.ts";
 import { scanFiles, scanScript } from "./script-source.ts";
 import { servedFiles } from "./served-files.ts";
 import { styleElement } from "./styles.ts";
+import { svgUrls } from "./svg-urls.ts";
 import { inlineWorkers } from "./workers.ts";
 
 function importMapKeys(page: Page): string[] {
@@ -127,6 +128,7 @@ export class ModuleBundle {
           inlineWorkers(current),
           ...plugins.map(keepingCssModules),
           rootedPaths(current),
+          svgUrls,
           importLibraries(SHARED_LIBRARIES),
           ...(this.#heavy ? [this.#heavy.plugin] : []),
           ...(this.#refresh?.plugins ?? []),

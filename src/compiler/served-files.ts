@@ -58,7 +58,7 @@ export class ServedFiles {
 function importsUrl({ path, suffix, with: attributes }: OnLoadArgs): boolean {
   // A stylesheet's URL is that of its compiled text.
   if (suffix === "?url") return !/\.css$/i.test(path);
-  return isAsset(path) && !attributes.type && !/^\?(raw|inline)$/.test(suffix);
+  return isAsset(path) && !attributes.type && !/^\?(raw|inline)\b/.test(suffix);
 }
 
 /** Gives scripts and stylesheets the URLs of served files. It goes before the guard, which refuses what is too large. */

@@ -9,8 +9,9 @@ import { withFileUrls } from "./file-urls.ts";
 import { importQueries } from "./import-queries.ts";
 import { inputGuard } from "./input-guard.ts";
 import { rootedPaths } from "./rooted-paths.ts";
-import { servedFiles } from "./served-files.ts";
 import { scanFiles } from "./script-source.ts";
+import { servedFiles } from "./served-files.ts";
+import { svgUrls } from "./svg-urls.ts";
 
 const QUERY = /^\?worker(&inline|&url)?$/;
 const CONSTRUCTOR = 'function (options) { return new Worker(url, { ...options, type: "module" }); }';
@@ -43,6 +44,7 @@ async function bundleWorker(compilation: Compilation, file: string, parents: str
         inlineWorkers(current, [file, ...parents]),
         ...project.plugins,
         rootedPaths(current),
+        svgUrls,
       ]),
     }),
   );

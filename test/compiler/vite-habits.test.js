@@ -57,12 +57,12 @@ const app = compiledProject({
   "widgets/queries/sheet.css": '@import "./more.css";',
   "widgets/queries/more.css": "p { order: 9; background: url(/dot.png) }",
   "widgets/queries/main.js": `import raw from "./a.svg?raw"; import url from "./a.svg?url"; import dot from "/dot.png?inline";
-    import notes from "./notes.md?raw"; import notesUrl from "./notes.md?url"; import code from "./code.ts?raw";
+    import plain from "/a.svg"; import notes from "./notes.md?raw"; import notesUrl from "./notes.md?url"; import code from "./code.ts?raw";
     import css from "./sheet.css?inline"; import rawCss from "./sheet.css?raw"; import cssUrl from "./sheet.css?url";
     import manifest from "react/package.json?raw";
     const read = async (url) => (await fetch(url)).text();
     window.result = async () => ({
-      raw, url: await read(url), dot, notes, notesUrl: await read(notesUrl), code, css, rawCss, cssUrl: await read(cssUrl),
+      hasQuotes: /["']/.test(url + plain), raw, url: await read(url), dot, notes, notesUrl: await read(notesUrl), code, css, rawCss, cssUrl: await read(cssUrl),
       order: getComputedStyle(p).order, name: JSON.parse(manifest).name,
     });`,
 });
@@ -95,7 +95,7 @@ test("?raw, ?url and ?inline give what they give in Vite", async () => {
   const css = `p{order:9;background:url(${dot})}\n`;
   await works("queries", {
     ...{ raw: SVG, url: SVG, dot, notes: "# Né\n", notesUrl: "# Né\n", code: "const n: number = 1;", name: "react" },
-    ...{ css, cssUrl: css, rawCss: '@import "./more.css";', order: "0" },
+    ...{ hasQuotes: false, css, cssUrl: css, rawCss: '@import "./more.css";', order: "0" },
   });
 });
 

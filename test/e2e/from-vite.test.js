@@ -5,7 +5,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startApp } from "../../dist/tools/testing.js";
 import { read, succeed } from "../scaffold/support.js";
 import { serverSource } from "../support/apps.js";
-import { createBin, startBuilt, startDev } from "../support/process.js";
+import { createBin, mcpApp, startBuilt, startDev } from "../support/process.js";
 import { scratchFolder } from "../support/project.js";
 
 const TEMPLATES = {
@@ -80,9 +80,7 @@ describe.each([
       ...[...document.querySelectorAll("use")].map((icon) => icon.getBBox().width),
     ]);
     expect(widths.filter((width) => width > 0)).toHaveLength(11);
-    if (process.env.SHOT) await frame.page().screenshot({ path: `/tmp/cv/${name}.png` });
-    if (process.env.SHOT) console.log(JSON.stringify(problems));
-    expect(problems.filter(({ severity }) => severity === "error")).toEqual([]);
+    expect(problems).toEqual([]);
   });
 
   test("a CSS module works beside Tailwind", async () => {
@@ -90,4 +88,10 @@ describe.each([
     const style = await frame.$eval("p", (p) => ["order", "zIndex", "padding"].map((key) => getComputedStyle(p)[key]));
     expect(style).toEqual(["4", "7", "8px"]);
   });
+});
+
+test("check finds no error in them", { timeout: 300_000 }, async () => {
+  const { findings, checked } = JSON.parse((await mcpApp(["check", "--json"], { cwd: root })).stdout);
+  expect(findings.filter(({ severity }) => severity === "error")).toEqual([]);
+  expect(checked.calls).toBe(4);
 });

@@ -30,7 +30,7 @@ const project = createProject({
     }
     createRoot(root).render(<Form />);`,
 });
-addPackages(project, "@fontsource/inter", "katex", "react-hook-form", "@jsquash/png", "@jsquash/webp");
+addPackages(project, "@fontsource/inter", "katex", "react-hook-form");
 
 const facesIn = ({ frame }) =>
   frame.evaluate(() => [...document.fonts].map(({ family, weight, status }) => `${family} ${weight} ${status}`));

@@ -43,7 +43,7 @@ const project = createProject({
   "widgets/wasm/index.html": page(`import init from "./add.wasm?init"; import url from "./add.wasm?url";
     import { decode, encode } from "@jsquash/webp";
     const load = async (from) => (await WebAssembly.instantiateStreaming(fetch(from))).instance;
-    const sums = Promise.all([init(), load(url), load(new URL("add.wasm", import.meta.url))]);
+    const sums = Promise.all([init(), load(url), load(new URL("add.wasm", import.meta.url))]).catch(() => []);
     window.run = async () => [
       (await sums).map(({ exports }) => exports.add(2, 3)),
       (await decode(await encode(new ImageData(7, 2)))).width,
@@ -81,7 +81,7 @@ describe.each([
   test.runIf(way === "in dev")("a save of a worker takes effect", async () => {
     const widget = await open("workers");
     project.write("widgets/workers/double.ts", double(3));
-    await expect.poll(async () => (await run(widget))[0][0]).toBe(63);
+    await expect.poll(async () => (await widget.settled().then(() => run(widget)))[0][0]).toBe(63);
     project.write("widgets/workers/double.ts", double(2));
   });
 });
