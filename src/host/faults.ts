@@ -20,13 +20,17 @@ export type Fault = keyof typeof FAULTS;
 
 export const SLOW_CALL_MS = 2000;
 
-/** The result as a host with these faults passes it on. */
+/** The result, or the note that widget and model get in its place where it is too large. */
+export function cappedResult(result: CallToolResult, faults: Fault[]): CallToolResult {
+  if (!faults.includes("cap-result") || resultSize(result) <= HOST_LIMITS.resultCharacters) return result;
+  return { content: [{ type: "text", text: "The tool result was too large, and was stored in a file." }] };
+}
+
+/** The result as a host with these faults passes it on to a widget. */
 export function distortResult(result: CallToolResult, faults: Fault[]): CallToolResult {
   if (faults.includes("empty-result")) return { content: [], structuredContent: {} };
-  if (faults.includes("cap-result") && resultSize(result) > HOST_LIMITS.resultCharacters) {
-    return { content: [{ type: "text", text: "The tool result was too large, and was stored in a file." }] };
-  }
-  if (!faults.includes("strip-structured")) return result;
-  const { structuredContent: _structured, _meta, ...rest } = result;
+  const capped = cappedResult(result, faults);
+  if (!faults.includes("strip-structured")) return capped;
+  const { structuredContent: _structured, _meta, ...rest } = capped;
   return rest;
 }

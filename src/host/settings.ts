@@ -36,7 +36,7 @@ export function profileFaults(profile: ProfileName): Fault[] {
   return offers(PROFILES[profile], "largeResults") ? [] : ["cap-result"];
 }
 
-export function activeFaults({ profile, faults }: HostSettings): Fault[] {
+export function activeFaults({ profile, faults }: Pick<HostSettings, "profile" | "faults">): Fault[] {
   return [...new Set([...profileFaults(profile), ...faults])];
 }
 

@@ -1,12 +1,14 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { ComponentChildren, VNode } from "preact";
 import { HOST_LIMITS } from "../../../../rules/constants.ts";
-import { offers, PROFILES } from "../../../../rules/hosts/profiles.ts";
 import { resultSize } from "../../../../rules/result-rules.ts";
+import { distortResult } from "../../../faults.ts";
+import type { ModelContent } from "../../../model-view.ts";
+import { activeFaults } from "../../../settings.ts";
 import { Content, LongText } from "../chat/content.tsx";
 import { count, ownResult, plural, pretty } from "../format.ts";
 import { turns } from "../state/conversation.ts";
-import { settings } from "../state/settings.ts";
+import { forModel, settings } from "../state/settings.ts";
 import type { Turn } from "../state/turn.ts";
 
 const CAPS = { Claude: HOST_LIMITS.resultCharacters, "Claude Code": HOST_LIMITS.claudeCodeResultCharacters };
@@ -37,43 +39,58 @@ function Size({ result }: { result: CallToolResult }): VNode {
   );
 }
 
+function Given({ given, otherwise }: { given?: ModelContent; otherwise: string }): VNode {
+  const { content = [], structuredContent } = given ?? {};
+  return (
+    <>
+      <Content blocks={content} />
+      {structuredContent !== undefined && <LongText text={pretty(structuredContent)} isCode />}
+      {content.length === 0 && structuredContent === undefined && <p class="hint">{otherwise}</p>}
+    </>
+  );
+}
+
 function TurnForModel({ turn, number }: { turn: Turn; number: number }): VNode {
-  const { result, error, running, contextUpdates, messages, viewState } = turn.record.value;
-  const context = contextUpdates.at(-1);
-  const { structuredContent, _meta } = ownResult(result ?? { content: [] });
-  const seesStructured = offers(PROFILES[settings.value.profile], "structuredContentForModel");
+  const record = turn.record.value;
+  const { result, running, contextUpdates, messages, viewState } = record;
+  const { tool } = turn.plan;
+  const view = forModel.value;
+  const isModelsTool = view.tools([tool]).length > 0;
+  const given = running ? undefined : view.result(tool, record);
+  const { structuredContent, _meta } = ownResult(
+    distortResult(result ?? { content: [] }, activeFaults(settings.value)),
+  );
   const unseen = {
-    structuredContent: seesStructured ? undefined : structuredContent,
+    structuredContent: given?.structuredContent === undefined ? structuredContent : undefined,
     _meta,
     viewState: viewState ?? undefined,
   };
+  const hasWidget = record.phase !== "none";
+  const updates = contextUpdates.length > 1 ? ` (last of ${contextUpdates.length})` : "";
   return (
     <section class="for-model">
       <h3>
-        <span class="mono">{turn.plan.tool.name}</span> <span class="hint">turn {number}</span>
+        <span class="mono">{tool.name}</span> <span class="hint">turn {number}</span>
       </h3>
-      <Part title={result?.isError || error ? "Error" : "Result"}>
-        <Content blocks={result?.content} />
-        {seesStructured && structuredContent !== undefined && <LongText text={pretty(structuredContent)} isCode />}
-        {!result?.content?.length && <p class="hint">{error ?? (running ? "Waiting for it." : "No content.")}</p>}
+      <Part title={given?.isError ? "Error" : "Result"}>
+        {isModelsTool ? (
+          <Given given={given} otherwise={running ? "Waiting for it." : "No content."} />
+        ) : (
+          <p class="hint">Nothing. Only a widget can call this tool, and its result stays there.</p>
+        )}
       </Part>
-      <Part
-        title={
-          contextUpdates.length > 1
-            ? `Context from the widget (last of ${contextUpdates.length})`
-            : "Context from the widget"
-        }
-      >
-        <Content blocks={context?.content} />
-        {context?.structuredContent && <LongText text={pretty(context.structuredContent)} isCode />}
-        {!context && <p class="hint">None.</p>}
-      </Part>
-      <Part title="Messages from the widget">
-        <Content blocks={messages.flatMap(({ content }) => content)} />
-        {messages.length === 0 && <p class="hint">None.</p>}
-      </Part>
-      {result && <Size result={result} />}
-      {Object.values(unseen).some(Boolean) && (
+      {hasWidget && (
+        <Part title={`Context from the widget${updates}`}>
+          <Given given={view.context(contextUpdates)} otherwise="None." />
+        </Part>
+      )}
+      {(hasWidget || messages.length > 0) && (
+        <Part title="Messages from the widget">
+          <Given given={{ content: messages.flatMap(({ content }) => content) }} otherwise="None." />
+        </Part>
+      )}
+      {result && isModelsTool && <Size result={result} />}
+      {hasWidget && Object.values(unseen).some(Boolean) && (
         <details>
           <summary>Only the widget sees</summary>
           <LongText text={pretty(unseen)} isCode />

@@ -1,6 +1,7 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
 import { PROFILES } from "../../../../rules/hosts/profiles.ts";
+import { modelView } from "../../../model-view.ts";
 import { DEFAULT_SETTINGS, type HostSettings, settingMistake } from "../../../settings.ts";
 import { opened } from "./address.ts";
 
@@ -19,6 +20,9 @@ export const settings = signal({ ...defaults, ...Object.fromEntries(names.map((n
 
 /** Whether the workbench poses as a host without apps. */
 export const textOnly = signal(opened.get("view") === "text");
+
+/** What the chosen host gives a model. */
+export const forModel = computed(() => modelView({ ...settings.value, textOnly: textOnly.value }));
 
 /** The mode that the user picked for new widgets. Without one, each gets its own preference. */
 export const chosenDisplayMode = signal<McpUiDisplayMode | undefined>(

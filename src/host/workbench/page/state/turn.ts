@@ -85,7 +85,8 @@ export class Turn {
       await this.call.teardown({ keepPicture: true });
       await this.call.cancel();
       const { viewState } = this.record.peek();
-      this.record.value = { ...this.record.peek(), problems: [], cancelled: false, phase: "none" };
+      // Its messages are part of the conversation, but its context and problems went with the old call.
+      this.record.value = { ...this.record.peek(), problems: [], contextUpdates: [], cancelled: false, phase: "none" };
       this.plan = { tool, arguments: this.plan.arguments, viewState, displayMode, handover: this.call.handover };
       this.start(this.#box);
     });
