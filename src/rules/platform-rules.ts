@@ -68,5 +68,7 @@ export const PLATFORM_RULES = {
     cause: `${how}. That ends the widget: the host has no other page for its frame.`,
     fix: "Draw the next view in the same page, or open a web address with app.openLink({ url }).",
     mentions: ["location.reload", "location.href", "location.assign", "location.replace"],
+    // A script that clicks a link is seen both ways.
+    group: "leaves-page",
   }),
 };

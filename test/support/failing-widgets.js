@@ -2,18 +2,21 @@ import { serverSource } from "./apps.js";
 import { createProject } from "./project.js";
 
 /** A project with one read-only tool for each widget, of the widget's name. `echo` gives back its arguments. */
-export function projectOf(widgets, { files = {}, settings = {} } = {}) {
+export function projectOf(widgets, { files = {}, settings = {}, folder } = {}) {
   const tools = Object.keys(widgets).map(
     (name) => `{ name: "${name}", widget: "${name}", description: "Shows it.", annotations: { readOnlyHint: true },
       handler: () => ({ ...text("Done"), structuredContent: { count: 1 } }) }`,
   );
   const echo = `{ name: "echo", visibility: ["app"], annotations: { readOnlyHint: true }, inputSchema: z.object({}).loose(),
     handler: (args) => ({ ...text("Echo"), structuredContent: args }) }`;
-  return createProject({
-    "src/server.ts": serverSource([...tools, echo].join(), `widgets: ${JSON.stringify(settings)}`),
-    ...Object.fromEntries(Object.entries(widgets).map(([name, html]) => [`widgets/${name}.html`, html])),
-    ...files,
-  });
+  return createProject(
+    {
+      "src/server.ts": serverSource([...tools, echo].join(), `widgets: ${JSON.stringify(settings)}`),
+      ...Object.fromEntries(Object.entries(widgets).map(([name, html]) => [`widgets/${name}.html`, html])),
+      ...files,
+    },
+    folder,
+  );
 }
 
 /** Where a widget's mistake is: on the line that ends in `// here`. */

@@ -38,8 +38,8 @@ export function linkPackages(root) {
 }
 
 /** A project of the given files. Its path holds a space, an accent and a hash sign, as users' paths do. */
-export function createProject(files) {
-  const root = join(scratchFolder(), "my café #1");
+export function createProject(files, folder = "my café #1") {
+  const root = join(scratchFolder(), folder);
   const project = {
     root,
     path: (file) => join(root, file),

@@ -94,7 +94,9 @@ export class SourceEditor {
   }
 
   addImport(names: string, from: string): void {
-    const taken = names.match(/\w+/g)?.find((name) => new RegExp(`(?<![\\w/-])${name}(?![\\w-])`).test(this.#source));
+    const taken = names
+      .match(/\b(?!as )\w+/g)
+      ?.find((name) => new RegExp(`(?<![\\w/-])${name}(?![\\w-])`).test(this.#source));
     if (taken) throw new CannotEdit(`it already uses the name ${taken}`);
     const last = this.#program.body.findLast((node) => node.type === "ImportDeclaration");
     const line = importLine(names, from);

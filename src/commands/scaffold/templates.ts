@@ -17,6 +17,8 @@ export interface Needs {
     name: string;
     from: string;
     call: string;
+    /** The other imports that the call needs: each one's names, and its module. */
+    uses?: Record<string, string>;
     /** It goes before the config's other plugins: Tailwind's would look on disk for the stylesheets that it makes up. */
     first?: boolean;
   };

@@ -1,5 +1,6 @@
 import { type Instance, importPath } from "./instance.ts";
 import { importLine, SourceEditor } from "./source-editor.ts";
+import { newlineOf } from "./source-layout.ts";
 import type { Needs } from "./templates.ts";
 
 type Plugin = NonNullable<Needs["plugin"]>;
@@ -50,6 +51,8 @@ export function serverLines(instance: Instance, entry: string): string[] {
   ];
 }
 
+const importsOf = ({ name, from, uses = {} }: Plugin): [string, string][] => [[name, from], ...Object.entries(uses)];
+
 /** The config's source with each plugin that it doesn't import yet. Throws `CannotEdit`. */
 export function wirePlugins(source: string, plugins: Plugin[]): string {
   const editor = new SourceEditor(source);
@@ -59,9 +62,10 @@ export function wirePlugins(source: string, plugins: Plugin[]): string {
   const list = editor.literal(config, "plugins", "ArrayExpression");
   const head = list?.elements[0];
   const calls: string[] = [];
-  for (const { name, from, call, first } of missing) {
-    editor.addImport(name, from);
-    if (first && head) editor.insertBefore(head, call);
+  for (const [names, from] of missing.flatMap(importsOf)) editor.addImport(names, from);
+  for (const plugin of missing) {
+    const call = plugin.call.replaceAll("\n", newlineOf(source));
+    if (plugin.first && head) editor.insertBefore(head, call);
     else calls.push(call);
   }
   editor.append(list ?? config, list ? calls : [`plugins: [${calls.join(", ")}]`]);
@@ -70,7 +74,7 @@ export function wirePlugins(source: string, plugins: Plugin[]): string {
 
 export function pluginLines(plugins: Plugin[]): string[] {
   return [
-    ...plugins.map(({ name, from }) => importLine(name, from)),
+    ...plugins.flatMap(importsOf).map(([names, from]) => importLine(names, from)),
     "",
     "// In defineConfig({ … }):",
     `plugins: [${plugins.map(({ call }) => call).join(", ")}],`,

@@ -63,8 +63,8 @@ export class ViewHealth {
 
   read(report: ProbeReport): void {
     if (report.kind === "loaded") return;
-    // That a widget which never connected has no size either goes without saying.
-    if (report.kind === "no-handshake") this.stop();
+    // That a widget which never connected, or has gone, has no size either goes without saying.
+    if (report.kind === "no-handshake" || report.kind === "leaves-page") this.stop();
     if (report.kind === "reloaded") {
       this.#version++;
       this.#host.emit({ type: "mended" });

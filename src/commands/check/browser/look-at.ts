@@ -22,7 +22,7 @@ export interface Viewing {
 /** Without its data a widget may rightly show nothing. */
 const NEED_DATA = ["zero-height", "no-size"];
 /** After these there is no layout to judge. */
-const NO_LAYOUT = ["zero-height", "resize-loop"];
+const NO_LAYOUT = ["zero-height", "resize-loop", "leaves-page"];
 
 /** Where popups are allowed, the links that the check clicks would otherwise be visited. */
 async function stopNavigation({ page }: HeadlessView): Promise<void> {

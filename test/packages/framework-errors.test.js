@@ -1,0 +1,149 @@
+// Real frameworks and routers keep some errors to themselves. Each must surface at its line: built, in dev and under check.
+
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { startApp } from "../../dist/tools/testing.js";
+import { findStarter } from "../../src/commands/scaffold/templates.ts";
+import { wirePlugins } from "../../src/commands/scaffold/wire.ts";
+import { buildAlone } from "../support/apps.js";
+import { markedPlace, projectOf } from "../support/failing-widgets.js";
+import { mcpApp, startBuilt, startDev } from "../support/process.js";
+import { addPackages } from "./support.js";
+
+const CONNECT = 'import { connectWidget } from "create-mcp-app/widget"; const widget = connectWidget();';
+const REACT = `${CONNECT} import { Component } from "react"; import { createRoot } from "react-dom/client";
+  import { BrowserRouter, MemoryRouter, Route, Routes } from "react-router";
+  const draw = (view) => widget.onData((data) => createRoot(root).render(view(data)));`;
+const reactRouter = (Router) =>
+  `${REACT} draw(() => <${Router}><Routes><Route path="/" element={<p>Towns</p>} /></Routes></${Router}>);`;
+const vueRouter = (history) => `${CONNECT} import { createApp, h } from "vue";
+  import { createRouter, RouterView, ${history} } from "vue-router";
+  const routes = [{ path: "/", component: { render: () => h("p", "Towns") } }];
+  createApp({ render: () => h(RouterView) }).use(createRouter({ history: ${history}(), routes })).mount(root);`;
+
+/** Each reads the length of rows that the tool doesn't give. */
+const THROWING = {
+  react: `${REACT}
+    const Rows = ({ data }) => <p>{data.rows.length}</p>; // here
+    draw((data) => <Rows data={data} />);`,
+  boundary: `${REACT}
+    class Boundary extends Component {
+      state = {};
+      static getDerivedStateFromError = () => ({ failed: true });
+      render() { return this.state.failed ? null : this.props.children; }
+    }
+    const Rows = ({ data }) => <p>{data.rows.length}</p>; // here
+    draw((data) => <Boundary><Rows data={data} /></Boundary>);`,
+  preact: `${CONNECT} import { h, render } from "preact";
+    const Rows = ({ data }) => h("p", null, data.rows.length); // here
+    widget.onData((data) => render(h(Rows, { data }), root));`,
+  solid: `${CONNECT} import { createSignal } from "solid-js"; import { render } from "@solidjs/web";
+    const [data, setData] = createSignal({ rows: [] });
+    render(() => () => data().rows.length, root); // here
+    widget.onData(setData);`,
+  vue: `${CONNECT} import { createApp } from "vue"; import Rows from "./_Rows.vue";
+    widget.onData((data) => createApp(Rows, { data }).mount(root));`,
+  svelte: `${CONNECT} import { mount } from "svelte"; import Rows from "./_Rows.svelte";
+    widget.onData((data) => mount(Rows, { target: root, props: { data } }));`,
+  sdk1: `import { App } from "ext-apps-1/app-with-deps";
+    const app = new App({ name: "old", version: "1" });
+    app.ontoolresult = ({ structuredContent }) => structuredContent.rows.length; // here
+    await app.connect();`,
+};
+const COMPONENTS = {
+  vue: `<template>
+  <h2>Rows</h2>
+  <hr />
+  <p>{{ count }}</p>
+</template>
+
+<script setup lang="ts">
+const { data } = defineProps<{ data: { rows: string[] } }>();
+const count = data.rows.length; // here
+</script>
+
+<style scoped>p { font-weight: 700 }</style>`,
+  svelte: `<script lang="ts">
+  const { data } = $props();
+  const count = $derived(data.rows.length); // here
+</script>
+<p>{count}</p>`,
+};
+const MISROUTED = { "browser-router": reactRouter("BrowserRouter"), "web-history": vueRouter("createWebHistory") };
+const CORRECT = {
+  "memory-router": reactRouter("MemoryRouter"),
+  "hash-history": vueRouter("createWebHashHistory"),
+  reactive: `${CONNECT} import { reactive } from "vue"; import { observable } from "mobx";
+    const form = reactive({ guests: observable([{ name: "Kim" }]) });
+    widget.onData(async () => (root.textContent = (await widget.callTool("echo", form)).guests[0].name));`,
+};
+
+const SCRIPTS = { ...THROWING, ...MISROUTED, ...CORRECT };
+const page = (name) =>
+  `<!doctype html><h1>Trips</h1><main id="root"></main><script type="module" src="_${name}.jsx"></script>`;
+const plugins = ["vue", "svelte"].map((name) => findStarter(name).plugin);
+const project = projectOf(Object.fromEntries(Object.keys(SCRIPTS).map((name) => [name, page(name)])), {
+  // esbuild reads the paths in Vue's source maps as URLs, and so cuts them at a "#".
+  folder: "my café",
+  files: {
+    ...Object.fromEntries(Object.entries(SCRIPTS).map(([name, code]) => [`widgets/_${name}.jsx`, code])),
+    "widgets/_Rows.vue": COMPONENTS.vue,
+    "widgets/_Rows.svelte": COMPONENTS.svelte,
+    "mcp-app.config.ts": wirePlugins("export default {};", plugins),
+  },
+});
+addPackages(project, "vue", "vue-router", "unplugin-vue", "svelte", "esbuild-svelte", "solid-js", "@solidjs/web");
+addPackages(project, "react-router", "mobx", "ext-apps-1");
+
+const placeOf = (name) =>
+  name in COMPONENTS
+    ? markedPlace(`widgets/_Rows.${name}`, COMPONENTS[name])
+    : markedPlace(`widgets/_${name}.jsx`, THROWING[name]);
+const TYPE_ERROR = { severity: "error", cause: expect.stringMatching(/TypeError.*reading 'length'/) };
+const MEMORY_ROUTER = { fix: expect.stringContaining("MemoryRouter") };
+
+describe.each([
+  ["in dev", () => startDev(project.root)],
+  ["built", async () => startBuilt(await buildAlone(project))],
+])("%s", (way, serve) => {
+  let server, app;
+  beforeAll(async () => {
+    server = await serve();
+    app = await startApp({ url: server.url });
+  });
+  afterAll(() => Promise.all([app.close(), server.stop()]));
+
+  async function open(name) {
+    const view = await app.openWidget(name);
+    onTestFinished(() => view.close());
+    return view;
+  }
+
+  test.each(Object.keys(THROWING))("an error in %s is one problem", async (name) => {
+    const view = await open(name);
+    await expect.poll(() => view.problems).toMatchObject([TYPE_ERROR]);
+    const { file, line } = placeOf(name);
+    if (way === "in dev") await expect.poll(() => server.output).toContain(`at ${file}:${line}:`);
+  });
+
+  test.each(Object.keys(MISROUTED))("%s is told to route in memory", async (name) => {
+    const view = await open(name);
+    await expect.poll(() => view.problems[0]).toMatchObject(MEMORY_ROUTER);
+  });
+
+  test.each(Object.keys(CORRECT))("%s draws, and has no problem", async (name) => {
+    const view = await open(name);
+    await view.frame.getByText(name === "reactive" ? "Kim" : "Towns").waitFor();
+    await view.settled();
+    expect(view.problems).toEqual([]);
+  });
+});
+
+test("check places each error, and finds nothing in the correct widgets", { timeout: 300_000 }, async () => {
+  const { code, stdout } = await mcpApp(["check", "--json"], { cwd: project.root });
+  const about = (name) => JSON.parse(stdout).findings.filter(({ subject }) => subject.name.endsWith(`/${name}.html`));
+  expect(code).toBe(1);
+  for (const name of Object.keys(THROWING))
+    expect.soft(about(name), name).toMatchObject([{ ...TYPE_ERROR, place: placeOf(name) }]);
+  for (const name of Object.keys(MISROUTED)) expect.soft(about(name), name).toMatchObject([MEMORY_ROUTER]);
+  for (const name of Object.keys(CORRECT)) expect.soft(about(name), name).toEqual([]);
+});
