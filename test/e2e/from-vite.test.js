@@ -1,5 +1,5 @@
 // create-vite's own templates, moved into a really installed project by the steps in docs/from-vite.md.
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startApp } from "../../dist/tools/testing.js";
@@ -30,6 +30,7 @@ function write(file, text) {
 
 beforeAll(async () => {
   await succeed(process.execPath, [createBin, root, "--template", "vue", "--tailwind", "--pm", "npm", "--no-git"]);
+  rmSync(join(root, "scenarios"), { recursive: true });
   await npm("install", "create-vite@9.4.1", "react@19", "react-dom@19", "@types/react@19", "@types/react-dom@19");
   for (const [name, { main, usesIcons }] of Object.entries(TEMPLATES)) {
     const template = join(root, `node_modules/create-vite/template-${name}-ts`);
