@@ -28,6 +28,11 @@ const SLOW = [
 const HEADLESS_SHELL = "/usr/bin/chromium-headless-shell";
 const usesShell = !process.env.MCP_APP_BROWSER && existsSync(HEADLESS_SHELL);
 
+// No test may spend a real key. Workers, and the commands that they start, inherit this environment.
+for (const name of Object.keys(process.env)) {
+  if (/^(ANTHROPIC_|OPENAI_|MCP_APP_MODEL)/i.test(name)) delete process.env[name];
+}
+
 const everyday = {
   name: "everyday",
   include: ["test/**/*.test.{js,ts}"],

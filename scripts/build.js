@@ -102,9 +102,21 @@ const results = await Promise.all([
   }),
   prebuildExtApps(),
 ]);
+minifyChunk(results[0], "src/host/model/providers.ts");
 writeFileSync("dist/worker/zod.json", JSON.stringify({ version: manifestOf("node_modules/zod").version }));
 writeLicenses(results.flatMap((result) => Object.keys(result.metafile.inputs)));
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { stdio: "inherit" });
+
+/** For a chunk that is nearly all libraries, whose stack traces nobody reads. */
+function minifyChunk({ metafile }, entryPoint) {
+  const [file] = Object.entries(metafile.outputs).find(([, output]) => output.entryPoint === entryPoint);
+  const { code, errors } = minifySync(file, readFileSync(file, "utf8"), {
+    module: true,
+    compress: { target: "es2022" },
+  });
+  if (errors.length > 0) throw new Error(`Cannot minify ${file}: ${errors[0].message}`);
+  writeFileSync(file, code);
+}
 
 /** Nearly every widget needs this library, so the compiler's own output for it ships ready. */
 async function prebuildExtApps() {

@@ -5,6 +5,7 @@ import { registerBuild } from "./commands/build.ts";
 import { registerCall } from "./commands/call.ts";
 import { registerCheck } from "./commands/check.ts";
 import { registerDev } from "./commands/dev.ts";
+import { registerEval } from "./commands/eval.ts";
 import { registerInspect } from "./commands/inspect.ts";
 import { registerScreenshot } from "./commands/screenshot.ts";
 import { examples } from "./options.ts";
@@ -28,6 +29,7 @@ const commands = [
   registerCheck,
   registerCall,
   registerScreenshot,
+  registerEval,
 ];
 for (const register of commands) register(program);
 

@@ -12,6 +12,7 @@ export interface InspectOptions {
   host: string;
   allowHost?: string[];
   open: boolean;
+  model?: string;
 }
 
 const DEFAULT_PORT = 6180;
@@ -36,11 +37,11 @@ function parseTarget(words: string[], isCommand: boolean, headers: InspectOption
 
 /** Serves the workbench for any MCP server, until interrupted. */
 export async function inspect(words: string[], isCommand: boolean, options: InspectOptions): Promise<void> {
-  const { host, port, allowHost: allowHosts } = options;
+  const { host, port, allowHost: allowHosts, model } = options;
   const target = parseTarget(words, isCommand, options.header);
   const connection = await connect(target, { onStderr: (text) => process.stderr.write(text) });
   const name = (await connection.client()).getServerVersion()?.name ?? targetLabel(target);
-  const workbench = await createWorkbench({ target: connection, projectRoot: process.cwd(), host, allowHosts });
+  const workbench = await createWorkbench({ target: connection, projectRoot: process.cwd(), host, allowHosts, model });
   const site = await serveLocally(workbench.router, { host, port, allowHosts, defaultPort: DEFAULT_PORT }).catch(
     async (error) => {
       await workbench.close();

@@ -12,6 +12,7 @@ export interface DevOptions {
   live: boolean;
   stdio?: boolean;
   tunnel?: boolean;
+  model?: string;
   /** The debugger's port. */
   inspect?: number;
   allowHost?: string[];

@@ -15,6 +15,8 @@ export interface PageOptions {
   /** Sent to the app with each request that a page makes, such as a token. */
   headers: Record<string, string>;
   terminal: Terminal;
+  /** From `--model`. */
+  model?: string;
 }
 
 export interface Pages {
@@ -29,7 +31,8 @@ const sendError: ErrorRequestHandler = (error, _req, res, _next) =>
     .send(messageOf(error));
 
 /** The workbench and the preview. */
-export function createPages(session: DevSession, { origin, host, allowHosts, headers, terminal }: PageOptions): Pages {
+export function createPages(session: DevSession, options: PageOptions): Pages {
+  const { origin, host, allowHosts, headers, terminal, model } = options;
   const target = { url: `${origin}/mcp`, headers };
   // Tabs outlive dev, so a count alone could come round again.
   const run = randomUUID();
@@ -59,6 +62,7 @@ export function createPages(session: DevSession, { origin, host, allowHosts, hea
       projectRoot: session.project.root,
       host,
       allowHosts,
+      model,
       findFrames: session.findFrames,
       serverStatus: {
         current: () => ({ version, error: session.error, findings: session.status.findings }),

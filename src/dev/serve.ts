@@ -60,7 +60,7 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   if (port !== undefined && port === serversPort)
     throw new UserError(`Port ${port} is your server's. Dev stands in front of it, so give dev another --port.`);
   const address = { host, port, defaultPort: DEFAULT_PORT, avoidedPort: serversPort };
-  const door = { ...address, allowHosts: allowHost, headers, terminal, proxy, pages: true };
+  const door = { ...address, allowHosts: allowHost, headers, terminal, proxy, pages: true, model: options.model };
   const { origin } = await openFrontDoor(session, door);
   session.sources.ownPort = Number(new URL(origin).port);
   recordRunningDev(root, `${origin}/mcp`);

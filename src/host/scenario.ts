@@ -7,6 +7,8 @@ export interface Scenario {
   /** Relative to the project, such as `scenarios/empty.json`. */
   file: string;
   description?: string;
+  /** What a user might say to get this call. `mcp-app eval` asks a model that. */
+  prompt?: string;
   tool: string;
   arguments: Arguments;
   result?: CallToolResult;

@@ -13,6 +13,7 @@ const NAME_PATTERN = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} _-]{0,79}$/u;
 const fileSchema = z.strictObject({
   version: z.literal(1, "must be 1, the only version that this mcp-app reads"),
   description: z.string().optional(),
+  prompt: z.string("must be text").regex(/\S/, "must not be empty").optional(),
   tool: z.string("must be a tool's name").min(1, "must be a tool's name"),
   arguments: z.record(z.string(), z.unknown(), "must be an object").default({}),
   result: CallToolResultSchema.optional(),

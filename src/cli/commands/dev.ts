@@ -16,6 +16,7 @@ export function registerDev(program: Command): void {
     .option("--port <number>", "the port to use (default: 3000, or the next free one)", parsePort)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--no-open", "don't open the workbench in a browser")
+    .option("--model <name>", "the model that the workbench talks to, with the key from your environment")
     .option("--no-live", "serve widgets exactly as built, without live reload")
     .option("--stdio", "also speak MCP on stdin and stdout, for a desktop host")
     .option("--allow-host <name>", "accept this name in Host and Origin headers (repeatable)", collect)

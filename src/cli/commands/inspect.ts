@@ -11,6 +11,7 @@ export function registerInspect(program: Command): void {
     .option("--port <number>", "the workbench's port (default: the first free one from 6180)", parsePort)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--allow-host <name>", "also answer under this host name (repeatable)", collect)
+    .option("--model <name>", "the model that the workbench talks to, with the key from your environment")
     .option("--no-open", "don't open a browser")
     .addHelpText(
       "after",

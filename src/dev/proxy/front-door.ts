@@ -14,7 +14,9 @@ import { serveWidgetFile } from "./served-files.ts";
 /** Room for a preview link whose 200,000 characters each take nine when encoded. */
 const MAX_HEADER_BYTES = 2 * 1024 * 1024;
 
-export interface FrontDoorOptions extends ListenOptions, Pick<PageOptions, "allowHosts" | "headers" | "terminal"> {
+export interface FrontDoorOptions
+  extends ListenOptions,
+    Pick<PageOptions, "allowHosts" | "headers" | "terminal" | "model"> {
   /** False leaves out the workbench and the preview. */
   pages: boolean;
   proxy: McpProxy;

@@ -5,6 +5,7 @@ import { Gateway } from "../gateway.ts";
 import { serveAssets } from "../http.ts";
 import { targetLabel } from "../open-client.ts";
 import { startSandboxServer } from "../sandbox-server.ts";
+import { modelRoutes } from "./model-routes.ts";
 import { scenarioRoutes } from "./scenario-routes.ts";
 import { type DevStatus, monitorServer } from "./server-monitor.ts";
 import { BASE_PATH, type Status } from "./status.ts";
@@ -19,6 +20,8 @@ export interface WorkbenchOptions {
   allowHosts?: string[];
   serverStatus?: DevStatus;
   findFrames?: FrameFinder;
+  /** From `--model`. */
+  model?: string;
 }
 
 export interface Workbench {
@@ -53,6 +56,7 @@ export async function createWorkbench(options: WorkbenchOptions): Promise<Workbe
   const { target, projectRoot, allowHosts, serverStatus } = options;
   const host = ["localhost", "::1"].includes(options.host) ? "127.0.0.1" : options.host;
   const sandbox = await startSandboxServer({ host, allowHosts, defaultPort: SANDBOX_PORT });
+  const model = modelRoutes(options);
   const connection = target instanceof Connection ? target : new Connection(target);
   const gateway = new Gateway(connection, options.findFrames);
   const facts = {
@@ -60,6 +64,7 @@ export async function createWorkbench(options: WorkbenchOptions): Promise<Workbe
     sandboxPort: Number(new URL(sandbox.origin).port),
     hasScenarios: projectRoot !== undefined,
     isDev: serverStatus !== undefined,
+    model: model.status,
   };
   const monitor = monitorServer(connection, {
     dev: serverStatus,
@@ -70,11 +75,14 @@ export async function createWorkbench(options: WorkbenchOptions): Promise<Workbe
 
   const api = express.Router().use(refuseOtherSites, serveAssets("workbench.js", "workbench.css"));
   api.use("/link", gateway.router);
+  api.use("/model", model.router);
   if (projectRoot !== undefined) api.use("/scenarios", scenarioRoutes(projectRoot));
   const router = express.Router().use(BASE_PATH, api, answerBadBody);
-  router.get("/", (_req, res) => {
+  router.get("/", (req, res) => {
     res.set({ "content-security-policy": PAGE_POLICY, "cache-control": "no-store", "referrer-policy": "same-origin" });
-    res.send(PAGE);
+    // A widget in the preview has this origin, and could otherwise open the page and work it.
+    res.set("cross-origin-opener-policy", "same-origin-allow-popups");
+    res.send(PAGE + model.passFor(req));
   });
 
   return {

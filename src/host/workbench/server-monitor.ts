@@ -64,7 +64,15 @@ export function monitorServer(connection: Connection, { dev, isWatched, onState 
       mayHaveChanged = false;
       const revision = isChanged ? randomUUID() : state.revision;
       const protocolVersion = client.getNegotiatedProtocolVersion();
-      return { revision, tools, loadError, findings, protocolVersion, server: client.getServerVersion() };
+      return {
+        revision,
+        tools,
+        loadError,
+        findings,
+        protocolVersion,
+        server: client.getServerVersion(),
+        instructions: client.getInstructions(),
+      };
     } catch (failure) {
       mayHaveChanged = true;
       return { ...state, loadError, findings, unreachable: messageOf(failure) };

@@ -1,5 +1,6 @@
 import type { Implementation, Tool } from "@modelcontextprotocol/client";
 import type { Finding } from "../../rules/finding.ts";
+import type { ModelStatus } from "../model/messages.ts";
 
 export const BASE_PATH = "/__workbench";
 
@@ -8,6 +9,8 @@ export interface ServerState {
   revision: string;
   server?: Implementation;
   protocolVersion?: string;
+  /** What the server wants a model to know. */
+  instructions?: string;
   /** The last list that could be read. */
   tools: Tool[];
   /** Why the server can't be reached. */
@@ -25,4 +28,5 @@ export interface Status extends ServerState {
   hasScenarios: boolean;
   /** Whether `mcp-app dev` is behind it, whose widgets reload themselves. */
   isDev: boolean;
+  model: ModelStatus;
 }

@@ -1,0 +1,42 @@
+import type { APICallError } from "@ai-sdk/provider";
+import { isRecord } from "../../rules/shape.ts";
+import type { Model } from "./choose.ts";
+import { CUT_OFF } from "./messages.ts";
+
+const MAX_QUOTE = 400;
+
+/** Errors come as Errors, and as the objects that each API puts in its stream. */
+function wordsOf(error: unknown): string {
+  if (!isRecord(error)) return String(error);
+  return typeof error.message === "string" ? error.message : wordsOf(error.error ?? "");
+}
+
+/** A provider may repeat the key that it was sent. */
+function quote(error: unknown, { key }: Model): string {
+  const words = key ? wordsOf(error).replaceAll(key, "[key]") : wordsOf(error);
+  return words.replace(/\s+/g, " ").trim().slice(0, MAX_QUOTE);
+}
+
+/** Why a request got no stream. */
+export function explainRefusal(error: unknown, model: Model): string {
+  const { statusCode: status, responseHeaders } = error as Partial<APICallError>;
+  const { host } = new URL(model.url);
+  const said = `It said: ${quote(error, model) || "nothing"}`;
+  if (status === undefined) return `The model at ${host} can't be reached. ${quote(error, model)}`;
+  if (status < 300) return CUT_OFF;
+  if (status < 400) return `${host} redirects elsewhere, where your key is not sent. Give the final address.`;
+  // This answer often quotes a part of the key.
+  if (status === 401) return `${host} did not accept the key. Check ${model.keyVariable}, then start mcp-app again.`;
+  if (status === 404) return `${host} has no model "${model.name}" at this address. Choose one with --model. ${said}`;
+  if (status === 429) {
+    const seconds = Math.ceil(Number(responseHeaders?.["retry-after"]));
+    return `You have reached a rate limit or quota at ${host}. Try again ${seconds ? `in ${seconds} s` : "later"}. ${said}`;
+  }
+  if (status >= 500) return `${host} is overloaded or failing (${status}). Try again later. ${said}`;
+  return `${host} refused the request (${status}). ${said}`;
+}
+
+/** Why a stream went wrong part of the way. The library's own errors mean that it broke off or was garbled. */
+export function explainBreak(error: unknown, model: Model): string {
+  return error instanceof Error ? CUT_OFF : `The model failed during its reply. It said: ${quote(error, model)}`;
+}
