@@ -128,7 +128,9 @@ test("what is not local stays as written", async () => {
 });
 
 test("a byte order mark and CRLF change nothing", async () => {
-  expect(await app.html("windows")).toBe(await app.html("clean"));
+  // A script's name for stacks follows its file's name.
+  const unnamed = async (widget) => (await app.html(widget)).replace(/sourceURL=\S+/g, "");
+  expect(await unnamed("windows")).toBe(await unnamed("clean"));
 });
 
 test("a style that is never closed is inlined once", async () => {
