@@ -15,6 +15,7 @@ function parseSeconds(value: string): number {
 export function withAppOptions(command: Command, timeout: string): Command {
   return command
     .option("--header <header>", 'send "Name: value" with each request (repeatable)', collectHeader)
+    .option("--as <name>", "act as one of the config's testUsers, in place of a token")
     .option("--timeout <seconds>", timeout, parseSeconds)
     .option("--root <folder>", "the project (default: the one around the working folder)");
 }

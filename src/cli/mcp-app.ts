@@ -7,6 +7,7 @@ import { registerCheck } from "./commands/check.ts";
 import { registerDev } from "./commands/dev.ts";
 import { registerEval } from "./commands/eval.ts";
 import { registerInspect } from "./commands/inspect.ts";
+import { registerLogin, registerLogout } from "./commands/login.ts";
 import { registerScreenshot } from "./commands/screenshot.ts";
 import { examples } from "./options.ts";
 import { run } from "./run.ts";
@@ -30,6 +31,8 @@ const commands = [
   registerCall,
   registerScreenshot,
   registerEval,
+  registerLogin,
+  registerLogout,
 ];
 for (const register of commands) register(program);
 

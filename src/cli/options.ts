@@ -5,6 +5,11 @@ export function parsePort(value: string): number {
   return Number(value);
 }
 
+export function parseUrl(value: string): string {
+  if (/^https?:\/\//i.test(value) && URL.canParse(value)) return value;
+  throw new InvalidArgumentError("Write it like http://localhost:8000/mcp.");
+}
+
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }

@@ -1,8 +1,9 @@
 import open from "open";
 import colors from "picocolors";
-import { connect, type Target } from "../host/connection.ts";
+import { Connection, type Target } from "../host/connection.ts";
 import { serveLocally } from "../host/http.ts";
 import { targetLabel } from "../host/open-client.ts";
+import { Account } from "../host/sign-in/account.ts";
 import { createWorkbench } from "../host/workbench/index.ts";
 import { UserError } from "../support/user-error.ts";
 
@@ -39,9 +40,22 @@ function parseTarget(words: string[], isCommand: boolean, headers: InspectOption
 export async function inspect(words: string[], isCommand: boolean, options: InspectOptions): Promise<void> {
   const { host, port, allowHost: allowHosts, model } = options;
   const target = parseTarget(words, isCommand, options.header);
-  const connection = await connect(target, { onStderr: (text) => process.stderr.write(text) });
-  const name = (await connection.client()).getServerVersion()?.name ?? targetLabel(target);
-  const workbench = await createWorkbench({ target: connection, projectRoot: process.cwd(), host, allowHosts, model });
+  const account = "url" in target ? new Account({ url: () => target.url, headers: target.headers }) : undefined;
+  const onStderr = (text: string): unknown => process.stderr.write(text);
+  const connection = new Connection({ ...target, ...(account && { fetch: account.fetch }) }, { onStderr });
+  const client = await connection.client().catch(async (error) => {
+    // The page is where the user signs in.
+    if (!(await account?.state())?.oauth?.isRefused) throw error;
+  });
+  const name = client?.getServerVersion()?.name ?? targetLabel(target);
+  const workbench = await createWorkbench({
+    target: connection,
+    account,
+    projectRoot: process.cwd(),
+    host,
+    allowHosts,
+    model,
+  });
   const site = await serveLocally(workbench.router, { host, port, allowHosts, defaultPort: DEFAULT_PORT }).catch(
     async (error) => {
       await workbench.close();

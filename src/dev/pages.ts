@@ -3,10 +3,13 @@ import type { RequestListener } from "node:http";
 import express, { type ErrorRequestHandler } from "express";
 import { createPreview } from "../host/preview/routes.ts";
 import type { PreviewSource } from "../host/preview/source.ts";
+import { Account } from "../host/sign-in/account.ts";
+import { onlyFromThisMachine } from "../host/sign-in/routes.ts";
 import { createWorkbench, type Workbench } from "../host/workbench/index.ts";
 import { messageOf } from "../support/user-error.ts";
 import type { DevSession } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
+import { testUsersOf } from "./test-users.ts";
 
 export interface PageOptions {
   origin: string;
@@ -33,7 +36,13 @@ const sendError: ErrorRequestHandler = (error, _req, res, _next) =>
 /** The workbench and the preview. */
 export function createPages(session: DevSession, options: PageOptions): Pages {
   const { origin, host, allowHosts, headers, terminal, model } = options;
-  const target = { url: `${origin}/mcp`, headers };
+  const url = `${origin}/mcp`;
+  const account = new Account({
+    url: () => session.project.server?.url ?? url,
+    headers,
+    testUsers: testUsersOf(session),
+  });
+  const target = { url, headers, fetch: account.fetch };
   // Tabs outlive dev, so a count alone could come round again.
   const run = randomUUID();
   let version = 0;
@@ -59,6 +68,7 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
   function openWorkbench(): Promise<Workbench> {
     return createWorkbench({
       target,
+      account,
       projectRoot: session.project.root,
       host,
       allowHosts,
@@ -76,6 +86,7 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
   const app = express()
     .disable("x-powered-by")
     .disable("etag")
+    .use((req, res, next) => (account.testUser ? onlyFromThisMachine(req, res, next) : next()))
     .use("/widget-preview", preview.router)
     .use(async (req, res, next) => {
       workbench ??= openWorkbench().catch((error) => {

@@ -1,3 +1,4 @@
+import type { TestUser } from "../host/sign-in/account-state.ts";
 import type { Project } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
 import type { Finding, FrameFinder } from "../rules/finding.ts";
@@ -6,6 +7,7 @@ import { openFrontDoor } from "./proxy/front-door.ts";
 import { McpProxy } from "./proxy/proxy.ts";
 import { DevSession } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
+import { testUsersOf } from "./test-users.ts";
 
 export interface ServedProject {
   /** The MCP endpoint, on loopback. */
@@ -14,6 +16,8 @@ export interface ServedProject {
   /** The runtime's validation, including the mistakes in `defineApp` that never reach the wire. It grows as tools are called. */
   findings: Finding[];
   findFrames: FrameFinder;
+  /** Undefined if the app has no auth. */
+  testUsers: TestUser[] | undefined;
   close(): Promise<void>;
 }
 
@@ -63,6 +67,7 @@ export async function serveProject({ root: folder, headers, needsWidgets }: Serv
     url: `${door.origin}/mcp`,
     project: session.project,
     findFrames: session.findFrames,
+    testUsers: testUsersOf(session).list(),
     get findings(): Finding[] {
       return [...session.status.findings, ...session.status.callFindings.values()];
     },

@@ -1,12 +1,18 @@
 import { setTimeout } from "node:timers/promises";
-import { Client, SdkHttpError, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
+import {
+  Client,
+  type FetchLike,
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { APP_MIME_TYPE, UI_EXTENSION } from "../rules/constants.ts";
 import { packageVersion } from "../support/package.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 
 export type Target =
-  | { url: string; headers?: Record<string, string> }
+  | { url: string; headers?: Record<string, string>; fetch?: FetchLike }
   | { command: string; args: string[]; cwd?: string; env?: Record<string, string> };
 
 export interface ClientOptions {
@@ -22,7 +28,7 @@ const FIRST_MODERN_VERSION = "2026-07-28";
 const CONNECT_TIMEOUT_MS = 30_000;
 const GOODBYE_TIMEOUT_MS = 1000;
 const STDERR_KEPT = 1500;
-const EXIT_UNREACHABLE = 2;
+export const EXIT_UNREACHABLE = 2;
 
 /** Names a server without the parts of its address or command line that can hold a token. */
 export function targetLabel(target: Target): string {
@@ -37,9 +43,10 @@ function advice(target: Target, error: unknown): string {
   return "Check that it is running, and that the URL is its MCP endpoint (often /mcp).";
 }
 
-function reason(error: unknown): string {
+/** The innermost cause, on one short line. */
+export function reasonOf(error: unknown): string {
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause : undefined;
-  return cause?.message ? reason(cause) : messageOf(error).replace(/\s+/g, " ").replace(/\.$/, "").slice(0, 200);
+  return cause?.message ? reasonOf(cause) : messageOf(error).replace(/\s+/g, " ").replace(/\.$/, "").slice(0, 200);
 }
 
 /** Closes a client. A server of the older protocol is first told that it can forget the session. */
@@ -73,7 +80,10 @@ export async function openClient(
   let stderr = "";
   let transport: Transport;
   if ("url" in target) {
-    transport = new StreamableHTTPClientTransport(new URL(target.url), { requestInit: { headers: target.headers } });
+    transport = new StreamableHTTPClientTransport(new URL(target.url), {
+      requestInit: { headers: target.headers },
+      fetch: target.fetch,
+    });
   } else {
     const env = { ...(process.env as Record<string, string>), ...target.env };
     const stdio = new StdioClientTransport({ ...target, env, stderr: "pipe" });
@@ -89,7 +99,7 @@ export async function openClient(
   } catch (error) {
     await client.close();
     const printed = stderr.trim() && !onStderr ? `\nIt printed:\n${stderr.trim()}` : "";
-    const message = `Cannot connect to ${targetLabel(target)}: ${reason(error)}. ${advice(target, error)}${printed}`;
+    const message = `Cannot connect to ${targetLabel(target)}: ${reasonOf(error)}. ${advice(target, error)}${printed}`;
     throw new UserError(message, EXIT_UNREACHABLE);
   }
 }

@@ -23,6 +23,12 @@ const server = settings({
   watch: z.array(z.string().min(1)),
 });
 
+const testUser = settings({
+  roles: z.array(z.string()),
+  scopes: z.array(z.string()),
+  claims: z.record(z.string(), z.json()),
+});
+
 const config = settings({
   entry: z.string(),
   widgets: z.string(),
@@ -34,6 +40,7 @@ const config = settings({
   rules: z.record(z.string(), z.literal("off")),
   server,
   uris: z.record(z.string().startsWith("ui://"), z.string().min(1)),
+  testUsers: z.record(z.string().min(1), testUser),
 } satisfies Record<keyof Config, z.ZodType>);
 
 const EXAMPLES: Record<keyof Config | `server.${keyof typeof server.shape}`, string> = {
@@ -50,11 +57,12 @@ const EXAMPLES: Record<keyof Config | `server.${keyof typeof server.shape}`, str
   "server.command": '"python server.py" or ["python", "server.py"]',
   "server.watch": '["**/*.py"]',
   uris: '{ "ui://my-server/picker": "picker" }',
+  testUsers: '{ ada: { roles: ["admin"], scopes: ["orders:read"], claims: { team: "sales" } } }',
 };
 
 function describeIssue(issue: z.core.$ZodIssue, value: Record<string, unknown>, file: string): string {
   const isInServer = issue.path[0] === "server";
-  if (issue.code === "unrecognized_keys") {
+  if (issue.code === "unrecognized_keys" && issue.path[0] !== "testUsers") {
     const [mistake] = isInServer
       ? unknownKeys(value.server as object, Object.keys(server.shape), `"server" in ${file}`)
       : unknownKeys(value, Object.keys(config.shape), file);

@@ -29,6 +29,8 @@ export interface Config {
   };
   /** The widget that dev serves for a URI other than `ui://widgets/NAME.html`, by its name. */
   uris?: Record<string, string>;
+  /** People to act as in dev, commands and tests, by name, to try an app's access rules. No build knows of them. */
+  testUsers?: Record<string, { roles?: string[]; scopes?: string[]; claims?: Record<string, unknown> }>;
 }
 
 export function defineConfig(config: Config): Config {

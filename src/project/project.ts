@@ -32,6 +32,7 @@ export interface Project {
   server: ForeignServer | undefined;
   /** Widgets' names, by `ui://` URI. */
   uris: Record<string, string>;
+  testUsers: NonNullable<Config["testUsers"]>;
   /** The config file and the local files that it imports. */
   configInputs: string[];
 }
@@ -53,6 +54,7 @@ export function projectWith(root: string, config: Config = {}, configInputs: str
     rules: config.rules ?? {},
     server: config.server && foreignServer(config.server),
     uris: config.uris ?? {},
+    testUsers: config.testUsers ?? {},
     configInputs,
   };
 }

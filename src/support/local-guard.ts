@@ -42,3 +42,12 @@ export function createLocalGuard(
     return false;
   };
 }
+
+/** Whether a request came from this machine, to a loopback name, through no proxy and from no other origin's page. */
+export function isDirectlyLocal({ headers, socket }: IncomingMessage): boolean {
+  const { host = "", origin } = headers;
+  const isFromLoopback = /^(::1|(::ffff:)?127\.[\d.]+)$/.test(socket.remoteAddress ?? "");
+  const isProxied = Object.keys(headers).some((name) => /^(x-)?forwarded/.test(name));
+  const isOwnPage = origin === undefined || origin === `http://${host}`;
+  return isFromLoopback && isLoopback(parseHost(host)?.hostname ?? "") && isOwnPage && !isProxied;
+}

@@ -1,18 +1,21 @@
-import type { Tool } from "@modelcontextprotocol/client";
+import type { FetchLike, Tool } from "@modelcontextprotocol/client";
 import type { Browser } from "playwright-core";
 import type { ServedProject } from "../dev/serve-project.ts";
+import { fetchAs } from "../dev/test-users.ts";
 import { Connection, type Target } from "../host/connection.ts";
 import type { HeadlessHost, HeadlessView, OpenOptions } from "../host/headless.ts";
-import type { ClientOptions } from "../host/open-client.ts";
+import { type ClientOptions, EXIT_UNREACHABLE } from "../host/open-client.ts";
 import type { Scenario } from "../host/scenario.ts";
 import { readScenario } from "../host/scenarios.ts";
 import { settingMistake } from "../host/settings.ts";
+import type { TestUser } from "../host/sign-in/account-state.ts";
 import { withoutLiveTool } from "../host/tools.ts";
 import type { ProfileName } from "../rules/hosts/profiles.ts";
 import { suggest } from "../rules/suggest.ts";
 import { resourceUriOf } from "../rules/tool-rules.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
+import { findTestUser } from "./test-user.ts";
 
 export interface AppOptions extends Pick<ClientOptions, "apps" | "protocolVersion"> {
   /** The project, or a folder in it. By default, the one around the working folder. */
@@ -25,13 +28,22 @@ export interface AppOptions extends Pick<ClientOptions, "apps" | "protocolVersio
   headers?: Record<string, string>;
   /** Short for the header `Authorization: Bearer TOKEN`. */
   token?: string;
+  /** A test user to act as, in place of a token: a name from the config's `testUsers`, or a user of your own. */
+  as?: string | TestUser;
   /** The host that widgets are shown in, unless one names another. By default, the strict one: "spec". */
   host?: ProfileName;
   /** A Playwright browser to use, which stays the caller's. By default, an installed Chrome, Edge or Chromium. */
   browser?: Browser;
 }
 
-export const EXIT_UNREACHABLE = 2;
+/** What commands set, beyond the options of a test. */
+export interface SessionOptions {
+  needsWidgets?: boolean;
+  /** Makes the requests to `url`. */
+  fetch?: FetchLike;
+}
+
+export { EXIT_UNREACHABLE };
 
 function assertEndpoint(url: string): void {
   if (/^https?:\/\/\S+$/.test(url) && URL.canParse(url)) return;
@@ -59,17 +71,29 @@ export class AppSession {
   #host: Promise<HeadlessHost> | undefined;
   #closing: Promise<void> | undefined;
 
+  #testUser: TestUser | undefined;
+
   private constructor(target: Target, options: AppOptions, served?: ServedProject) {
-    this.connection = new Connection(target, { apps: options.apps, protocolVersion: options.protocolVersion });
+    const asTestUser: FetchLike = (url, init) => (this.#testUser ? fetchAs(this.#testUser) : fetch)(url, init);
+    this.connection = new Connection(
+      { ...target, ...(served && { fetch: asTestUser }) },
+      { apps: options.apps, protocolVersion: options.protocolVersion },
+    );
     this.served = served;
     this.#options = options;
   }
 
   /** Connects, or leaves nothing running. */
-  static async start(options: AppOptions, { needsWidgets = true } = {}): Promise<AppSession> {
+  static async start(options: AppOptions, extras: SessionOptions = {}): Promise<AppSession> {
     const mistake = settingMistake("profile", options.host ?? "spec");
     if (mistake) throw new UserError(mistake);
-    const session = await AppSession.#create(options, needsWidgets);
+    const session = await AppSession.#create(options, extras);
+    try {
+      session.actAs(options.as);
+    } catch (error) {
+      await session.close();
+      throw error;
+    }
     try {
       await session.connection.client();
       return session;
@@ -80,17 +104,22 @@ export class AppSession {
     }
   }
 
-  static async #create(options: AppOptions, needsWidgets: boolean): Promise<AppSession> {
+  static async #create(options: AppOptions, { needsWidgets = true, fetch }: SessionOptions): Promise<AppSession> {
     const { root, url, command, token } = options;
     const headers = Object.fromEntries(new Headers(options.headers));
     if (token !== undefined) headers.authorization = `Bearer ${token}`;
     if (url !== undefined) {
       assertEndpoint(url);
-      return new AppSession({ url, headers }, options);
+      return new AppSession({ url, headers, fetch }, options);
     }
     if (command) return new AppSession({ command: command[0], args: command.slice(1), cwd: root }, options);
     const served = await (await import("../dev/serve-project.ts")).serveProject({ root, headers, needsWidgets });
     return new AppSession({ url: served.url, headers }, options, served);
+  }
+
+  actAs(user: string | TestUser | undefined): void {
+    this.#testUser = user === undefined ? undefined : findTestUser(user, this.served?.testUsers);
+    this.connection.renew();
   }
 
   async tools(): Promise<Tool[]> {

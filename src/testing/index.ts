@@ -2,12 +2,13 @@ import type { CallToolResult, Client, Tool } from "@modelcontextprotocol/client"
 import type { HeadlessView, OpenOptions } from "../host/headless-view.ts";
 import type { Arguments } from "../host/record.ts";
 import type { RequestOptions } from "../host/requests.ts";
+import type { TestUser } from "../host/sign-in/account-state.ts";
 import { type AppOptions, AppSession } from "./app-session.ts";
 
 export type { Finding as Problem } from "../rules/finding.ts";
 export type { ProfileName } from "../rules/hosts/profiles.ts";
 export type { HostVerdict } from "../rules/hosts/verdict.ts";
-export type { AppOptions };
+export type { AppOptions, TestUser };
 export type Widget = HeadlessView;
 export type WidgetOptions = Omit<OpenOptions, "tool" | "arguments">;
 export type CallOptions = Omit<RequestOptions, "session">;
@@ -22,6 +23,8 @@ export interface TestApp extends AsyncDisposable {
   openWidget(tool: string, args?: Arguments, options?: WidgetOptions): Promise<Widget>;
   /** The same for a file of `scenarios/`, by name. */
   openScenario(name: string, options?: WidgetOptions): Promise<Widget>;
+  /** Makes later requests those of a test user, as the option `as` does. `undefined` ends that. */
+  actAs(user: string | TestUser | undefined): void;
   /** The official MCP client, for prompts, resources and the rest. */
   client(): Promise<Client>;
   /** Stops the widgets, the browser and the server. */
@@ -54,6 +57,7 @@ export async function startApp(options: AppOptions = {}): Promise<TestApp> {
     },
     openWidget: (tool, args, widgetOptions) => session.open({ ...widgetOptions, tool, arguments: args }),
     openScenario: async (name, widgetOptions) => session.open({ ...session.scenario(name), ...widgetOptions }),
+    actAs: (user) => session.actAs(user),
     client: () => connection.client(),
     close: () => session.close(),
     [Symbol.asyncDispose]: () => session.close(),

@@ -1,10 +1,5 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
-import { collect, collectHeader, examples, parsePort } from "../options.ts";
-
-function parseUrl(value: string): string {
-  if (/^https?:\/\//i.test(value) && URL.canParse(value)) return value;
-  throw new InvalidArgumentError("Write it like http://localhost:8000/mcp.");
-}
+import { type Command, Option } from "commander";
+import { collect, collectHeader, examples, parsePort, parseUrl } from "../options.ts";
 
 export function registerDev(program: Command): void {
   program

@@ -4,7 +4,8 @@ import type { Elicit } from "../../host/requests.ts";
 import { suggest } from "../../rules/suggest.ts";
 import { printable } from "../../support/printable.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
-import { AppSession, EXIT_UNREACHABLE } from "../../testing/app-session.ts";
+import { type AppSession, EXIT_UNREACHABLE } from "../../testing/app-session.ts";
+import { startSession } from "../start-session.ts";
 import { readObject } from "./arguments.ts";
 import { formatTools } from "./tool-list.ts";
 
@@ -12,6 +13,7 @@ export interface CallFlags {
   url?: string;
   root?: string;
   header?: Record<string, string>;
+  as?: string;
   apps: boolean;
   protocolVersion?: string;
   answer?: string;
@@ -67,8 +69,8 @@ export async function call(name: string | undefined, json: string | undefined, f
   const { url, root, header, apps, protocolVersion, timeout } = flags;
   const args = (await readObject(json, "the arguments")) ?? {};
   const onElicit = answerWith(await readObject(flags.answer, "the answer"));
-  const session = await AppSession.start(
-    { url, root, headers: header, apps, protocolVersion },
+  const session = await startSession(
+    { url, root, headers: header, as: flags.as, apps, protocolVersion },
     { needsWidgets: false },
   );
   try {

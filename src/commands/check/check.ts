@@ -2,8 +2,8 @@ import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
 import type { ProfileName } from "../../rules/hosts/profiles.ts";
 import { UserError } from "../../support/user-error.ts";
-import { AppSession } from "../../testing/app-session.ts";
 import { assertRules } from "../known-rules.ts";
+import { startSession } from "../start-session.ts";
 import { checkApp } from "./check-app.ts";
 import { formatReport } from "./print.ts";
 import type { Report } from "./report.ts";
@@ -14,6 +14,7 @@ export interface CheckFlags {
   directory?: boolean;
   browser: boolean;
   header?: Record<string, string>;
+  as?: string;
   off?: string[];
   timeout?: number;
   root?: string;
@@ -33,10 +34,10 @@ async function projectAround(folder: string | undefined): Promise<Project | unde
 
 async function run(
   url: string | undefined,
-  { root, header, off = [], host, directory, browser, timeout }: CheckFlags,
+  { root, header, as, off = [], host, directory, browser, timeout }: CheckFlags,
 ): Promise<Report> {
   assertRules(off, "--off");
-  const session = await AppSession.start({ url, root, headers: header });
+  const session = await startSession({ url, root, headers: header, as });
   try {
     const project = session.served?.project ?? (await projectAround(root));
     const configured = Object.keys(project?.rules ?? {});

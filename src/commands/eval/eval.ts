@@ -9,7 +9,7 @@ import { DEFAULT_SETTINGS } from "../../host/settings.ts";
 import { suggest } from "../../rules/suggest.ts";
 import { printable } from "../../support/printable.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
-import { AppSession } from "../../testing/app-session.ts";
+import { startSession } from "../start-session.ts";
 import { createJudge, type Run } from "./judge.ts";
 import { type EvalReport, formatScore, formatSummary } from "./report.ts";
 
@@ -17,6 +17,7 @@ export interface EvalFlags {
   url?: string;
   root?: string;
   header?: Record<string, string>;
+  as?: string;
   model?: string;
   runs: number;
   threshold: number;
@@ -51,8 +52,8 @@ function prepare({ name, file, prompt, tool: toolName, arguments: wanted }: Scen
 }
 
 /** All that is needed of the server, which is stopped before the model is asked. */
-async function readApp({ url, root, header }: EvalFlags) {
-  const session = await AppSession.start({ url, root, headers: header }, { needsWidgets: false });
+async function readApp({ url, root, header, as }: EvalFlags) {
+  const session = await startSession({ url, root, headers: header, as }, { needsWidgets: false });
   try {
     const tools = modelView(DEFAULT_SETTINGS).tools(await session.tools());
     return { root: session.root, tools, systemPrompt: (await session.connection.client()).getInstructions() };

@@ -1,8 +1,9 @@
 import type { OpenOptions } from "../../host/headless.ts";
 import type { Arguments } from "../../host/record.ts";
 import { UserError } from "../../support/user-error.ts";
-import { AppSession } from "../../testing/app-session.ts";
+import type { AppSession } from "../../testing/app-session.ts";
 import { readObject } from "../call/arguments.ts";
+import { startSession } from "../start-session.ts";
 import { capture } from "./capture.ts";
 import { type Shot, saveDirectorySet, showcase } from "./directory-set.ts";
 import { assertReplaceable, fileStem, freePath, savePicture } from "./output.ts";
@@ -16,6 +17,7 @@ export interface ScreenshotFlags extends Look {
   url?: string;
   root?: string;
   header?: Record<string, string>;
+  as?: string;
   out?: string;
   scenario?: string;
   directory?: boolean;
@@ -35,14 +37,14 @@ export async function screenshot(
   json: string | undefined,
   flags: ScreenshotFlags,
 ): Promise<void> {
-  const { url, root, header, out, scenario, directory, ...look } = flags;
+  const { url, root, header, as, out, scenario, directory, ...look } = flags;
   if (!tool && !scenario && !directory)
     throw new UserError('Name a tool, or give --scenario or --directory. "mcp-app call" lists the tools.');
   if (scenario && json !== undefined)
     throw new UserError("A scenario has its own arguments. Give the JSON or --scenario, not both.");
   if (out && !directory) assertReplaceable(out);
   const args = await readObject(json, "the arguments");
-  const session = await AppSession.start({ url, root, headers: header });
+  const session = await startSession({ url, root, headers: header, as });
   try {
     const chosen = chosenShot(session, tool, args, scenario);
     if (directory || !chosen) {

@@ -23,10 +23,15 @@ export function refusalPrinter(terminal: Terminal): (message: string) => void {
   };
 }
 
-/** Serves an MCP request that the guard has admitted. If a page sent it, that page may read the answer. */
-export async function serveAdmitted(front: HttpFront, req: IncomingMessage, res: ServerResponse): Promise<void> {
+/** Serves an MCP request that the guard has admitted. If a page sent it, it may read the answer, but be no test user. */
+export async function serveAdmitted(
+  front: HttpFront,
+  req: IncomingMessage,
+  res: ServerResponse,
+  testUser?: string,
+): Promise<void> {
   const { origin, "access-control-request-headers": requestedHeaders } = req.headers;
-  if (origin === undefined) return front.handle(req, res);
+  if (origin === undefined) return front.handle(req, res, testUser);
   for (const [name, value] of sharingHeaders(origin)) res.setHeader(name, value);
   res.setHeader("vary", "origin");
   // Answered here, so that the page can read the error of an app that doesn't start.

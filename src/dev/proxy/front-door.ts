@@ -5,6 +5,7 @@ import { createLocalGuard } from "../../support/local-guard.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { PageOptions, Pages } from "../pages.ts";
 import type { DevSession } from "../session.ts";
+import { testUserOf } from "../test-users.ts";
 import { type RoutePolicy, serveAppRoute, urlOf } from "./app-routes.ts";
 import { isMcpRoute, refusalPrinter, serveAdmitted } from "./door-policy.ts";
 import { HttpFront } from "./http-front.ts";
@@ -81,7 +82,7 @@ export async function openFrontDoor(session: DevSession, options: FrontDoorOptio
       if (!isPage && (await serveAppRoute(session, routePolicy, req, res))) return;
       if (!isAllowed(req, res)) return;
       if (req.url === "/healthz") return answerHealth(session, res);
-      if (isMcpRoute(req.url)) return await serveAdmitted(front, req, res);
+      if (isMcpRoute(req.url)) return await serveAdmitted(front, req, res, testUserOf(req));
       if (isPage) await servePage(req, res);
       else answerUnknown(session, res);
     } catch (error) {

@@ -3,6 +3,7 @@ import { Client } from "../mcp/client.ts";
 import { parseRpc, type Rpc } from "../mcp/messages.ts";
 import type { Reply } from "../mcp/reply.ts";
 import { SESSION_HEADER } from "../mcp/request.ts";
+import { TEST_USER_HEADER } from "../test-users.ts";
 import type { McpProxy } from "./proxy.ts";
 
 /** The server applies its own, lower limit. This one only bounds what dev holds. */
@@ -46,8 +47,9 @@ export class HttpFront {
     this.#isMetered = isMetered;
   }
 
-  async handle(req: IncomingMessage, res: ServerResponse): Promise<void> {
-    const { method = "GET", url: path = "/mcp", headers } = req;
+  async handle(req: IncomingMessage, res: ServerResponse, testUser?: string): Promise<void> {
+    const { method = "GET", url: path = "/mcp" } = req;
+    const { [TEST_USER_HEADER]: _claim, ...headers } = req.headers;
     const over = new AbortController();
     res.once("close", () => over.abort());
     const body = await readBody(req);
@@ -56,7 +58,7 @@ export class HttpFront {
     const sessionId = headers[SESSION_HEADER]?.toString();
     const client = this.#clientOf(message, sessionId);
     const address = this.#isMetered ? req.socket.remoteAddress : undefined;
-    const request = { method, path, headers, body, message, client, address, signal: over.signal };
+    const request = { method, path, headers, body, message, client, address, testUser, signal: over.signal };
 
     const reply = await this.#proxy.handle({ ...request, via: "http" });
     const givenId = reply.headers[SESSION_HEADER]?.toString();

@@ -27,11 +27,11 @@ interface Admission {
 }
 
 /** Any header may hold a credential, so callers differ by all but those that only describe the message. */
-function admissionKey({ path, headers }: McpRequest, uri: string): string {
+function admissionKey({ path, headers, testUser }: McpRequest, uri: string): string {
   const credentials = Object.entries(headers).filter(
     ([name]) => !/^(content-|accept$|mcp-(method|name)$|cf-ray$)/.test(name),
   );
-  return shortHash(JSON.stringify([uri, path, credentials.sort()]));
+  return shortHash(JSON.stringify([uri, path, testUser, credentials.sort()]));
 }
 
 function isWidget(item: Content): item is Content & { text: string } {

@@ -60,6 +60,6 @@ export async function loadApp(worker: WorkerProcess, options: LoadOptions): Prom
     return { outcome: "failed", cause: tidyStack(loaded.cause, root) };
   }
   const inspect: AppInside["inspect"] = async () => (await worker.ask({ type: "inspect" }, "inspected"))?.inspection;
-  const app = { takenWidgets, copiedWidgets, inspect };
+  const app = { takenWidgets, copiedWidgets, hasAuth: loaded.door.hasAuth, inspect };
   return { outcome: "started", copy: new WorkerCopy(worker, { ...loaded, root, bundle, app }) };
 }

@@ -22,6 +22,7 @@ export interface AppInside {
   takenWidgets: ReadonlySet<string>;
   /** Those that it gave out while the app was imported. An edit of one needs a new copy. */
   copiedWidgets: string[];
+  hasAuth: boolean;
   inspect(): Promise<Inspection | undefined>;
 }
 

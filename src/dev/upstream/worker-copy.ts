@@ -67,8 +67,8 @@ export class WorkerCopy implements Copy {
     throw new Undelivered();
   }
 
-  #pass(purpose: Purpose, address = ""): Record<string, string> {
-    return { [DEV_HEADER]: `${this.#options.door.secret} ${purpose} ${address}`.trim() };
+  #pass(purpose: Purpose, address = "", testUser = ""): Record<string, string> {
+    return { [DEV_HEADER]: `${this.#options.door.secret} ${purpose} ${address} ${testUser}`.trim() };
   }
 
   async #toRoute(req: IncomingMessage, path: string, signal: AbortSignal): Promise<IncomingMessage> {
@@ -87,10 +87,10 @@ export class WorkerCopy implements Copy {
 
   /** The app keeps no sessions. Dev gives one all the same, to carry notifications and cancellations. */
   async #overHttp(request: McpRequest): Promise<Reply> {
-    const { method, path, client, message, address } = request;
+    const { method, path, client, message, address, testUser } = request;
     if (method === "DELETE" && client) return jsonReply({});
     const { port } = this.#options.door;
-    const headers = { ...request.headers, ...this.#pass("mcp", address) };
+    const headers = { ...request.headers, ...this.#pass("mcp", address, testUser) };
     const reply = await httpExchange(new URL(`http://127.0.0.1:${port}${path}`), { ...request, headers }, this.#agent);
     if (client && message.method === "initialize") reply.headers[SESSION_HEADER] = client.newSessionId();
     return reply;

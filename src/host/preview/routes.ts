@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { FetchLike } from "@modelcontextprotocol/client";
 import express, { type Request, type Response, type Router } from "express";
 import { cspDirectives, cspHeader } from "../../rules/csp.ts";
 import { PLAIN_HEADER } from "../../rules/live-protocol.ts";
@@ -30,7 +31,7 @@ function pagePolicy({ meta }: Shown, host: string | undefined): string {
 /** A widget as an ordinary page, under its CSP, with the host inside that page. */
 export function createPreview(
   source: PreviewSource,
-  target: { url: string; headers: Record<string, string> },
+  target: { url: string; headers: Record<string, string>; fetch: FetchLike },
 ): Preview {
   const connection = new Connection({ ...target, headers: { ...target.headers, [PLAIN_HEADER]: "1" } });
   const gateway = new Gateway(connection);

@@ -5,6 +5,8 @@ import { Gateway } from "../gateway.ts";
 import { serveAssets } from "../http.ts";
 import { targetLabel } from "../open-client.ts";
 import { startSandboxServer } from "../sandbox-server.ts";
+import type { Account } from "../sign-in/account.ts";
+import { accountRoutes } from "../sign-in/routes.ts";
 import { modelRoutes } from "./model-routes.ts";
 import { scenarioRoutes } from "./scenario-routes.ts";
 import { type DevStatus, monitorServer } from "./server-monitor.ts";
@@ -13,6 +15,8 @@ import { BASE_PATH, type Status } from "./status.ts";
 export interface WorkbenchOptions {
   /** A connection given here is closed with the workbench. */
   target: Target | Connection;
+  /** Whose `fetch` the target uses. It is closed with the workbench. */
+  account?: Account;
   /** Holds `scenarios/`. Without it there are no scenarios. */
   projectRoot?: string;
   /** The address that the router's own server listens on. */
@@ -68,6 +72,7 @@ export async function createWorkbench(options: WorkbenchOptions): Promise<Workbe
   };
   const monitor = monitorServer(connection, {
     dev: serverStatus,
+    account: options.account,
     isWatched: () => gateway.hasPages,
     onState: (state) => gateway.broadcast({ type: "status", status: { ...facts, ...state } satisfies Status }),
   });
@@ -76,6 +81,7 @@ export async function createWorkbench(options: WorkbenchOptions): Promise<Workbe
   const api = express.Router().use(refuseOtherSites, serveAssets("workbench.js", "workbench.css"));
   api.use("/link", gateway.router);
   api.use("/model", model.router);
+  if (options.account) api.use("/account", accountRoutes(options.account));
   if (projectRoot !== undefined) api.use("/scenarios", scenarioRoutes(projectRoot));
   const router = express.Router().use(BASE_PATH, api, answerBadBody);
   router.get("/", (req, res) => {
@@ -89,6 +95,7 @@ export async function createWorkbench(options: WorkbenchOptions): Promise<Workbe
     router,
     async close() {
       monitor.stop();
+      options.account?.close();
       gateway.close();
       await Promise.all([connection.close(), sandbox.close()]);
     },

@@ -4,6 +4,7 @@ import type { Client } from "@modelcontextprotocol/client";
 import type { Finding } from "../../rules/finding.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { Connection } from "../connection.ts";
+import type { Account } from "../sign-in/account.ts";
 import { withoutLiveTool } from "../tools.ts";
 import type { ServerState } from "./status.ts";
 
@@ -20,17 +21,19 @@ const LIST_TIMEOUT_MS = 15_000;
 
 interface MonitorOptions {
   dev?: DevStatus;
+  account?: Account;
   /** Nothing is asked of the server while no page is open. */
   isWatched(): boolean;
   onState(state: ServerState): void;
 }
 
 /** Keeps track of a server's tools and health, and reconnects when it is lost. */
-export function monitorServer(connection: Connection, { dev, isWatched, onState }: MonitorOptions) {
+export function monitorServer(connection: Connection, { dev, account, isWatched, onState }: MonitorOptions) {
   const subscribed = new WeakSet<Client>();
   let state: ServerState = { revision: randomUUID(), tools: [] };
   let devVersion = dev?.current().version;
   let mayHaveChanged = false;
+  let hasSwitched = false;
   let retryMs = FIRST_RETRY_MS;
   let timer: NodeJS.Timeout | undefined;
   let checking: "no" | "yes" | "again" | "stopped" = "no";
@@ -54,6 +57,7 @@ export function monitorServer(connection: Connection, { dev, isWatched, onState 
       mayHaveChanged = true;
       // The new server may have other capabilities, or speak another era.
       connection.renew();
+      account?.reconsider();
     }
     try {
       const signal = AbortSignal.timeout(LIST_TIMEOUT_MS);
@@ -79,19 +83,29 @@ export function monitorServer(connection: Connection, { dev, isWatched, onState 
     }
   }
 
+  async function readWithAccount(): Promise<ServerState> {
+    if (hasSwitched) {
+      hasSwitched = false;
+      mayHaveChanged = true;
+      // One user's tools must not stand in for another's.
+      state = { ...state, tools: [] };
+    }
+    return { ...(await read()), account: await account?.state() };
+  }
+
   function check(): void {
     if (checking === "yes") checking = "again";
     if (checking !== "no" || !isWatched()) return;
     checking = "yes";
     clearTimeout(timer);
-    void read().then((next) => {
+    void readWithAccount().then((next) => {
       if (checking === "stopped") return;
       const isOutdated = checking === "again";
       checking = "no";
       state = next;
       onState(state);
       retryMs = state.unreachable ? Math.min(retryMs * 1.5, HEARTBEAT_MS) : FIRST_RETRY_MS;
-      if (isOutdated && (!state.unreachable || dev?.current().version !== devVersion)) check();
+      if (isOutdated && (!state.unreachable || hasSwitched || dev?.current().version !== devVersion)) check();
       else if (state.unreachable) timer = setTimeout(check, retryMs);
       else if (!dev && "url" in connection.target) timer = setTimeout(check, HEARTBEAT_MS);
     });
@@ -99,6 +113,12 @@ export function monitorServer(connection: Connection, { dev, isWatched, onState 
 
   connection.on("lost", check).on("notification", ({ method }) => {
     if (method === "notifications/tools/list_changed") check();
+  });
+  account?.on("change", check).on("switch", () => {
+    hasSwitched = true;
+    // A session of the older protocol belongs to the user who opened it.
+    connection.renew();
+    check();
   });
   const unsubscribe = dev?.subscribe(check);
 

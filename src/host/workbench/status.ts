@@ -1,6 +1,7 @@
 import type { Implementation, Tool } from "@modelcontextprotocol/client";
 import type { Finding } from "../../rules/finding.ts";
 import type { ModelStatus } from "../model/messages.ts";
+import type { AccountState } from "../sign-in/account-state.ts";
 
 export const BASE_PATH = "/__workbench";
 
@@ -19,6 +20,8 @@ export interface ServerState {
   loadError?: string;
   /** Mistakes that dev found, less the rules that the project turns off. Without them the page looks by itself. */
   findings?: Finding[];
+  /** Undefined for a server without auth. */
+  account?: AccountState;
 }
 
 /** What the page is told when it connects, and at each change. */

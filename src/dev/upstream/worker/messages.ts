@@ -3,7 +3,7 @@ import type { PackagesAhead } from "../../../compiler/dev-server-bundle.ts";
 import type { Inspection } from "../../../runtime/inspect.ts";
 import type { RuntimeEvent } from "../../../runtime/runtime-event.ts";
 
-/** Holds the worker's secret, a `Purpose`, then the caller's address if there is one. Without it the port answers nobody. */
+/** Holds the worker's secret, a `Purpose`, then the caller's address and test user, if any. Without it the port answers nobody. */
 export const DEV_HEADER = "mcp-app-dev";
 
 /** Dev admits the two by different rules, so a request that came in as one must never be served as the other. */
@@ -19,6 +19,7 @@ export interface WidgetText {
 export interface Door {
   port: number;
   secret: string;
+  hasAuth: boolean;
   /** Undefined if the app has no routes. */
   routes?: { tunneled: readonly string[] };
 }

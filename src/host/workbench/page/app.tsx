@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { AccountBar } from "./account-bar.tsx";
 import { Stage } from "./chat/stage.tsx";
 import { Inspector } from "./panels/inspector.tsx";
 import { QuestionDialog } from "./question-dialog.tsx";
@@ -16,6 +17,7 @@ export function App(): VNode {
       </header>
       <Sidebar />
       <main class="centre">
+        <AccountBar />
         <ServerBanner />
         <Stage />
       </main>

@@ -1,10 +1,16 @@
 import type { VNode } from "preact";
 import { online, status } from "./state/server.ts";
 
+/** The account bar says this, so it is no trouble to report. */
+function awaitsSignIn(): boolean {
+  return Boolean(status.value?.unreachable && status.value.account?.oauth?.isRefused);
+}
+
 function health(): { label: string; tone: string } {
   if (!online.value) return { label: "Disconnected", tone: "bad" };
   if (!status.value) return { label: "Connecting", tone: "idle" };
   if (status.value.loadError) return { label: "Failed to load", tone: "bad" };
+  if (awaitsSignIn()) return { label: "Needs sign-in", tone: "idle" };
   return status.value.unreachable ? { label: "Disconnected", tone: "bad" } : { label: "Connected", tone: "good" };
 }
 
@@ -35,6 +41,7 @@ function trouble(): { title: string; advice: string; output?: string } | undefin
     const advice = `${tools.length > 0 && !unreachable ? "The last good version still answers. " : ""}Save a fix to go on.`;
     return { title: "The server failed to load.", advice, output: loadError };
   }
+  if (awaitsSignIn()) return undefined;
   return unreachable ? { title: "The server doesn't answer.", advice: `${unreachable} Trying again…` } : undefined;
 }
 

@@ -1,0 +1,32 @@
+import { connect } from "../host/connection.ts";
+import { SignIn } from "../host/sign-in/sign-in.ts";
+import { signInAtTerminal } from "../host/sign-in/terminal.ts";
+
+export interface LoginFlags {
+  scope?: string[];
+  clientId?: string;
+}
+
+export async function login(url: string, { scope, clientId }: LoginFlags): Promise<void> {
+  const signIn = new SignIn(url);
+  const tryServer = async (): Promise<void> => (await connect({ url, fetch: signIn.fetch })).close();
+  // A refusal says where the issuer is, and which scopes to ask for.
+  await tryServer().catch(async (error) => {
+    if (!(await signIn.isOffered())) throw error;
+  });
+  const secret = process.env.MCP_APP_CLIENT_SECRET || undefined;
+  const ownClient = clientId === undefined ? undefined : { client_id: clientId, client_secret: secret };
+  await signInAtTerminal(signIn, { scope: scope?.join(" "), ownClient });
+  await tryServer();
+  console.log(`Signed in to ${new URL(url).host}.`);
+}
+
+export async function logout(url: string): Promise<void> {
+  const { host } = new URL(url);
+  const messages = {
+    revoked: `Signed out of ${host}.`,
+    deleted: `Signed out of ${host}. The tokens are deleted here, but the issuer didn't revoke them.`,
+    "not signed in": `You are not signed in to ${host} at this URL.`,
+  };
+  console.log(messages[await new SignIn(url).signOut()]);
+}

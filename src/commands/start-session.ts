@@ -1,0 +1,26 @@
+import { EXIT_UNREACHABLE } from "../host/open-client.ts";
+import { SignIn } from "../host/sign-in/sign-in.ts";
+import { askingFetch, hasTerminal, signInAtTerminal } from "../host/sign-in/terminal.ts";
+import { UserError } from "../support/user-error.ts";
+import { type AppOptions, AppSession, type SessionOptions } from "../testing/app-session.ts";
+
+/** Starts a command's session. With a URL and no token it uses the user's sign-in, and at a terminal asks for one. */
+export async function startSession(options: AppOptions, extras: SessionOptions = {}): Promise<AppSession> {
+  const { url, headers } = options;
+  if (url === undefined || new Headers(headers).has("authorization")) return AppSession.start(options, extras);
+  const signIn = new SignIn(url);
+  let send = signIn.fetch;
+  const start = (): Promise<AppSession> =>
+    AppSession.start(options, { ...extras, fetch: (address, init) => send(address, init) });
+  if (!hasTerminal()) return start();
+
+  // Between two tries, since connecting has a deadline that a person would miss.
+  const session = await start().catch(async (error) => {
+    const isRefused = error instanceof UserError && error.exitCode === EXIT_UNREACHABLE && (await signIn.isOffered());
+    if (!isRefused) throw error;
+    await signInAtTerminal(signIn);
+    return start();
+  });
+  send = askingFetch(signIn);
+  return session;
+}

@@ -1,0 +1,51 @@
+import { createHash } from "node:crypto";
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, join } from "node:path";
+import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/client";
+import { messageOf, UserError } from "../../support/user-error.ts";
+
+/** What one sign-in to one server has given. */
+export interface Login {
+  issuer: string;
+  resource?: string;
+  client: OAuthClientInformationMixed;
+  /** Whether the user registered the client. It then serves later sign-ins too. */
+  isOwnClient: boolean;
+  tokens: OAuthTokens;
+}
+
+/** Outside every project, so that no token is committed or built into one. */
+function fileOf(serverUrl: string): string {
+  const name = createHash("sha256").update(new URL(serverUrl).href).digest("hex");
+  return join(process.env.MCP_APP_HOME || join(homedir(), ".mcp-app"), "logins", `${name}.json`);
+}
+
+/** A file that is missing or damaged means signed out. */
+export function readLogin(serverUrl: string): Login | undefined {
+  try {
+    const login: Login = JSON.parse(readFileSync(fileOf(serverUrl), "utf8"));
+    return login.tokens.access_token && login.client.client_id ? login : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function saveLogin(serverUrl: string, login: Login): void {
+  const file = fileOf(serverUrl);
+  // Another command may be reading it.
+  const draft = `${file}.${process.pid}`;
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    writeFileSync(draft, JSON.stringify(login), { mode: 0o600 });
+    renameSync(draft, file);
+  } catch (error) {
+    throw new UserError(
+      `Cannot keep the sign-in: ${messageOf(error)}. Set MCP_APP_HOME to a folder that you can write.`,
+    );
+  }
+}
+
+export function forgetLogin(serverUrl: string): void {
+  rmSync(fileOf(serverUrl), { force: true });
+}

@@ -1,0 +1,150 @@
+import { computeScopeUnion, extractWWWAuthenticateParams, type FetchLike } from "@modelcontextprotocol/client";
+import { printable } from "../../support/printable.ts";
+import { UserError } from "../../support/user-error.ts";
+import { EXIT_UNREACHABLE, reasonOf } from "../open-client.ts";
+import type { AuthorizeOptions } from "./authorize.ts";
+import { type Authority, discoverAuthority, isFrom, refreshed, revoke } from "./issuer.ts";
+import { forgetLogin, type Login, readLogin, saveLogin } from "./logins.ts";
+
+/** A refusal that signing in may overcome. */
+export type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
+
+export interface SignInOptions extends Pick<AuthorizeOptions, "visit">, Partial<Pick<AuthorizeOptions, "signal">> {
+  /** Asked for beside those that the server has named. */
+  scope?: string;
+  ownClient?: Login["client"];
+}
+
+export function challengeIn(response: Response): Challenge | undefined {
+  const challenge = extractWWWAuthenticateParams(response);
+  const lacksScope = response.status === 403 && challenge.error === "insufficient_scope";
+  return response.status === 401 || lacksScope ? challenge : undefined;
+}
+
+/** One user's OAuth sign-in to one server. The login lives in a file, which other commands share. */
+export class SignIn {
+  readonly url: string;
+  /** Known once the server has asked for a token. None is sent before, as another app may have taken its port. */
+  #authority: Authority | undefined;
+  #challenge: Challenge | undefined;
+  #renewal: Promise<void> | undefined;
+  /** A token that was refused though it was fresh. Another refresh would not help. */
+  #uselessToken: string | undefined;
+  #attempt = new AbortController();
+
+  constructor(url: string) {
+    this.url = url;
+  }
+
+  get login(): Login | undefined {
+    const login = this.#authority && readLogin(this.url);
+    return login && isFrom(login, this.#authority) ? login : undefined;
+  }
+
+  get #token(): string | undefined {
+    return this.login?.tokens.access_token;
+  }
+
+  /** Sends the token, and refreshes it. A refusal that needs the user is given back as it came. */
+  readonly fetch: FetchLike = async (url, init) => {
+    let token = this.#token;
+    let response = await this.#send(url, init, token);
+    // First the stored token, then a refreshed one.
+    for (let retries = 2; response.status === 401 && retries > 0; retries--) {
+      await this.#replace(token);
+      if (this.#token === token || this.#token === undefined) return response;
+      token = this.#token;
+      await response.body?.cancel();
+      response = await this.#send(url, init, token);
+    }
+    if (response.status === 401) this.#uselessToken = token;
+    return response;
+  };
+
+  /** Whether the server has refused a request, and has an issuer to sign in with. */
+  async isOffered(): Promise<boolean> {
+    if (!this.#challenge) return false;
+    // If the issuer doesn't answer, signing in is what says so.
+    return this.#discover().then(Boolean, () => true);
+  }
+
+  /** Takes the user through the issuer's pages. It ends any attempt that is still waiting. */
+  async signIn({ visit, signal, scope, ownClient }: SignInOptions): Promise<void> {
+    this.cancel();
+    const ended = AbortSignal.any([this.#attempt.signal, ...(signal ? [signal] : [])]);
+    try {
+      const authority = await this.#discover();
+      if (!authority) throw new Error("the server names no OAuth issuer");
+      const earlier = this.login;
+      const { authorize } = await import("./authorize.ts");
+      const login = await authorize({
+        authority,
+        scope: computeScopeUnion(this.#challenge?.scope, earlier?.tokens.scope, scope),
+        ownClient: ownClient ?? (earlier?.isOwnClient ? earlier.client : undefined),
+        signal: ended,
+        visit,
+      });
+      saveLogin(this.url, login);
+      if (earlier && earlier.client.client_id !== login.client.client_id) await revoke(earlier);
+    } catch (error) {
+      ended.throwIfAborted();
+      if (error instanceof UserError) throw error;
+      throw new UserError(printable(`The sign-in failed: ${reasonOf(error)}.`), EXIT_UNREACHABLE);
+    }
+  }
+
+  cancel(): void {
+    this.#attempt.abort();
+    this.#attempt = new AbortController();
+  }
+
+  /** The tokens are deleted here even if the issuer can't be told. */
+  async signOut(): Promise<"revoked" | "deleted" | "not signed in"> {
+    this.cancel();
+    await this.#renewal?.catch(() => {});
+    const login = readLogin(this.url);
+    forgetLogin(this.url);
+    if (!login) return "not signed in";
+    return (await revoke(login)) ? "revoked" : "deleted";
+  }
+
+  async #send(url: string | URL, init: RequestInit | undefined, token: string | undefined): Promise<Response> {
+    const headers = new Headers(init?.headers);
+    if (token) headers.set("authorization", `Bearer ${token}`);
+    const response = await fetch(url, { ...init, headers });
+    if (response.status === 401) this.#challenge = challengeIn(response);
+    else this.#challenge ??= challengeIn(response);
+    return response;
+  }
+
+  async #discover(): Promise<Authority | undefined> {
+    this.#authority = await discoverAuthority(this.url, this.#challenge?.resourceMetadataUrl);
+    return this.#authority;
+  }
+
+  /** Requests share one renewal, as an issuer may end a login whose refresh token is used twice. */
+  #replace(refusedToken: string | undefined): Promise<void> {
+    this.#renewal ??= this.#renew(refusedToken)
+      .catch((error) => {
+        throw new Error(`the issuer could not confirm your sign-in (${printable(reasonOf(error))})`);
+      })
+      .finally(() => {
+        this.#renewal = undefined;
+      });
+    return this.#renewal;
+  }
+
+  async #renew(refusedToken: string | undefined): Promise<void> {
+    if (!readLogin(this.url) || (refusedToken && refusedToken === this.#uselessToken)) return;
+    const authority = await this.#discover();
+    const { login } = this;
+    // Another request or command may have renewed it already.
+    if (!authority || !login || login.tokens.access_token !== refusedToken) return;
+    const next = await refreshed(login, authority);
+    if (this.#token !== refusedToken) return;
+    if (next) saveLogin(this.url, next);
+    // The user's own client is needed for the next sign-in.
+    else if (login.isOwnClient) this.#uselessToken = refusedToken;
+    else forgetLogin(this.url);
+  }
+}
