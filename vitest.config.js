@@ -22,6 +22,7 @@ const SLOW = [
   "test/check/command.test.js",
   "test/host/nothing-silent.test.js",
   "test/commands/screenshot.test.js",
+  "test/workbench/storage.test.js",
 ];
 
 /** Debian's Chromium without its window opens a page for a third of the work. The slow tier uses the whole browser. */

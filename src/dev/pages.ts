@@ -6,8 +6,10 @@ import type { PreviewSource } from "../host/preview/source.ts";
 import { Account } from "../host/sign-in/account.ts";
 import { onlyFromThisMachine } from "../host/sign-in/routes.ts";
 import { createWorkbench, type Workbench } from "../host/workbench/index.ts";
+import { createLocator } from "../project/places.ts";
 import { messageOf } from "../support/user-error.ts";
 import type { DevSession } from "./session.ts";
+import { sourceErrors } from "./source-errors.ts";
 import type { Terminal } from "./terminal.ts";
 import { testUsersOf } from "./test-users.ts";
 
@@ -74,8 +76,17 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
       allowHosts,
       model,
       findFrames: session.findFrames,
+      findPlace(finding) {
+        const place = createLocator(session.project)(finding);
+        // The first line of a file is only what the search falls back on.
+        return place?.line === 1 ? undefined : place;
+      },
       serverStatus: {
-        current: () => ({ version, error: session.error, findings: session.status.findings }),
+        current: () => ({
+          version,
+          error: session.error,
+          findings: [...sourceErrors(session), ...session.status.findings],
+        }),
         subscribe: (listener) => subscribe((what) => what !== "widget" && listener()),
       },
     });

@@ -57,6 +57,7 @@ export class DevSession extends EventEmitter<{
   readonly #startedAt = Date.now();
   readonly #inputs = new Set<string>();
   #configError: string | undefined;
+  #widgetErrors = "";
   #watcher: ProjectWatcher | undefined;
   #installPoll: NodeJS.Timeout | undefined;
   #deadline: Promise<unknown> = Promise.resolve();
@@ -71,6 +72,7 @@ export class DevSession extends EventEmitter<{
     this.#selfWrites = new SelfWrites(terminal);
     this.widgets = new WidgetStore(this.project, live ? "live" : "production", terminal)
       .on("compiled", (_name, inputs) => this.#cover(inputs))
+      .on("compiled", () => this.#noteWidgetErrors())
       .on("set-changed", () => this.#onWidgetSetChange())
       .on("edited", (name) => this.#onWidgetEdit(name));
     this.status = new AppStatus({ ...options, widgets: this.widgets }).on("inspected", () =>
@@ -198,6 +200,12 @@ export class DevSession extends EventEmitter<{
     void this.supervisor.reload(isFirst ? [] : ["project set-up"]).then(() => this.widgets.compileRest());
   }
 
+  #noteWidgetErrors(): void {
+    const before = this.#widgetErrors;
+    this.#widgetErrors = this.widgets.errors.join();
+    if (this.#widgetErrors !== before) this.emit("change", "status");
+  }
+
   #onWidgetEdit(name: string): void {
     this.emit("change", "widget");
     if (this.supervisor.tenure?.copy.app?.copiedWidgets.includes(name)) void this.supervisor.reload();
@@ -209,6 +217,7 @@ export class DevSession extends EventEmitter<{
     if (app && (error || app.takesWidgets)) void this.supervisor.reload();
     else if (tenure) void this.status.inspect(tenure);
     void this.widgets.compileRest();
+    this.#noteWidgetErrors();
     this.emit("change", "widget");
   }
 

@@ -1,14 +1,17 @@
 import { AsyncLocalStorage } from "node:async_hooks";
-import { EventEmitter } from "node:events";
+import { EventEmitter, once } from "node:events";
 import {
   type CallToolRequest,
   type Client,
+  type ElicitRequest,
+  type ElicitResult,
   type Notification,
   ProtocolError,
   type ReadResourceRequest,
   type ResultTypeMap,
   SdkHttpError,
 } from "@modelcontextprotocol/client";
+import { SERVER_GONE } from "./http-transport.ts";
 import { type ClientOptions, closeClient, openClient, type Target } from "./open-client.ts";
 import type { Params, Requester, RequestOptions, ServerMethod } from "./requests.ts";
 
@@ -17,12 +20,50 @@ export type { Target } from "./open-client.ts";
 /** Long, because a call may be waiting for a person to fill in a form. */
 const CALL_TIMEOUT_MS = 10 * 60_000;
 
-interface Session {
-  client: Promise<Client>;
-  inFlight: Set<RequestOptions>;
+/** How servers refuse a session that they have forgotten. The spec says 404, and the SDK's examples say 400. */
+const FORGOTTEN_SESSION = [400, 404];
+
+interface OpenRequest {
+  options: RequestOptions;
+  /** Aborted when the request is over, or to end it because its server has gone. */
+  ending: AbortController;
+  questions: number;
 }
 
-const currentRequest = new AsyncLocalStorage<RequestOptions>();
+interface Session {
+  client: Promise<Client>;
+  inFlight: Set<OpenRequest>;
+}
+
+const currentRequest = new AsyncLocalStorage<OpenRequest>();
+
+/** Puts a question to the caller. It lasts until the server withdraws it, or no call is left that could have asked. */
+async function ask(
+  question: ElicitRequest["params"],
+  cancelled: AbortSignal,
+  inFlight: Set<OpenRequest>,
+): Promise<ElicitResult> {
+  // On stdio, nothing says which call a question belongs to.
+  const known = currentRequest.getStore();
+  const askers = known && inFlight.has(known) ? [known] : [...inFlight].filter(({ options }) => options.onElicit);
+  const onElicit = askers.at(-1)?.options.onElicit;
+  if (!onElicit) return { action: "decline" };
+  const orphaned = new AbortController();
+  void Promise.all(askers.map(({ ending }) => once(ending.signal, "abort"))).then(() => orphaned.abort());
+  const withdrawn = AbortSignal.any([cancelled, orphaned.signal]);
+  const dropped = once(withdrawn, "abort").then((): ElicitResult => ({ action: "cancel" }));
+  for (const asker of askers) asker.questions++;
+  try {
+    return await Promise.race([onElicit(question, withdrawn), dropped]);
+  } finally {
+    for (const asker of askers) asker.questions--;
+  }
+}
+
+/** In the newer protocol a call that waits for an answer has nothing open, and so can't tell that its server has gone. */
+function endWaitingCalls({ inFlight }: Session): void {
+  for (const { questions, ending } of inFlight) if (questions > 0) ending.abort();
+}
 
 function send(client: Client, method: ServerMethod, params: Params, { signal, onProgress }: RequestOptions) {
   const options = { signal, onprogress: onProgress, cacheMode: "refresh" } as const;
@@ -61,10 +102,10 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
   }
 
   async request<Method extends ServerMethod>(method: Method, params: Params = {}, options: RequestOptions = {}) {
-    const attempt = () => this.#attempt(method, params, { ...options }) as Promise<ResultTypeMap[Method]>;
+    const attempt = () => this.#attempt(method, params, options) as Promise<ResultTypeMap[Method]>;
     return attempt().catch((error) => {
       // A restarted server has forgotten the session and ran nothing, so even a tool call is safe to repeat.
-      if (error instanceof SdkHttpError && error.status === 404) return attempt();
+      if (error instanceof SdkHttpError && FORGOTTEN_SESSION.includes(error.status)) return attempt();
       throw error;
     });
   }
@@ -82,15 +123,22 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
 
   async #attempt(method: ServerMethod, params: Params, options: RequestOptions): Promise<unknown> {
     const session = this.#session(options.session ?? "model");
-    session.inFlight.add(options);
+    const request: OpenRequest = { options, ending: new AbortController(), questions: 0 };
+    const signal = AbortSignal.any([request.ending.signal, ...(options.signal ? [options.signal] : [])]);
+    session.inFlight.add(request);
     try {
       const client = await session.client;
-      return await currentRequest.run(options, () => send(client, method, params, options));
+      return await currentRequest.run(request, () => send(client, method, params, { ...options, signal }));
     } catch (error) {
-      if (!(error instanceof ProtocolError) && !options.signal?.aborted && "url" in this.target) this.#lose(session);
+      if (request.ending.signal.aborted) throw new Error(SERVER_GONE);
+      // This is how fetch says that nobody answers.
+      if (error instanceof TypeError) for (const open of this.#open) endWaitingCalls(open);
+      const isAnswer = error instanceof ProtocolError && error.message !== SERVER_GONE;
+      if (!isAnswer && !options.signal?.aborted && "url" in this.target) this.#lose(session);
       throw error;
     } finally {
-      session.inFlight.delete(options);
+      session.inFlight.delete(request);
+      request.ending.abort();
       if (!this.#isCurrent(session)) this.#retire(session);
     }
   }
@@ -99,20 +147,19 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
     if (this.#closed) throw new Error("The connection is closed.");
     const existing = this.#current.get(name);
     if (existing) return existing;
-    const inFlight = new Set<RequestOptions>();
+    const inFlight = new Set<OpenRequest>();
     const options = name === "plain" ? { ...this.#options, apps: false } : this.#options;
     const client = openClient(this.target, options, (opening) => {
-      opening.setRequestHandler("elicitation/create", ({ params }) => {
-        // On stdio, the older protocol doesn't say which call a question belongs to.
-        const known = currentRequest.getStore();
-        const asker = known && inFlight.has(known) ? known : [...inFlight].findLast(({ onElicit }) => onElicit);
-        return asker?.onElicit?.(params) ?? { action: "decline" };
-      });
+      opening.setRequestHandler("elicitation/create", ({ params }, { mcpReq }) => ask(params, mcpReq.signal, inFlight));
       opening.fallbackNotificationHandler = async (notification) => void this.emit("notification", notification);
     });
     const session = { client, inFlight };
+    const onclose = (): void => {
+      endWaitingCalls(session);
+      this.#lose(session);
+    };
     client.then(
-      (opened) => Object.assign(opened, { onclose: () => this.#lose(session) }),
+      (opened) => Object.assign(opened, { onclose }),
       () => this.#retire(session),
     );
     this.#current.set(name, session);

@@ -5,7 +5,8 @@ import express, { type Response, type Router } from "express";
 import type { FrameFinder } from "../rules/finding.ts";
 import { messageOf } from "../support/user-error.ts";
 import type { Connection } from "./connection.ts";
-import { type GatewayMessage, type PageMessage, SERVER_METHODS } from "./requests.ts";
+import { type GatewayMessage, type PageMessage, type RequestOptions, SERVER_METHODS } from "./requests.ts";
+import { isLiveRequest } from "./tools.ts";
 
 export const MAX_BODY = "16mb";
 
@@ -77,11 +78,13 @@ export class Gateway extends EventEmitter<{ open: [] }> {
   async #forward(page: OpenPage, { id, method, params, session }: PageMessage & { type: "request" }): Promise<void> {
     const controller = new AbortController();
     page.requests.set(id, controller);
-    const ask = (params: (GatewayMessage & { type: "question" })["params"]): Promise<ElicitResult> => {
+    const ask: RequestOptions["onElicit"] = (params, withdrawn) => {
       const question = randomUUID();
       return new Promise<ElicitResult>((resolve) => {
         page.questions.set(question, resolve);
-        controller.signal.addEventListener("abort", () => resolve({ action: "cancel" }));
+        withdrawn.addEventListener("abort", () => {
+          if (page.questions.delete(question)) send(page, { type: "withdrawn", question });
+        });
         send(page, { type: "question", id, question, params });
       }).finally(() => page.questions.delete(question));
     };
@@ -89,10 +92,11 @@ export class Gateway extends EventEmitter<{ open: [] }> {
       const result = await this.#connection.request(method, params, {
         session: session === "plain" || session === "widget" ? session : undefined,
         signal: controller.signal,
-        ...(method === "tools/call" && {
-          onProgress: (progress) => send(page, { type: "progress", id, progress }),
-          onElicit: ask,
-        }),
+        ...(method === "tools/call" &&
+          !isLiveRequest(method, params) && {
+            onProgress: (progress) => send(page, { type: "progress", id, progress }),
+            onElicit: ask,
+          }),
       });
       send(page, { type: "reply", id, result });
     } catch (error) {

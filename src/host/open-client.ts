@@ -10,6 +10,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { APP_MIME_TYPE, UI_EXTENSION } from "../rules/constants.ts";
 import { packageVersion } from "../support/package.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
+import { HttpTransport } from "./http-transport.ts";
 
 export type Target =
   | { url: string; headers?: Record<string, string>; fetch?: FetchLike }
@@ -80,7 +81,7 @@ export async function openClient(
   let stderr = "";
   let transport: Transport;
   if ("url" in target) {
-    transport = new StreamableHTTPClientTransport(new URL(target.url), {
+    transport = new HttpTransport(new URL(target.url), {
       requestInit: { headers: target.headers },
       fetch: target.fetch,
     });

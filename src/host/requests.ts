@@ -16,8 +16,8 @@ export type Elicit = (question: ElicitRequest["params"]) => ElicitResult | Promi
 export interface RequestOptions {
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
-  /** Answers the server's questions to the user. Without it they are declined. */
-  onElicit?: Elicit;
+  /** Answers the server's questions, or they are declined. `withdrawn` is aborted if no answer is wanted any more. */
+  onElicit?(question: ElicitRequest["params"], withdrawn: AbortSignal): ReturnType<Elicit>;
   /** "widget" is a second connection like the first; "plain" is one that doesn't declare support for apps. */
   session?: "widget" | "plain";
 }
@@ -43,5 +43,6 @@ export type GatewayMessage =
   | { type: "reply"; id: number; result?: unknown; error?: { code: number; message: string; data?: unknown } }
   | { type: "progress"; id: number; progress: Progress }
   | { type: "question"; id: number; question: string; params: ElicitRequest["params"] }
+  | { type: "withdrawn"; question: string }
   | { type: "notification"; notification: Notification }
   | { type: "status"; status: unknown };

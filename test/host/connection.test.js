@@ -1,12 +1,9 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { fileURLToPath } from "node:url";
-import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { CLIENT_CAPABILITIES_META_KEY } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../src/host/connection.ts";
 import { serveFixture, text } from "./fixture.js";
+import { oldStdio, serveOldServer } from "./old-server.js";
 
 const stdio = { command: process.execPath, args: [fileURLToPath(new URL("stdio-fixture.js", import.meta.url))] };
 
@@ -52,33 +49,55 @@ test("a command that is no server fails with what it printed", async () => {
   await expect(connect({ command: "no-such-program-here", args: [] })).rejects.toThrow("no-such-program-here");
 });
 
-test("with a 1.x server, a forgotten session is replaced and a finished one is ended", async () => {
-  const sessions = new Map();
-  let calls = 0;
-  async function newSession() {
-    const transport = new StreamableHTTPServerTransport({
-      sessionIdGenerator: () => crypto.randomUUID(),
-      onsessioninitialized: (id) => sessions.set(id, transport),
-      onsessionclosed: (id) => sessions.delete(id),
-    });
-    const server = new McpServer({ name: "old", version: "1" });
-    server.registerTool("count", {}, () => text(String(++calls)));
-    await server.connect(transport);
-    return transport;
-  }
-  const http = createServer(async (req, res) => {
-    const id = req.headers["mcp-session-id"];
-    const transport = id ? sessions.get(id) : await newSession();
-    if (transport) await transport.handleRequest(req, res);
-    else res.writeHead(404).end();
-  });
-  await once(http.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void http.close().closeAllConnections());
+test.each([404, 400])(
+  "a session that a 1.x server forgot with %i is replaced, and a finished one ended",
+  async (forgotten) => {
+    const { url, sessions } = await closing(serveOldServer({ forgotten }));
+    const connection = await closing(connect({ url }));
+    sessions.clear();
+    expect([await say(connection, "release"), sessions.size]).toEqual(["Released", 1]);
+    await connection.close();
+    await expect.poll(() => sessions.size).toBe(0);
+  },
+);
 
-  const connection = await closing(connect({ url: `http://127.0.0.1:${http.address().port}/mcp` }));
-  expect(await say(connection, "count")).toBe("1");
-  sessions.clear();
-  expect([await say(connection, "count"), sessions.size]).toEqual(["2", 1]);
-  await connection.close();
-  await expect.poll(() => sessions.size).toBe(0);
+/** Calls a tool, and resolves when it has asked its question. */
+function askedBy(connection, name) {
+  return new Promise((resolve) => {
+    const onElicit = (_question, withdrawn) => new Promise((answer) => resolve({ outcome, withdrawn, answer }));
+    const outcome = say(connection, name, { onElicit }).catch((error) => error.message);
+  });
+}
+
+test("a call and its question end when a 1.x server stops", async () => {
+  const server = await closing(serveOldServer());
+  const { outcome, withdrawn } = await askedBy(await closing(connect({ url: server.url })), "ask");
+  server.close();
+  expect(await outcome).toBe("The server went away before it answered.");
+  await expect.poll(() => withdrawn.aborted).toBe(true);
+});
+
+test.each([
+  ["2026-07-28", stdio],
+  ["1.x", oldStdio],
+])("a call and its question end when a %s process dies", async (_era, command) => {
+  const connection = await closing(connect(command));
+  const { outcome, withdrawn } = await askedBy(connection, "ask");
+  await expect(say(connection, "crash")).rejects.toThrow("closed");
+  expect([await outcome, withdrawn.aborted]).toEqual(["The server went away before it answered.", true]);
+});
+
+test("on stdio a question outlasts another call, and ends when the server gives it up", async () => {
+  const connection = await closing(connect(oldStdio));
+  const later = say(connection, "ask_later", { onElicit: () => expect.unreachable() });
+  // The question goes to the newest caller, as nothing says whose it is.
+  const bystander = await askedBy(connection, "bystander");
+  await say(connection, "release");
+  expect([await bystander.outcome, bystander.withdrawn.aborted]).toEqual(["Done", false]);
+  bystander.answer({ action: "accept", content: { name: "Me" } });
+  expect(await later).toBe("Me");
+
+  const { withdrawn } = await askedBy(connection, "ask");
+  await say(connection, "give_up");
+  await expect.poll(() => withdrawn.aborted).toBe(true);
 });

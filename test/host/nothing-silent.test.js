@@ -98,7 +98,7 @@ describe("in a built widget", () => {
     await view.teardown();
     await expect
       .poll(() => view.problems)
-      .toMatchObject([{ cause: 'Uncaught {"reason":"No brush"}' }, { place: placeIn("requests") }]);
+      .toMatchObject([{ cause: "Uncaught {reason: 'No brush'}" }, { place: placeIn("requests") }]);
   });
 
   test("so is a teardown listener of connectWidget", async () => {
@@ -140,9 +140,9 @@ describe("in a built widget", () => {
 
   test.each([
     ['reportError("Plain text")', "Uncaught Plain text"],
-    ["Promise.reject(new Map([[1, new RangeError('far')]]))", 'Uncaught [[1,"RangeError: far"]]'],
-    ["Promise.reject(new Response('', { status: 404 }))", "Uncaught Response 404"],
-    ["Promise.reject(((loop) => (loop.self = loop))({}))", "Uncaught an object with the keys self"],
+    ["Promise.reject(new Map([[1, new RangeError('far')]]))", "Uncaught Map(1) {1 => RangeError: far}"],
+    ["Promise.reject(new Response('', { status: 404 }))", "Uncaught Response {status: 404"],
+    ["Promise.reject(((loop) => (loop.self = loop))({}))", "Uncaught {self: [Circular]}"],
   ])("%s is readable", async (code, words) => {
     const view = await open("idle");
     await view.frame.addScriptTag({ content: code });

@@ -1,13 +1,32 @@
-import { afterAll } from "vitest";
-import { launchBrowser } from "../../src/support/browser.ts";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { afterAll, onTestFinished } from "vitest";
+import { findBrowser, launchBrowser } from "../../src/support/browser.ts";
+import { scratchFolder } from "./project.js";
 
 let browser;
 afterAll(async () => (await browser)?.close());
 
-/** A new page in the test file's one browser. */
-export async function newPage(options) {
+async function sharedBrowserPage(options) {
   browser ??= launchBrowser();
-  const page = await (await browser).newPage(options);
+  return (await browser).newPage(options);
+}
+
+/** Only a profile of the whole browser has this setting: the headless shell always allows, and a private window blocks. */
+async function ownProfilePage(thirdPartyStorage, options) {
+  const folder = scratchFolder();
+  mkdirSync(join(folder, "Default"));
+  const profile = { cookie_controls_mode: { allowed: 0, blocked: 1 }[thirdPartyStorage] };
+  writeFileSync(join(folder, "Default/Preferences"), JSON.stringify({ profile }));
+  const context = await chromium.launchPersistentContext(folder, { executablePath: await findBrowser(), ...options });
+  onTestFinished(() => context.close());
+  return context.pages()[0];
+}
+
+/** A new page in the test file's one browser or, with `thirdPartyStorage` "allowed" or "blocked", in one of its own. */
+export async function newPage({ thirdPartyStorage, ...options } = {}) {
+  const page = await (thirdPartyStorage ? ownProfilePage(thirdPartyStorage, options) : sharedBrowserPage(options));
   // A deadline for a hang. Playwright's own 30 s is too short for a busy machine.
   page.setDefaultTimeout(60_000);
   return page;

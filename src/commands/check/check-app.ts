@@ -1,3 +1,4 @@
+import { createLocator } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
 import { about, type Finding } from "../../rules/finding.ts";
 import type { ProfileName } from "../../rules/hosts/profiles.ts";
@@ -10,7 +11,6 @@ import type { AppSession } from "../../testing/app-session.ts";
 import { checkViews } from "./browser/views.ts";
 import { type Play, planPlays, runPlay } from "./calls.ts";
 import { documentMistakes } from "./document/document.ts";
-import { createLocator } from "./places.ts";
 import { Collector, type Report } from "./report.ts";
 import { directoryAuthMistakes, directoryToolMistakes } from "./wire/directory.ts";
 import { readSurface, type Surface } from "./wire/surface.ts";

@@ -41,7 +41,7 @@ function showCompileError(text: string | null): void {
 
 function report(news: Report): void {
   if (news.kind !== "withheld" && news.kind !== "unplaced-text") window.__mcpAppReport?.(news);
-  if (news.kind !== "reloaded" && news.kind !== "layout") reports.add(news);
+  if (!["reloaded", "patched", "layout"].includes(news.kind)) reports.add(news);
 }
 
 async function apply({ widget, error, readOnlyTools }: PollReply): Promise<void> {

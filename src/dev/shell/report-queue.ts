@@ -1,3 +1,4 @@
+import { cut } from "../../host/probe/describe.ts";
 import { SCRIPT_ORIGIN } from "../../rules/dev-marks.ts";
 import type { Report } from "../../rules/live-protocol.ts";
 import type { BridgeChannel } from "./bridge-channel.ts";
@@ -11,7 +12,8 @@ const MOST_FRAMES = 20;
 /** Dev can place only these. */
 const FRAME = new RegExp(`${SCRIPT_ORIGIN}/\\S+:\\d+`, "g");
 
-function trimmed(report: Report): Report {
+function trimmed(whole: Report): Report {
+  const report = whole.kind === "console" ? { ...whole, text: cut(whole.text) } : whole;
   if (!("stack" in report)) return report;
   const frames = report.stack?.match(FRAME);
   return { ...report, stack: frames?.slice(0, MOST_FRAMES).join("\n") };

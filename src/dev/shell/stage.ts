@@ -57,10 +57,9 @@ export class Stage {
     const patch =
       sameLibraries && this.#shown.state === "connected" ? patchBetween(this.version.page, next.page) : undefined;
     this.version = next;
-    if (patch && Object.keys(patch.modules).length > 0) {
-      this.#options.onReport({ kind: "reloaded" });
-      this.#shown.beginPatch();
-    }
+    const files = Object.keys(patch?.modules ?? {});
+    if (patch) this.#options.onReport({ kind: "patched", files });
+    if (files.length > 0) this.#shown.beginPatch();
     const patched =
       patch &&
       (await Promise.race([this.#shown.frame.ask({ type: "patch", patch }, "patched"), delay(AGENT_DEADLINE_MS)]));

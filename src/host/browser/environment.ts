@@ -15,8 +15,8 @@ export interface RequestEnvironment {
   /** Holds back a widget's call of a tool until it settles. */
   consent?(tool: Tool): Promise<void>;
   emit(event: CallEvent): void;
-  /** `ended` is aborted when the call that asked is over. */
-  elicit(question: Parameters<Elicit>[0], ended: AbortSignal): ReturnType<Elicit>;
+  /** `withdrawn` is aborted if no answer is wanted any more. */
+  elicit(question: Parameters<Elicit>[0], withdrawn: AbortSignal): ReturnType<Elicit>;
 }
 
 /** What a page provides to a call and its widget's frame. */
@@ -34,9 +34,11 @@ export function hasFault(host: RequestEnvironment, fault: Fault): boolean {
   return activeFaults(host.settings()).includes(fault);
 }
 
-export function reportProblem(host: Environment, subject: Subject, mistake: Mistake): void {
-  if (isKnownAs("works", host.settings().profile, mistake.hosts)) return;
+/** Gives false for what is no problem in this host. */
+export function reportProblem(host: Environment, subject: Subject, mistake: Mistake): boolean {
+  if (isKnownAs("works", host.settings().profile, mistake.hosts)) return false;
   host.emit({ type: "add", list: "problems", item: { severity: "error", ...mistake, subject } });
+  return true;
 }
 
 export function delay(milliseconds: number): Promise<void> {

@@ -48,13 +48,14 @@ export class HostedCall {
     return this.#call.cancel();
   }
 
-  /** Shows the widget, or shows it anew with the same result and view state. */
-  mount(): Promise<void> {
+  /** Shows the widget, or shows it anew with the same result and view state. `keepsWork` also keeps what a dev shell hands over. */
+  mount({ keepsWork = false } = {}): Promise<void> {
     const { tool } = this.#plan;
     const uri = this.#host.textOnly?.() ? undefined : resourceUriOf(tool);
     if (uri !== undefined) this.#set({ phase: "loading" });
     return this.#enqueue(async () => {
       await this.#closeView();
+      if (keepsWork && this.#plan.handover !== undefined) this.#plan.handover = this.handover ?? null;
       this.#host.emit({ type: "mended" });
       this.#set({ phase: uri === undefined ? "none" : "loading" });
       if (uri === undefined) return;
@@ -71,6 +72,7 @@ export class HostedCall {
         // Sending fails once the widget has closed, and then there is no one left to tell.
         onConnected: () => void this.#call.deliverTo(view).catch(() => {}),
         onTeardownRequest: () => void this.teardown(),
+        onDoubt: () => void this.mount({ keepsWork: true }),
       });
       this.view = view;
       this.#plan.handover &&= null;

@@ -1,9 +1,9 @@
 import { type Notification, ProtocolError, type ResultTypeMap } from "@modelcontextprotocol/client";
-import type { SourceFrame } from "../../rules/finding.ts";
+import type { Finding, Place, SourceFrame } from "../../rules/finding.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { GatewayMessage, PageMessage, Params, Requester, RequestOptions, ServerMethod } from "../requests.ts";
 import { isLiveRequest } from "../tools.ts";
-import { type TrafficListener, trace } from "./traffic.ts";
+import { type Reply, type TrafficListener, trace } from "./traffic.ts";
 
 const RETRY_MS = 500;
 const LOST = "The connection to mcp-app was lost.";
@@ -33,6 +33,8 @@ export class Link implements Requester {
   readonly #url: string;
   readonly #listeners: LinkListeners;
   readonly #pending = new Map<number, Pending>();
+  /** Each is aborted if its question is withdrawn. */
+  readonly #questions = new Map<string, AbortController>();
   #stream?: EventSource;
   #page?: string;
   #lastId = 0;
@@ -72,7 +74,8 @@ export class Link implements Requester {
       finish({ result });
       return result as ResultTypeMap[Method];
     } catch (error) {
-      finish({ error: { message: messageOf(error) } });
+      const { code, data }: Partial<ProtocolError> = error instanceof ProtocolError ? error : {};
+      finish({ error: { code, message: messageOf(error), data } });
       throw error;
     } finally {
       options.signal?.removeEventListener("abort", cancel);
@@ -86,6 +89,13 @@ export class Link implements Requester {
     postJson(`${this.#url}/frames`, { stack })
       .then((response) => response.json())
       .catch(() => []);
+
+  /** Where in the project's sources a problem lies, if it can be found. */
+  findPlace(finding: Finding): Promise<Place | undefined> {
+    return postJson(`${this.#url}/place`, finding)
+      .then(async (response) => (await response.json()).place)
+      .catch(() => undefined);
+  }
 
   /** Sends what is waiting. An idle tab in the background gives up its stream: all tabs share six connections. */
   #adjust(): void {
@@ -114,6 +124,7 @@ export class Link implements Requester {
   #disconnect(): void {
     this.#stream?.close();
     this.#stream = this.#page = undefined;
+    for (const question of this.#questions.values()) question.abort();
     // The shell's polls are only reads, so they go out again with the next stream.
     for (const pending of this.#pending.values()) if (pending.live) pending.posted = undefined;
   }
@@ -121,6 +132,20 @@ export class Link implements Requester {
   async #post(message: PageMessage): Promise<void> {
     const response = await postJson(`${this.#url}/${this.#page}`, message).catch(() => undefined);
     if (!response?.ok) throw new Error(response?.status === 413 ? "The request is too large." : LOST);
+  }
+
+  async #answer(
+    { id, question, params }: GatewayMessage & { type: "question" },
+    finish: (reply: Reply) => void,
+  ): Promise<void> {
+    const pending = this.#pending.get(id);
+    const withdrawal = new AbortController();
+    this.#questions.set(question, withdrawal);
+    const result = (await pending?.options.onElicit?.(params, withdrawal.signal)) ?? { action: "decline" };
+    this.#questions.delete(question);
+    if (withdrawal.signal.aborted) return finish({ error: { message: "The question ended before it was answered." } });
+    finish({ result });
+    await this.#post({ type: "answer", question, result }).catch((error) => pending?.reject(error));
   }
 
   async #receive(message: GatewayMessage): Promise<void> {
@@ -138,12 +163,10 @@ export class Link implements Requester {
       case "progress":
         incoming("notifications/progress", message.progress);
         return pending?.options.onProgress?.(message.progress);
-      case "question": {
-        const finish = incoming("elicitation/create", message.params, true);
-        const result = (await pending?.options.onElicit?.(message.params)) ?? { action: "decline" };
-        finish({ result });
-        return this.#post({ type: "answer", question: message.question, result }).catch(pending?.reject ?? (() => {}));
-      }
+      case "question":
+        return this.#answer(message, incoming("elicitation/create", message.params, true));
+      case "withdrawn":
+        return this.#questions.get(message.question)?.abort();
       case "notification":
         incoming(message.notification.method, message.notification.params);
         return this.#listeners.onNotification?.(message.notification);

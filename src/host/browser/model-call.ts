@@ -93,7 +93,7 @@ export class ModelCall {
         signal,
         session: host.textOnly?.() ? "plain" : undefined,
         onProgress: (progress) => host.emit({ type: "state", state: { progress } }),
-        onElicit: (question) => host.elicit(question, signal),
+        onElicit: host.elicit,
       });
       return { result: answer };
     } catch (error) {

@@ -12,7 +12,7 @@ export interface TrafficEntry {
   live: boolean;
   milliseconds?: number;
   result?: unknown;
-  error?: { message: string };
+  error?: { code?: number; message: string; data?: unknown };
 }
 
 export type TrafficListener = (entry: TrafficEntry) => void;

@@ -1,6 +1,7 @@
 import { SCRIPT_ORIGIN } from "../../rules/dev-marks.ts";
-import { type Mistake, placed, type SourceFrame } from "../../rules/finding.ts";
-import { PROFILES } from "../../rules/hosts/profiles.ts";
+import { formatFrame, type Mistake, placed, type SourceFrame } from "../../rules/finding.ts";
+import { PERMISSION_FEATURES } from "../../rules/hosts/features.ts";
+import { offers, PROFILES } from "../../rules/hosts/profiles.ts";
 import { droppedEntry } from "../../rules/hosts/sandbox.ts";
 import { diagnoseReport, type PageReport } from "../../rules/page-rules.ts";
 import { COLLAPSE_PATIENCE_MS, diagnose } from "../../rules/view-rules.ts";
@@ -17,6 +18,13 @@ const PATIENCE_MS = {
 };
 const SLOW_LOAD_MS = 15_000;
 
+/** These are withdrawn as soon as they are over. */
+const KEPT_UP_TO_DATE = [...Object.keys(PATIENCE_MS), "resize-loop"];
+/** What a stylesheet can cause. */
+const FAILED_LOADS = ["csp-violation", "relative-url"];
+/** Code that runs again throws again, if it is still wrong. */
+const THROWN = ["uncaught-error", "logged-error"];
+
 type Expected = keyof typeof PATIENCE_MS;
 
 /** Turns what a widget's page reports, and what it fails to do in time, into problems. */
@@ -26,11 +34,13 @@ export class ViewHealth {
   readonly #timers = new Map<Expected, ReturnType<typeof setTimeout>>();
   /** By stack, as a widget in a loop throws the same error at each frame. */
   readonly #frames = new Map<string, Promise<SourceFrame[]>>();
-  /** Mistakes wait here for their places, and so keep their order. */
+  /** Mistakes and console lines wait here for their places, and so keep their order. */
   #placing: Promise<void> = Promise.resolve();
   #unplaced = 0;
   /** Counts the widget's reloads. A mistake of an earlier version is no longer news. */
   #version = 0;
+  /** The mistakes of the running code, by cause. */
+  readonly #standing = new Map<string, Mistake>();
 
   constructor(host: Environment, resource: WidgetResource) {
     this.#host = host;
@@ -42,8 +52,33 @@ export class ViewHealth {
   }
 
   readonly report = (mistake: Mistake): void => {
-    reportProblem(this.#host, { kind: "resource", name: this.#resource.uri }, mistake);
+    const isListed = reportProblem(this.#host, { kind: "resource", name: this.#resource.uri }, mistake);
+    if (isListed && !KEPT_UP_TO_DATE.includes(mistake.rule)) this.#standing.set(mistake.cause, mistake);
   };
+
+  /** Reports what no save of the widget can change. */
+  reportWithheldPermissions(): void {
+    const { meta, uri } = this.#resource;
+    const profile = PROFILES[this.#host.settings().profile];
+    for (const name of PERMISSION_FEATURES.filter((name) => meta.permissions?.[name] && !offers(profile, name))) {
+      reportProblem(this.#host, { kind: "resource", name: uri }, diagnose.withheldPermission(name, profile.label));
+    }
+  }
+
+  /**
+   * Withdraws the errors of source files that are about to run again in place. Gives false if the page has other
+   * mistakes that the patch may or may not fix, which only a fresh page can tell.
+   */
+  followPatch(files: string[]): boolean {
+    const mistakes = [...this.#standing.values()];
+    if (files.length === 0) return !mistakes.some(({ rule }) => FAILED_LOADS.includes(rule));
+    const runsAgain = ({ rule, detail }: Mistake): boolean =>
+      THROWN.includes(rule) && files.some((file) => detail?.includes(`at ${file}:`));
+    this.#version++;
+    this.#standing.clear();
+    for (const rule of THROWN) this.#host.emit({ type: "mended", rule });
+    return this.#unplaced === 0 && mistakes.every(runsAgain);
+  }
 
   /** Calls `overdue` unless `arrived` comes first. A page that is still loading gets longer. */
   expect(rule: Expected, overdue: () => void, { loading = false } = {}): void {
@@ -67,20 +102,17 @@ export class ViewHealth {
     if (report.kind === "no-handshake" || report.kind === "leaves-page") this.stop();
     if (report.kind === "reloaded") {
       this.#version++;
+      this.#standing.clear();
       this.#host.emit({ type: "mended" });
+      this.reportWithheldPermissions();
     }
-    if (report.kind === "console" || report.kind === "error") {
-      const level = report.kind === "error" ? "error" : String(report.level);
-      this.#host.emit({ type: "add", list: "console", item: { level, text: String(report.text) } });
-    }
+    if (report.kind === "console" || report.kind === "error") this.#inOrder(() => this.#print(report));
     const mistake = this.#diagnose(report);
     if (!mistake) return;
     const version = this.#version;
-    this.#unplaced++;
-    this.#placing = this.#placing.then(async () => {
+    this.#inOrder(async () => {
       const found = await this.#place(mistake);
       if (found && version === this.#version) this.report(found);
-      this.#unplaced--;
     });
   }
 
@@ -89,13 +121,34 @@ export class ViewHealth {
     this.#timers.clear();
   }
 
+  #inOrder(step: () => Promise<void>): void {
+    this.#unplaced++;
+    this.#placing = this.#placing.then(step).then(() => void this.#unplaced--);
+  }
+
+  async #print(report: PageReport & { kind: "console" | "error" }): Promise<void> {
+    const level = report.kind === "error" ? "error" : String(report.level);
+    let text = report.kind === "error" ? `Uncaught ${report.text}` : String(report.text);
+    if (report.kind === "console" && report.isTrace) {
+      const frames = (await this.#framesOf(report.stack)).map((frame) => `    at ${formatFrame(frame)}`);
+      text = [text, frames.join("\n") || this.#tidied(report.stack)].filter(Boolean).join("\n");
+    }
+    this.#host.emit({ type: "add", list: "console", item: { level, text } });
+  }
+
   async #place({ unlessFrom, ...mistake }: Mistake): Promise<Mistake | undefined> {
     if ((await this.#framesOf(unlessFrom)).length > 0) return undefined;
-    // Neither the probe's own frames nor the sandbox's long address say anything about the widget.
-    const detail = mistake.detail
-      ?.replace(/^Error\n|.*\/host-probe\.js:.*\n?/g, "")
-      .replace(/https?:\/\/[^/\s]+\/sandbox\?[^\s:]*/g, this.#resource.uri);
-    return placed({ ...mistake, detail: detail || undefined }, await this.#framesOf(mistake.detail));
+    return placed({ ...mistake, detail: this.#tidied(mistake.detail) }, await this.#framesOf(mistake.detail));
+  }
+
+  /** The probe's own frames, the made-up addresses of dev's scripts and the sandbox's long one say nothing to the user. */
+  #tidied(stack: unknown): string | undefined {
+    if (typeof stack !== "string") return undefined;
+    const lines = stack
+      .split("\n")
+      .filter((line) => line !== "Error" && !line.includes("/host-probe.js:") && !line.includes(SCRIPT_ORIGIN));
+    const text = lines.join("\n").replace(/https?:\/\/[^/\s]+\/sandbox\?[^\s:]*/g, this.#resource.uri);
+    return /:\d+:\d+/.test(text) ? text : undefined;
   }
 
   async #framesOf(stack: unknown): Promise<SourceFrame[]> {

@@ -23,6 +23,12 @@ export class ViewLayout {
   #height?: number;
   #hasData = false;
   #isCollapsed = false;
+  #isInView = false;
+  /** Unlike a rectangle, this knows what a scrolling parent cuts off. */
+  readonly #sightings = new IntersectionObserver((entries) => {
+    this.#isInView = entries.at(-1)?.isIntersecting === true;
+    if (this.#isInView) this.#judge();
+  });
 
   constructor(host: Environment, health: ViewHealth, meta: McpUiResourceMeta, wanted?: McpUiDisplayMode) {
     this.#host = host;
@@ -36,6 +42,11 @@ export class ViewLayout {
     );
     this.mode = wanted ?? getPreferredDisplayMode(meta, this.#profile.displayModes) ?? "inline";
     this.limitModes();
+    this.#sightings.observe(host.box);
+  }
+
+  stop(): void {
+    this.#sightings.disconnect();
   }
 
   get isHolding(): boolean {
@@ -101,8 +112,6 @@ export class ViewLayout {
 
   /** Out of sight, a frame gets no animation frames, and so can't measure itself. */
   #isOnScreen(): boolean {
-    const { box } = this.#host;
-    const { top, bottom } = box.getBoundingClientRect();
-    return !document.hidden && getComputedStyle(box).visibility === "visible" && bottom > 0 && top < innerHeight;
+    return this.#isInView && !document.hidden && getComputedStyle(this.#host.box).visibility === "visible";
   }
 }

@@ -5,6 +5,7 @@ import { isVisibleTo } from "../../rules/tool-rules.ts";
 import { diagnose } from "../../rules/view-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { SLOW_CALL_MS } from "../faults.ts";
+import { jsonOrPreview } from "../probe/describe.ts";
 import { type CallLists, type Outcome, textOf } from "../record.ts";
 import { isLiveRequest } from "../tools.ts";
 import { delay, hasFault, type RequestEnvironment } from "./environment.ts";
@@ -55,7 +56,6 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
     if (isLiveRequest("tools/call", params)) return host.server.request("tools/call", params, via(mcpReq.signal));
     const record = (outcome: Outcome) => host.emit({ type: "add", list: "calls", item: { ...params, ...outcome } });
     const { progressToken, ...meta } = _meta ?? {};
-    const ended = new AbortController();
     try {
       await admit(name);
       const result = await host.server.request(
@@ -63,7 +63,7 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
         Object.keys(meta).length ? { ...params, _meta: meta } : params,
         {
           ...via(mcpReq.signal),
-          onElicit: (question) => host.elicit(question, ended.signal),
+          onElicit: host.elicit,
           onProgress(progress) {
             if (progressToken === undefined) return;
             void mcpReq.notify({ method: "notifications/progress", params: { ...progress, progressToken } });
@@ -75,8 +75,6 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
     } catch (error) {
       record(mcpReq.signal.aborted ? { cancelled: true } : { error: messageOf(error) });
       throw error;
-    } finally {
-      ended.abort();
     }
   };
   bridge.onreadresource = ({ uri }, { mcpReq }) => {
@@ -124,7 +122,7 @@ export function recordHostRequests(bridge: AppBridge, host: RequestEnvironment, 
     emit({
       type: "add",
       list: "console",
-      item: { level, text: typeof data === "string" ? data : JSON.stringify(data) },
+      item: { level, text: typeof data === "string" ? data : jsonOrPreview(data) },
     });
   };
 }

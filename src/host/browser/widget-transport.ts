@@ -67,7 +67,10 @@ export class WidgetTransport implements Transport {
     if (data?.jsonrpc !== "2.0") return;
     const { data: message } = JSONRPCMessageSchema.safeParse(data);
     if (!message) {
-      this.#listeners.onProblem(diagnose.rejectedRequest(data.method ?? "a reply", "it is not valid JSON-RPC."));
+      const method = String(data.method ?? "a reply");
+      this.#listeners.onProblem(diagnose.rejectedRequest(method, "it is not valid JSON-RPC."));
+      const entry = { from: "widget", to: "host", method, params: data, live: false, pending: false } as const;
+      trace(this.#listeners.onTraffic, { ...entry, error: { message: "It is not valid JSON-RPC." } });
       return;
     }
     if ("method" in message) {

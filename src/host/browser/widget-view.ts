@@ -2,7 +2,6 @@ import type { Tool } from "@modelcontextprotocol/client";
 import { AppBridge, type McpUiDisplayMode, type McpUiHostContext } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { HANDOVER_KEY } from "../../rules/dev-marks.ts";
 import type { Mistake } from "../../rules/finding.ts";
-import { PERMISSION_FEATURES } from "../../rules/hosts/features.ts";
 import { type HostProfile, offers, PROFILES } from "../../rules/hosts/profiles.ts";
 import { grantedCsp, grantedPermissions, sandboxFlags } from "../../rules/hosts/sandbox.ts";
 import { lacksAdapter, reliesOnOpenAi } from "../../rules/openai-rules.ts";
@@ -32,6 +31,8 @@ export interface ViewOptions {
   /** Called after each handshake, since a widget may connect more than once. */
   onConnected(): void;
   onTeardownRequest(): void;
+  /** After a save, only a new mounting can tell which of its problems still stand. */
+  onDoubt(): void;
 }
 
 /** One mounting of a widget: its frame and its bridge. */
@@ -77,10 +78,7 @@ export class WidgetView {
     const context = { ...this.#context(), ...(offers(profile, "viewState") && { viewState }) };
     this.bridge = new AppBridge(null, HOST_INFO, capabilities, { hostContext: context });
     this.#listen(profile, grants);
-    for (const name of PERMISSION_FEATURES) {
-      const isWithheld = resource.meta.permissions?.[name] && !offers(profile, name);
-      if (isWithheld) this.#health.report(diagnose.withheldPermission(name, profile.label));
-    }
+    this.#health.reportWithheldPermissions();
     void this.bridge.connect(this.#transport);
     this.#health.expect("sandbox-unreachable", () => this.#fail(diagnose.noSandbox(origin)));
     this.#resizes.observe(host.box);
@@ -108,6 +106,7 @@ export class WidgetView {
     const wasConnected = this.isConnected;
     this.isConnected = false;
     this.#resizes.disconnect();
+    this.layout.stop();
     // A widget without a teardown handler answers with an error.
     const farewell = wasConnected
       ? await this.bridge.teardownResource({}, { timeout: TEARDOWN_TIMEOUT_MS }).catch(() => undefined)
@@ -147,6 +146,7 @@ export class WidgetView {
 
   #read(report: ProbeReport): void {
     this.#health.read(report);
+    if (report.kind === "patched" && !this.#health.followPatch(report.files)) this.options.onDoubt();
     if (report.kind === "layout") this.layout.setCollapsed(report.isCollapsed);
     if (report.kind === "loaded" && !this.isConnected) this.#expectHandshake({ loading: false });
     if (report.kind !== "no-handshake" && report.kind !== "reloaded") return;

@@ -1,3 +1,9 @@
+// Values as text, in the notation of Chromium's console. Like that, it runs none of their getters.
+
+const MAX_DEPTH = 6;
+const MAX_ITEMS = 100;
+/** A store or a scene graph would otherwise freeze the widget that logs it. */
+const MAX_OBJECTS = 2000;
 const MAX_TEXT = 2000;
 
 /** Told by its tag, as `instanceof` fails for an error of another window, such as one from `parent.postMessage`. */
@@ -5,30 +11,85 @@ export function isError(value: unknown): value is Error {
   return /^\[object (Error|DOMException)\]$/.test(Object.prototype.toString.call(value)) || value instanceof Error;
 }
 
-/** For the values that JSON would show as `{}` or refuse. */
-function spellOut(_key: string, value: unknown): unknown {
-  if (isError(value)) return `${value.name}: ${value.message}`;
-  if (value instanceof Map || value instanceof Set) return [...value];
+export function cut(text: string, length: number = MAX_TEXT): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length)}… (${(text.length - length).toLocaleString("en-US")} more characters)`;
+}
+
+function quoted(text: string): string {
+  const json = JSON.stringify(text);
+  return text.includes("'") ? json : `'${json.slice(1, -1).replaceAll('\\"', '"')}'`;
+}
+
+/** For the objects whose properties are not what they are known by. */
+function summary(value: object): string | undefined {
+  if (isError(value)) return value.message ? `${value.name}: ${value.message}` : value.name;
+  if (value instanceof RegExp || value instanceof Date) return String(value);
   if (value instanceof Element) return value.outerHTML;
-  if (value instanceof Response) return `Response ${value.status} from ${value.url}`;
-  if (value instanceof Event) {
-    const { type, target } = value;
-    return `${type} event of ${target instanceof Element ? target.outerHTML : target?.constructor.name}`;
-  }
-  return typeof value === "bigint" || value instanceof RegExp ? String(value) : value;
+  if (value instanceof URL) return `URL {href: ${quoted(value.href)}}`;
+  if (value instanceof Response) return `Response {status: ${value.status}, url: ${quoted(value.url)}}`;
+  if (value instanceof ArrayBuffer) return `ArrayBuffer(${value.byteLength})`;
+  if (value === window) return "Window";
+  if (!(value instanceof Event)) return undefined;
+  const { type, target } = value;
+  const source = target instanceof Element ? target.outerHTML : (target?.constructor.name ?? null);
+  return `${value.constructor.name} {type: ${quoted(type)}, target: ${source}}`;
 }
 
-function textOf(value: unknown): string {
+function listed<Item>(items: Iterable<Item>, show: (item: Item) => string): string {
+  const shown: string[] = [];
+  for (const item of items) {
+    if (shown.length === MAX_ITEMS) return [...shown, "…"].join(", ");
+    shown.push(show(item));
+  }
+  return shown.join(", ");
+}
+
+function contents(value: object, show: (inner: unknown) => string): string {
+  const name: string = Object.getPrototypeOf(value)?.constructor?.name ?? "Object";
+  if (value instanceof Map) return `${name}(${value.size}) {${listed(value, (pair) => pair.map(show).join(" => "))}}`;
+  if (value instanceof Set) return `${name}(${value.size}) {${listed(value, show)}}`;
+  if (Symbol.iterator in value && "length" in value) {
+    const label = name === "Array" ? "" : `${name}(${value.length}) `;
+    return `${label}[${listed(value as Iterable<unknown>, show)}]`;
+  }
+  function property(key: string): string {
+    const described = Object.getOwnPropertyDescriptor(value, key);
+    return `${key}: ${described?.get ? "(...)" : show(described?.value)}`;
+  }
+  return `${name === "Object" ? "" : `${name} `}{${listed(Object.keys(value), property)}}`;
+}
+
+/** A value as it shows inside another, where a string has quotes. */
+export function preview(root: unknown): string {
+  let objects = 0;
+  function show(value: unknown, parents: object[]): string {
+    if (typeof value === "string") return quoted(value);
+    if (typeof value === "bigint") return `${value}n`;
+    if (typeof value === "function") return `ƒ ${value.name}()`;
+    if (typeof value !== "object" || value === null) return Object.is(value, -0) ? "-0" : String(value);
+    if (parents.includes(value)) return "[Circular]";
+    if (parents.length > MAX_DEPTH || ++objects > MAX_OBJECTS) return "{…}";
+    try {
+      return summary(value) ?? contents(value, (inner) => show(inner, [...parents, value]));
+    } catch {
+      // A revoked proxy, or the window of another origin.
+      return "{…}";
+    }
+  }
+  return show(root, []);
+}
+
+/** Anything that a page throws or logs. */
+export function describe(value: unknown): string {
+  return typeof value === "string" ? value : preview(value);
+}
+
+/** JSON where the value is that. A widget's messages can also hold a BigInt, a cycle or nothing. */
+export function jsonOrPreview(value: unknown, indent?: number): string {
   try {
-    const spelt = spellOut("", value);
-    return typeof spelt === "object" ? JSON.stringify(spelt, spellOut) : String(spelt);
+    return JSON.stringify(value, null, indent) ?? preview(value);
   } catch {
-    // It refers to itself.
-    return `an object with the keys ${Object.keys(value as object).join(", ")}`;
+    return preview(value);
   }
-}
-
-/** Anything that a page throws or logs, as text. */
-export function describe(...values: unknown[]): string {
-  return values.map(textOf).join(" ").slice(0, MAX_TEXT);
 }

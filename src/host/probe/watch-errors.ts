@@ -1,5 +1,5 @@
 import type { Reporter } from "../../rules/page-rules.ts";
-import { describe, isError } from "./describe.ts";
+import { cut, describe, isError } from "./describe.ts";
 import { onHostMessage } from "./spy.ts";
 
 type Handler = (...args: unknown[]) => unknown;
@@ -25,7 +25,7 @@ function stackOf(thrown: unknown): string | undefined {
 
 function reportThrown(report: Reporter, thrown: unknown, thrownAt?: string): void {
   if (isError(thrown)) reported.add(thrown);
-  report({ kind: "error", text: describe(thrown), stack: stackOf(thrown) ?? thrownAt });
+  report({ kind: "error", text: cut(describe(thrown)), stack: stackOf(thrown) ?? thrownAt });
 }
 
 /** An error with a code is a refusal by the host, the server or the browser, or the widget's own refusal of a request. */
@@ -79,7 +79,7 @@ export function reportLogged(report: Reporter, values: unknown[], loggedAt: stri
   if (!error || isMishap(error) || reported.has(error) || reported.has(error.cause as object)) return;
   reported.add(error);
   const isBug = /^(Type|Reference|Range)Error$/.test(error.name);
-  report({ kind: "logged-error", text: describe(error), stack: stackOf(error), isBug, loggedAt });
+  report({ kind: "logged-error", text: cut(describe(error)), stack: stackOf(error), isBug, loggedAt });
 }
 
 export function watchErrors(report: Reporter): void {

@@ -1,6 +1,6 @@
 import type { PageReport, Reporter } from "../../rules/page-rules.ts";
-import { describe } from "./describe.ts";
-import { position, reportLogged, watchErrors } from "./watch-errors.ts";
+import { watchConsole } from "./watch-console.ts";
+import { position, watchErrors } from "./watch-errors.ts";
 import { watchLayout } from "./watch-layout.ts";
 import { watchNavigation } from "./watch-navigation.ts";
 import { watchPlatform } from "./watch-platform.ts";
@@ -17,21 +17,6 @@ declare global {
 const EMPTY_FUNCTION = /^\(?(function )?anonymous\(\s*\) \{\s*\}\)?$/;
 /** A map asks for its tiles by the dozen. */
 const BURST_MS = 5000;
-
-function watchConsole(report: Reporter): void {
-  for (const level of ["log", "info", "warn", "error", "debug"] as const) {
-    const original = console[level];
-    console[level] = (...args: unknown[]): void => {
-      original.apply(console, args);
-      // ext-apps traces every bridge message at this level.
-      if (level === "debug" && /^(Parsed message|Sending message|Ignoring )/.test(describe(args[0]))) return;
-      const { stack } = new Error();
-      report({ kind: "console", level, text: describe(...args), stack });
-      const [_here, caller] = stack?.match(/.+:\d+:\d+/g) ?? [];
-      if (level === "error") reportLogged(report, args, caller);
-    };
-  }
-}
 
 /** A failed load doesn't bubble, and throws nothing. */
 function watchLoads(report: Reporter): void {

@@ -1,5 +1,5 @@
 import express, { type ErrorRequestHandler, type RequestHandler, type Router } from "express";
-import type { FrameFinder } from "../../rules/finding.ts";
+import type { Finding, FrameFinder, Place } from "../../rules/finding.ts";
 import { Connection, type Target } from "../connection.ts";
 import { Gateway } from "../gateway.ts";
 import { serveAssets } from "../http.ts";
@@ -24,6 +24,7 @@ export interface WorkbenchOptions {
   allowHosts?: string[];
   serverStatus?: DevStatus;
   findFrames?: FrameFinder;
+  findPlace?(finding: Finding): Place | undefined;
   /** From `--model`. */
   model?: string;
 }
@@ -79,6 +80,7 @@ export async function createWorkbench(options: WorkbenchOptions): Promise<Workbe
   gateway.on("open", monitor.check);
 
   const api = express.Router().use(refuseOtherSites, serveAssets("workbench.js", "workbench.css"));
+  api.post("/link/place", express.json(), (req, res) => void res.json({ place: options.findPlace?.(req.body) }));
   api.use("/link", gateway.router);
   api.use("/model", model.router);
   if (options.account) api.use("/account", accountRoutes(options.account));

@@ -1,4 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
+import { jsonOrPreview } from "../../probe/describe.ts";
 
 /** The result as the tool gave it, without what the protocol adds to every reply. */
 export function ownResult({ _meta = {}, ...result }: CallToolResult): CallToolResult {
@@ -7,7 +8,7 @@ export function ownResult({ _meta = {}, ...result }: CallToolResult): CallToolRe
 }
 
 export function pretty(value: unknown): string {
-  return JSON.stringify(value, null, 2) ?? "";
+  return value === undefined ? "" : jsonOrPreview(value, 2);
 }
 
 export function duration(milliseconds: number): string {

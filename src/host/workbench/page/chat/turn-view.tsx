@@ -5,7 +5,7 @@ import type { CallRecord } from "../../../record.ts";
 import { duration, plural } from "../format.ts";
 import { ProblemCard } from "../panels/problems.tsx";
 import { turnToSave } from "../save-dialog.tsx";
-import { removeTurns } from "../state/conversation.ts";
+import { removeTurns, standingProblems } from "../state/conversation.ts";
 import { showPanel } from "../state/panel.ts";
 import { status } from "../state/server.ts";
 import { textOnly } from "../state/settings.ts";
@@ -51,7 +51,8 @@ export function TurnView({ turn }: { turn: Turn }): VNode {
 
   const record = turn.record.value;
   const { tool, arguments: args } = turn.plan;
-  const { phase, problems } = record;
+  const { phase } = record;
+  const problems = standingProblems(turn);
   const hasWidget = resourceUriOf(tool) !== undefined && !textOnly.value;
   return (
     <article class="turn" ref={article} aria-label={`Call of ${tool.name}`}>

@@ -2,7 +2,8 @@ import type { VNode } from "preact";
 import { problems } from "../state/conversation.ts";
 import { consoleLines } from "../state/log.ts";
 import { isPanelOpen, PANELS, type PanelName, panel, showPanel } from "../state/panel.ts";
-import { ConsolePanel, LogPanel } from "./log.tsx";
+import { ConsolePanel } from "./console.tsx";
+import { LogPanel } from "./log.tsx";
 import { ModelPanel } from "./model.tsx";
 import { ProblemsPanel } from "./problems.tsx";
 
@@ -21,7 +22,7 @@ function moveFocus({ key }: KeyboardEvent): void {
 export function Inspector(): VNode {
   const View = VIEWS[panel.value];
   const counts: Partial<Record<PanelName, number>> = {
-    console: consoleLines.value.length,
+    console: consoleLines.entries.value.length,
     problems: problems.value.length,
   };
   return (
@@ -55,8 +56,15 @@ export function Inspector(): VNode {
           {isPanelOpen.value ? "Hide details" : "Show details"}
         </button>
       </div>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a panel that scrolls must be reachable by keyboard */}
-      <div id="panel" class="panel" role="tabpanel" aria-labelledby={`tab-${panel.value}`} tabIndex={0}>
+      <div
+        key={panel.value}
+        id="panel"
+        class="panel"
+        role="tabpanel"
+        aria-labelledby={`tab-${panel.value}`}
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a panel that scrolls must be reachable by keyboard
+        tabIndex={0}
+      >
         <View />
       </div>
     </aside>

@@ -1,15 +1,17 @@
 import { signal } from "@preact/signals";
-import type { ComponentChildren, VNode } from "preact";
+import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { isRecord } from "../../../../rules/shape.ts";
 import type { TrafficEntry } from "../../../browser/traffic.ts";
-import { LongText } from "../chat/content.tsx";
+import { cut } from "../../../probe/describe.ts";
 import { Select } from "../controls.tsx";
-import { duration, plural } from "../format.ts";
-import { consoleLines, recordsLiveTraffic, traffic } from "../state/log.ts";
+import { duration, plural, pretty } from "../format.ts";
+import { recordsLiveTraffic, traffic } from "../state/log.ts";
 import { status } from "../state/server.ts";
+import { FilterBar, useNewest } from "./journal.tsx";
 
-const LONGEST_STRING = 2000;
+const LONGEST_LINE = 300;
+const LONGEST_CONTENTS = 3000;
 const CHANNELS = { all: "All", bridge: "Bridge", mcp: "MCP" };
 const CLOCK = new Intl.DateTimeFormat("en-GB", {
   hour: "2-digit",
@@ -18,76 +20,81 @@ const CLOCK = new Intl.DateTimeFormat("en-GB", {
   fractionalSecondDigits: 3,
 });
 
-const filter = signal("");
 const channel = signal<keyof typeof CHANNELS>("all");
-
-const matches = (text: string): boolean => text.toLowerCase().includes(filter.value.trim().toLowerCase());
-
-function FilterBar({ onClear, children }: { onClear(): void; children?: ComponentChildren }): VNode {
-  return (
-    <div class="filter-bar">
-      <input
-        type="search"
-        aria-label="Filter"
-        placeholder="Filter"
-        value={filter.value}
-        onInput={(event) => {
-          filter.value = event.currentTarget.value;
-        }}
-      />
-      {children}
-      <button type="button" class="quiet" onClick={onClear}>
-        Clear
-      </button>
-    </div>
-  );
-}
 
 function titleOf({ method, params }: TrafficEntry): string {
   const subject = isRecord(params) ? (params.name ?? params.uri) : undefined;
   return typeof subject === "string" ? `${method} ${subject}` : method;
 }
 
-/** A widget's HTML or an image would bury the fields around it. */
-function shorten(_key: string, value: unknown): unknown {
-  if (typeof value !== "string" || value.length <= LONGEST_STRING) return value;
-  return `${value.slice(0, LONGEST_STRING / 10)}… (${plural(value.length, "character")})`;
+function contentsOf({ params, result, error }: TrafficEntry): string {
+  return pretty({ params, result, error });
+}
+
+const searchTexts = new WeakMap<TrafficEntry, string>();
+
+function searchText(entry: TrafficEntry): string {
+  const text =
+    searchTexts.get(entry) ?? [titleOf(entry), entry.from, entry.to, failureOf(entry), contentsOf(entry)].join(" ");
+  searchTexts.set(entry, text);
+  return text;
+}
+
+/** A tool's own failure travels as a result, or in the notification that hands that to a widget. */
+function failureOf({ params, result, error }: TrafficEntry): string | undefined {
+  if (error) return error.code === undefined ? "failed" : `failed with ${error.code}`;
+  return [params, result].some((part) => isRecord(part) && part.isError === true) ? "isError" : undefined;
+}
+
+function Contents({ text }: { text: string }): VNode {
+  const [isWhole, setWhole] = useState(false);
+  // A widget's HTML or an image would bury the fields around it.
+  const lines = text.split("\n").map((line) => cut(line, LONGEST_LINE));
+  const short = cut(lines.join("\n"), LONGEST_CONTENTS);
+  return (
+    <div class="long-text">
+      <p class="prose code">{isWhole ? text : short}</p>
+      {short !== text && (
+        <button type="button" class="link" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
+          {isWhole ? "Show less" : `Show all ${plural(text.length, "character")}`}
+        </button>
+      )}
+    </div>
+  );
 }
 
 function Entry({ entry }: { entry: TrafficEntry }): VNode {
   const [isOpen, setOpen] = useState(false);
-  const { from, to, at, params, result, error, pending, milliseconds } = entry;
+  const { from, to, at, pending, milliseconds } = entry;
+  const failure = failureOf(entry);
+  const notes = [
+    `${from} → ${to}`,
+    pending && "waiting",
+    failure,
+    milliseconds !== undefined && duration(milliseconds),
+  ];
   return (
     <details class="entry" onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
-        <span class={error ? "title mono error-text" : "title mono"}>{titleOf(entry)}</span>
-        <span class="hint">
-          {from} → {to}
-          {pending && " · waiting"}
-          {milliseconds !== undefined && ` · ${error ? "failed after " : ""}${duration(milliseconds)}`}
-        </span>
+        <span class={failure ? "title mono error-text" : "title mono"}>{titleOf(entry)}</span>
+        <span class="hint">{notes.filter(Boolean).join(" · ")}</span>
         <span class="hint timing">{CLOCK.format(at)}</span>
       </summary>
-      {isOpen && <LongText text={JSON.stringify({ params, result, error }, shorten, 2)} isCode />}
+      {isOpen && <Contents text={contentsOf(entry)} />}
     </details>
   );
 }
 
 export function LogPanel(): VNode {
-  const shown = traffic.value.filter((entry) => {
+  const shown = traffic.matching(searchText).filter((entry) => {
     const isBridge = entry.from === "widget" || entry.to === "widget";
     const isOnChannel = channel.value === "all" || isBridge === (channel.value === "bridge");
-    return (
-      isOnChannel && (recordsLiveTraffic.value || !entry.live) && matches(`${titleOf(entry)} ${entry.from} ${entry.to}`)
-    );
+    return isOnChannel && (recordsLiveTraffic.value || !entry.live);
   });
+  const { newest, older } = useNewest(shown, traffic);
   return (
     <>
-      <FilterBar
-        onClear={() => {
-          traffic.value = [];
-        }}
-      >
+      <FilterBar journal={traffic}>
         <Select
           label="Channel"
           value={channel.value}
@@ -97,7 +104,8 @@ export function LogPanel(): VNode {
           }}
         />
       </FilterBar>
-      {shown.map((entry) => <Entry key={entry.id} entry={entry} />).reverse()}
+      {newest.map((entry) => <Entry key={entry.id} entry={entry} />).reverse()}
+      {older}
       <div class="stack">
         <p class="hint">{shown.length > 0 ? "Newest first." : "No messages."}</p>
         {status.value?.isDev && (
@@ -113,28 +121,6 @@ export function LogPanel(): VNode {
           </label>
         )}
       </div>
-    </>
-  );
-}
-
-export function ConsolePanel(): VNode {
-  const shown = consoleLines.value.filter(({ level, tool, text }) => matches(`${level} ${tool} ${text}`));
-  return (
-    <>
-      <FilterBar
-        onClear={() => {
-          consoleLines.value = [];
-        }}
-      />
-      {shown.toReversed().map(({ id, level, tool, text }) => (
-        <div key={id} class="console-line" data-level={level}>
-          <LongText text={text} isCode />
-          <span class="hint">
-            {level} · {tool}
-          </span>
-        </div>
-      ))}
-      <p class="hint stack">{shown.length > 0 ? "Newest first." : "What widgets print or log shows here."}</p>
     </>
   );
 }

@@ -1,10 +1,23 @@
 import type { VNode } from "preact";
-import type { Finding } from "../../../../rules/finding.ts";
+import { useEffect, useState } from "preact/hooks";
+import type { Finding, Place } from "../../../../rules/finding.ts";
 import { describeVerdict } from "../../../../rules/hosts/verdict.ts";
 import { problems } from "../state/conversation.ts";
+import { server, status } from "../state/server.ts";
+
+/** A problem that no stack has placed is looked for in the project's sources, and again after each edit of the server. */
+function usePlace(problem: Finding): Place | undefined {
+  const [found, setFound] = useState<Place>();
+  const sources = status.value?.isDev && status.value.revision;
+  useEffect(() => {
+    if (sources && !problem.place) void server.findPlace(problem).then(setFound);
+  }, [problem, sources]);
+  return problem.place ?? found;
+}
 
 export function ProblemCard({ problem }: { problem: Finding }): VNode {
-  const { severity, rule, subject, place, cause, fix, hosts, detail } = problem;
+  const { severity, rule, subject, cause, fix, hosts, detail } = problem;
+  const place = usePlace(problem);
   return (
     <div class={`problem ${severity}`}>
       <p class="hint">

@@ -17,6 +17,17 @@ export const frontTurn = computed(
   () => connected.value.findLast(({ record }) => record.value.displayMode !== "inline") ?? connected.value.at(-1),
 );
 
+/** A result or a closed widget can't follow an edit, so a later call of the same tool speaks for it. */
+export function standingProblems(turn: Turn): Finding[] {
+  const { problems, phase } = turn.record.value;
+  const later = turns.value.filter(
+    ({ id, plan, record }) => id > turn.id && plan.tool.name === turn.plan.tool.name && !record.value.running,
+  );
+  const hasNewerResult = later.some(({ revision }) => revision !== turn.revision);
+  const hasNewerWidget = phase === "closed" && later.length > 0;
+  return problems.filter(({ subject }) => !(subject.kind === "tool" ? hasNewerResult : hasNewerWidget));
+}
+
 /** Mistakes in what the server declares, and what went wrong in the calls on screen. */
 export const problems = computed((): Finding[] => {
   const records = turns.value.map(({ record }) => record.value).reverse();
@@ -31,7 +42,7 @@ export const problems = computed((): Finding[] => {
         ...records.flatMap(({ widget }) => (widget ? { uri: widget.uri, _meta: { ui: widget.meta } } : [])),
       ],
     });
-  const all = [...records.flatMap((record) => record.problems), ...declared];
+  const all = [...turns.value.toReversed().flatMap(standingProblems), ...declared];
   return [...new Map(all.map((problem) => [problem.subject.name + problem.cause, problem])).values()];
 });
 

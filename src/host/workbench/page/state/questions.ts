@@ -12,11 +12,11 @@ export const questions = signal<Question[]>([]);
 
 let lastId = 0;
 
-export function ask(params: Question["params"], ended: AbortSignal): Promise<ElicitResult> {
+export function ask(params: Question["params"], withdrawn: AbortSignal): Promise<ElicitResult> {
   const id = ++lastId;
   return new Promise<ElicitResult>((answer) => {
     questions.value = [...questions.value, { id, params, answer }];
-    ended.addEventListener("abort", () => answer({ action: "cancel" }));
+    withdrawn.addEventListener("abort", () => answer({ action: "cancel" }));
   }).finally(() => {
     questions.value = questions.value.filter((question) => question.id !== id);
   });

@@ -33,7 +33,10 @@ function remountWidgets(): void {
 }
 
 async function followServer(): Promise<void> {
-  if (!isCaching()) turns.value.at(-1)?.refresh();
+  if (!isCaching()) {
+    for (const turn of turns.value.slice(0, -1)) void turn.refreshWidget();
+    turns.value.at(-1)?.refresh();
+  }
   await loadScenarios();
   if (!selection.value && tools.value.length > 0) showFirstSight();
 }
@@ -76,7 +79,7 @@ export function start(): void {
     (notification) => {
       if (notification?.method !== "notifications/resources/list_changed") return;
       for (const { bridge } of openViews()) void bridge.sendResourceListChanged();
-      if (!isCaching()) void turns.value.at(-1)?.refreshWidget();
+      if (!isCaching()) for (const turn of turns.value) void turn.refreshWidget();
     },
   );
   addEventListener("focus", loadScenarios);

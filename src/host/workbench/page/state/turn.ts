@@ -41,6 +41,8 @@ export class Turn {
   readonly source?: string;
   plan: CallPlan;
   call?: HostedCall;
+  /** The version of the server that was called. */
+  revision?: string;
   readonly #brake = new CrashBrake();
   #box?: HTMLElement;
   #refreshes: Promise<void> = Promise.resolve();
@@ -53,6 +55,7 @@ export class Turn {
   /** Makes the call, once the page has a place for the widget. */
   start(box: HTMLElement): void {
     this.#box = box;
+    this.revision = status.peek()?.revision;
     const emit = (event: CallEvent): void => this.#apply(event);
     this.call = new HostedCall(
       {
@@ -95,7 +98,7 @@ export class Turn {
   /** Mounts the widget again if the server has another, or if it couldn't be read before. */
   async refreshWidget(): Promise<void> {
     const wasUnreadable = this.record.peek().phase === "failed" && !this.call?.view;
-    if (wasUnreadable || (await this.#hasNewWidget())) await this.call?.mount();
+    if (wasUnreadable || (await this.#hasNewWidget())) await this.call?.mount({ keepsWork: true });
   }
 
   async callAppTool(name: string, args: Arguments): Promise<void> {

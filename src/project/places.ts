@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Project } from "../../project/project.ts";
-import { findWidgets } from "../../project/widget-files.ts";
-import { widgetUri } from "../../rules/constants.ts";
-import type { Finding, Place } from "../../rules/finding.ts";
-import { isInside, shownPath } from "../../support/paths.ts";
+import { widgetUri } from "../rules/constants.ts";
+import type { Finding, Place } from "../rules/finding.ts";
+import { isInside, shownPath } from "../support/paths.ts";
+import type { Project } from "./project.ts";
+import { findWidgets } from "./widget-files.ts";
 
 interface Source {
   path: string;

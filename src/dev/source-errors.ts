@@ -1,0 +1,36 @@
+// Compile and load errors as findings, for the workbench's list of problems.
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { stripVTControlCharacters } from "node:util";
+import type { Finding, Place, Subject } from "../rules/finding.ts";
+import { isInPackage } from "../support/paths.ts";
+import type { DevSession } from "./session.ts";
+
+/** A line of a code frame or of a stack. These errors are text, as they may come from any program. */
+const POSITION = /^\s*(?:at (?:async )?(?:.*? \()?)?(.+?):(\d+):\d+[:)]?$/gm;
+
+function placeIn(text: string, root: string): Place | undefined {
+  const places = [...text.matchAll(POSITION)].map(([, file = "", line]) => ({ file, line: Number(line) }));
+  return places.find(({ file }) => !isInPackage(file) && existsSync(resolve(root, file)));
+}
+
+export function sourceErrors({ widgets, error, project }: DevSession): Finding[] {
+  function finding(rule: string, subject: Subject, output: string | undefined, fix: string): Finding[] {
+    if (output === undefined) return [];
+    const text = stripVTControlCharacters(output).trim();
+    const [cause = "", ...rest] = text.split("\n");
+    const detail = rest.join("\n").replace(/^\n+/, "") || undefined;
+    return [{ rule, severity: "error", subject, place: placeIn(text, project.root), cause, fix, detail }];
+  }
+  return [
+    ...finding("load-error", { kind: "app", name: "server" }, error, "Save a fix, and the server loads again."),
+    ...widgets.names.flatMap((name) =>
+      finding(
+        "compile-error",
+        { kind: "resource", name: widgets.uriOf(name) },
+        widgets.errorOf(name),
+        "Save a fix, and the widget compiles again.",
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,127 @@
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { serverSource, widgetSource } from "../support/apps.js";
+import { startDev } from "../support/process.js";
+import { createProject } from "../support/project.js";
+import { accessibilityViolations, openWorkbench, shows } from "./support.js";
+
+const tool = (name, result = 'text("Done")') =>
+  `\n{ name: "${name}", widget: "${name}", description: "Shows it.", annotations: { readOnlyHint: true }, handler: () => ${result} }`;
+
+let project, dev, api, elsewhere;
+beforeAll(async () => {
+  api = createServer((_req, res) => res.writeHead(204, { "access-control-allow-origin": "*" }).end());
+  await once(api.listen(0, "127.0.0.1"), "listening");
+  elsewhere = `http://127.0.0.1:${api.address().port}`;
+  project = createProject({
+    "src/server.ts": serverSource(
+      [tool("plain"), tool("styled"), tool("counter"), tool("big", 'text("x".repeat(140_000))')].join(),
+      "\nwidgets: { big: { csp: {} } }",
+    ),
+    "widgets/plain.html": widgetSource("<p>Plain</p>", "const size = 1;"),
+    "widgets/big.html": widgetSource("<p>Big</p>", `fetch("${elsewhere}/rows").catch(() => {});`),
+    "widgets/styled.html": widgetSource('<input aria-label="Note">', "", '<link rel="stylesheet" href="_look.css">'),
+    "widgets/_look.css": `\nbody { background: url(${elsewhere}/paper.png); }`,
+    "widgets/counter/index.html": widgetSource('<div id="root"></div><script type="module" src="main.tsx"></script>'),
+    "widgets/counter/main.tsx": `import { createRoot } from "react-dom/client";
+import { Counter } from "./Counter.tsx";
+setTimeout(() => startUp());
+createRoot(document.getElementById("root")).render(<Counter />);`,
+    "widgets/counter/Counter.tsx": `import { useEffect, useState } from "react";
+export function Counter() {
+  const [count, setCount] = useState(0);
+  useEffect(() => void setTimeout(() => {}), []);
+  return <button onClick={() => setCount(count + 1)}>Apples {count}</button>;
+}`,
+  });
+  dev = await startDev(project.root);
+});
+afterAll(() => api.close() && dev.stop());
+
+function edit(file, from, to) {
+  const before = readFileSync(project.path(file), "utf8");
+  expect(before).toContain(from);
+  writeFileSync(project.path(file), before.replace(from, to));
+}
+
+function placeOf(file, words) {
+  const lines = readFileSync(project.path(file), "utf8").split("\n");
+  return `${file}:${lines.findIndex((line) => line.includes(words)) + 1}`;
+}
+
+async function open(name) {
+  const workbench = await openWorkbench(dev.origin, `?tool=${name}`);
+  const list = await workbench.panel("Problems");
+  const headings = async () =>
+    (await list.locator(".problem > .hint").allInnerTexts()).map((line) => line.replace(/^\w+ · /, "")).sort();
+  const inner = (index) => workbench.widget(index).frameLocator("iframe[data-mcp-app-widget]");
+  return { ...workbench, list, inner, lists: (...expected) => expect.poll(headings).toEqual(expected) };
+}
+
+test("compile and load errors are listed at their lines until they are fixed", async () => {
+  const { page, inner, lists } = await open("plain");
+  await shows(inner(), "Plain");
+  edit("widgets/plain.html", "size = 1", "size = = 1");
+  edit("src/server.ts", "const text", "misspelt(); const text");
+  await lists(
+    `compile-error · ${placeOf("widgets/plain.html", "size =")}`,
+    `load-error · ${placeOf("src/server.ts", "misspelt")}`,
+  );
+  await page.screenshot({ path: "/tmp/panels-problems.png" }); // SHOT
+  expect(await accessibilityViolations(page)).toEqual([]);
+  edit("widgets/plain.html", "size = = 1", "size = 1");
+  edit("src/server.ts", "misspelt(); ", "");
+  await lists();
+});
+
+test("a problem in a stylesheet stays through a save that leaves it, and goes with the one that fixes it", async () => {
+  const { inner, lists } = await open("styled");
+  await lists("csp-violation · widgets/_look.css:2");
+  await inner().getByLabel("Note").fill("Typed");
+  edit("widgets/_look.css", "body {", "\nbody { margin: 9px;");
+  await lists("csp-violation · widgets/_look.css:3");
+  edit("widgets/_look.css", `background: url(${elsewhere}/paper.png);`, "");
+  await lists();
+  await expect.poll(() => inner().getByLabel("Note").inputValue().catch(String)).toBe("Typed");
+});
+
+test("Fast Refresh forgets no standing problem, and keeps state when it fixes one", async () => {
+  const { inner, list, lists } = await open("counter");
+  const standing = "uncaught-error · widgets/counter/main.tsx:3";
+  await lists(standing);
+  edit("widgets/counter/Counter.tsx", "Apples", "Pears");
+  await shows(inner(), "Pears 0");
+  await lists(standing);
+  expect(await list.textContent()).not.toContain("widget.invalid");
+  edit("widgets/counter/main.tsx", "setTimeout(() => startUp());", "document.body.append('Started');");
+  await shows(inner(), "Started");
+  await lists();
+
+  await inner().getByRole("button").press("Enter");
+  edit("widgets/counter/Counter.tsx", "() => {}", "() => misspelt()");
+  await lists("uncaught-error · widgets/counter/Counter.tsx:4");
+  edit("widgets/counter/Counter.tsx", "() => misspelt()", "() => {}");
+  await lists();
+  await shows(inner(), "Pears 1");
+});
+
+test("a fix of the server clears the problems of older turns, and the context of the call that it replaces", async () => {
+  const { inner, run, lists, panel } = await open("big");
+  await shows(inner(0), "Big");
+  await run();
+  await shows(inner(1), "Big");
+  await lists(
+    `csp-violation · ${placeOf("widgets/big.html", "fetch")}`,
+    `result-size · ${placeOf("src/server.ts", "140_000")}`,
+  );
+  await inner(1)
+    .locator("body")
+    .evaluate(() => app.updateModelContext({ content: [{ type: "text", text: "Row 3" }] }));
+  edit("src/server.ts", "140_000", "14");
+  edit("src/server.ts", "csp: {}", `csp: { connectDomains: ["${elsewhere}"] }`);
+  const left = async () => (await panel("Problems")).innerText();
+  await expect.poll(left).not.toMatch(/csp-violation|result-size/);
+  expect(await (await panel("Model")).innerText()).not.toContain("Row 3");
+});
