@@ -11,6 +11,7 @@ import {
   type ResultTypeMap,
   SdkHttpError,
 } from "@modelcontextprotocol/client";
+import { UserError } from "../support/user-error.ts";
 import { SERVER_GONE } from "./http-transport.ts";
 import { type ClientOptions, closeClient, openClient, type Target } from "./open-client.ts";
 import type { Params, Requester, RequestOptions, ServerMethod } from "./requests.ts";
@@ -131,8 +132,9 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
       return await currentRequest.run(request, () => send(client, method, params, { ...options, signal }));
     } catch (error) {
       if (request.ending.signal.aborted) throw new Error(SERVER_GONE);
-      // This is how fetch says that nobody answers.
-      if (error instanceof TypeError) for (const open of this.#open) endWaitingCalls(open);
+      // These are how fetch and openClient say that nobody answers.
+      const isUnreachable = "url" in this.target && (error instanceof TypeError || error instanceof UserError);
+      if (isUnreachable) for (const open of this.#open) endWaitingCalls(open);
       const isAnswer = error instanceof ProtocolError && error.message !== SERVER_GONE;
       if (!isAnswer && !options.signal?.aborted && "url" in this.target) this.#lose(session);
       throw error;

@@ -83,7 +83,6 @@ test("Console prints what Chromium's does", async () => {
     "{big: 1n}",
   ]);
   await output.getByRole("button", { name: "Show less" }).click();
-  await page.screenshot({ path: "/tmp/panels-console.png" }); // SHOT
   expect(await accessibilityViolations(page)).toEqual([]);
 });
 
@@ -96,7 +95,6 @@ test("Model leaves out what the chosen host would keep from a model", async () =
   await shows(model, "Only a widget can call this tool");
   await page.getByLabel("Host").selectOption("Claude");
   await shows(model, "too large");
-  await page.screenshot({ path: "/tmp/panels-model.png" }); // SHOT
   expect(await model.innerText()).toContain("Row 3");
   expect(await model.innerText()).not.toMatch(/xxxx|For the widget/);
   await page.getByLabel("Host").selectOption("Cursor");
@@ -120,7 +118,6 @@ test("Log keeps long strings and errors whole, searches them, and has a filter o
     return log.locator("details").innerText();
   }
   expect(await only("the end")).toMatch(/tools\/call huge.*more characters/s);
-  await page.screenshot({ path: "/tmp/panels-log.png" }); // SHOT
   await log.getByRole("button", { name: /Show all/ }).click();
   await shows(log, "xxx the end");
   expect(await only("out of stock")).toMatch(/server · isError/);

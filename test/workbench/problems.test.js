@@ -69,7 +69,6 @@ test("compile and load errors are listed at their lines until they are fixed", a
     `compile-error · ${placeOf("widgets/plain.html", "size =")}`,
     `load-error · ${placeOf("src/server.ts", "misspelt")}`,
   );
-  await page.screenshot({ path: "/tmp/panels-problems.png" }); // SHOT
   expect(await accessibilityViolations(page)).toEqual([]);
   edit("widgets/plain.html", "size = = 1", "size = 1");
   edit("src/server.ts", "misspelt(); ", "");
