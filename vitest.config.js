@@ -7,6 +7,7 @@ const SLOW = [
   "test/{outside,packages,existing-server,conformance,targets}/**/*.test.js",
   "test/auth/{oauth,token}.test.js",
   "test/limits/rate.test.js",
+  "test/sign-in/oauth.test.js",
   // Installs.
   "test/e2e/**/*.test.js",
   "test/starters/starters.test.js",

@@ -17,7 +17,9 @@ function summary({ oauth, testUsers, actingAs }: AccountState): string {
     return `Signed in${name ? ` as ${name}` : ""} · Scopes: ${listed(scopes)}`;
   }
   if (oauth) return "This server asks you to sign in.";
-  return testUsers?.length ? "" : "To try this app's access rules, add testUsers to mcp-app.config.ts.";
+  return testUsers?.length
+    ? "Choose one to use the app without a token."
+    : "To try this app's access rules, add testUsers to mcp-app.config.ts.";
 }
 
 function UserChoice(props: { users: TestUser[]; chosen: string; onChoose(name: string): void }): VNode {

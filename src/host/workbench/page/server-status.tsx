@@ -32,7 +32,7 @@ export function ServerIdentity(): VNode {
 }
 
 function trouble(): { title: string; advice: string; output?: string } | undefined {
-  const { loadError, unreachable, isDev, tools = [] } = status.value ?? {};
+  const { loadError, unreachable, isDev, account, tools = [] } = status.value ?? {};
   if (!online.value) {
     const advice = `Start mcp-app ${isDev ? "dev" : "inspect"} again, and this page will reconnect by itself.`;
     return { title: "The connection is lost.", advice };
@@ -41,8 +41,10 @@ function trouble(): { title: string; advice: string; output?: string } | undefin
     const advice = `${tools.length > 0 && !unreachable ? "The last good version still answers. " : ""}Save a fix to go on.`;
     return { title: "The server failed to load.", advice, output: loadError };
   }
-  if (awaitsSignIn()) return undefined;
-  return unreachable ? { title: "The server doesn't answer.", advice: `${unreachable} Trying again…` } : undefined;
+  if (!unreachable || awaitsSignIn()) return undefined;
+  const mayBeAuth = account?.testUsers && account.actingAs === undefined;
+  const hint = mayBeAuth ? " If the app's auth is the cause, dev's terminal says why." : "";
+  return { title: "The server doesn't answer.", advice: `${unreachable}${hint} Trying again…` };
 }
 
 export function ServerBanner(): VNode | null {
