@@ -47,19 +47,25 @@ const CHOICES: Record<Exclude<keyof HostSettings, "locale" | "timeZone">, string
   faults: Object.keys(FAULTS),
 };
 
+function isAccepted(locale: string, timeZone?: string): boolean {
+  try {
+    new Intl.DateTimeFormat(locale, { timeZone });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Intl takes any word of five to eight letters for a language, though no language has such a code. */
+function isLocale(text: string): boolean {
+  return /^[a-z]{2,3}(-|$)/i.test(text) && isAccepted(text);
+}
+
 /** Why a value can't be used for a setting, or nothing if it can. */
 export function settingMistake(name: keyof HostSettings, value: unknown): string | undefined {
-  if (name === "locale" || name === "timeZone") {
-    try {
-      new Intl.DateTimeFormat(
-        name === "locale" ? String(value) : "en",
-        name === "locale" ? {} : { timeZone: `${value}` },
-      );
-      return undefined;
-    } catch {
-      const [kind, example] = name === "locale" ? ["locale", "de-DE"] : ["time zone", "Asia/Tokyo"];
-      return `"${value}" is not a ${kind}. Write it like ${example}.`;
-    }
+  if (name === "locale") return isLocale(`${value}`) ? undefined : `"${value}" is not a locale. Write it like de-DE.`;
+  if (name === "timeZone") {
+    return isAccepted("en", `${value}`) ? undefined : `"${value}" is not a time zone. Write it like Asia/Tokyo.`;
   }
   const unknown = [value].flat().find((entry) => !CHOICES[name].includes(entry as string));
   if (unknown === undefined) return undefined;

@@ -85,11 +85,11 @@ test("the form covers nested objects, lists, enums and defaults, and shows error
   const { form, run, widget, page } = await open("?tool=order");
   const errorOf = (label) =>
     form
-      .getByLabel(label)
+      .getByLabel(label, { exact: true })
       .evaluate((field) => document.getElementById(field.getAttribute("aria-describedby")).textContent);
   await press(form, "Add to lines");
   await form.getByLabel("amount").fill("0");
-  await form.getByLabel("zip").fill("12");
+  await form.getByLabel("zip", { exact: true }).fill("12");
   await run();
   expect(await errorOf("name")).toMatch(/Required.*As on the card/s);
   expect(await errorOf("amount")).toContain("less than 1");
@@ -97,7 +97,7 @@ test("the form covers nested objects, lists, enums and defaults, and shows error
   expect(await page.getByRole("article").count()).toBe(0);
 
   await form.getByLabel("name").fill("Ada");
-  await form.getByLabel("zip").clear();
+  await form.getByLabel("zip", { exact: true }).clear();
   await form.getByLabel("item").fill("dropped");
   await press(form, "Add to lines");
   await form.getByLabel("item").last().fill("tea");
@@ -108,7 +108,9 @@ test("the form covers nested objects, lists, enums and defaults, and shows error
   await form.getByLabel("gift").selectOption("false");
   await press(form, "Set category");
   await form.getByLabel("title").fill("Drinks");
-  await form.getByLabel("labels").pressSequentially('{"a": 1}');
+  await press(form, "Set labels");
+  await press(form, "Add to labels");
+  await page.keyboard.type("a\n1");
   await run();
   await shows(widget(), "Ordered");
   expect(received.at(-1)).toEqual({

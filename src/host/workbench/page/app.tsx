@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import { AccountBar } from "./account-bar.tsx";
 import { Stage } from "./chat/stage.tsx";
 import { Inspector } from "./panels/inspector.tsx";
@@ -6,9 +7,13 @@ import { QuestionDialog } from "./question-dialog.tsx";
 import { SaveDialog } from "./save-dialog.tsx";
 import { ServerBanner, ServerIdentity } from "./server-status.tsx";
 import { Sidebar } from "./sidebar.tsx";
+import { turns } from "./state/conversation.ts";
 import { Toolbar } from "./toolbar.tsx";
 
 export function App(): VNode {
+  const centre = useRef<HTMLElement>(null);
+  // In a narrow window, Run lies a screen below the conversation.
+  useEffect(() => centre.current?.scrollIntoView({ block: "nearest" }), [turns.value.length]);
   return (
     <div class="workbench">
       <header class="top">
@@ -18,6 +23,7 @@ export function App(): VNode {
       <Sidebar />
       <main class="centre">
         <AccountBar />
+      <main class="centre" ref={centre}>
         <ServerBanner />
         <Stage />
       </main>

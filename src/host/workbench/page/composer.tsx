@@ -1,57 +1,58 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { isRecord } from "../../../rules/shape.ts";
 import { resourceUriOf } from "../../../rules/tool-rules.ts";
-import { messageOf } from "../../../support/user-error.ts";
-import type { Arguments } from "../../record.ts";
-import { Segments, Select } from "./controls.tsx";
+import { onSingleClick, Segments, Select } from "./controls.tsx";
+import { isFinished, readArguments, Unfinished } from "./form/entry.ts";
+import { ErrorList } from "./form/error-list.tsx";
 import { Properties } from "./form/fields.tsx";
-import { type Schema, unwrap } from "./form/schema.ts";
+import { useTyped } from "./form/inputs.tsx";
+import type { Schema } from "./form/schema.ts";
 import { type FieldErrors, findErrors } from "./form/validate.ts";
 import { pretty } from "./format.ts";
-import { draft, edit, openScenario, playback, run } from "./state/composer.ts";
+import { type Draft, draft, edit, lostScenario, openScenario, playback, run } from "./state/composer.ts";
+import { online } from "./state/server.ts";
 
 const PLAYBACKS = { whole: "All at once", stream: "Streamed", cancel: "Streamed, then cancelled" };
 
-/** JSON as typed, and the arguments that were current then. */
-interface Typed {
-  text: string;
-  args: Arguments;
-  mistake?: string;
+function ArgumentsAsJson(): VNode {
+  const { text, onInput } = useTyped(draft.value, readArguments, edit);
+  return (
+    <textarea
+      class="mono json"
+      aria-label="Arguments as JSON"
+      aria-invalid={draft.value instanceof Unfinished}
+      spellcheck={false}
+      value={text ?? pretty(draft.value)}
+      onInput={onInput}
+    />
+  );
 }
 
-function parse(text: string): Typed {
-  try {
-    const args: unknown = JSON.parse(text.trim() || "{}");
-    return isRecord(args) ? { text, args } : { text, args: draft.value, mistake: "The arguments must be an object." };
-  } catch (error) {
-    return { text, args: draft.value, mistake: messageOf(error) };
-  }
+/** What Run will do, where that isn't to call the tool. */
+function runNote(): string | undefined {
+  const wayOut = "Edit an argument, or select the tool, to call it.";
+  if (!online.value) return "Nothing can run until the connection is back.";
+  if (lostScenario.value) return `${lostScenario.value} can't be played any more. ${wayOut}`;
+  return openScenario.value?.result && `Shows the result in ${openScenario.value.file}. ${wayOut}`;
 }
 
 /** The arguments of the selected tool, and the button that calls it. */
 export function Composer({ tool }: { tool: Tool }): VNode {
-  const [mode, setMode] = useState<"form" | "json">("form");
-  const [lastTyped, setTyped] = useState<Typed>();
+  const [chosenMode, setMode] = useState<"form" | "json">("form");
   const [wasRefused, setRefused] = useState(false);
   const root = tool.inputSchema as Schema;
-  const schema = unwrap(root, root);
-  const typed = mode === "json" && lastTyped?.args === draft.value ? lastTyped : undefined;
+  // The form has no way to show text that isn't JSON.
+  const isBadJson = draft.value instanceof Unfinished;
+  const mode = isBadJson ? "json" : chosenMode;
   const errors = findErrors(root, draft.value);
-  const shownErrors: FieldErrors = wasRefused ? errors : new Map();
-  const fixedBy = openScenario.value?.result && openScenario.value.file;
+  const shownErrors: FieldErrors = wasRefused || isBadJson ? errors : new Map();
+  const note = runNote();
 
   function submit(event: Event): void {
     event.preventDefault();
     setRefused(errors.size > 0);
-    if (errors.size === 0 && !typed?.mistake) run();
-  }
-
-  function type(text: string): void {
-    const next = parse(text);
-    setTyped(next);
-    edit(next.args);
+    if (errors.size === 0) void run();
   }
 
   return (
@@ -61,7 +62,8 @@ export function Composer({ tool }: { tool: Tool }): VNode {
       noValidate
       onSubmit={submit}
       onKeyDown={(event) => {
-        if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.defaultPrevented) submit(event);
+        const isShortcut = event.key === "Enter" && (event.ctrlKey || event.metaKey);
+        if (isShortcut && !event.defaultPrevented && !event.repeat) submit(event);
       }}
     >
       <div>
@@ -72,25 +74,19 @@ export function Composer({ tool }: { tool: Tool }): VNode {
         label="Arguments"
         value={mode}
         options={{ form: "Form", json: "JSON" }}
+        available={isBadJson ? ["json"] : undefined}
         onChange={setMode}
       />
       {mode === "json" ? (
-        <textarea
-          class="mono json"
-          aria-label="Arguments as JSON"
-          aria-invalid={Boolean(typed?.mistake)}
-          spellcheck={false}
-          value={typed?.text ?? pretty(draft.value)}
-          onInput={(event) => type(event.currentTarget.value)}
-        />
+        <ArgumentsAsJson />
       ) : (
         <Properties
-          {...{ schema, root, place: "#", errors: shownErrors }}
+          {...{ schema: root, root, place: "#", errors: shownErrors }}
           value={draft.value}
-          onChange={(args) => edit(args as Arguments)}
+          whenEmpty="It declares none."
+          onChange={(args) => edit(args as Draft)}
         />
       )}
-      {mode === "form" && Object.keys(schema.properties ?? {}).length === 0 && <p class="hint">It declares none.</p>}
       {resourceUriOf(tool) && (
         <Select
           label="Input arrives"
@@ -101,22 +97,14 @@ export function Composer({ tool }: { tool: Tool }): VNode {
           }}
         />
       )}
-      {fixedBy && <p class="hint">Shows the result in {fixedBy}. Edit an argument, or select the tool, to call it.</p>}
-      <div class="error-text" role="alert">
-        {typed?.mistake}
-        {!typed?.mistake &&
-          [...shownErrors].reverse().map(([place, message]) => (
-            <p key={place}>
-              {decodeURI(place).slice(2).replaceAll("/", ".") || "Arguments"}: {message}
-            </p>
-          ))}
-      </div>
       <div class="run">
-        <button type="submit" class="primary">
+        {note && <p class="hint">{note}</p>}
+        <ErrorList errors={shownErrors} />
+        <button type="submit" class="primary" disabled={!online.value} onClick={onSingleClick(submit)}>
           Run
         </button>
-        {shownErrors.size > 0 && !typed?.mistake && (
-          <button type="button" onClick={run}>
+        {shownErrors.size > 0 && isFinished(draft.value) && (
+          <button type="button" disabled={!online.value} onClick={onSingleClick(run)}>
             Run anyway
           </button>
         )}

@@ -5,14 +5,25 @@ interface ChoiceProps<Value extends string> {
   label: string;
   value: Value;
   options: Partial<Record<Value, string>>;
+  /** The options that can be chosen now. By default, all. */
+  available?: Value[];
   onChange(value: Value): void;
+}
+
+/** A click handler that ignores the second click of a double click. */
+export function onSingleClick(act: (event: MouseEvent) => unknown): (event: MouseEvent) => void {
+  return (event) => {
+    if (event.detail > 1) event.preventDefault();
+    else act(event);
+  };
 }
 
 const entriesOf = <Value extends string>(options: ChoiceProps<Value>["options"]) =>
   Object.entries(options) as [Value, string][];
 
 /** Radio buttons, drawn as one switch. */
-export function Segments<Value extends string>({ label, value, options, onChange }: ChoiceProps<Value>): VNode {
+export function Segments<Value extends string>(props: ChoiceProps<Value>): VNode {
+  const { label, value, options, available, onChange } = props;
   const name = useId();
   return (
     <fieldset class="control">
@@ -20,7 +31,13 @@ export function Segments<Value extends string>({ label, value, options, onChange
       <div class="segments">
         {entriesOf(options).map(([option, text]) => (
           <label key={option}>
-            <input type="radio" name={name} checked={option === value} onChange={() => onChange(option)} />
+            <input
+              type="radio"
+              name={name}
+              checked={option === value}
+              disabled={available?.includes(option) === false}
+              onChange={() => onChange(option)}
+            />
             {text}
           </label>
         ))}
@@ -29,7 +46,7 @@ export function Segments<Value extends string>({ label, value, options, onChange
   );
 }
 
-export function Select<Value extends string>(props: ChoiceProps<Value> & { available?: Value[] }): VNode {
+export function Select<Value extends string>(props: ChoiceProps<Value>): VNode {
   const id = useId();
   return (
     <div class="control">

@@ -7,6 +7,9 @@ import { ownResult } from "./format.ts";
 import { saveScenario, scenarioList } from "./state/scenarios.ts";
 import type { Turn } from "./state/turn.ts";
 
+/** Leaves room for a number within the 80 characters of a name. */
+const LONGEST_PROPOSAL = 70;
+
 export const turnToSave = signal<Turn | undefined>();
 
 function close(): void {
@@ -14,10 +17,12 @@ function close(): void {
 }
 
 function freeName(tool: string): string {
-  const base = tool.replace(/[^a-z\d]+/gi, "-");
-  const taken = scenarioList.value.scenarios.map(({ name }) => name);
+  const words = tool.match(/[\p{L}\p{N}]+/gu) ?? ["scenario"];
+  const base = words.join("-").slice(0, LONGEST_PROPOSAL);
+  const { scenarios, errors } = scenarioList.value;
+  const taken = [...scenarios, ...errors].map(({ file }) => file.toLowerCase());
   let name = base;
-  for (let number = 2; taken.includes(name); number++) name = `${base}-${number}`;
+  for (let number = 2; taken.includes(`scenarios/${name.toLowerCase()}.json`); number++) name = `${base}-${number}`;
   return name;
 }
 

@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { isVisibleTo, resourceUriOf } from "../../../rules/tool-rules.ts";
 import { isReadOnly } from "../../tools.ts";
 import { Composer } from "./composer.tsx";
+import { onSingleClick } from "./controls.tsx";
 import { draftKey, openScenario, playScenario, select, selectedTool, selection } from "./state/composer.ts";
 import { frontTurn } from "./state/conversation.ts";
 import { scenarioList } from "./state/scenarios.ts";
@@ -58,7 +59,7 @@ function Scenarios(): VNode {
                 title={description}
                 disabled={!isPlayable}
                 aria-current={openScenario.value?.file === file}
-                onClick={() => playScenario(scenario)}
+                onClick={onSingleClick(() => playScenario(scenario))}
               >
                 <span>{name}</span> <span class="hint">{about}</span>
               </button>

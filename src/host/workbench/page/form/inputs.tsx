@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { pretty } from "../format.ts";
-import type { Choice, Schema } from "./schema.ts";
+import { isSame, type Notation, read, Unfinished } from "./entry.ts";
+import type { Choice } from "./schema.ts";
 
 export interface InputProps {
   value: unknown;
@@ -10,14 +11,13 @@ export interface InputProps {
   aria: { id: string; "aria-describedby": string; "aria-invalid": boolean; "aria-required": boolean };
 }
 
-const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
-
-/** Keeps what was typed for as long as it means the value, so that "1." or half-written JSON isn't rewritten. */
-function useTyped({ value, onChange }: InputProps, parse: (text: string) => unknown) {
-  const [typed, setTyped] = useState("");
-  const meaning = (text: string): unknown => (text.trim() === "" ? undefined : parse(text));
+/** Keeps what was typed for as long as it means the value, so that "1." or one's own spacing isn't rewritten. */
+export function useTyped<Value>(value: Value, meaning: (text: string) => Value, onChange: (value: Value) => void) {
+  const [typed, setTyped] = useState<string>();
+  const meant = typed === undefined ? undefined : meaning(typed);
+  const current = !(meant instanceof Unfinished) && isSame(meant, value) ? typed : undefined;
   return {
-    value: isSame(meaning(typed) ?? null, value ?? null) ? typed : pretty(value),
+    text: value instanceof Unfinished ? value.text : current,
     onInput({ currentTarget }: { currentTarget: { value: string } }): void {
       setTyped(currentTarget.value);
       onChange(meaning(currentTarget.value));
@@ -25,48 +25,37 @@ function useTyped({ value, onChange }: InputProps, parse: (text: string) => unkn
   };
 }
 
-export function NumberInput(props: InputProps): VNode {
-  const typed = useTyped(props, (text) => (Number.isFinite(Number(text)) ? Number(text) : text));
-  return <input type="text" inputMode="decimal" autocomplete="off" {...props.aria} {...typed} />;
+/** As in a chat, Enter sends and Shift+Enter starts a new line. */
+function submitOnEnter(event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }): void {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  if (!event.repeat) event.currentTarget.form?.requestSubmit();
 }
 
-/** For a value of any shape. What isn't JSON counts as a string. */
-export function JsonInput(props: InputProps): VNode {
-  const typed = useTyped(props, (text) => {
-    try {
-      return JSON.parse(text);
-    } catch {
-      return text;
-    }
-  });
-  return <textarea class="mono" rows={2} placeholder="JSON" spellcheck={false} {...props.aria} {...typed} />;
-}
-
-export function TextInput({ value, onChange, aria, schema }: InputProps & { schema: Schema }): VNode {
+/** One element for every notation, so that the focus stays when the notation changes. */
+export function TextBox(props: InputProps & { notation: Notation; example?: string }): VNode {
+  const { value, notation, example } = props;
+  const { text, onInput } = useTyped(value, (typed) => read(typed, notation), props.onChange);
+  const isJson = notation === "json";
   return (
     <textarea
-      class="one-line"
+      class={isJson ? "mono" : "one-line"}
       rows={1}
-      placeholder={schema.examples?.[0] ?? schema.format}
+      placeholder={isJson ? "JSON" : value === "" ? "Empty text" : example}
       spellcheck={false}
-      {...aria}
-      value={typeof value === "string" ? value : pretty(value ?? undefined)}
-      onInput={({ currentTarget }) => onChange(currentTarget.value || undefined)}
-      onKeyDown={(event) => {
-        // As in a chat, Enter sends and Shift+Enter starts a new line.
-        if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-        event.preventDefault();
-        event.currentTarget.form?.requestSubmit();
-      }}
+      {...props.aria}
+      value={text ?? (notation === "text" ? String(value ?? "") : pretty(value))}
+      onInput={onInput}
+      onKeyDown={isJson ? undefined : submitOnEnter}
     />
   );
 }
 
 export function ChoiceInput({ value, onChange, aria, choices }: InputProps & { choices: Choice[] }): VNode {
-  const chosen = choices.findIndex((choice) => isSame(choice.value, value));
+  const chosen = value instanceof Unfinished ? -1 : choices.findIndex((choice) => isSame(choice.value, value));
   return (
     <select {...aria} value={chosen} onChange={(event) => onChange(choices[Number(event.currentTarget.value)]?.value)}>
-      <option value={-1}>{chosen < 0 && value !== undefined ? pretty(value) : "Not set"}</option>
+      <option value={-1}>Not set</option>
       {choices.map(({ label }, index) => (
         <option key={label} value={index}>
           {label}
@@ -76,10 +65,13 @@ export function ChoiceInput({ value, onChange, aria, choices }: InputProps & { c
   );
 }
 
-export function ChoiceList({ value, onChange, choices }: Omit<InputProps, "aria"> & { choices: Choice[] }): VNode {
-  const has = (choice: Choice): boolean => Array.isArray(value) && value.some((item) => isSame(item, choice.value));
-  const toggle = (toggled: Choice): void =>
-    onChange(choices.filter((choice) => has(choice) !== (choice === toggled)).map((choice) => choice.value));
+/** The list holds its choices in the order that they were ticked. */
+export function ChoiceList(props: { items: unknown[]; choices: Choice[]; onChange(items: unknown[]): void }): VNode {
+  const { items, choices, onChange } = props;
+  const has = ({ value }: Choice): boolean => items.some((item) => isSame(item, value));
+  const toggle = (choice: Choice): void =>
+    onChange(has(choice) ? items.filter((item) => !isSame(item, choice.value)) : [...items, choice.value]);
+  const labels = items.map((item) => choices.find(({ value }) => isSame(item, value))?.label);
   return (
     <div class="choices">
       {choices.map((choice) => (
@@ -88,6 +80,50 @@ export function ChoiceList({ value, onChange, choices }: Omit<InputProps, "aria"
           {choice.label}
         </label>
       ))}
+      {items.length > 1 && <p class="hint">In this order: {labels.join(", ")}</p>}
+    </div>
+  );
+}
+
+/** Asks for the name of a record's next key. */
+export function NewKey({ label, taken, onAdd }: { label: string; taken: string[]; onAdd(key: string): void }): VNode {
+  const [key, setKey] = useState<string>();
+  const input = useRef<HTMLInputElement>(null);
+  const isAsking = key !== undefined;
+  useLayoutEffect(() => input.current?.focus(), [isAsking]);
+  if (!isAsking) {
+    return (
+      <button type="button" class="link" onClick={() => setKey("")}>
+        Add to {label}
+      </button>
+    );
+  }
+  const isTaken = taken.includes(key);
+  const add = (): void => {
+    if (isTaken) return;
+    onAdd(key);
+    setKey(undefined);
+  };
+  return (
+    <div class="new-key">
+      <input
+        ref={input}
+        aria-label={`New key of ${label}`}
+        aria-invalid={isTaken}
+        placeholder="Key"
+        value={key}
+        onInput={(event) => setKey(event.currentTarget.value)}
+        onBlur={() => key === "" && setKey(undefined)}
+        onKeyDown={(event) => {
+          if (event.key !== "Enter" || event.isComposing) return;
+          event.preventDefault();
+          add();
+        }}
+      />
+      <button type="button" disabled={isTaken} onClick={add}>
+        Add
+      </button>
+      {isTaken && <p class="error-text">That key is there already.</p>}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import type { Schema } from "@cfworker/json-schema";
-import { isRecord } from "../../../../rules/shape.ts";
 import type { Arguments } from "../../../record.ts";
+import { isObject, isSame } from "./entry.ts";
+import { markVariant, requiredOf, tagsOf, valueLabel, valuesOf, variantsOf } from "./variants.ts";
 
 export type { Schema };
 
@@ -9,51 +10,85 @@ export interface Choice {
   label: string;
 }
 
-const MAX_DEPTH = 12;
+/** Ends a schema that requires itself. */
+const MAX_DEPTH = 6;
 
-function lookUp(reference: string, root: Schema): Schema | undefined {
-  const steps = reference.split("/").slice(1);
-  const names = steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-  return reference.startsWith("#") ? names.reduce((schema, name) => schema?.[name], root) : undefined;
+export function choicesOf(variant: Schema): Choice[] | undefined {
+  return valuesOf(variant)?.map((value, index) => ({ value, label: variant.enumNames?.[index] ?? valueLabel(value) }));
 }
 
-/** The schema with references followed, and with wrappers for "or null" and for a single part taken off. */
-export function unwrap(schema: unknown, root: Schema, depth = 0): Schema {
-  if (!isRecord(schema) || depth > MAX_DEPTH) return {};
-  const { $ref, anyOf, oneOf, allOf, ...own } = schema as Schema;
-  const parts = (anyOf ?? oneOf ?? allOf)?.filter((part) => part.type !== "null");
-  const inner = $ref ? lookUp($ref, root) : parts?.length === 1 ? parts[0] : undefined;
-  const types = [own.type ?? []].flat().filter((type) => type !== "null");
-  if (inner) return { ...unwrap(inner, root, depth + 1), ...own };
-  return { ...own, anyOf: parts, type: types.length === 1 ? types[0] : undefined };
+/** The keys that an object has a field for, even while they are not set. */
+export function declaredKeys(variant: Schema): string[] {
+  return [...new Set([...Object.keys(variant.properties ?? {}), ...requiredOf(variant)])];
 }
 
-export function choicesOf(schema: Schema): Choice[] | undefined {
-  const label = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
-  if (schema.enum)
-    return schema.enum.map((value, index) => ({ value, label: schema.enumNames?.[index] ?? label(value) }));
-  const options = schema.anyOf ?? [schema];
-  if (options.length === 0 || !options.every((option) => isRecord(option) && "const" in option)) return undefined;
-  return options.map(({ const: value, title }) => ({ value, label: (schema.anyOf && title) || label(value) }));
+function matches(pattern: string, key: string): boolean {
+  try {
+    return new RegExp(pattern, "u").test(key);
+  } catch {
+    // The pattern is written for another language's regular expressions.
+    return false;
+  }
 }
 
-/** What a field starts with: its default or, if it must be there, an empty container. */
-export function initialValue(raw: unknown, root: Schema, isRequired: boolean, depth = 0): unknown {
-  const schema = unwrap(raw, root);
-  if (schema.default !== undefined && schema.default !== null) return schema.default;
-  if (!isRequired || depth > MAX_DEPTH) return undefined;
-  if ("const" in schema) return schema.const;
-  if (schema.type === "array") return [];
-  if (schema.type === "boolean") return false;
-  if (schema.type !== "object") return undefined;
-  const entries = Object.entries(schema.properties ?? {}).map(([name, property]) => [
-    name,
-    initialValue(property, root, schema.required?.includes(name) ?? false, depth + 1),
-  ]);
+/** The schema of an object's key, or nothing if the schema doesn't speak of it. */
+export function keySchema(variant: Schema, key: string): Schema | boolean | undefined {
+  if (variant.properties && Object.hasOwn(variant.properties, key)) return variant.properties[key];
+  const patterned = Object.entries(variant.patternProperties ?? {}).find(([pattern]) => matches(pattern, key));
+  return patterned?.[1] ?? variant.additionalProperties ?? variant.unevaluatedProperties;
+}
+
+export function itemSchema({ items, prefixItems, additionalItems }: Schema, index: number): Schema | boolean {
+  if (Array.isArray(items)) return items[index] ?? additionalItems ?? true;
+  return prefixItems?.[index] ?? items ?? true;
+}
+
+/** A schema that names no keys is a record, except at the root, where it stands for a tool without arguments. */
+export function takesMoreKeys(variant: Schema, isRoot: boolean): boolean {
+  const others = variant.patternProperties ?? variant.additionalProperties;
+  return others === undefined ? !isRoot && declaredKeys(variant).length === 0 : others !== false;
+}
+
+/** The choices of a list that checkboxes can show: one with no repeats, and nothing that isn't a choice. */
+export function tickableChoices(list: Schema, items: unknown[], root: Schema): Choice[] | undefined {
+  const [item, other] = list.prefixItems || Array.isArray(list.items) ? [] : variantsOf(list.items, root);
+  const choices = item && !other && item.type !== "boolean" ? choicesOf(item) : undefined;
+  const ticked = choices?.filter(({ value }) => items.some((member) => isSame(member, value)));
+  return ticked?.length === items.length ? choices : undefined;
+}
+
+/** The least that a value of this variant holds. Text and numbers have to be typed, so they start as nothing. */
+export function emptyValue(variant: Schema, root: Schema, depth = 0): unknown {
+  const values = valuesOf(variant);
+  if (values?.length === 1) return values[0];
+  if (variant.type === "boolean") return false;
+  if (variant.type === "array") return [];
+  if (variant.type !== "object" || depth > MAX_DEPTH) return undefined;
+  const entries = declaredKeys(variant).map((key) => {
+    const isRequired = requiredOf(variant).includes(key);
+    return [key, initialValue(keySchema(variant, key), root, isRequired, depth + 1)];
+  });
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+}
+
+/** What a value becomes when the user picks a variant. Keys that the new variant shares are kept. */
+export function switchedValue(value: unknown, variant: Schema, root: Schema): unknown {
+  const empty = emptyValue(variant, root);
+  if (!isObject(empty)) return empty;
+  const shared = Object.entries(isObject(value) ? value : {}).filter(([key]) => declaredKeys(variant).includes(key));
+  return Object.fromEntries([...Object.entries(empty), ...shared, ...tagsOf(variant, root)]);
+}
+
+/** What a field starts with: its default or, if it must be there, its empty value. */
+export function initialValue(schema: unknown, root: Schema, isRequired: boolean, depth = 0): unknown {
+  const variants = variantsOf(schema, root);
+  const variant = variants.find(({ type }) => type !== "null") ?? variants[0];
+  if (variant?.default !== undefined && variant.default !== null) return variant.default;
+  if (!variant || !isRequired) return undefined;
+  return markVariant(emptyValue(variant, root, depth), variants.indexOf(variant));
 }
 
 export function defaultArguments(schema: object = {}): Arguments {
   const value = initialValue(schema, schema, true);
-  return isRecord(value) ? value : {};
+  return isObject(value) ? value : {};
 }

@@ -1,16 +1,18 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { batch, computed, signal } from "@preact/signals";
-import { isRecord } from "../../../../rules/shape.ts";
 import { isVisibleTo, resourceUriOf } from "../../../../rules/tool-rules.ts";
 import type { CallPlan } from "../../../browser/hosted-call.ts";
 import type { Arguments } from "../../../record.ts";
 import type { Scenario } from "../../../scenario.ts";
 import { isReadOnly, runsByItself } from "../../../tools.ts";
+import { isFinished, isObject, readArguments, type Unfinished } from "../form/entry.ts";
 import { defaultArguments } from "../form/schema.ts";
 import { opened } from "./address.ts";
 import { addTurn, frontTurn } from "./conversation.ts";
-import { scenarioList } from "./scenarios.ts";
-import { findTool, tools } from "./server.ts";
+import { loadScenarios, scenarioList } from "./scenarios.ts";
+import { findTool, online, tools } from "./server.ts";
+
+export type Draft = Arguments | Unfinished;
 
 export interface Selection {
   name: string;
@@ -19,10 +21,18 @@ export interface Selection {
 }
 
 export const selection = signal<Selection | undefined>();
-/** The scenario that filled the form, until the form is edited. */
-export const openScenario = signal<Scenario | undefined>();
+/** The file of the scenario that fills the form, until the form is edited. */
+const openFile = signal<string | undefined>();
 export const playback = signal<CallPlan["playback"]>();
-const drafts = signal(new Map<string, Arguments>());
+const drafts = signal(new Map<string, Draft>());
+
+/** The open scenario, as its file was when last read. */
+export const openScenario = computed(() =>
+  scenarioList.value.scenarios.find(({ file, tool }) => file === openFile.value && tool === selection.value?.name),
+);
+
+/** The open scenario's file, if it has since been deleted, broken or given to another tool. */
+export const lostScenario = computed(() => (openScenario.value ? undefined : openFile.value));
 
 export const draftKey = computed(() => `${selection.value?.ofWidget ? "widget" : "server"} ${selection.value?.name}`);
 
@@ -41,7 +51,9 @@ const startingArguments = computed(() => {
   return (schema?.required?.length && scenariosOfTool.value[0]?.arguments) || defaultArguments(schema);
 });
 
-export const draft = computed(() => drafts.value.get(draftKey.value) ?? startingArguments.value);
+export const draft = computed(
+  (): Draft => openScenario.value?.arguments ?? drafts.value.get(draftKey.value) ?? startingArguments.value,
+);
 
 function isUntouched(): boolean {
   return JSON.stringify(draft.value) === JSON.stringify(startingArguments.value);
@@ -49,34 +61,53 @@ function isUntouched(): boolean {
 
 export function select(next: Selection): void {
   selection.value = next;
-  openScenario.value = undefined;
+  openFile.value = undefined;
 }
 
-export function edit(args: Arguments): void {
+export function edit(args: Draft): void {
   drafts.value = new Map(drafts.value).set(draftKey.value, args);
-  openScenario.value = undefined;
+  openFile.value = undefined;
 }
 
-export function run(): void {
+function call(): void {
   const tool = selectedTool.value;
-  if (!tool) return;
+  const args = draft.value;
+  if (!tool || !online.value || lostScenario.value || !isObject(args) || !isFinished(args)) return;
   const { result, file } = openScenario.value ?? {};
-  if (selection.value?.ofWidget) void frontTurn.value?.callAppTool(tool.name, draft.value);
-  else addTurn({ tool, arguments: draft.value, result, playback: playback.value }, result && file);
+  // Only a tool with a widget shows the playback control.
+  const shownPlayback = resourceUriOf(tool) ? playback.value : undefined;
+  if (selection.value?.ofWidget) void frontTurn.value?.callAppTool(tool.name, args);
+  else addTurn({ tool, arguments: args, result, playback: shownPlayback }, result && file);
+}
+
+/** Reads the open scenario's file again. Gives false if the user has moved on meanwhile. */
+async function rereadScenario(): Promise<boolean> {
+  const file = openFile.value;
+  await loadScenarios();
+  return openFile.value === file;
+}
+
+export async function run(): Promise<void> {
+  const wasFixed = openScenario.value?.result !== undefined;
+  if (openFile.value && !(await rereadScenario())) return;
+  // The user asked for a fixed result, and hasn't yet seen that the file now calls the tool.
+  if (wasFixed && !openScenario.value?.result) return;
+  call();
 }
 
 function fill(scenario: Scenario): void {
   batch(() => {
     select({ name: scenario.tool });
     edit(scenario.arguments);
-    openScenario.value = scenario;
+    openFile.value = scenario.file;
   });
 }
 
 /** Fills the form, and plays the scenario if that can change nothing on the server. */
-export function playScenario(scenario: Scenario): void {
+export async function playScenario(scenario: Scenario): Promise<void> {
   fill(scenario);
-  if (selectedTool.value && (scenario.result || isReadOnly(selectedTool.value))) run();
+  if (!(await rereadScenario())) return;
+  if (selectedTool.value && (openScenario.value?.result || isReadOnly(selectedTool.value))) call();
 }
 
 function bestFirstTool(): Tool | undefined {
@@ -85,13 +116,9 @@ function bestFirstTool(): Tool | undefined {
   return tools.value.toSorted((a, b) => appeal(b) - appeal(a))[0];
 }
 
-function linkedArguments(): Arguments | undefined {
-  try {
-    const args: unknown = JSON.parse(opened.get("args") ?? "");
-    return isRecord(args) ? args : undefined;
-  } catch {
-    return undefined;
-  }
+function linkedArguments(): Draft | undefined {
+  const text = opened.get("args");
+  return text ? readArguments(text) : undefined;
 }
 
 /**
@@ -110,11 +137,15 @@ export function showFirstSight(): void {
   if (scenario) fill(scenario);
   else if (args) edit(args);
   const isHarmless = selectedTool.value && runsByItself(selectedTool.value) && (scenario || isUntouched());
-  if (scenario?.result || isHarmless) run();
+  if (scenario?.result || isHarmless) call();
 }
 
 export function composerForAddress(): Record<string, string | undefined> {
+  // Until there are tools, the address still holds the one to select.
+  if (!selection.value)
+    return Object.fromEntries(["tool", "args", "scenario"].map((key) => [key, opened.get(key) ?? ""]));
   if (openScenario.value) return { scenario: openScenario.value.name };
-  if (selection.value?.ofWidget) return {};
-  return { tool: selection.value?.name, args: isUntouched() ? undefined : JSON.stringify(draft.value) };
+  if (selection.value.ofWidget) return {};
+  const isWorthKeeping = !isUntouched() && isFinished(draft.value);
+  return { tool: selection.value.name, args: isWorthKeeping ? JSON.stringify(draft.value) : undefined };
 }

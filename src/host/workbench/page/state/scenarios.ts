@@ -16,7 +16,9 @@ export async function loadScenarios(): Promise<void> {
 
 export async function saveScenario(scenario: Omit<Scenario, "file">): Promise<void> {
   const headers = { "content-type": "application/json" };
-  const response = await fetch(ADDRESS, { method: "POST", headers, body: JSON.stringify(scenario) });
+  const response = await fetch(ADDRESS, { method: "POST", headers, body: JSON.stringify(scenario) }).catch(() => {
+    throw new Error("Nothing was saved, as the connection to mcp-app is lost. Start it again, then press Save.");
+  });
   if (!response.ok) throw new Error(await response.text());
   await loadScenarios();
 }

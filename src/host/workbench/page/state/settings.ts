@@ -1,6 +1,6 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
-import { computed, signal } from "@preact/signals";
-import { PROFILES } from "../../../../rules/hosts/profiles.ts";
+import { batch, computed, signal } from "@preact/signals";
+import { PROFILES, type ProfileName } from "../../../../rules/hosts/profiles.ts";
 import { modelView } from "../../../model-view.ts";
 import { DEFAULT_SETTINGS, type HostSettings, settingMistake } from "../../../settings.ts";
 import { opened } from "./address.ts";
@@ -31,6 +31,16 @@ export const chosenDisplayMode = signal<McpUiDisplayMode | undefined>(
 
 export function change(values: Partial<HostSettings>): void {
   settings.value = { ...settings.value, ...values };
+}
+
+/** Leaves nothing of the last host in force: neither its own faults, nor a display mode that the new one lacks. */
+export function chooseHost(choice: ProfileName | "text"): void {
+  const profile = choice === "text" ? defaults.profile : choice;
+  batch(() => {
+    change({ profile });
+    textOnly.value = choice === "text";
+    chosenDisplayMode.value = PROFILES[profile].displayModes.find((mode) => mode === chosenDisplayMode.value);
+  });
 }
 
 /** The settings that differ from this browser's defaults. */

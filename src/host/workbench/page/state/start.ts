@@ -49,8 +49,7 @@ export function start(): void {
   });
   effect(() => {
     const shownPanel = isPanelOpen.value ? panel.value : undefined;
-    // Until there are tools, the address still holds the one to select.
-    if (selection.value) writeAddress({ ...composerForAddress(), ...settingsForAddress(), panel: shownPanel });
+    writeAddress({ ...composerForAddress(), ...settingsForAddress(), panel: shownPanel });
   });
   onChange(() => status.value?.revision, followServer);
   onChange(
