@@ -5,6 +5,7 @@ import {
   type Client,
   type ElicitRequest,
   type ElicitResult,
+  type GetPromptRequest,
   type Notification,
   ProtocolError,
   type ReadResourceRequest,
@@ -73,6 +74,10 @@ function send(client: Client, method: ServerMethod, params: Params, { signal, on
       return client.callTool(params as CallToolRequest["params"], { ...options, timeout: CALL_TIMEOUT_MS });
     case "tools/list":
       return client.listTools(params, options);
+    case "prompts/list":
+      return client.listPrompts(params, options);
+    case "prompts/get":
+      return client.getPrompt(params as GetPromptRequest["params"], options);
     case "resources/list":
       return client.listResources(params, options);
     case "resources/templates/list":

@@ -13,7 +13,10 @@ export const FAULTS = {
   "slow-calls": { label: "Delay the widget's calls", effect: "Each tool call waits two seconds, as for consent." },
   "split-sessions": { label: "Use two sessions", effect: "The widget's calls use a connection of their own." },
   "drop-context": { label: "Drop context updates", effect: "Updates are accepted, but the model never sees them." },
-  "cache-forever": { label: "Cache HTML and tools", effect: "The first widget HTML and tool list are kept." },
+  "cache-forever": {
+    label: "Cache HTML and tools",
+    effect: "The HTML and tool list last read are kept. Live reload stops.",
+  },
 } as const;
 
 export type Fault = keyof typeof FAULTS;

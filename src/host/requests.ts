@@ -7,6 +7,8 @@ export const SERVER_METHODS = [
   "resources/list",
   "resources/templates/list",
   "resources/read",
+  "prompts/list",
+  "prompts/get",
 ] as const;
 
 export type ServerMethod = (typeof SERVER_METHODS)[number];

@@ -150,3 +150,29 @@ test("the headless host finds the widget inside the dev shell, and records none 
   await expect.poll(() => view.settled().then(() => view.frame.textContent("#note"))).toBe("1–2 of 8");
   expect(view).toMatchObject({ calls: [], problems: [], phase: "connected" });
 });
+
+test("under live reload a phone has a coarse pointer, a cache keeps the old widget, and nothing runs with dev down", async () => {
+  const dev = await startPicker();
+  const { page, form, picker, turn } = await openPicker(dev);
+  await page.getByLabel("Device").selectOption("Phone");
+  const isCoarse = () =>
+    picker()
+      .locator("body")
+      .evaluate(() => matchMedia("(pointer: coarse)").matches);
+  await expect.poll(isCoarse).toBe(true);
+
+  const cached = await openWorkbench(dev.origin, "?faults=cache-forever");
+  const cachedPicker = () => cached.widget().frameLocator("iframe[data-mcp-app-widget]");
+  await shows(cachedPicker(), "1–5 of 8");
+  dev.edit(WIDGET, "PAGE_SIZE = 5", "PAGE_SIZE = 2");
+  await shows(picker(), "1–2 of 8");
+  await cached.run();
+  await cached.turn(1).waitFor();
+  await shows(cachedPicker(), "1–5 of 8");
+
+  await dev.stop();
+  await shows(form, "Nothing can run until the connection is back.");
+  await turn().getByRole("button", { name: "Save scenario" }).click();
+  await page.getByRole("button", { name: "Save", exact: true }).click();
+  await shows(page, "Nothing was saved");
+});

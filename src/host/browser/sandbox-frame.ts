@@ -3,7 +3,7 @@ import { buildAllowAttribute } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { CSP_KEYS } from "../../rules/csp.ts";
 import { PROFILES } from "../../rules/hosts/profiles.ts";
 import { sandboxFlags } from "../../rules/hosts/sandbox.ts";
-import type { HostSettings } from "../settings.ts";
+import { DEVICES, type HostSettings } from "../settings.ts";
 import type { WidgetPort } from "./widget-transport.ts";
 
 export interface Grants {
@@ -15,10 +15,11 @@ export interface Grants {
 export function createSandboxFrame(
   origin: string,
   title: string,
-  { theme, profile }: HostSettings,
+  { theme, profile, device }: HostSettings,
   grants: Grants,
 ): HTMLIFrameElement {
   const query = new URLSearchParams({ parent: location.origin, theme, profile, ...(grants.csp && { csp: "" }) });
+  if (DEVICES[device].touch) query.set("touch", "");
   for (const key of CSP_KEYS) for (const source of grants.csp?.[key] ?? []) query.append(key, source);
   const frame = document.createElement("iframe");
   frame.title = title;

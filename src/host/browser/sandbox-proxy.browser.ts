@@ -13,6 +13,11 @@ function matchTheme(theme: unknown): void {
   if (typeof theme === "string") document.documentElement.style.colorScheme = theme;
 }
 
+/** The probe in the widget's frame follows this mark. */
+function matchDevice(device: { touch?: boolean } | undefined): void {
+  if (device) document.documentElement.toggleAttribute("data-touch", device.touch === true);
+}
+
 function show({ html, sandbox, openai }: { html: string; sandbox: string; openai?: object }): void {
   view = document.createElement("iframe");
   view.title = "Widget";
@@ -30,8 +35,9 @@ function show({ html, sandbox, openai }: { html: string; sandbox: string; openai
 addEventListener("message", ({ source, origin: sender, data }) => {
   const isReserved = String(data?.method).startsWith(RESERVED);
   if (source === parent && sender === hostOrigin) {
-    matchTheme(data?.result?.hostContext?.theme);
-    if (data?.method === "ui/notifications/host-context-changed") matchTheme(data.params.theme);
+    const context = data?.method === "ui/notifications/host-context-changed" ? data.params : data?.result?.hostContext;
+    matchTheme(context?.theme);
+    matchDevice(context?.deviceCapabilities);
     if (!isReserved) view?.contentWindow?.postMessage(data, origin);
     else if (!view && data.method === `${RESERVED}resource-ready`) show(data.params);
   } else if (view && source === view.contentWindow && sender === origin && !isReserved) {
@@ -40,4 +46,5 @@ addEventListener("message", ({ source, origin: sender, data }) => {
 });
 
 matchTheme(query.get("theme"));
+matchDevice({ touch: query.has("touch") });
 parent.postMessage({ jsonrpc: "2.0", method: `${RESERVED}proxy-ready`, params: {} }, hostOrigin);

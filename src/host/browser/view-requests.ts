@@ -1,6 +1,7 @@
-import { ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import { ProtocolError, ProtocolErrorCode, type ReadResourceResult } from "@modelcontextprotocol/client";
 import type { AppBridge } from "@modelcontextprotocol/ext-apps/app-bridge";
 import type { Mistake } from "../../rules/finding.ts";
+import { type PollReply, pollIn } from "../../rules/live-protocol.ts";
 import { isVisibleTo } from "../../rules/tool-rules.ts";
 import { diagnose } from "../../rules/view-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
@@ -17,6 +18,7 @@ interface Checks {
 }
 
 const LINK_PROTOCOLS = ["http:", "https:", "mailto:", "tel:"];
+const CACHED_PAUSE_MS = 15_000;
 const USER_REJECTED = -32000;
 
 export function isOpenableLink(url: string): boolean {
@@ -29,6 +31,14 @@ function downloadName(item: CallLists["downloads"][number]["item"]): string {
   const decoded = new URLSearchParams(`=${path.replace(/[&+]/g, encodeURIComponent)}`).get("") ?? "";
   const name = decoded.split(/[\\/]/).at(-1) ?? "";
   return name.replace(/[\p{C}<>:"|?*]/gu, "_").replace(/^[. ]+/, "") || "download";
+}
+
+/** Live reload would get around a cache, so under that fault its polls hear of no change. */
+function answerAsUnchanged(uri: string): ReadResourceResult | undefined {
+  const poll = pollIn({ method: "resources/read", params: { uri } })?.poll;
+  if (!poll?.cursor || poll.reports) return undefined;
+  const reply: PollReply = { cursor: poll.cursor, pauseMs: CACHED_PAUSE_MS };
+  return { contents: [{ uri, text: JSON.stringify(reply) }] };
 }
 
 /** Answers what a widget asks of the server. AppBridge's own forwarding ignores visibility and drops progress. */
@@ -77,7 +87,9 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
       throw error;
     }
   };
-  bridge.onreadresource = ({ uri }, { mcpReq }) => {
+  bridge.onreadresource = async ({ uri }, { mcpReq }) => {
+    const unchanged = hasFault(host, "cache-forever") && answerAsUnchanged(uri);
+    if (unchanged) return unchanged;
     if (!isLiveRequest("resources/read", { uri })) gate("resources/read");
     return host.server.request("resources/read", { uri }, via(mcpReq.signal));
   };

@@ -45,6 +45,7 @@ function write(page: string, bearings: Bearings | undefined): void {
   if (bearings) followBearings(bearings);
   adoptHostGlobals(page);
   watchPage((report) => send({ type: "report", report }));
+  frameElement?.ownerDocument.defaultView?.__mcpAppEmulateTouch?.(window);
   trackPageState();
   trackTouches();
   onSpareWheel((init) => send({ type: "wheel", init }));

@@ -13,7 +13,10 @@ import { Toolbar } from "./toolbar.tsx";
 export function App(): VNode {
   const centre = useRef<HTMLElement>(null);
   // In a narrow window, Run lies a screen below the conversation.
-  useEffect(() => centre.current?.scrollIntoView({ block: "nearest" }), [turns.value.length]);
+  const turnCount = turns.value.length;
+  useEffect(() => {
+    if (turnCount > 0) centre.current?.scrollIntoView({ block: "nearest" });
+  }, [turnCount]);
   return (
     <div class="workbench">
       <header class="top">
@@ -21,9 +24,8 @@ export function App(): VNode {
         <Toolbar />
       </header>
       <Sidebar />
-      <main class="centre">
-        <AccountBar />
       <main class="centre" ref={centre}>
+        <AccountBar />
         <ServerBanner />
         <Stage />
       </main>

@@ -2,6 +2,7 @@ import type { Tool } from "@modelcontextprotocol/client";
 import type { VNode } from "preact";
 import { isVisibleTo, resourceUriOf } from "../../../rules/tool-rules.ts";
 import { isReadOnly } from "../../tools.ts";
+import { CatalogSection } from "./catalog/catalog.tsx";
 import { Composer } from "./composer.tsx";
 import { onSingleClick } from "./controls.tsx";
 import { draftKey, openScenario, playScenario, select, selectedTool, selection } from "./state/composer.ts";
@@ -85,6 +86,7 @@ export function Sidebar(): VNode {
       {appTools.length > 0 && <ToolList title="The widget's tools" list={appTools} ofWidget />}
       {selectedTool.value && <Composer key={draftKey.value} tool={selectedTool.value} />}
       {status.value?.hasScenarios && <Scenarios />}
+      {status.value?.server && <CatalogSection />}
     </aside>
   );
 }

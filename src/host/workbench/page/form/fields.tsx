@@ -149,7 +149,7 @@ function Field(props: FieldProps): VNode {
   const { variant, menu, description, onChange } = useVariant(props, label);
   useLayoutEffect(() => {
     if (isNew) document.getElementById(id)?.focus();
-  }, []);
+  }, [isNew, id]);
 
   const error = props.errors.get(props.place);
   const isGroup = (variant.type === "object" || variant.type === "array") && !valuesOf(variant);

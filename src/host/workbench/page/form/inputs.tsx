@@ -90,7 +90,9 @@ export function NewKey({ label, taken, onAdd }: { label: string; taken: string[]
   const [key, setKey] = useState<string>();
   const input = useRef<HTMLInputElement>(null);
   const isAsking = key !== undefined;
-  useLayoutEffect(() => input.current?.focus(), [isAsking]);
+  useLayoutEffect(() => {
+    if (isAsking) input.current?.focus();
+  }, [isAsking]);
   if (!isAsking) {
     return (
       <button type="button" class="link" onClick={() => setKey("")}>

@@ -1,0 +1,233 @@
+// What is entered, chosen or saved is what takes effect.
+import { once } from "node:events";
+import { rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, fromJsonSchema, ResourceTemplate } from "@modelcontextprotocol/server";
+import fc from "fast-check";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { z } from "zod";
+import { read, Unfinished } from "../../src/host/workbench/page/form/entry.ts";
+import { createFixtureServer, text, widget } from "../host/fixture.js";
+import { argumentCase, enter } from "./schema-cases.js";
+import { accessibilityViolations, inWidget, openWorkbench, shows, startInspect } from "./support.js";
+
+const SEED = 15;
+const cases = fc.sample(argumentCase, { seed: SEED, numRuns: 40 });
+const received = [];
+const record = (args) => received.push(args) && text(`Call ${received.length}`);
+
+/** The tool gets its arguments as they came, with nothing refused or stripped. */
+const acceptAll = { getValidator: () => (data) => ({ valid: true, data }) };
+const takes = (schema) => ({ inputSchema: fromJsonSchema({ type: "object", ...schema }, acceptAll), run: record });
+
+const payment = z.object({
+  method: z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("card"), digits: z.string() }),
+    z.object({ kind: z.literal("bank"), iban: z.string().min(5) }),
+  ]),
+  note: z.string().nullable().describe("Shown on the receipt."),
+  version: z.union([z.string(), z.number()]).optional(),
+  serial: z.number().int().optional(),
+  tags: z.record(z.string(), z.string()).optional(),
+});
+const either = ["email", "phone"].map((key) => ({ properties: { [key]: { type: "string" } }, required: [key] }));
+const STYLE = `<style>#out { order: 1; @media (hover: none) and (pointer: coarse) { order: 2 } }</style>`;
+
+const tools = {
+  pay: takes(z.toJSONSchema(payment, { io: "input" })),
+  contact: takes({ oneOf: either }),
+  "_py.tool": takes({}),
+  shown: {
+    html: widget({
+      body: STYLE,
+      before: `const coarse = matchMedia("(pointer: coarse)"); window.heard = [coarse.matches];
+        coarse.onchange = ({ matches }) => heard.push(matches);`,
+    }),
+    annotations: { readOnlyHint: true },
+  },
+};
+const caseTools = Object.fromEntries(cases.map(({ schema }, index) => [`case${index}`, takes(schema)]));
+
+function createCatalogServer() {
+  const server = createFixtureServer(served);
+  const message = (role, words) => ({ role, content: { type: "text", text: words } });
+  server.registerPrompt("review", { argsSchema: z.object({ topic: z.string() }) }, ({ topic }) => ({
+    messages: [message("user", `Review <b>${topic}</b>`), message("assistant", "Gladly")],
+  }));
+  server.registerResource("readme", "docs://readme", {}, (uri) => ({ contents: [{ uri: uri.href, text: "Read me" }] }));
+  server.registerResource("person", new ResourceTemplate("people://all/{name}", { list: undefined }), {}, (uri) => {
+    if (uri.href.endsWith("nobody")) throw new Error("No such person");
+    return { contents: [{ uri: uri.href, text: "A person" }] };
+  });
+  return server;
+}
+
+let served;
+let inspect;
+const http = createServer(toNodeHandler(createMcpHandler(createCatalogServer)));
+beforeAll(async () => {
+  served = tools;
+  await once(http.listen(0, "127.0.0.1"), "listening");
+  inspect = await startInspect([`http://127.0.0.1:${http.address().port}/mcp`]);
+});
+afterAll(() => http.close().closeAllConnections());
+beforeEach(() => {
+  served = tools;
+  received.length = 0;
+});
+
+const open = (query, options) => openWorkbench(inspect.origin, query, options);
+const press = (scope, name) => scope.getByRole("button", { name, exact: true }).click();
+const field = (scope, label) => scope.getByLabel(label, { exact: true });
+const expectCalls = (...calls) => expect.poll(() => received).toEqual(calls);
+
+test("for random schemas, the server gets exactly what was entered in the form", async () => {
+  served = caseTools;
+  const { page, form } = await open();
+  for (const [index, { schema, value, entry }] of cases.entries()) {
+    await page.locator(`.picks .mono:text-is("case${index}")`).dispatchEvent("click");
+    await form.evaluate(enter, entry);
+    await form.evaluate((element) => element.requestSubmit());
+    const about = `Case ${index}: ${JSON.stringify(schema)}`;
+    expect(await form.locator("[role=alert]").textContent(), about).toBe("");
+    await expect.poll(() => received.length, { message: about }).toBe(index + 1);
+    expect(JSON.parse(JSON.stringify(received[index])), about).toEqual(value);
+  }
+});
+
+test("an integer is either sent with its own digits or refused", () => {
+  const check = (integer) => {
+    const value = read(String(integer), "number");
+    expect(value instanceof Unfinished).toBe(String(Number(integer)) !== String(integer));
+    expect(read(`["1e999", ${integer}]`, "json") instanceof Unfinished).toBe(value instanceof Unfinished);
+  };
+  fc.assert(fc.property(fc.bigInt({ min: -(2n ** 56n), max: 2n ** 56n }), check), { seed: SEED });
+});
+
+test("a union shows one variant with its own errors, and a number that would be rounded is not sent", async () => {
+  const { form, run, page } = await open("?tool=pay");
+  await field(form, "Type of method").selectOption("kind: bank");
+  await field(form, "iban").fill("DE");
+  await run();
+  expect(await form.getByRole("alert").locator("p").allTextContents()).toEqual([
+    "note: Required.",
+    "method.iban: String is too short (2 < 5).",
+  ]);
+  await field(form, "iban").fill("DE123");
+  await field(form, "Type of note").selectOption("null");
+  await field(form, "version").fill("1.10");
+  await field(form, "serial").fill("9007199254740993");
+  await run();
+  await shows(form.getByRole("alert"), "turns it into 9007199254740992");
+  expect(await form.getByRole("button", { name: "Run anyway" }).count()).toBe(0);
+  expect(await accessibilityViolations(page)).toEqual([]);
+  await field(form, "serial").clear();
+  await form.getByRole("button", { name: "Run", exact: true }).dblclick();
+  await field(form, "Type of note").selectOption("text");
+  await press(form, "Send empty");
+  await run();
+  const sent = { method: { kind: "bank", iban: "DE123" }, version: "1.10" };
+  await expectCalls({ ...sent, note: null }, { ...sent, note: "" });
+});
+
+test("a root oneOf has fields; unknown keys are shown; bad JSON sends nothing", async () => {
+  const { form, run } = await open(`?tool=contact&args={"email":"a@example.com","extra":null}`);
+  expect(await field(form, "extra").inputValue()).toBe("null");
+  await shows(form, "The schema doesn't have this key.");
+  await field(form, "Type of arguments").selectOption("with phone");
+  await run();
+  expect(await form.getByRole("alert").textContent()).toBe("phone: Required.");
+  await field(form, "JSON").check();
+  await field(form, "Arguments as JSON").fill('{"phone": ');
+  expect(await field(form, "Form").isDisabled()).toBe(true);
+  await run();
+  await field(form, "Arguments as JSON").fill('{"phone": "1"}');
+  await run();
+  await expectCalls({ phone: "1" });
+});
+
+test("a hidden playback doesn't apply, the proposed name is accepted, and a scenario follows its file", async () => {
+  const { page, form, run, pick, turn } = await open("?tool=shown");
+  await form.getByLabel("Input arrives").selectOption("cancel");
+  await pick("_py.tool");
+  await run();
+  await shows(turn(), "Call 1");
+  await press(turn(), "Save scenario");
+  await page.getByLabel("Keep this result").check();
+  await press(page.getByRole("dialog"), "Save");
+  await pick("py-tool");
+  await shows(turn(), "Fixed result");
+  const file = join(inspect.cwd, "scenarios/py-tool.json");
+  writeFileSync(file, JSON.stringify({ version: 1, tool: "_py.tool", result: text("Edited") }));
+  await run();
+  await shows(turn(), "Edited");
+  rmSync(file);
+  await run();
+  await shows(form, "scenarios/py-tool.json can't be played any more");
+  expect(received).toHaveLength(1);
+});
+
+test("a wrong locale or zone is explained and undone, a host leaves nothing behind, and a phone has no hover", async () => {
+  const { page, widget } = await open("?tool=shown&locale=fr-FR&timeZone=Asia/Tokyo&profile=claude");
+  await inWidget(widget(), () => {});
+  for (const [label, typed] of [
+    ["Locale", "de_DE"],
+    ["Locale", "german"],
+    ["Time zone", "UTC+2"],
+  ]) {
+    await field(page, label).clear();
+    await field(page, label).pressSequentially(typed);
+    await shows(page, `"${typed}" is not a`);
+  }
+  await page.getByLabel("Device").selectOption("Phone");
+  const look = () => inWidget(widget(), () => [getComputedStyle(out).order, heard]);
+  await expect.poll(look).toEqual(["2", [false, true]]);
+  expect(await inWidget(widget(), () => app.getHostContext())).toMatchObject({
+    locale: "fr-FR",
+    timeZone: "Asia/Tokyo",
+  });
+  await page.getByLabel("Device").selectOption("Desktop");
+  await expect.poll(look).toEqual(["1", [false, true, false]]);
+  await page.getByLabel("Host").selectOption("Text only");
+  await shows(page.getByRole("button", { name: "Faults" }), "None");
+  await expect.poll(() => page.url()).not.toContain("claude");
+});
+
+test("prompts, resources and templates are listed and run", async () => {
+  const { page, pick } = await open("?tool=pay");
+  const dialog = page.getByRole("dialog");
+  await page.getByText("Prompts and resources").click();
+  await pick("review");
+  await press(dialog, "Get");
+  await shows(dialog, "Required.");
+  await field(dialog, "topic").fill("1.10");
+  await press(dialog, "Get");
+  await shows(dialog, "Review <b>1.10</b>");
+  expect(await accessibilityViolations(page)).toEqual([]);
+  await press(dialog, "Close");
+  await pick("readme");
+  await shows(dialog, "Read me");
+  await press(dialog, "Close");
+  await pick("person");
+  await field(dialog, "name").fill("nobody");
+  await press(dialog, "Read");
+  await shows(dialog, "No such person");
+  await field(dialog, "name").fill("Zoë/1");
+  await press(dialog, "Read");
+  await shows(dialog, "people://all/Zo%C3%AB%2F1");
+});
+
+test("at 390 px nothing sticks out, and a call's turn comes into view", async () => {
+  const { page, run, turn, widget, panel } = await open("?tool=shown", { viewport: { width: 390, height: 844 } });
+  await shows(widget(), "shown ran");
+  expect((await turn().locator("iframe").boundingBox()).width).toBeGreaterThan(350);
+  await press(page, "Settings");
+  await page.getByLabel("Dark").check();
+  await panel("Log");
+  await run();
+  await expect.poll(async () => (await turn(1).boundingBox()).y).toBeGreaterThanOrEqual(0);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  expect(await accessibilityViolations(page)).toEqual([]);
+});
