@@ -126,7 +126,8 @@ test("a union shows one variant with its own errors, and a number that would be 
   await field(form, "serial").clear();
   await form.getByRole("button", { name: "Run", exact: true }).dblclick();
   await field(form, "Type of note").selectOption("text");
-  await press(form, "Send empty");
+  await field(form, "note").focus();
+  await form.getByRole("button", { name: "Send empty" }).first().click();
   await run();
   const sent = { method: { kind: "bank", iban: "DE123" }, version: "1.10" };
   await expectCalls({ ...sent, note: null }, { ...sent, note: "" });

@@ -140,7 +140,7 @@ export async function enter(form, rootEntry) {
   async function fill(field, entry) {
     const own = (selector) => field.querySelector(`:scope > ${selector}`);
     if ("variant" in entry) await set(own(".corner select"), entry.variant);
-    if ("empty" in entry) await click(button(own(".corner"), "Send empty"));
+    if ("empty" in entry) await click(button(field, "Send empty"));
     else if ("text" in entry) await set(own("textarea"), entry.text);
     else if ("option" in entry) await set(own("select"), entry.option);
     else await fillGroup(own("fieldset > .nested"), entry);

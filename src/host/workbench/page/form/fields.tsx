@@ -151,6 +151,11 @@ function Field(props: FieldProps): VNode {
     if (isNew) document.getElementById(id)?.focus();
   }, [isNew, id]);
 
+  function sendEmpty(): void {
+    onChange("");
+    document.getElementById(id)?.focus();
+  }
+
   const error = props.errors.get(props.place);
   const isGroup = (variant.type === "object" || variant.type === "array") && !valuesOf(variant);
   const isText = variant.type === "string" && !valuesOf(variant);
@@ -159,11 +164,6 @@ function Field(props: FieldProps): VNode {
   const aria = { id, "aria-describedby": `${id}-notes`, "aria-invalid": Boolean(error), "aria-required": isRequired };
   const corner = (
     <div class="corner">
-      {isText && (value === undefined || value === BLANK) && (
-        <button type="button" class="link on-demand" onClick={() => onChange("")}>
-          Send empty
-        </button>
-      )}
       {menu}
       {onRemove && (
         <button type="button" class="link" aria-label={`Remove ${label}`} onClick={onRemove}>
@@ -194,6 +194,11 @@ function Field(props: FieldProps): VNode {
         </fieldset>
       ) : (
         <Control variant={variant} value={value} onChange={onChange} aria={aria} />
+      )}
+      {isText && (value === undefined || value === BLANK) && (
+        <button type="button" class="link on-demand" onClick={sendEmpty}>
+          Send empty
+        </button>
       )}
       {!isGroup && notes}
     </div>
