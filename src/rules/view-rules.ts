@@ -47,6 +47,11 @@ export const diagnose = {
     fix: "Register an HTML resource under exactly the ui:// URI that the tool's _meta.ui.resourceUri names.",
     mentions: [uri],
   }),
+  readWhileOffline: (uri: string) => ({
+    rule: "unreadable-resource",
+    cause: `The widget ${uri} can't be read, as the connection to mcp-app is lost.`,
+    fix: "Start mcp-app again, then press Remount.",
+  }),
   wrongMimeType: (mimeType: string | undefined) => ({
     rule: "mime-type",
     cause: `The widget is served as ${mimeType ?? "no MIME type"}, so hosts show only the tool's text.`,

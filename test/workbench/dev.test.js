@@ -172,6 +172,8 @@ test("under live reload a phone has a coarse pointer, a cache keeps the old widg
 
   await dev.stop();
   await shows(form, "Nothing can run until the connection is back.");
+  await turn().getByRole("button", { name: "Remount" }).click();
+  await shows(turn(), "Start mcp-app again, then press Remount.");
   await turn().getByRole("button", { name: "Save scenario" }).click();
   await page.getByRole("button", { name: "Save", exact: true }).click();
   await shows(page, "Nothing was saved");

@@ -6,7 +6,7 @@ import { isLiveRequest } from "../tools.ts";
 import { type Reply, type TrafficListener, trace } from "./traffic.ts";
 
 const RETRY_MS = 500;
-const LOST = "The connection to mcp-app was lost.";
+export const LOST = "The connection to mcp-app was lost.";
 
 interface Pending {
   message: PageMessage & { type: "request" };

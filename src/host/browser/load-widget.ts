@@ -3,6 +3,7 @@ import { diagnose } from "../../rules/view-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { readWidget, type WidgetResource } from "../widget-resource.ts";
 import { type Environment, hasFault, reportProblem } from "./environment.ts";
+import { LOST } from "./link.ts";
 
 /** What the "cache-forever" fault keeps. */
 const lastRead = new Map<string, WidgetResource>();
@@ -16,7 +17,12 @@ export async function loadWidget(host: Environment, uri: string): Promise<Widget
     if (resource.mimeType === APP_MIME_TYPE) return resource;
     reportProblem(host, subject, diagnose.wrongMimeType(resource.mimeType));
   } catch (error) {
-    reportProblem(host, subject, diagnose.unreadableResource(uri, messageOf(error)));
+    const reason = messageOf(error);
+    reportProblem(
+      host,
+      subject,
+      reason === LOST ? diagnose.readWhileOffline(uri) : diagnose.unreadableResource(uri, reason),
+    );
   }
   return undefined;
 }
