@@ -4,6 +4,7 @@ import { Connection, type Target } from "../host/connection.ts";
 import { serveLocally } from "../host/http.ts";
 import { targetLabel } from "../host/open-client.ts";
 import { Account } from "../host/sign-in/account.ts";
+import { hasTerminal } from "../host/sign-in/terminal.ts";
 import { createWorkbench } from "../host/workbench/index.ts";
 import { UserError } from "../support/user-error.ts";
 
@@ -44,8 +45,8 @@ export async function inspect(words: string[], isCommand: boolean, options: Insp
   const onStderr = (text: string): unknown => process.stderr.write(text);
   const connection = new Connection({ ...target, ...(account && { fetch: account.fetch }) }, { onStderr });
   const client = await connection.client().catch(async (error) => {
-    // The page is where the user signs in.
-    if (!(await account?.state())?.oauth?.isRefused) throw error;
+    // The page is where the user signs in, if there is a user.
+    if (!hasTerminal() || !(await account?.state())?.oauth?.isRefused) throw error;
   });
   const name = client?.getServerVersion()?.name ?? targetLabel(target);
   const workbench = await createWorkbench({

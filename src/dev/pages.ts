@@ -67,6 +67,12 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
     log: (subject, text, level) => terminal.log(subject, text, level),
   };
 
+  /** Whoever can use the pages then has that person's access. */
+  function actsAsSomeone(): boolean {
+    const mayHaveAuth = session.supervisor.tenure?.copy.app?.hasAuth !== false;
+    return account.testUser !== undefined || (mayHaveAuth && account.hasStoredLogin);
+  }
+
   function openWorkbench(): Promise<Workbench> {
     return createWorkbench({
       target,
@@ -97,7 +103,7 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
   const app = express()
     .disable("x-powered-by")
     .disable("etag")
-    .use((req, res, next) => (account.testUser ? onlyFromThisMachine(req, res, next) : next()))
+    .use((req, res, next) => (actsAsSomeone() ? onlyFromThisMachine(req, res, next) : next()))
     .use("/widget-preview", preview.router)
     .use(async (req, res, next) => {
       workbench ??= openWorkbench().catch((error) => {

@@ -7,7 +7,7 @@ import { buildAlone } from "../support/apps.js";
 import { newPage } from "../support/browser.js";
 import { mcpApp, mcpAppBin, start, startBuilt, startDev } from "../support/process.js";
 import { scratchFolder } from "../support/project.js";
-import { accessibilityViolations, openWorkbench, shows, startInspect } from "../workbench/support.js";
+import { accessibilityViolations, openWorkbench, shows } from "../workbench/support.js";
 import { notesProject } from "./notes-app.js";
 import { consent, OWN_CLIENT, startOidcIssuer } from "./oidc-issuer.js";
 
@@ -60,6 +60,7 @@ describe("commands", () => {
     const { code, stdout, stderr } = await call("whoami");
     expect([code, stdout]).toEqual([2, ""]);
     expect(stderr).toMatch(/Cannot connect to .*401.*Give a valid token: --header/);
+    expect((await mcpApp(["inspect", server.url, "--port", "0"], { cwd })).code).toBe(2);
     const inCi = atTerminal(["check", server.url, "--json"], { CI: "true" });
     expect(await inCi.exited).toBe(2);
     expect(inCi.output).toContain('"ok": false');
@@ -156,10 +157,16 @@ describe("commands", () => {
   });
 });
 
+async function inspectAtTerminal() {
+  const started = atTerminal(["inspect", server.url, "--no-open", "--port", "0"]);
+  const [, origin] = await started.waitFor(/Workbench +(http:\/\/[\d.]+:\d+)\//);
+  return Object.assign(started, { origin });
+}
+
 test.each([
-  ["inspect", () => startInspect([server.url])],
+  ["inspect", inspectAtTerminal],
   ["dev", () => startDev(project.root, [], { ISSUER: issuer.url })],
-])("the workbench of %s signs in, asks for a scope and signs out", async (_way, open) => {
+])("the workbench of %s signs in, asks for a scope and signs out", async (way, open) => {
   const files = freshHome();
   issuer.issuesExpired = true;
   const started = await open();
@@ -187,6 +194,8 @@ test.each([
   expect(await accessibilityViolations(page)).toEqual([]);
   await signIn("Sign in", "ada");
   await shows(bar, "Signed in as ada");
+  const forwarded = await send(started.origin, undefined, { "x-forwarded-for": "192.0.2.1" });
+  expect(forwarded.status).toBe(way === "dev" ? 403 : 200);
   await pick("whoami");
   await run();
   await shows(turn(), "You are ada");

@@ -6,7 +6,10 @@ import type { Account } from "./account.ts";
 /** Stricter than the guard in front, which admits the names and pages of --host and --allow-host. */
 export const onlyFromThisMachine: RequestHandler = (req, res, next) => {
   if (isDirectlyLocal(req)) return next();
-  res.status(403).type("text").send("Sign-in and test users work only on this machine, at 127.0.0.1 or localhost.");
+  res
+    .status(403)
+    .type("text")
+    .send("With a sign-in or a test user, this works only on its own machine, at 127.0.0.1 or localhost.");
 };
 
 export function accountRoutes(account: Account): Router {
