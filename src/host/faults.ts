@@ -1,5 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { HOST_LIMITS } from "../rules/constants.ts";
+import type { Feature, Support } from "../rules/hosts/features.ts";
 import { resultSize } from "../rules/result-rules.ts";
 
 /** Things that real hosts were reported to do, as of September 2026. */
@@ -13,6 +14,10 @@ export const FAULTS = {
   "slow-calls": { label: "Delay the widget's calls", effect: "Each tool call waits two seconds, as for consent." },
   "split-sessions": { label: "Use two sessions", effect: "The widget's calls use a connection of their own." },
   "drop-context": { label: "Drop context updates", effect: "Updates are accepted, but the model never sees them." },
+  "no-messages": { label: "Take no messages", effect: "Messages and context updates are refused, as in Cursor." },
+  "draft-messages": { label: "Only draft messages", effect: "A message waits in the input box, as in VS Code." },
+  "no-downloads": { label: "Offer no downloads", effect: "downloadFile is refused, as in ChatGPT." },
+  "no-view-state": { label: "Keep no view state", effect: "A remounted widget starts afresh, as in VS Code." },
   "cache-forever": {
     label: "Cache HTML and tools",
     effect: "The HTML and tool list last read are kept. Live reload stops.",
@@ -20,6 +25,14 @@ export const FAULTS = {
 } as const;
 
 export type Fault = keyof typeof FAULTS;
+
+/** The faults that change what a host offers. Where two disagree, the later one holds. */
+export const FAULT_SUPPORT: Partial<Record<Fault, Partial<Record<Feature, Support>>>> = {
+  "draft-messages": { messages: "unannounced" },
+  "no-messages": { messages: "no", modelContext: "no" },
+  "no-downloads": { downloads: "no" },
+  "no-view-state": { viewState: "no" },
+};
 
 export const SLOW_CALL_MS = 2000;
 

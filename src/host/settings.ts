@@ -1,5 +1,5 @@
-import { offers, PROFILE_NAMES, PROFILES, type ProfileName } from "../rules/hosts/profiles.ts";
-import { FAULTS, type Fault } from "./faults.ts";
+import { type HostProfile, offers, PROFILE_NAMES, PROFILES, type ProfileName } from "../rules/hosts/profiles.ts";
+import { FAULT_SUPPORT, FAULTS, type Fault } from "./faults.ts";
 
 const insets = (top: number, bottom: number) => ({ top, right: 0, bottom, left: 0 });
 
@@ -38,6 +38,13 @@ export function profileFaults(profile: ProfileName): Fault[] {
 
 export function activeFaults({ profile, faults }: Pick<HostSettings, "profile" | "faults">): Fault[] {
   return [...new Set([...profileFaults(profile), ...faults])];
+}
+
+/** The profile, less what the chosen faults take away. */
+export function activeProfile({ profile, faults }: Pick<HostSettings, "profile" | "faults">): HostProfile {
+  const changes = Object.entries(FAULT_SUPPORT).filter(([fault]) => faults.includes(fault as Fault));
+  const { support, ...rest } = PROFILES[profile];
+  return { ...rest, support: Object.assign({}, support, ...changes.map(([, change]) => change)) };
 }
 
 const CHOICES: Record<Exclude<keyof HostSettings, "locale" | "timeZone">, string[]> = {

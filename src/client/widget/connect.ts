@@ -1,26 +1,29 @@
 import { App } from "@modelcontextprotocol/ext-apps";
-import { type Actions, createActions } from "./actions.ts";
 import { followCall } from "./follow-call.ts";
 import { submitForms } from "./forms.ts";
 import { applyHostStyle } from "./host-style.ts";
 import { routeLinks } from "./links.ts";
 import { watchForNewerCopy } from "./newer-copy.ts";
-import { createStore, type Unsubscribe, type WidgetState } from "./state.ts";
+import type { Unsubscribe } from "./observable.ts";
+import { createRequests, type Requests } from "./requests.ts";
+import { createStore, type WidgetState } from "./state.ts";
 import type { AnyTool, ToolInput, ToolOutput } from "./tool-types.ts";
 import { keepViewState } from "./view-state.ts";
 
-export interface WidgetOptions {
+export interface WidgetOptions<Tool extends AnyTool = AnyTool> {
   /** An `App` of your own, not yet connected: to declare display modes, or to register tools on. */
   app?: App;
   /** Of the open widgets that give the same name here, all but the newest are `superseded`. */
   exclusive?: string;
+  /** Narrows `exclusive` to the copies for which this gives the same JSON value, such as an order's number. */
+  about?(data: ToolOutput<Tool>, input: ToolInput<Tool> | undefined): unknown;
   /** Milliseconds without news of the call before `loading` turns to `empty`. Default: 15,000. */
   timeout?: number;
 }
 
 /** `Tool` opens the widget. `Helpers` is the union of the other tools that it calls. */
 export interface Widget<Tool extends AnyTool = AnyTool, Helpers extends AnyTool = never>
-  extends Actions<Tool | Helpers> {
+  extends Requests<Tool | Helpers> {
   /** The official `App`, for all that this layer doesn't cover. */
   readonly app: App;
   /** Settles with the handshake. Await it before using `app`. */
@@ -42,7 +45,7 @@ function createWidget(options: WidgetOptions): Widget {
   const { app = new App({ name: document.title || "widget", version: "1.0.0" }), timeout = 15_000 } = options;
   const store = createStore();
   followCall(app, store, timeout);
-  if (options.exclusive) watchForNewerCopy(store, options.exclusive);
+  if (options.exclusive) watchForNewerCopy(store, options.exclusive, options.about);
   store.watch("host", applyHostStyle);
   app.addEventListener("hostcontextchanged", () => store.update({ host: app.getHostContext() ?? {} }));
 
@@ -62,12 +65,12 @@ function createWidget(options: WidgetOptions): Widget {
     store.update({ status: "error", data: undefined, message: `Could not connect to the host: ${error.message}` });
   });
   const viewState = keepViewState(app, store, connected);
-  const actions = createActions(app, store, connected);
-  routeLinks(actions.openLink);
+  const requests = createRequests(app, store, connected);
+  routeLinks(requests.openLink);
   submitForms();
 
   return {
-    ...actions,
+    ...requests,
     app,
     connected,
     get state() {
@@ -97,9 +100,9 @@ const WIDGET = Symbol.for("create-mcp-app.widget");
  * widget.onData(({ contacts }) => draw(contacts));
  */
 export function connectWidget<Tool extends AnyTool = AnyTool, Helpers extends AnyTool = never>(
-  options: WidgetOptions = {},
+  options: WidgetOptions<Tool> = {},
 ): Widget<Tool, Helpers> {
   const page = globalThis as { [WIDGET]?: unknown };
-  page[WIDGET] ??= createWidget(options);
+  page[WIDGET] ??= createWidget(options as WidgetOptions);
   return page[WIDGET] as Widget<Tool, Helpers>;
 }

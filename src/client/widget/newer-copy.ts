@@ -1,13 +1,16 @@
+import type { WidgetOptions } from "./connect.ts";
 import type { Store } from "./state.ts";
 
 const TAB_KEY = "create-mcp-app:tab";
 
-interface Age {
+interface Copy {
   createdAt: number;
   mountedAt: number;
+  /** What the copy is about, as JSON. */
+  subject?: string;
 }
 
-const compare = (a: Age, b: Age): number => a.createdAt - b.createdAt || a.mountedAt - b.mountedAt;
+const compare = (a: Copy, b: Copy): number => a.createdAt - b.createdAt || a.mountedAt - b.mountedAt;
 
 /** Session storage is shared by the frames of one tab, so a chat in another tab is left alone. */
 function openTabChannel(name: string): BroadcastChannel | undefined {
@@ -22,23 +25,25 @@ function openTabChannel(name: string): BroadcastChannel | undefined {
 }
 
 /**
- * Sets `superseded` once a newer copy has data. Hosts remount old widgets in any order, so the server's
+ * Sets `superseded` once a newer copy about the same thing has data. Hosts remount old widgets in any order, so the server's
  * `_meta.createdAt` decides where there is one.
  */
-export function watchForNewerCopy(store: Store, name: string): void {
+export function watchForNewerCopy(store: Store, name: string, about: WidgetOptions["about"]): void {
   const mountedAt = performance.timeOrigin + performance.now();
   const channel = openTabChannel(name);
   if (!channel) return;
-  let own: Age | undefined;
+  let own: Copy | undefined;
 
-  channel.onmessage = ({ data: other }: MessageEvent<Age>): void => {
-    if (!own) return;
+  channel.onmessage = ({ data: other }: MessageEvent<Copy>): void => {
+    if (!own || own.subject !== other.subject) return;
     if (compare(own, other) > 0) channel.postMessage(own);
     else if (compare(own, other) < 0 && !store.get().superseded) store.update({ superseded: true });
   };
-  store.watch("data", () => {
-    const createdAt = store.get().result?._meta?.createdAt;
-    own = { createdAt: typeof createdAt === "number" ? createdAt : mountedAt, mountedAt };
+  store.watch("data", (data) => {
+    const { result, input } = store.get();
+    const createdAt = result?._meta?.createdAt;
+    const subject = JSON.stringify(about?.(data, input));
+    own = { createdAt: typeof createdAt === "number" ? createdAt : mountedAt, mountedAt, subject };
     channel.postMessage(own);
   });
 }

@@ -1,5 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { McpUiHostContext } from "@modelcontextprotocol/ext-apps";
+import { createObservable, type Observable } from "./observable.ts";
 import type { AnyTool, ToolInput, ToolOutput } from "./tool-types.ts";
 
 type Outcome<Tool extends AnyTool> =
@@ -25,19 +26,10 @@ export type WidgetState<Tool extends AnyTool = AnyTool> = Outcome<Tool> & {
   superseded: boolean;
 };
 
-export type Unsubscribe = () => void;
-
-export interface Store {
-  get(): WidgetState;
-  update(change: Partial<WidgetState>): void;
-  subscribe(listener: (state: WidgetState) => void): Unsubscribe;
-  /** Follows one field, from its first value on. */
-  watch<Key extends keyof WidgetState>(key: Key, listener: (value: NonNullable<WidgetState[Key]>) => void): Unsubscribe;
-}
+export type Store = Observable<WidgetState>;
 
 export function createStore(): Store {
-  const listeners = new Set<() => void>();
-  let state: WidgetState = {
+  return createObservable<WidgetState>({
     status: "loading",
     data: undefined,
     message: "Loading…",
@@ -47,36 +39,5 @@ export function createStore(): Store {
     host: {},
     viewState: {},
     superseded: false,
-  };
-
-  function subscribe(listener: (state: WidgetState) => void): Unsubscribe {
-    const notify = (): void => {
-      try {
-        listener(state);
-      } catch (error) {
-        // Shown as an uncaught error, without starving the other listeners.
-        reportError(error);
-      }
-    };
-    listeners.add(notify);
-    notify();
-    return () => void listeners.delete(notify);
-  }
-
-  return {
-    get: () => state,
-    update(change) {
-      state = { ...state, ...change } as WidgetState;
-      for (const notify of [...listeners]) if (listeners.has(notify)) notify();
-    },
-    subscribe,
-    watch(key, listener) {
-      let seen: unknown;
-      return subscribe(({ [key]: value }) => {
-        if (value === seen) return;
-        seen = value;
-        if (value !== undefined && value !== null) listener(value);
-      });
-    },
-  };
+  });
 }

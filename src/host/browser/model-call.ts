@@ -19,6 +19,12 @@ export interface ModelPlan {
 
 const STREAM_STEP_MS = 80;
 
+/** Playing a saved result is a new call. With its old time, any copy of the widget that is open would supersede it. */
+function asNew(result: CallToolResult): CallToolResult {
+  if (typeof result._meta?.createdAt !== "number") return result;
+  return { ...result, _meta: { ...result._meta, createdAt: Date.now() } };
+}
+
 /** Plays the model's part: writes the input, calls the tool, and tells widgets of both in the spec's order. */
 export class ModelCall {
   readonly #host: Environment;
@@ -86,7 +92,7 @@ export class ModelCall {
     const { tool, arguments: args, result } = this.#plan;
     const { signal } = this.#ended;
     const host = this.#host;
-    if (result) return { result };
+    if (result) return { result: asNew(result) };
     const params = { name: tool.name, arguments: args };
     try {
       const answer = await host.server.request("tools/call", params, {

@@ -101,8 +101,8 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
 /** Records what a widget asks of the host. Nothing is opened or saved here: the page leaves that to the user. */
 export function recordHostRequests(bridge: AppBridge, host: RequestEnvironment, { gate, report }: Checks): void {
   const { emit } = host;
-  bridge.onmessage = async ({ content }) => {
-    gate("ui/message");
+  bridge.onmessage = async ({ content }, { mcpReq }) => {
+    gate("ui/message", mcpReq._meta);
     emit({ type: "add", list: "messages", item: { text: textOf(content), content } });
     return {};
   };

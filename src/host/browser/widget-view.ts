@@ -2,11 +2,12 @@ import type { Tool } from "@modelcontextprotocol/client";
 import { AppBridge, type McpUiDisplayMode, type McpUiHostContext } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { HANDOVER_KEY } from "../../rules/dev-marks.ts";
 import type { Mistake } from "../../rules/finding.ts";
-import { type HostProfile, offers, PROFILES } from "../../rules/hosts/profiles.ts";
+import { type HostProfile, offers } from "../../rules/hosts/profiles.ts";
 import { grantedCsp, grantedPermissions, sandboxFlags } from "../../rules/hosts/sandbox.ts";
 import { lacksAdapter, reliesOnOpenAi } from "../../rules/openai-rules.ts";
 import { diagnose } from "../../rules/view-rules.ts";
 import type { CallState, ViewState } from "../record.ts";
+import { activeProfile } from "../settings.ts";
 import type { WidgetResource } from "../widget-resource.ts";
 import type { Environment } from "./environment.ts";
 import { HOST_INFO, hostCapabilities, hostContext } from "./host-context.ts";
@@ -51,7 +52,7 @@ export class WidgetView {
 
   constructor(host: Environment, options: ViewOptions) {
     const { tool, resource, viewState } = options;
-    const profile = PROFILES[host.settings().profile];
+    const profile = activeProfile(host.settings());
     const grants = {
       csp: grantedCsp(resource.meta.csp, profile),
       permissions: grantedPermissions(resource.meta.permissions, profile),

@@ -3,15 +3,18 @@ import type { App } from "@modelcontextprotocol/ext-apps";
 import { plainCopy } from "./plain-copy.ts";
 import { type Data, dataOf, ToolError } from "./result.ts";
 import type { Store } from "./state.ts";
+import { type TellOptions, type Told, tellModel } from "./tell-model.ts";
 import type { AnyTool, ToolArguments, ToolName, ToolNamed, ToolOutput } from "./tool-types.ts";
 
 /** Requests to the host. Each waits for the connection, and rejects with a sentence that a user can read. */
-export interface Actions<Tools extends AnyTool = AnyTool> {
+export interface Requests<Tools extends AnyTool = AnyTool> {
   /** Calls a tool of the server and gives its data. Rejects with a `ToolError` if the tool fails. */
   callTool<Name extends ToolName<Tools>>(
     name: Name,
     ...rest: ToolArguments<ToolNamed<Tools, Name>, [options: RequestOptions]>
   ): Promise<ToolOutput<ToolNamed<Tools, Name>>>;
+  /** Reaches the model in the best way that the host allows, and says which that was. Never rejects. */
+  tellModel(text: string, options?: TellOptions): Promise<Told>;
   /** Speaks as the user, which starts a turn. Rejects in a superseded widget. */
   sendMessage(text: string): Promise<void>;
   /** Tells the model something for its next turn, replacing what this widget told it before. */
@@ -19,7 +22,7 @@ export interface Actions<Tools extends AnyTool = AnyTool> {
   openLink(url: string): Promise<void>;
 }
 
-export function createActions(app: App, store: Store, connected: Promise<void>): Actions {
+export function createRequests(app: App, store: Store, connected: Promise<void>): Requests {
   async function callTool(name: string, args: Data = {}, options?: RequestOptions): Promise<Data> {
     const request = { name, arguments: plainCopy(args) };
     await connected;
@@ -29,7 +32,12 @@ export function createActions(app: App, store: Store, connected: Promise<void>):
   }
 
   return {
-    callTool: callTool as Actions["callTool"],
+    callTool: callTool as Requests["callTool"],
+    async tellModel(text, options) {
+      // Without a connection each way fails, and the outcome says so.
+      await connected.catch(() => {});
+      return tellModel(app, text, options);
+    },
     async sendMessage(text) {
       await connected;
       if (store.get().superseded) throw new Error("A newer copy of this widget is open.");

@@ -1,0 +1,153 @@
+import type { Widget } from "./connect.ts";
+import { type FieldErrors, readFieldErrors } from "./field-errors.ts";
+import { createObservable, type Unsubscribe } from "./observable.ts";
+import { type Data, ToolError } from "./result.ts";
+import type { WidgetState } from "./state.ts";
+
+const FIRST_POLL_MS = 300;
+const SLOWEST_POLL_MS = 3000;
+const NO_ERRORS: FieldErrors = {};
+
+/** What both tools answer with. Any `state` but "open" and "running" is final. */
+export interface ActionRecord {
+  state: string;
+}
+
+export interface ActionOptions<Saved extends ActionRecord> {
+  /** The tool that acts. It gets the `id` from the widget's data, with the arguments of `run`. */
+  tool: string;
+  /** A read-only tool that gets the `id`, and says what has happened. */
+  statusTool: string;
+  /** What to tell the model of a final record. */
+  report(record: Saved): string;
+  /** The report starts no turn. */
+  quiet?: boolean;
+}
+
+export interface ActionState<Saved extends ActionRecord> {
+  /** Offer the action only while `open`. `waiting` is for the data or the server, and `unknown` means that it can't say. */
+  phase: "waiting" | "open" | "running" | "done" | "unknown";
+  /** The server's last answer. */
+  record: Saved | undefined;
+  /** Why the last call failed, unless `fieldErrors` says. */
+  error: string;
+  fieldErrors: FieldErrors;
+  /** What the user must do for the model to hear of it. */
+  advice: string;
+}
+
+export interface Action<Saved extends ActionRecord> {
+  readonly state: ActionState<Saved>;
+  /** Calls the listener now, and after each change of the action or the widget. */
+  subscribe(listener: (action: ActionState<Saved>, widget: WidgetState) => void): Unsubscribe;
+  /** Does nothing during an earlier run, or once the action is done. Never rejects. */
+  run(args?: Data): Promise<void>;
+  /** Asks the server again, as after `unknown`. */
+  check(): Promise<void>;
+}
+
+export type ActionWidget = Pick<Widget, "tellModel" | "onTeardown"> & {
+  readonly state: object;
+  subscribe(listener: () => void): Unsubscribe;
+};
+
+function phaseOf({ state }: ActionRecord): "open" | "running" | "done" {
+  return state === "open" || state === "running" ? state : "done";
+}
+
+/**
+ * An action of which the server is the judge. A reopened chat replays the first result, so this asks the server what
+ * has happened since, follows it to its end, and tells the model.
+ */
+export function createAction<Saved extends ActionRecord = ActionRecord & Data>(
+  typedWidget: ActionWidget,
+  { tool, statusTool, report, quiet }: ActionOptions<Saved>,
+): Action<Saved> {
+  const widget = typedWidget as Widget;
+  const fresh = { phase: "waiting", record: undefined, error: "", fieldErrors: NO_ERRORS, advice: "" } as const;
+  const store = createObservable<ActionState<Saved>>(fresh);
+  let poll: ReturnType<typeof setTimeout> | undefined;
+  let pollDelay = FIRST_POLL_MS;
+  let newestCall = 0;
+  let isSending = false;
+  let hasRunHere = false;
+
+  function dropEarlierCalls(): number {
+    clearTimeout(poll);
+    return ++newestCall;
+  }
+
+  /** Gives nothing where a later call has overtaken this one, as a cancel does a slow poll. */
+  async function call(name: string, args?: Data): Promise<{ record: Saved } | { failure: Error } | undefined> {
+    const number = dropEarlierCalls();
+    const outcome = await widget
+      .callTool(name, { ...args, id: widget.state.data?.id })
+      .then((record) => {
+        if (typeof record.state !== "string") throw new Error("The answer did not arrive.");
+        return { record: record as unknown as Saved };
+      })
+      .catch((failure: Error) => ({ failure }));
+    return number === newestCall ? outcome : undefined;
+  }
+
+  async function accept(record: Saved): Promise<void> {
+    const phase = phaseOf(record);
+    store.update({ phase, record, ...(phase === "done" && { error: "" }) });
+    if (phase === "running") {
+      pollDelay = Math.min(pollDelay * 1.2, SLOWEST_POLL_MS);
+      poll = setTimeout(check, pollDelay);
+    } else if (phase === "done") {
+      // Only a click starts a turn: reopening a chat must not.
+      const { advice } = await widget.tellModel(report(record), { quiet: quiet || !hasRunHere });
+      store.update({ advice });
+    }
+  }
+
+  async function check(): Promise<void> {
+    const { phase } = store.get();
+    if (isSending || phase === "done" || !widget.state.data) return;
+    if (phase === "unknown") store.update({ phase: "waiting", error: "" });
+    const outcome = await call(statusTool);
+    if (!outcome) return;
+    if ("record" in outcome) return accept(outcome.record);
+    // This ends the polling: the host may be asking the user's leave for each call.
+    store.update({ phase: "unknown", error: outcome.failure.message });
+  }
+
+  async function run(args: Data = {}): Promise<void> {
+    const { phase } = store.get();
+    if (isSending || (phase !== "open" && phase !== "running")) return;
+    isSending = true;
+    hasRunHere = true;
+    store.update({ phase: "running", error: "", fieldErrors: NO_ERRORS });
+    const outcome = await call(tool, args);
+    isSending = false;
+    if (!outcome) return check();
+    if ("record" in outcome) return accept(outcome.record);
+
+    const { failure } = outcome;
+    const fieldErrors = failure instanceof ToolError ? readFieldErrors(failure.message, Object.keys(args)) : NO_ERRORS;
+    if (phase === "open" && Object.keys(fieldErrors).length > 0) return store.update({ phase, fieldErrors });
+    // The call may have done its work before it failed.
+    store.update({ error: failure.message });
+    return check();
+  }
+
+  widget.subscribe(() => store.update({}));
+  widget.onTeardown(dropEarlierCalls);
+  widget.onData(() => {
+    dropEarlierCalls();
+    hasRunHere = false;
+    store.update(fresh);
+    void check();
+  });
+
+  return {
+    get state() {
+      return store.get();
+    },
+    subscribe: (listener) => store.subscribe((state) => listener(state, widget.state)),
+    run,
+    check,
+  };
+}
