@@ -1,4 +1,12 @@
-import type { ElicitRequest, ElicitResult, Notification, Progress, ResultTypeMap } from "@modelcontextprotocol/client";
+import type {
+  CreateMessageRequest,
+  CreateMessageResultWithTools,
+  ElicitRequest,
+  ElicitResult,
+  Notification,
+  Progress,
+  ResultTypeMap,
+} from "@modelcontextprotocol/client";
 
 /** All that a page may ask of the server. */
 export const SERVER_METHODS = [
@@ -14,6 +22,11 @@ export const SERVER_METHODS = [
 export type ServerMethod = (typeof SERVER_METHODS)[number];
 export type Params = Record<string, unknown>;
 export type Elicit = (question: ElicitRequest["params"]) => ElicitResult | Promise<ElicitResult>;
+/** Answers a sampling request through a model. `withdrawn` is aborted if no answer is wanted any more. */
+export type Sample = (
+  request: CreateMessageRequest["params"],
+  withdrawn: AbortSignal,
+) => Promise<CreateMessageResultWithTools>;
 
 export interface RequestOptions {
   signal?: AbortSignal;

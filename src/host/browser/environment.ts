@@ -3,7 +3,7 @@ import type { Mistake, SourceFrame, Subject } from "../../rules/finding.ts";
 import { isKnownAs } from "../../rules/hosts/verdict.ts";
 import type { Fault } from "../faults.ts";
 import type { CallEvent } from "../record.ts";
-import type { Elicit, Requester } from "../requests.ts";
+import type { Elicit, Requester, Sample } from "../requests.ts";
 import { activeFaults, type HostSettings } from "../settings.ts";
 import type { TrafficListener } from "./traffic.ts";
 
@@ -14,6 +14,8 @@ export interface RequestEnvironment {
   tools(): Tool[] | Promise<Tool[]>;
   /** Holds back a widget's call of a tool until it settles. */
   consent?(tool: Tool): Promise<void>;
+  /** Without it, sampling is not offered. */
+  sampler?(asker: string): Sample | undefined;
   emit(event: CallEvent): void;
   /** `withdrawn` is aborted if no answer is wanted any more. */
   elicit(question: Parameters<Elicit>[0], withdrawn: AbortSignal): ReturnType<Elicit>;

@@ -8,6 +8,14 @@ import { delay, type Environment, hasFault, reportProblem } from "./environment.
 import { partialInputs } from "./partial-input.ts";
 import type { WidgetView } from "./widget-view.ts";
 
+/** Input that a real model is writing. */
+export interface LiveInput {
+  /** Tells the listener the input so far, at once and at each change. */
+  subscribe(listener: (partial: Arguments) => void): () => void;
+  /** The input once the call may be made, or nothing if it is not to be. */
+  whole: Promise<Arguments | undefined>;
+}
+
 export interface ModelPlan {
   tool: Tool;
   arguments: Arguments;
@@ -15,6 +23,8 @@ export interface ModelPlan {
   result?: CallToolResult;
   /** "stream" sends the input in pieces first. "cancel" does so too, then cancels instead of calling the tool. */
   playback?: "stream" | "cancel";
+  /** Takes the place of `arguments`. */
+  live?: LiveInput;
 }
 
 const STREAM_STEP_MS = 80;
@@ -33,12 +43,13 @@ export class ModelCall {
   readonly #outcome: Promise<Outcome>;
   #view?: WidgetView;
   #hasInput = false;
+  #partial?: Arguments;
   #result?: CallToolResult;
 
   /** Streamed input waits for `firstView`, which settles when the widget has connected or failed to. */
   constructor(host: Environment, plan: ModelPlan, firstView: Promise<void>) {
     this.#host = host;
-    this.#plan = plan;
+    this.#plan = { ...plan };
     this.#outcome = this.#run(firstView);
   }
 
@@ -56,6 +67,7 @@ export class ModelCall {
 
   async deliverTo(view: WidgetView): Promise<void> {
     this.#view = view;
+    this.#sendPartial();
     this.#sendInput();
     const { result, error } = await this.#outcome;
     if (!view.isConnected) return;
@@ -70,9 +82,10 @@ export class ModelCall {
   }
 
   async #run(firstView: Promise<void>): Promise<Outcome> {
-    const { tool, playback } = this.#plan;
+    const { tool, playback, live } = this.#plan;
     this.#host.emit({ type: "state", state: { running: true } });
     if (playback) await this.#stream(firstView);
+    if (live) await this.#follow(live);
     this.#hasInput = playback !== "cancel" && !this.#ended.signal.aborted;
     this.#sendInput();
     const started = performance.now();
@@ -115,6 +128,26 @@ export class ModelCall {
       await this.#view.bridge.sendToolInputPartial({ arguments: partial });
       await delay(STREAM_STEP_MS);
     }
+  }
+
+  async #follow(live: LiveInput): Promise<void> {
+    const unsubscribe = live.subscribe((partial) => {
+      this.#partial = partial;
+      this.#sendPartial();
+    });
+    const whole = await new Promise<Arguments | undefined>((resolve) => {
+      void live.whole.then(resolve);
+      this.#ended.signal.addEventListener("abort", () => resolve(undefined));
+    });
+    unsubscribe();
+    this.#partial = undefined;
+    if (whole) this.#plan.arguments = whole;
+    else this.#ended.abort();
+  }
+
+  #sendPartial(): void {
+    if (!this.#view?.isConnected || !this.#partial || hasFault(this.#host, "drop-result")) return;
+    void this.#view.bridge.sendToolInputPartial({ arguments: this.#partial });
   }
 
   #sendInput(): void {

@@ -71,14 +71,17 @@ export class WidgetView {
     // The box has its final width only once it holds the frame. The frame can't speak before this task ends.
     host.box.append(this.frame);
     const { handover } = options;
+    const sample = host.sampler?.(`the widget of ${tool.name}`);
     const capabilities = {
       ...hostCapabilities(profile),
       ...(handover !== undefined && { [HANDOVER_KEY]: handover }),
+      ...(sample && { sampling: { tools: {} } }),
       sandbox: grants,
     };
     const context = { ...this.#context(), ...(offers(profile, "viewState") && { viewState }) };
     this.bridge = new AppBridge(null, HOST_INFO, capabilities, { hostContext: context });
     this.#listen(profile, grants);
+    if (sample) this.bridge.oncreatesamplingmessage = (params, { mcpReq }) => sample(params, mcpReq.signal);
     this.#health.reportWithheldPermissions();
     void this.bridge.connect(this.#transport);
     this.#health.expect("sandbox-unreachable", () => this.#fail(diagnose.noSandbox(origin)));

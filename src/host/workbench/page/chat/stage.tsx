@@ -3,10 +3,15 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { PROFILES } from "../../../../rules/hosts/profiles.ts";
 import { DEVICES } from "../../../settings.ts";
 import { isReadOnly, runsByItself } from "../../../tools.ts";
+import { clearChat } from "../state/chat.ts";
 import { selectedTool } from "../state/composer.ts";
-import { chooseDisplayMode, frontTurn, removeTurns, turns } from "../state/conversation.ts";
+import { chooseDisplayMode, entries, frontTurn } from "../state/conversation.ts";
+import { Exchange } from "../state/exchange.ts";
+import { modelName } from "../state/model.ts";
 import { settings, textOnly } from "../state/settings.ts";
 import { ActivityView } from "./activity.tsx";
+import { ExchangeView } from "./exchange-view.tsx";
+import { MessageBox } from "./message-box.tsx";
 import { describeProfile } from "./profile-note.ts";
 import { TurnView } from "./turn-view.tsx";
 
@@ -24,7 +29,10 @@ function Empty(): VNode {
   return (
     <div class="empty">
       <h2>{tool ? `Run ${tool.name} to start` : "No tool is selected"}</h2>
-      <p>{tool && !runsByItself(tool) && reason} Each call adds a turn here, with its widget.</p>
+      <p>
+        {tool && !runsByItself(tool) && reason} Each call adds a turn here, with its widget.
+        {modelName.value && " Or send a message, and see which tool the model picks."}
+      </p>
     </div>
   );
 }
@@ -67,8 +75,8 @@ export function Stage(): VNode {
             Back to inline
           </button>
         )}
-        {turns.value.length > 0 && (
-          <button type="button" class="quiet" onClick={() => removeTurns(turns.value)}>
+        {entries.value.length > 0 && (
+          <button type="button" class="quiet" onClick={clearChat}>
             Clear chat
           </button>
         )}
@@ -76,13 +84,18 @@ export function Stage(): VNode {
       <div class="stage-area" ref={area}>
         <div class="screen" style={touch ? screenStyle : {}}>
           <section class="chat" aria-label="Conversation">
-            {turns.value.length === 0 && <Empty />}
-            {turns.value.map((turn) => (
-              <TurnView key={turn.id} turn={turn} />
-            ))}
+            {entries.value.length === 0 && <Empty />}
+            {entries.value.map((entry) =>
+              entry instanceof Exchange ? (
+                <ExchangeView key={entry.id} exchange={entry} />
+              ) : (
+                <TurnView key={entry.id} turn={entry} />
+              ),
+            )}
           </section>
         </div>
       </div>
+      <MessageBox />
     </div>
   );
 }

@@ -9,6 +9,7 @@ import { removeTurns, standingProblems } from "../state/conversation.ts";
 import { showPanel } from "../state/panel.ts";
 import { status } from "../state/server.ts";
 import { textOnly } from "../state/settings.ts";
+import type { ToolCall } from "../state/tool-call.ts";
 import type { Turn } from "../state/turn.ts";
 import { ActivityView } from "./activity.tsx";
 import { OutcomeView } from "./content.tsx";
@@ -26,6 +27,8 @@ function summary(
   return error || result?.isError ? `Failed after ${duration(milliseconds)}` : duration(milliseconds);
 }
 
+const BEFORE_THE_CALL = { writing: "The model is writing the input…", held: "Waiting for Allow…", settled: undefined };
+
 function Action({ label, onClick }: { label: string; onClick(): unknown }): VNode {
   return (
     <button type="button" class="quiet" onClick={onClick}>
@@ -34,13 +37,14 @@ function Action({ label, onClick }: { label: string; onClick(): unknown }): VNod
   );
 }
 
-export function TurnView({ turn }: { turn: Turn }): VNode {
+export function TurnView({ turn, byModel }: { turn: Turn; byModel?: ToolCall }): VNode {
   const article = useRef<HTMLElement>(null);
   const box = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     if (box.current) turn.start(box.current);
-    article.current?.parentElement?.scrollTo({ top: article.current.offsetTop });
-  }, [turn]);
+    if (byModel) article.current?.scrollIntoView({ block: "nearest" });
+    else article.current?.parentElement?.scrollTo({ top: article.current.offsetTop });
+  }, [turn, byModel]);
 
   const newest = turn.activities.value.at(-1);
   useLayoutEffect(() => {
@@ -50,20 +54,25 @@ export function TurnView({ turn }: { turn: Turn }): VNode {
   }, [newest]);
 
   const record = turn.record.value;
-  const { tool, arguments: args } = turn.plan;
+  const { tool } = turn.plan;
+  const args = byModel?.input.value ?? turn.plan.arguments;
+  const input = Object.keys(args).length > 0 && <code>{JSON.stringify(args, null, 1).replace(/\n */g, " ")}</code>;
+  const waiting = byModel && record.running ? BEFORE_THE_CALL[byModel.phase.value] : undefined;
   const { phase } = record;
   const problems = standingProblems(turn);
   const hasWidget = resourceUriOf(tool) !== undefined && !textOnly.value;
   return (
     <article class="turn" ref={article} aria-label={`Call of ${tool.name}`}>
-      <p class="bubble">
-        {tool.title ?? tool.annotations?.title ?? `Run ${tool.name}`}
-        {Object.keys(args).length > 0 && <code>{JSON.stringify(args, null, 1).replace(/\n */g, " ")}</code>}
-      </p>
+      {!byModel && (
+        <p class="bubble">
+          {tool.title ?? tool.annotations?.title ?? `Run ${tool.name}`}
+          {input}
+        </p>
+      )}
       <div class="call-line">
         <span class="mono">{tool.name}</span>
         <span class="hint" role="status">
-          {summary(record, turn.source)}
+          {waiting ?? summary(record, turn.source)}
         </span>
         {problems.length > 0 && (
           <button type="button" class="chip" onClick={() => showPanel("problems")}>
@@ -84,6 +93,7 @@ export function TurnView({ turn }: { turn: Turn }): VNode {
           <Action label="Remove" onClick={() => removeTurns([turn])} />
         </span>
       </div>
+      {byModel && input && <p class="call-input">{input}</p>}
       <div class={`widget is-${phase} ${record.widget?.meta.prefersBorder ? "has-border" : ""}`} ref={box} />
       {phase === "failed" && problems.map((problem) => <ProblemCard key={problem.cause} problem={problem} />)}
       {phase === "closed" && <p class="hint">The widget is closed.</p>}

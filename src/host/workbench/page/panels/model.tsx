@@ -6,6 +6,7 @@ import { distortResult } from "../../../faults.ts";
 import type { ModelContent } from "../../../model-view.ts";
 import { activeFaults } from "../../../settings.ts";
 import { Content, LongText } from "../chat/content.tsx";
+import { SentRequests } from "../chat/sent-requests.tsx";
 import { count, ownResult, plural, pretty } from "../format.ts";
 import { turns } from "../state/conversation.ts";
 import { forModel, settings } from "../state/settings.ts";
@@ -104,6 +105,7 @@ export function ModelPanel(): VNode {
   return (
     <div class="stack">
       <h2>What the model sees</h2>
+      <SentRequests />
       {turns.value.map((turn, index) => <TurnForModel key={turn.id} turn={turn} number={index + 1} />).reverse()}
       {turns.value.length === 0 && <p class="hint">Nothing yet. Results, context updates and messages show here.</p>}
     </div>

@@ -4,11 +4,20 @@ import type { Finding } from "../../../../rules/finding.ts";
 import { resourceUriOf } from "../../../../rules/tool-rules.ts";
 import { validateSurface } from "../../../../rules/validate.ts";
 import type { CallPlan } from "../../../browser/hosted-call.ts";
+import type { Exchange } from "./exchange.ts";
 import { status, tools } from "./server.ts";
 import { chosenDisplayMode } from "./settings.ts";
 import { Turn } from "./turn.ts";
 
-export const turns = signal<Turn[]>([]);
+/** Calls that the user ran, and messages to the model. */
+export const entries = signal<(Turn | Exchange)[]>([]);
+
+/** Every call, whether the user or the model made it. */
+export const turns = computed(() =>
+  entries.value.flatMap((entry) =>
+    entry instanceof Turn ? entry : entry.calls.flatMap(({ turn }) => turn.value ?? []),
+  ),
+);
 
 const connected = computed(() => turns.value.filter(({ record }) => record.value.phase === "connected"));
 
@@ -46,14 +55,21 @@ export const problems = computed((): Finding[] => {
   return [...new Map(all.map((problem) => [problem.subject.name + problem.cause, problem])).values()];
 });
 
-export function addTurn(plan: Omit<CallPlan, "displayMode">, source?: string): void {
+export function createTurn(plan: Omit<CallPlan, "displayMode">, source?: string): Turn {
   for (const turn of turns.value) turn.call?.view?.setDisplayMode("inline");
-  turns.value = [...turns.value, new Turn({ ...plan, displayMode: chosenDisplayMode.value }, source)];
+  return new Turn({ ...plan, displayMode: chosenDisplayMode.value }, source);
+}
+
+export function addTurn(plan: Omit<CallPlan, "displayMode">, source?: string): void {
+  entries.value = [...entries.value, createTurn(plan, source)];
 }
 
 export async function removeTurns(removed: Turn[]): Promise<void> {
   await Promise.all(removed.flatMap(({ call }) => [call?.cancel(), call?.teardown()]));
-  turns.value = turns.value.filter((turn) => !removed.includes(turn));
+  const isRemoved = (entry: unknown): boolean => removed.some((turn) => turn === entry);
+  const calls = entries.value.flatMap((entry) => (entry instanceof Turn ? [] : entry.calls));
+  for (const { turn } of calls) if (isRemoved(turn.value)) turn.value = undefined;
+  entries.value = entries.value.filter((entry) => !isRemoved(entry));
 }
 
 export function chooseDisplayMode(mode: McpUiDisplayMode): void {

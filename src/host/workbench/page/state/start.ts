@@ -2,6 +2,7 @@ import { computed, effect, untracked } from "@preact/signals";
 import { applyTheme } from "../../../browser/host-context.ts";
 import { activeFaults } from "../../../settings.ts";
 import { writeAddress } from "./address.ts";
+import { listenToWidgets } from "./chat.ts";
 import { composerForAddress, selection, showFirstSight } from "./composer.ts";
 import { turns } from "./conversation.ts";
 import { isPanelOpen, panel } from "./panel.ts";
@@ -81,5 +82,6 @@ export function start(): void {
       if (!isCaching()) for (const turn of turns.value) void turn.refreshWidget();
     },
   );
+  listenToWidgets();
   addEventListener("focus", loadScenarios);
 }

@@ -15,6 +15,7 @@ import { readWidget } from "../../../widget-resource.ts";
 import { CrashBrake } from "./crash-brake.ts";
 import { logConsole, logTraffic } from "./log.ts";
 import { ask } from "./questions.ts";
+import { sampler } from "./sampling.ts";
 import { findTool, sandboxOrigin, server, status, tools } from "./server.ts";
 import { settings, textOnly } from "./settings.ts";
 
@@ -65,6 +66,7 @@ export class Turn {
         sandboxOrigin,
         emit,
         elicit: ask,
+        sampler,
         consent: (tool) => this.#consent(tool),
         onTraffic: logTraffic,
         settings: () => settings.peek(),
@@ -81,7 +83,8 @@ export class Turn {
       const tool = findTool(this.plan.tool.name);
       const { phase, cancelled } = this.record.peek();
       if (!tool || !this.call || !this.#box?.isConnected || phase === "closed" || cancelled) return;
-      if (!isReadOnly(tool) || !isReadOnly(this.plan.tool) || this.plan.result) return this.refreshWidget();
+      if (!isReadOnly(tool) || !isReadOnly(this.plan.tool) || this.plan.result || this.plan.live)
+        return this.refreshWidget();
       this.isPaused.value = this.#brake.shouldSkip();
       if (this.isPaused.peek()) return this.refreshWidget();
       const { displayMode } = this.record.peek();

@@ -1,0 +1,74 @@
+import type { VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Exchange, Step } from "../state/exchange.ts";
+import type { ToolCall } from "../state/tool-call.ts";
+import { Content } from "./content.tsx";
+import { TurnView } from "./turn-view.tsx";
+
+/** How far below the fold the end may lie, and the view still follow it. */
+const FOLLOW_MARGIN = 80;
+
+function CallView({ call }: { call: ToolCall }): VNode {
+  const turn = call.turn.value;
+  return (
+    <>
+      {turn && <TurnView turn={turn} byModel={call} />}
+      {call.refusal.value && <p class="hint">The model was told: {call.refusal.value}</p>}
+    </>
+  );
+}
+
+function StepView({ step }: { step: Step }): VNode {
+  const paragraph = useRef<HTMLParagraphElement>(null);
+  const hasBegun = useRef(false);
+  const text = step.text.value.trim();
+  useLayoutEffect(() => {
+    const chat = paragraph.current?.closest(".chat");
+    if (!text || !paragraph.current || !chat) return;
+    // It follows the text, unless the user has scrolled away from it.
+    const hidden = paragraph.current.getBoundingClientRect().bottom - chat.getBoundingClientRect().bottom;
+    if (hidden > 0 && (!hasBegun.current || hidden < FOLLOW_MARGIN)) paragraph.current.scrollIntoView({ block: "end" });
+    hasBegun.current = true;
+  }, [text]);
+  return (
+    <>
+      {text && (
+        <p class="reply prose" ref={paragraph}>
+          {text}
+        </p>
+      )}
+      {step.calls.value.map((call) => (
+        <CallView key={call.id} call={call} />
+      ))}
+    </>
+  );
+}
+
+export function ExchangeView({ exchange }: { exchange: Exchange }): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  const notice = exchange.notice.value;
+  useLayoutEffect(() => {
+    box.current?.parentElement?.scrollTo({ top: box.current.offsetTop });
+  }, []);
+  useLayoutEffect(() => {
+    if (notice && !box.current?.nextElementSibling) box.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+  }, [notice]);
+
+  const steps = exchange.steps.value;
+  const last = steps.at(-1);
+  const isWaiting = exchange.phase.value === "running" && !last?.text.value && !last?.calls.value.length;
+  return (
+    <div class="exchange" ref={box}>
+      <div class="bubble">
+        <Content blocks={exchange.content} />
+        {exchange.sender === "widget" && <span class="hint">Sent by the widget</span>}
+      </div>
+      {steps.map((step) => (
+        <StepView key={step.id} step={step} />
+      ))}
+      <p class={notice?.isError ? "error-text" : "hint"} role="status">
+        {isWaiting ? "Waiting for the model…" : notice?.text}
+      </p>
+    </div>
+  );
+}
