@@ -6,6 +6,7 @@ import { targetLabel } from "../host/open-client.ts";
 import { Account } from "../host/sign-in/account.ts";
 import { hasTerminal } from "../host/sign-in/terminal.ts";
 import { createWorkbench } from "../host/workbench/index.ts";
+import { workbenchModel } from "../host/workbench/model-routes.ts";
 import { UserError } from "../support/user-error.ts";
 
 export interface InspectOptions {
@@ -43,7 +44,8 @@ export async function inspect(words: string[], isCommand: boolean, options: Insp
   const target = parseTarget(words, isCommand, options.header);
   const account = "url" in target ? new Account({ url: () => target.url, headers: target.headers }) : undefined;
   const onStderr = (text: string): unknown => process.stderr.write(text);
-  const connection = new Connection({ ...target, ...(account && { fetch: account.fetch }) }, { onStderr });
+  const sampling = workbenchModel({ model, host, allowHosts }).model !== undefined;
+  const connection = new Connection({ ...target, ...(account && { fetch: account.fetch }) }, { onStderr, sampling });
   const client = await connection.client().catch(async (error) => {
     // The page is where the user signs in, if there is a user.
     if (!hasTerminal() || !(await account?.state())?.oauth?.isRefused) throw error;

@@ -3,8 +3,6 @@ import { EventEmitter, once } from "node:events";
 import {
   type CallToolRequest,
   type Client,
-  type ElicitRequest,
-  type ElicitResult,
   type GetPromptRequest,
   type Notification,
   ProtocolError,
@@ -40,26 +38,43 @@ interface Session {
 const currentRequest = new AsyncLocalStorage<OpenRequest>();
 
 /** Puts a question to the caller. It lasts until the server withdraws it, or no call is left that could have asked. */
-async function ask(
-  question: ElicitRequest["params"],
+async function ask<Result>(
+  put: (caller: RequestOptions, withdrawn: AbortSignal) => Result | Promise<Result>,
   cancelled: AbortSignal,
   inFlight: Set<OpenRequest>,
-): Promise<ElicitResult> {
+): Promise<Result | undefined> {
   // On stdio, nothing says which call a question belongs to.
   const known = currentRequest.getStore();
   const askers = known && inFlight.has(known) ? [known] : [...inFlight].filter(({ options }) => options.onElicit);
-  const onElicit = askers.at(-1)?.options.onElicit;
-  if (!onElicit) return { action: "decline" };
+  const caller = askers.at(-1)?.options;
+  if (!caller) return put({}, cancelled);
   const orphaned = new AbortController();
   void Promise.all(askers.map(({ ending }) => once(ending.signal, "abort"))).then(() => orphaned.abort());
   const withdrawn = AbortSignal.any([cancelled, orphaned.signal]);
-  const dropped = once(withdrawn, "abort").then((): ElicitResult => ({ action: "cancel" }));
+  const dropped = once(withdrawn, "abort").then(() => undefined);
   for (const asker of askers) asker.questions++;
   try {
-    return await Promise.race([onElicit(question, withdrawn), dropped]);
+    return await Promise.race([put(caller, withdrawn), dropped]);
   } finally {
     for (const asker of askers) asker.questions--;
   }
+}
+
+function answerQuestions(client: Client, inFlight: Set<OpenRequest>, { sampling }: ClientOptions): void {
+  client.setRequestHandler("elicitation/create", async ({ params }, { mcpReq }) => {
+    const answer = await ask(
+      ({ onElicit }, withdrawn) => onElicit?.(params, withdrawn) ?? { action: "decline" as const },
+      mcpReq.signal,
+      inFlight,
+    );
+    return answer ?? { action: "cancel" };
+  });
+  if (!sampling) return;
+  client.setRequestHandler("sampling/createMessage", async ({ params }, { mcpReq }) => {
+    const answer = await ask(({ onSample }, withdrawn) => onSample?.(params, withdrawn), mcpReq.signal, inFlight);
+    if (!answer) throw new Error("Sampling is answered only while a tool call from the workbench lasts.");
+    return answer;
+  });
 }
 
 /** In the newer protocol a call that waits for an answer has nothing open, and so can't tell that its server has gone. */
@@ -157,7 +172,7 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
     const inFlight = new Set<OpenRequest>();
     const options = name === "plain" ? { ...this.#options, apps: false } : this.#options;
     const client = openClient(this.target, options, (opening) => {
-      opening.setRequestHandler("elicitation/create", ({ params }, { mcpReq }) => ask(params, mcpReq.signal, inFlight));
+      answerQuestions(opening, inFlight, options);
       opening.fallbackNotificationHandler = async (notification) => void this.emit("notification", notification);
     });
     const session = { client, inFlight };

@@ -1,11 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { type ElicitResult, type Notification, ProtocolError, ProtocolErrorCode } from "@modelcontextprotocol/client";
+import {
+  type CreateMessageResultWithTools,
+  type ElicitResult,
+  type Notification,
+  ProtocolError,
+  ProtocolErrorCode,
+} from "@modelcontextprotocol/client";
 import express, { type Response, type Router } from "express";
 import type { FrameFinder } from "../rules/finding.ts";
 import { messageOf } from "../support/user-error.ts";
 import type { Connection } from "./connection.ts";
-import { type GatewayMessage, type PageMessage, type RequestOptions, SERVER_METHODS } from "./requests.ts";
+import { type Answer, type GatewayMessage, type PageMessage, SERVER_METHODS, type ServerQuestion } from "./requests.ts";
 import { isLiveRequest } from "./tools.ts";
 
 export const MAX_BODY = "16mb";
@@ -13,7 +19,7 @@ export const MAX_BODY = "16mb";
 interface OpenPage {
   stream: Response;
   requests: Map<number, AbortController>;
-  questions: Map<string, (result: ElicitResult) => void>;
+  questions: Map<string, (answer: Answer) => void>;
 }
 
 function send({ stream }: OpenPage, message: GatewayMessage): void {
@@ -41,7 +47,7 @@ export class Gateway extends EventEmitter<{ open: [] }> {
       if (!page) return void res.sendStatus(404);
       if (message?.type === "request" && SERVER_METHODS.includes(message.method)) void this.#forward(page, message);
       else if (message?.type === "cancel") page.requests.get(message.id)?.abort();
-      else if (message?.type === "answer") page.questions.get(message.question)?.(message.result);
+      else if (message?.type === "answer") page.questions.get(message.question)?.(message);
       else return void res.sendStatus(400);
       res.sendStatus(204);
     });
@@ -69,7 +75,7 @@ export class Gateway extends EventEmitter<{ open: [] }> {
     stream.on("close", () => {
       this.#pages.delete(id);
       for (const request of page.requests.values()) request.abort();
-      for (const answer of page.questions.values()) answer({ action: "cancel" });
+      for (const answer of page.questions.values()) answer({});
     });
     send(page, { type: "hello", page: id });
     this.emit("open");
@@ -78,15 +84,17 @@ export class Gateway extends EventEmitter<{ open: [] }> {
   async #forward(page: OpenPage, { id, method, params, session }: PageMessage & { type: "request" }): Promise<void> {
     const controller = new AbortController();
     page.requests.set(id, controller);
-    const ask: RequestOptions["onElicit"] = (params, withdrawn) => {
+    const ask = async <Result>(asked: ServerQuestion, withdrawn: AbortSignal): Promise<Result | undefined> => {
       const question = randomUUID();
-      return new Promise<ElicitResult>((resolve) => {
+      const { result, error } = await new Promise<Answer>((resolve) => {
         page.questions.set(question, resolve);
         withdrawn.addEventListener("abort", () => {
           if (page.questions.delete(question)) send(page, { type: "withdrawn", question });
         });
-        send(page, { type: "question", id, question, params });
+        send(page, { type: "question", id, question, ...asked });
       }).finally(() => page.questions.delete(question));
+      if (error) throw new ProtocolError(error.code, error.message);
+      return result as Result | undefined;
     };
     try {
       const result = await this.#connection.request(method, params, {
@@ -95,7 +103,10 @@ export class Gateway extends EventEmitter<{ open: [] }> {
         ...(method === "tools/call" &&
           !isLiveRequest(method, params) && {
             onProgress: (progress) => send(page, { type: "progress", id, progress }),
-            onElicit: ask,
+            onElicit: async (params, withdrawn) =>
+              (await ask<ElicitResult>({ method: "elicitation/create", params }, withdrawn)) ?? { action: "cancel" },
+            onSample: (params, withdrawn) =>
+              ask<CreateMessageResultWithTools>({ method: "sampling/createMessage", params }, withdrawn),
           }),
       });
       send(page, { type: "reply", id, result });

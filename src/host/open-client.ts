@@ -19,6 +19,8 @@ export type Target =
 export interface ClientOptions {
   /** False poses as a host without apps. */
   apps?: boolean;
+  /** Whether to offer the server a model. */
+  sampling?: boolean;
   /** Such as "2025-11-25". By default, the newest that the server speaks. */
   protocolVersion?: string;
   /** Gets what a stdio server prints to stderr. */
@@ -62,7 +64,7 @@ export async function closeClient(client: Client): Promise<void> {
 /** An official client, connected. `prepare` sets its handlers first. A failure is a UserError with exit code 2. */
 export async function openClient(
   target: Target,
-  { apps = true, protocolVersion, onStderr }: ClientOptions,
+  { apps = true, sampling, protocolVersion, onStderr }: ClientOptions,
   prepare: (client: Client) => void,
 ): Promise<Client> {
   const client = new Client(
@@ -70,6 +72,7 @@ export async function openClient(
     {
       capabilities: {
         elicitation: { form: {}, url: {} },
+        ...(sampling && { sampling: { tools: {} } }),
         ...(apps && { extensions: { [UI_EXTENSION]: { mimeTypes: [APP_MIME_TYPE] } } }),
       },
       ...(protocolVersion && protocolVersion < FIRST_MODERN_VERSION

@@ -33,6 +33,8 @@ export interface RequestOptions {
   onProgress?: (progress: Progress) => void;
   /** Answers the server's questions, or they are declined. `withdrawn` is aborted if no answer is wanted any more. */
   onElicit?(question: ElicitRequest["params"], withdrawn: AbortSignal): ReturnType<Elicit>;
+  /** Answers the server's sampling requests, on a connection that offers sampling. */
+  onSample?(...asked: Parameters<Sample>): Promise<CreateMessageResultWithTools | undefined>;
   /** "widget" is a second connection like the first; "plain" is one that doesn't declare support for apps. */
   session?: "widget" | "plain";
 }
@@ -46,18 +48,26 @@ export interface Requester {
   ): Promise<ResultTypeMap[Method]>;
 }
 
+/** What a server may ask during a call. */
+export type ServerQuestion = ElicitRequest | CreateMessageRequest;
+
+export interface Answer {
+  result?: unknown;
+  error?: { code: number; message: string };
+}
+
 /** What a page posts to the gateway. */
 export type PageMessage =
   | { type: "request"; id: number; method: ServerMethod; params?: Params; session?: RequestOptions["session"] }
   | { type: "cancel"; id: number }
-  | { type: "answer"; question: string; result: ElicitResult };
+  | ({ type: "answer"; question: string } & Answer);
 
 /** What the gateway streams to a page. */
 export type GatewayMessage =
   | { type: "hello"; page: string }
   | { type: "reply"; id: number; result?: unknown; error?: { code: number; message: string; data?: unknown } }
   | { type: "progress"; id: number; progress: Progress }
-  | { type: "question"; id: number; question: string; params: ElicitRequest["params"] }
+  | ({ type: "question"; id: number; question: string } & ServerQuestion)
   | { type: "withdrawn"; question: string }
   | { type: "notification"; notification: Notification }
   | { type: "status"; status: unknown };

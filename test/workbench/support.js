@@ -6,9 +6,10 @@ import { mcpAppBin, start } from "../support/process.js";
 import { scratchFolder } from "../support/project.js";
 
 /** `mcp-app inspect`, in a folder of its own unless one is given. */
-export async function startInspect(args, { cwd = scratchFolder(), port = 0 } = {}) {
+export async function startInspect(args, { cwd = scratchFolder(), port = 0, env } = {}) {
   const started = start(process.execPath, [mcpAppBin, "inspect", "--no-open", "--port", String(port), ...args], {
     cwd,
+    env,
   });
   const [, origin] = await started.waitFor(/Workbench +(http:\/\/[\d.]+:\d+)/);
   return Object.assign(started, { origin, cwd });

@@ -1,7 +1,16 @@
-import { type Notification, ProtocolError, type ResultTypeMap } from "@modelcontextprotocol/client";
+import { type Notification, ProtocolError, ProtocolErrorCode, type ResultTypeMap } from "@modelcontextprotocol/client";
 import type { Finding, Place, SourceFrame } from "../../rules/finding.ts";
 import { messageOf } from "../../support/user-error.ts";
-import type { GatewayMessage, PageMessage, Params, Requester, RequestOptions, ServerMethod } from "../requests.ts";
+import type {
+  Answer,
+  GatewayMessage,
+  PageMessage,
+  Params,
+  Requester,
+  RequestOptions,
+  ServerMethod,
+  ServerQuestion,
+} from "../requests.ts";
 import { isLiveRequest } from "../tools.ts";
 import { type Reply, type TrafficListener, trace } from "./traffic.ts";
 
@@ -19,6 +28,20 @@ interface Pending {
 
 function postJson(url: string, body: object): Promise<Response> {
   return fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+}
+
+async function answerTo(
+  asked: ServerQuestion,
+  { onElicit, onSample }: RequestOptions,
+  withdrawn: AbortSignal,
+): Promise<Answer> {
+  try {
+    if (asked.method === "sampling/createMessage") return { result: await onSample?.(asked.params, withdrawn) };
+    return { result: (await onElicit?.(asked.params, withdrawn)) ?? { action: "decline" } };
+  } catch (error) {
+    const code = error instanceof ProtocolError ? error.code : ProtocolErrorCode.InternalError;
+    return { error: { code, message: messageOf(error) } };
+  }
 }
 
 export interface LinkListeners {
@@ -134,18 +157,16 @@ export class Link implements Requester {
     if (!response?.ok) throw new Error(response?.status === 413 ? "The request is too large." : LOST);
   }
 
-  async #answer(
-    { id, question, params }: GatewayMessage & { type: "question" },
-    finish: (reply: Reply) => void,
-  ): Promise<void> {
+  async #answer(asked: GatewayMessage & { type: "question" }, finish: (reply: Reply) => void): Promise<void> {
+    const { id, question } = asked;
     const pending = this.#pending.get(id);
     const withdrawal = new AbortController();
     this.#questions.set(question, withdrawal);
-    const result = (await pending?.options.onElicit?.(params, withdrawal.signal)) ?? { action: "decline" };
+    const answer = await answerTo(asked, pending?.options ?? {}, withdrawal.signal);
     this.#questions.delete(question);
     if (withdrawal.signal.aborted) return finish({ error: { message: "The question ended before it was answered." } });
-    finish({ result });
-    await this.#post({ type: "answer", question, result }).catch((error) => pending?.reject(error));
+    finish(answer);
+    await this.#post({ type: "answer", question, ...answer }).catch((error) => pending?.reject(error));
   }
 
   async #receive(message: GatewayMessage): Promise<void> {
@@ -164,7 +185,7 @@ export class Link implements Requester {
         incoming("notifications/progress", message.progress);
         return pending?.options.onProgress?.(message.progress);
       case "question":
-        return this.#answer(message, incoming("elicitation/create", message.params, true));
+        return this.#answer(message, incoming(message.method, message.params, true));
       case "withdrawn":
         return this.#questions.get(message.question)?.abort();
       case "notification":

@@ -113,6 +113,7 @@ export class ModelCall {
         session: host.textOnly?.() ? "plain" : undefined,
         onProgress: (progress) => host.emit({ type: "state", state: { progress } }),
         onElicit: host.elicit,
+        onSample: host.sampler?.("the server"),
       });
       return { result: answer };
     } catch (error) {

@@ -74,6 +74,7 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
         {
           ...via(mcpReq.signal),
           onElicit: host.elicit,
+          onSample: host.sampler?.("the server"),
           onProgress(progress) {
             if (progressToken === undefined) return;
             void mcpReq.notify({ method: "notifications/progress", params: { ...progress, progressToken } });

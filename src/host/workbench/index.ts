@@ -62,7 +62,8 @@ export async function createWorkbench(options: WorkbenchOptions): Promise<Workbe
   const host = ["localhost", "::1"].includes(options.host) ? "127.0.0.1" : options.host;
   const sandbox = await startSandboxServer({ host, allowHosts, defaultPort: SANDBOX_PORT });
   const model = modelRoutes(options);
-  const connection = target instanceof Connection ? target : new Connection(target);
+  const connection =
+    target instanceof Connection ? target : new Connection(target, { sampling: model.status.name !== undefined });
   const gateway = new Gateway(connection, options.findFrames);
   const facts = {
     address: targetLabel(connection.target),

@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { messageOf } from "../../../support/user-error.ts";
 import { Modal } from "./controls.tsx";
 import { ownResult } from "./format.ts";
+import { promptOf } from "./state/conversation.ts";
 import { saveScenario, scenarioList } from "./state/scenarios.ts";
 import type { Turn } from "./state/turn.ts";
 
@@ -26,7 +27,8 @@ function freeName(tool: string): string {
   return name;
 }
 
-function SaveForm({ turn: { plan, record } }: { turn: Turn }): VNode {
+function SaveForm({ turn }: { turn: Turn }): VNode {
+  const { plan, record } = turn;
   const [error, setError] = useState("");
   const { result } = record.value;
 
@@ -36,6 +38,7 @@ function SaveForm({ turn: { plan, record } }: { turn: Turn }): VNode {
     saveScenario({
       name: text("name"),
       description: text("description") || undefined,
+      prompt: text("prompt") || undefined,
       tool: plan.tool.name,
       arguments: plan.arguments,
       result: result && data.has("fixed") ? ownResult(result) : undefined,
@@ -52,6 +55,10 @@ function SaveForm({ turn: { plan, record } }: { turn: Turn }): VNode {
       <label class="field">
         Description (optional)
         <input type="text" name="description" autocomplete="off" />
+      </label>
+      <label class="field">
+        Prompt for mcp-app eval (optional)
+        <textarea name="prompt" rows={1} defaultValue={promptOf(turn)} />
       </label>
       <label class="check">
         <input type="checkbox" name="fixed" disabled={!result} />

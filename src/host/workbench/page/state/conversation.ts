@@ -4,6 +4,7 @@ import type { Finding } from "../../../../rules/finding.ts";
 import { resourceUriOf } from "../../../../rules/tool-rules.ts";
 import { validateSurface } from "../../../../rules/validate.ts";
 import type { CallPlan } from "../../../browser/hosted-call.ts";
+import { textOf } from "../../../record.ts";
 import type { Exchange } from "./exchange.ts";
 import { status, tools } from "./server.ts";
 import { chosenDisplayMode } from "./settings.ts";
@@ -62,6 +63,13 @@ export function createTurn(plan: Omit<CallPlan, "displayMode">, source?: string)
 
 export function addTurn(plan: Omit<CallPlan, "displayMode">, source?: string): void {
   entries.value = [...entries.value, createTurn(plan, source)];
+}
+
+/** What the user said that made the model call this. */
+export function promptOf(turn: Turn): string | undefined {
+  const exchanges = entries.value.filter((entry): entry is Exchange => !(entry instanceof Turn));
+  const exchange = exchanges.find(({ calls }) => calls.some((call) => call.turn.value === turn));
+  return exchange?.sender === "user" ? textOf(exchange.content) : undefined;
 }
 
 export async function removeTurns(removed: Turn[]): Promise<void> {
