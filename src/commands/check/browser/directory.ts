@@ -47,7 +47,7 @@ function* layoutMistakes({ displayMode, height = 0 }: HeadlessView, { scrollers 
   }
 }
 
-function* phoneMistakes({ targets, margins }: Measures): Generator<Mistake> {
+function* touchMistakes({ targets }: Measures): Generator<Mistake> {
   const small = targets.filter(({ width, height }) => Math.min(width, height) < TOUCH_TARGET);
   if (small.length > 0) {
     const sizes = listed(small.map(({ selector, width, height }) => `${selector} (${width} × ${height})`));
@@ -59,16 +59,20 @@ function* phoneMistakes({ targets, margins }: Measures): Generator<Mistake> {
       small.map(({ selector }) => selector),
     );
   }
+}
+
+/** Puts the widget in full screen, as only there does it reach the screen's edges. */
+export async function safeAreaMistakes(view: HeadlessView): Promise<Mistake[]> {
+  await view.setContext({ displayMode: "fullscreen" });
+  if (view.displayMode !== "fullscreen") return [];
+  const { margins } = await view.frame.evaluate(() => window.mcpAppCheck.measure());
   const insets = DEVICES.phone.safeAreaInsets;
   // A glyph's box may stand a little proud of its line.
   const side = (["top", "bottom"] as const).find((edge) => margins && margins[edge] < insets[edge] - 2);
-  if (side) {
-    const cause = `Content lies ${margins?.[side]} px from the ${side}, inside the host's safe area of ${insets[side]} px.`;
-    yield {
-      ...once("directory-safe-area", cause, "Add the host context's safeAreaInsets to the body's padding."),
-      severity: "warning",
-    };
-  }
+  if (!side) return [];
+  const cause = `In full screen, content lies ${margins?.[side]} px from the ${side}, inside the host's safe area of ${insets[side]} px.`;
+  const fix = "In full screen, add the host context's safeAreaInsets to the body's padding.";
+  return [{ ...once("directory-safe-area", cause, fix), severity: "warning" }];
 }
 
 function* themeMistakes(measures: Measures, { theme }: Look, html: string): Generator<Mistake> {
@@ -123,7 +127,7 @@ export async function directoryMistakes(
   const backdrop = isSeeThrough ? styleVariables(look.theme)["--color-background-primary"] : undefined;
   const mistakes = [
     ...layoutMistakes(view, measures),
-    ...(look.device === "phone" ? phoneMistakes(measures) : []),
+    ...(look.device === "phone" ? touchMistakes(measures) : []),
     ...themeMistakes(measures, look, html),
   ];
   await view.frame.evaluate(browserAsset("axe.js"));

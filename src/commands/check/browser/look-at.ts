@@ -6,7 +6,7 @@ import type { Widget } from "../../../rules/widget-rules.ts";
 import { browserAsset } from "../../../support/package.ts";
 import { UserError } from "../../../support/user-error.ts";
 import type { Play } from "../calls.ts";
-import { directoryMistakes, type Look } from "./directory.ts";
+import { directoryMistakes, type Look, safeAreaMistakes } from "./directory.ts";
 import { isDrawn } from "./drawn.ts";
 
 export interface Viewing {
@@ -42,6 +42,8 @@ async function pageMistakes(
   if (look.device === "phone" && measures.overflow > 1) mistakes.push(diagnose.phoneOverflow(measures.overflow));
   if (offers(PROFILES[profile], "popups")) await stopNavigation(view);
   if (await view.frame.evaluate(() => window.mcpAppCheck.clickLinks())) await view.settled();
+  const isStillThere = !view.problems.some(({ rule }) => NO_LAYOUT.includes(rule));
+  if (directory && look.device === "phone" && isStillThere) mistakes.push(...(await safeAreaMistakes(view)));
   return mistakes;
 }
 

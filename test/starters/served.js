@@ -1,0 +1,43 @@
+import { afterAll, afterEach, beforeAll } from "vitest";
+import { kebabCase } from "../../src/commands/scaffold/names.ts";
+import { findStarter } from "../../src/commands/scaffold/templates.ts";
+import { readScenario } from "../../src/host/scenarios.ts";
+import { PROFILE_NAMES } from "../../src/rules/hosts/profiles.ts";
+import { scaffoldLinked, succeed } from "../scaffold/support.js";
+import { mcpAppBin, startBuilt } from "../support/process.js";
+import { openHost } from "./support.js";
+
+/** Builds and serves a starter once. Gives a function that opens its scenario, with any changes. */
+export function serveStarter(name) {
+  const views = [];
+  let server, host, scenario;
+  beforeAll(async () => {
+    const root = await scaffoldLinked("--template", name);
+    await succeed(process.execPath, [mcpAppBin, "build"], { cwd: root });
+    server = await startBuilt(`${root}/dist/server.mjs`);
+    host = await openHost(server.url);
+    scenario = readScenario(root, kebabCase(findStarter(name).tools[0]));
+  });
+  afterEach(() => Promise.all(views.splice(0).map((view) => view.close())));
+  afterAll(() => server?.stop());
+  return async (options) => {
+    views.push(await host.open({ ...scenario, ...options }));
+    return views.at(-1);
+  };
+}
+
+const HANDS = { mouse: (control) => control.click(), keyboard: (control) => control.press("Enter") };
+
+/** Every host with each way to press a control. All but the `everyday` ones, named as "HOST HAND", are slow. */
+export function hostsAndHands(...everyday) {
+  return PROFILE_NAMES.flatMap((profile) =>
+    Object.entries(HANDS).map(([hand, press]) => {
+      const options = { tags: everyday.includes(`${profile} ${hand}`) ? [] : ["slow"] };
+      return { profile, hand, press, options };
+    }),
+  );
+}
+
+export const button = (view, name) => view.frame.getByRole("button", { name });
+export const shows = (view, text) => view.frame.getByText(text).filter({ visible: true }).first().waitFor();
+export const focusedTag = (view) => view.frame.evaluate(() => document.activeElement.localName);
