@@ -53,8 +53,8 @@ export type CallRecord = CallState & CallLists;
 export type CallEvent =
   | { type: "state"; state: Partial<CallState> }
   | { [List in keyof CallLists]: { type: "add"; list: List; item: CallLists[List][number] } }[keyof CallLists]
-  /** Withdraws the problems of one rule, or all of the widget's. */
-  | { type: "mended"; rule?: string };
+  /** Withdraws the problems of one rule, or else all of the widget's, or of the tool's. */
+  | { type: "mended"; rule?: string; of?: "tool" };
 
 /** A widget in a loop must not fill the memory. */
 const MAX_ITEMS = 1000;
@@ -82,7 +82,8 @@ export function emptyRecord(): CallRecord {
 export function changesFrom(record: CallRecord, event: CallEvent): Partial<CallRecord> {
   if (event.type === "state") return event.state;
   if (event.type === "mended") {
-    const stays = ({ rule, subject }: Finding): boolean => (event.rule ? rule !== event.rule : subject.kind === "tool");
+    const { of = "resource" } = event;
+    const stays = ({ rule, subject }: Finding): boolean => (event.rule ? rule !== event.rule : subject.kind !== of);
     return { problems: record.problems.filter(stays) };
   }
   if (event.list === "problems") {

@@ -86,7 +86,7 @@ test("Console prints what Chromium's does", async () => {
   expect(await accessibilityViolations(page)).toEqual([]);
 });
 
-test("Model leaves out what the chosen host would keep from a model", async () => {
+test("Model and Problems follow the chosen host", async () => {
   const { page, widget, panel, pick, run } = await open();
   await inWidget(widget(), () => app.updateModelContext({ content: [{ type: "text", text: "Row 3" }] }));
   const model = await panel("Model");
@@ -99,6 +99,10 @@ test("Model leaves out what the chosen host would keep from a model", async () =
   expect(await model.innerText()).not.toMatch(/xxxx|For the widget/);
   await page.getByLabel("Host").selectOption("Cursor");
   await expect.poll(() => model.innerText()).not.toContain("Row 3");
+
+  await shows(await panel("Problems"), "result-size");
+  await page.getByLabel("Host").selectOption("VS Code");
+  await shows(await panel("Problems"), "No problems");
 });
 
 test("Log keeps long strings and errors whole, searches them, and has a filter of its own", async () => {

@@ -10,9 +10,11 @@ import { accessibilityViolations, openWorkbench, shows } from "./support.js";
 const tool = (name, result = 'text("Done")') =>
   `\n{ name: "${name}", widget: "${name}", description: "Shows it.", annotations: { readOnlyHint: true }, handler: () => ${result} }`;
 
+const requests = [];
 let project, dev, api, elsewhere;
 beforeAll(async () => {
   api = createServer((_req, res) => res.writeHead(204, { "access-control-allow-origin": "*" }).end());
+  api.on("request", ({ url }) => requests.push(url));
   await once(api.listen(0, "127.0.0.1"), "listening");
   elsewhere = `http://127.0.0.1:${api.address().port}`;
   project = createProject({
@@ -120,6 +122,8 @@ test("a fix of the server clears the problems of older turns, and the context of
     .evaluate(() => app.updateModelContext({ content: [{ type: "text", text: "Row 3" }] }));
   edit("src/server.ts", "140_000", "14");
   edit("src/server.ts", "csp: {}", `csp: { connectDomains: ["${elsewhere}"] }`);
+  // Each turn's widget has then run again, and was let through.
+  await expect.poll(() => requests.length).toBeGreaterThanOrEqual(2);
   const left = async () => (await panel("Problems")).innerText();
   await expect.poll(left).not.toMatch(/csp-violation|result-size/);
   expect(await (await panel("Model")).innerText()).not.toContain("Row 3");

@@ -57,6 +57,7 @@ export class HostedCall {
       await this.#closeView();
       if (keepsWork && this.#plan.handover !== undefined) this.#plan.handover = this.handover ?? null;
       this.#host.emit({ type: "mended" });
+      this.#call.judgeResult();
       this.#set({ phase: uri === undefined ? "none" : "loading" });
       if (uri === undefined) return;
       const resource = await loadWidget(this.#host, uri);

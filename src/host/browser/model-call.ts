@@ -65,6 +65,15 @@ export class ModelCall {
     return { input: this.#plan.arguments, result };
   }
 
+  /** Lists the result's problems in the host that is chosen now. */
+  judgeResult(): void {
+    const { tool } = this.#plan;
+    this.#host.emit({ type: "mended", of: "tool" });
+    for (const found of this.#result ? diagnoseResult(tool, this.#result) : []) {
+      reportProblem(this.#host, { kind: "tool", name: tool.name }, found);
+    }
+  }
+
   async deliverTo(view: WidgetView): Promise<void> {
     this.#view = view;
     this.#sendPartial();
@@ -82,7 +91,7 @@ export class ModelCall {
   }
 
   async #run(firstView: Promise<void>): Promise<Outcome> {
-    const { tool, playback, live } = this.#plan;
+    const { playback, live } = this.#plan;
     this.#host.emit({ type: "state", state: { running: true } });
     if (playback) await this.#stream(firstView);
     if (live) await this.#follow(live);
@@ -93,9 +102,7 @@ export class ModelCall {
     const milliseconds = performance.now() - started;
     this.#result = result;
     this.#ended.abort();
-    for (const found of result ? diagnoseResult(tool, result) : []) {
-      reportProblem(this.#host, { kind: "tool", name: tool.name }, found);
-    }
+    this.judgeResult();
     const state = { result, error, cancelled, milliseconds, running: false, progress: undefined };
     this.#host.emit({ type: "state", state });
     return { result, error, cancelled };
