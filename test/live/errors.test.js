@@ -45,7 +45,7 @@ test("errors, console output and CSP violations reach the terminal with their pl
   });
   await chat.mount("show");
   await dev.waitFor(/widget card warning console\.warn: classic {2}text \(widgets\/card\.html:4:9\)/);
-  await dev.waitFor(/widget card console\.log: hello \{"n":1\} \(widgets\/card\.html:11:9\)/);
+  await dev.waitFor(/widget card console\.log: hello \{n: 1\} \(widgets\/card\.html:11:9\)/);
   await dev.waitFor(/widget card error Uncaught RangeError: from lib\s+at widgets\/lib\.ts:4:9/);
   await dev.waitFor(
     /CSP blocked https:\/\/api\.example\.invalid\/x.*\s+at widgets\/card\.html:13:1\s+.*connectDomains: \["https:\/\/api\.example\.invalid"\]/,

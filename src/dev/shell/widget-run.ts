@@ -165,8 +165,9 @@ export class WidgetRun {
   }
 
   async #handOver(id: Message["id"]): Promise<void> {
-    const { link, effects } = this.#options.session;
-    const handover: Handover = { page: await this.capture(), effects: effects.record() };
+    const { link, effects, handover: inherited } = this.#options.session;
+    // A shell that is replaced before it has put the last one's fields back passes those on.
+    const handover: Handover = { page: inherited?.page ?? (await this.capture()), effects: effects.record() };
     link.send({ id, result: { [HANDOVER_KEY]: handover } });
   }
 

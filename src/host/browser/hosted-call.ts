@@ -105,7 +105,8 @@ export class HostedCall {
   }
 
   async #closeView(): Promise<void> {
-    this.handover = await this.view?.close();
+    // One that never connected hands over nothing, and has not used what it was given.
+    this.handover = (await this.view?.close()) ?? this.view?.options.handover ?? undefined;
     this.view = undefined;
     this.#set({ appTools: [] });
   }
