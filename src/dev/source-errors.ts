@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Finding, Place, Subject } from "../rules/finding.ts";
+import { compileError, explainOutput } from "../rules/page-rules.ts";
 import { isInPackage } from "../support/paths.ts";
 import type { DevSession } from "./session.ts";
 
@@ -15,22 +16,21 @@ function placeIn(text: string, root: string): Place | undefined {
 }
 
 export function sourceErrors({ widgets, error, project }: DevSession): Finding[] {
-  function finding(rule: string, subject: Subject, output: string | undefined, fix: string): Finding[] {
+  function finding(
+    rule: string,
+    subject: Subject,
+    output: string | undefined,
+    explain: typeof compileError,
+  ): Finding[] {
     if (output === undefined) return [];
-    const text = stripVTControlCharacters(output).trim();
-    const [cause = "", ...rest] = text.split("\n");
-    const detail = rest.join("\n").replace(/^\n+/, "") || undefined;
-    return [{ rule, severity: "error", subject, place: placeIn(text, project.root), cause, fix, detail }];
+    const text = stripVTControlCharacters(output);
+    return [{ rule, severity: "error", subject, place: placeIn(text, project.root), ...explain(text) }];
   }
+  const loadError: typeof compileError = (text) => explainOutput(text, "Save a fix, and the server loads again.");
   return [
-    ...finding("load-error", { kind: "app", name: "server" }, error, "Save a fix, and the server loads again."),
+    ...finding("load-error", { kind: "app", name: "server" }, error, loadError),
     ...widgets.names.flatMap((name) =>
-      finding(
-        "compile-error",
-        { kind: "resource", name: widgets.uriOf(name) },
-        widgets.errorOf(name),
-        "Save a fix, and the widget compiles again.",
-      ),
+      finding("compile-error", { kind: "resource", name: widgets.uriOf(name) }, widgets.errorOf(name), compileError),
     ),
   ];
 }

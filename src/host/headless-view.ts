@@ -83,11 +83,10 @@ export async function openView(
   async function control<Name extends keyof HeadlessControls>(name: Name, ...args: Parameters<HeadlessControls[Name]>) {
     let timer: NodeJS.Timeout | undefined;
     const deadline = new Promise<never>((_resolve, reject) => {
-      const cause = view.running ? "the call has not ended" : "its widget is still busy";
-      timer = setTimeout(
-        () => reject(new UserError(`Gave up on ${tool.name} after ${timeout} ms: ${cause}.`)),
-        timeout,
-      );
+      timer = setTimeout(() => {
+        const cause = view.running ? "the call has not ended" : "its widget is still busy";
+        reject(new UserError(`Gave up on ${tool.name} after ${timeout} ms: ${cause}.`));
+      }, timeout);
     });
     const work = page.evaluate(
       ([method, json]) => Reflect.apply(window.mcpAppHost[method], undefined, JSON.parse(json)),

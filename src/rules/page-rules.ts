@@ -46,6 +46,16 @@ function thrown(text: string, fix: string): Pick<Explanation, "fix" | "mentions"
   };
 }
 
+/** A program's output, whose first line says what is wrong. */
+export function explainOutput(output: string, fix: string): Explanation {
+  const [cause = "", ...rest] = output.trim().split("\n");
+  return { cause, fix, detail: rest.join("\n").replace(/^\n+/, "") || undefined };
+}
+
+export function compileError(output: string): Explanation {
+  return explainOutput(output, "Save a fix, and the widget compiles again.");
+}
+
 /** `text` is a URL, a file's name, or a call such as `alert(Hi)`. */
 function sandboxed(feature: Feature, what: string, fix: string) {
   return ({ text, inPlace }: { text: string; inPlace?: boolean }): Explanation => ({
@@ -77,6 +87,7 @@ const PAGE_RULES = {
   "relative-url": ({ url }: { url: string }) => relativeUrl(url),
   // The dev shell alone reports this. It completes the handshake for a widget that doesn't, to stay reloadable.
   "no-handshake": ({ openai }: { openai?: boolean }) => (openai ? lacksAdapter() : diagnose.noHandshake(false)),
+  "compile-error": ({ text }: { text: string }) => compileError(text),
   "late-handler": (_nothing: object) => ({
     severity: "warning",
     cause:

@@ -73,6 +73,7 @@ describe("the list of rules", () => {
     // These need a project, a broken browser or a real host's profile. The other tests in this folder trip them.
     const elsewhere = [
       "bad-scenario",
+      "compile-error",
       "stale-scenario",
       "no-browser",
       "sandbox-unreachable",

@@ -119,5 +119,7 @@ void framesWork().then((works) => {
   if (!works) return becomeWidget(state);
   if (!state.error) return;
   showCompileError(state.error);
+  // Dev has printed it already.
+  window.__mcpAppReport?.({ kind: "compile-error", text: state.error });
   return connectForWidget();
 });

@@ -105,10 +105,12 @@ export class Stage {
     run.show();
     this.#restore(run, captured);
     void old.end();
-    if (old.state === "connected" && (old.offersTools || run.offersTools)) {
-      this.#options.session.link.send({ method: "notifications/tools/list_changed" });
-    }
+    void run.connected.then(() => (old.offersTools || run.offersTools) && this.#announceTools());
     this.#prepareSpare();
+  }
+
+  #announceTools(): void {
+    this.#options.session.link.send({ method: "notifications/tools/list_changed" });
   }
 
   #newFrame(libraries: Library[]): Frame {
@@ -154,6 +156,7 @@ export class Stage {
       if (!isCurrent()) return;
       onReport({ kind: "reloaded" });
       onRecovery();
+      if (run.offersTools) this.#announceTools();
     });
     const drawn = Promise.all([parsed, run.connected]).then(() => frame.ask({ type: "await-drawing" }, "drawn"));
     return { run, drawn: Promise.race([drawn, quiet]) };

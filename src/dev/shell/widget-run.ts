@@ -92,6 +92,11 @@ export class WidgetRun {
       if (progressToken !== undefined) this.#toWidget({ ...message, params: { ...message.params, progressToken } });
       return;
     }
+    // The shell has made the handshake itself, for a page that may never connect.
+    if (message?.method === "tools/list" && this.state === "loading") {
+      this.#options.session.link.send({ id: message.id, result: { tools: [] } });
+      return;
+    }
     const isRequest = message?.method !== undefined && message.id !== undefined;
     if (isRequest) this.#hostRequests.set(message.id, () => {});
     if (message?.method === "ui/resource-teardown") this.#teardownId = message.id;
