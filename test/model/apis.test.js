@@ -1,7 +1,10 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
 import { askModel } from "../../src/host/model/ask.ts";
 import { chooseModel } from "../../src/host/model/choose.ts";
 import { workbenchModel } from "../../src/host/workbench/model-routes.ts";
+import { repoRoot } from "../support/project.js";
 import { gate, KEY, say, serveModel, think, use } from "./stand-in.js";
 
 const standIn = await serveModel();
@@ -18,6 +21,15 @@ const tools = [{ name: "notes.find", description: "Finds notes.", inputSchema: {
 
 test("tests see no key of this machine", () => {
   expect(Object.keys(process.env).filter((name) => /^(ANTHROPIC_|OPENAI_|MCP_APP_MODEL)/.test(name))).toEqual([]);
+});
+
+test("the library is one file of the build, which is imported only on use", () => {
+  const folder = join(repoRoot, "dist/tools");
+  const holding = (pattern) =>
+    readdirSync(folder).filter((file) => pattern.test(readFileSync(join(folder, file), "utf8")));
+  expect(holding(/anthropic-version/)).toEqual([expect.stringMatching(/^providers-/)]);
+  expect(holding(/import\("\.\/providers-/)).toHaveLength(1);
+  expect(holding(/(from|import) "\.\/providers-/)).toEqual([]);
 });
 
 describe.each([

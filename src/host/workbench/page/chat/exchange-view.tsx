@@ -48,8 +48,10 @@ export function ExchangeView({ exchange }: { exchange: Exchange }): VNode {
   const box = useRef<HTMLDivElement>(null);
   const notice = exchange.notice.value;
   useLayoutEffect(() => {
-    box.current?.parentElement?.scrollTo({ top: box.current.offsetTop });
-  }, []);
+    // A widget that has just been clicked stays in view.
+    if (exchange.sender === "widget") box.current?.firstElementChild?.scrollIntoView({ block: "nearest" });
+    else box.current?.parentElement?.scrollTo({ top: box.current.offsetTop });
+  }, [exchange]);
   useLayoutEffect(() => {
     if (notice && !box.current?.nextElementSibling) box.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
   }, [notice]);
