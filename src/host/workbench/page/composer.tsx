@@ -39,12 +39,11 @@ function runNote(): string | undefined {
 
 /** The arguments of the selected tool, and the button that calls it. */
 export function Composer({ tool }: { tool: Tool }): VNode {
-  const [chosenMode, setMode] = useState<"form" | "json">("form");
-  const [wasRefused, setRefused] = useState(false);
-  const root = tool.inputSchema as Schema;
   // The form has no way to show text that isn't JSON.
   const isBadJson = draft.value instanceof Unfinished;
-  const mode = isBadJson ? "json" : chosenMode;
+  const [mode, setMode] = useState<"form" | "json">(isBadJson ? "json" : "form");
+  const [wasRefused, setRefused] = useState(false);
+  const root = tool.inputSchema as Schema;
   const errors = findErrors(root, draft.value);
   const shownErrors: FieldErrors = wasRefused || isBadJson ? errors : new Map();
   const note = runNote();

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { notified, status } from "../state/server.ts";
 import { type Catalog, type Entry, loadCatalog } from "./entries.ts";
 import { EntryDialog } from "./entry-dialog.tsx";
@@ -34,11 +34,17 @@ function useCatalog(): Catalog | undefined {
 function Entries(): VNode {
   const catalog = useCatalog();
   const [open, setOpen] = useState<Entry>();
+  const list = useRef<HTMLUListElement>(null);
+  const isLoaded = catalog !== undefined;
+  // The section opens at the foot of the sidebar, often out of view.
+  useEffect(() => {
+    if (isLoaded) list.current?.parentElement?.scrollIntoView({ block: "nearest" });
+  }, [isLoaded]);
   if (!catalog) return <p class="hint inset">Asking the server…</p>;
   const { entries, errors } = catalog;
   return (
     <>
-      <ul class="picks" aria-label="Prompts and resources">
+      <ul ref={list} class="picks" aria-label="Prompts and resources">
         {entries.map((entry) => (
           <li key={`${entry.kind} ${entry.address ?? entry.name}`}>
             <button type="button" onClick={() => setOpen(entry)}>

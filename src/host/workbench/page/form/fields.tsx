@@ -144,9 +144,9 @@ function Control({ variant, ...input }: InputProps & { variant: Schema }): VNode
 }
 
 function Field(props: FieldProps): VNode {
-  const { label, isRequired = false, isNew, value, note } = props;
+  const { label, isRequired = false, isNew, value } = props;
   const id = useId();
-  const { variant, menu, description, onChange } = useVariant(props, label);
+  const { variant, menu, description, fitsNone, onChange } = useVariant(props, label);
   useLayoutEffect(() => {
     if (isNew) document.getElementById(id)?.focus();
   }, [isNew, id]);
@@ -156,6 +156,8 @@ function Field(props: FieldProps): VNode {
     document.getElementById(id)?.focus();
   }
 
+  const note =
+    props.note ?? (fitsNone && value !== undefined && "This doesn't fit the schema, so it is shown as JSON.");
   const error = props.errors.get(props.place);
   const isGroup = (variant.type === "object" || variant.type === "array") && !valuesOf(variant);
   const isText = variant.type === "string" && !valuesOf(variant);

@@ -19,6 +19,7 @@ interface ShownVariant {
   /** Picks another variant, if there are several. */
   menu?: VNode;
   description?: string;
+  fitsNone: boolean;
   onChange(value: unknown): void;
 }
 
@@ -48,5 +49,11 @@ export function useVariant({ schema, root, value, onChange }: ValueProps, label:
     </select>
   );
   const description = (schema as Schema | undefined)?.description ?? (variants[index] ?? variants[0])?.description;
-  return { variant: variants[index] ?? {}, menu: menu || undefined, description, onChange: change };
+  return {
+    variant: variants[index] ?? {},
+    menu: menu || undefined,
+    description,
+    fitsNone: index < 0,
+    onChange: change,
+  };
 }
