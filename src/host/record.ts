@@ -52,7 +52,10 @@ export type CallRecord = CallState & CallLists;
 
 export type CallEvent =
   | { type: "state"; state: Partial<CallState> }
-  | { [List in keyof CallLists]: { type: "add"; list: List; item: CallLists[List][number] } }[keyof CallLists]
+  /** `shown` is a console line in a browser's notation. */
+  | {
+      [List in keyof CallLists]: { type: "add"; list: List; item: CallLists[List][number]; shown?: string };
+    }[keyof CallLists]
   /** Withdraws the problems of one rule, or else all of the widget's, or of the tool's. */
   | { type: "mended"; rule?: string; of?: "tool" };
 

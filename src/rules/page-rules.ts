@@ -121,7 +121,13 @@ export const PAGE_RULE_IDS: string[] = Object.keys(PAGE_RULES);
 /** Something that happened inside a widget's page, which its author would otherwise need devtools to see. */
 export type PageReport = { stack?: string } & (
   | { [Rule in PageRule]: { kind: Rule } & Seen<Rule> }[PageRule]
-  | { kind: "console"; level: "log" | "info" | "warn" | "error" | "debug"; text: string; isTrace?: boolean }
+  | {
+      kind: "console";
+      level: "log" | "info" | "warn" | "error" | "debug";
+      text: string;
+      asJson?: string;
+      isTrace?: boolean;
+    }
   | { kind: "reloaded" }
   // The running page gets new styles, and new versions of these source files.
   | { kind: "patched"; files: string[] }

@@ -116,7 +116,7 @@ test("messages, context, links, downloads, logs and view state are recorded", as
     contextUpdates: [{ text: "Row 2", structuredContent: { row: 2 } }],
     links: ["https://example.com/a"],
     downloads: [{ name: "my list_.csv" }],
-    console: [{ text: "logged" }, { level: "warn", text: "careful {n: 1}" }],
+    console: [{ text: "logged" }, { level: "warn", text: 'careful {"n":1}' }],
     viewState: { tab: 2 },
     problems: [],
   });

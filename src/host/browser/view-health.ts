@@ -133,7 +133,9 @@ export class ViewHealth {
       const frames = (await this.#framesOf(report.stack)).map((frame) => `    at ${formatFrame(frame)}`);
       text = [text, frames.join("\n") || this.#tidied(report.stack)].filter(Boolean).join("\n");
     }
-    this.#host.emit({ type: "add", list: "console", item: { level, text } });
+    // Tests match the recorded text, so that has data as JSON and errors bare. People see it as a browser shows it.
+    const recorded = report.kind === "error" ? String(report.text) : String(report.asJson ?? text);
+    this.#host.emit({ type: "add", list: "console", item: { level, text: recorded }, shown: text });
   }
 
   async #place({ unlessFrom, ...mistake }: Mistake): Promise<Mistake | undefined> {

@@ -85,6 +85,28 @@ export function describe(value: unknown): string {
   return typeof value === "string" ? value : preview(value);
 }
 
+/** Whether JSON says all of a value, and runs no code of the widget's to do so. */
+function isData(root: unknown): boolean {
+  let objects = 0;
+  function holdsData(value: unknown): boolean {
+    if (typeof value === "number") return Number.isFinite(value);
+    if (typeof value !== "object" || value === null) return !["bigint", "function", "symbol"].includes(typeof value);
+    const isPlain = [Object.prototype, Array.prototype, Date.prototype].includes(Object.getPrototypeOf(value));
+    if (!isPlain || ++objects > MAX_OBJECTS) return false;
+    return Object.values(Object.getOwnPropertyDescriptors(value)).every((each) => !each.get && holdsData(each.value));
+  }
+  try {
+    return holdsData(root);
+  } catch {
+    return false;
+  }
+}
+
+/** As `describe`, but with plain data as JSON. */
+export function describeAsJson(value: unknown): string {
+  return typeof value === "object" && isData(value) ? JSON.stringify(value) : describe(value);
+}
+
 /** JSON where the value is that. A widget's messages can also hold a BigInt, a cycle or nothing. */
 export function jsonOrPreview(value: unknown, indent?: number): string {
   try {

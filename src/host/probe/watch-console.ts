@@ -1,6 +1,6 @@
 // Follows https://console.spec.whatwg.org, with Chromium's wording.
 import type { PageReport, Reporter } from "../../rules/page-rules.ts";
-import { cut, describe, preview } from "./describe.ts";
+import { cut, describe, describeAsJson, preview } from "./describe.ts";
 import { reportLogged } from "./watch-errors.ts";
 
 type Line = Omit<PageReport & { kind: "console" }, "kind">;
@@ -23,14 +23,14 @@ const SPECIFIERS: Record<string, (value: unknown) => string> = {
   "%c": () => "",
 };
 
-function format(values: unknown[]): string {
+function format(values: unknown[], show: (value: unknown) => string = describe): string {
   const [first, ...rest] = values;
-  if (typeof first !== "string" || rest.length === 0) return values.map(describe).join(" ");
+  if (typeof first !== "string" || rest.length === 0) return values.map(show).join(" ");
   const filled = first.replace(/%[sdifoOc%]/g, (specifier) => {
     if (specifier === "%%") return "%";
     return rest.length > 0 ? (SPECIFIERS[specifier]?.(rest.shift()) ?? "") : specifier;
   });
-  return [filled, ...rest.map(describe)].join(" ");
+  return [filled, ...rest.map(show)].join(" ");
 }
 
 const isObject = (value: unknown): value is Record<string, unknown> => typeof value === "object" && value !== null;
@@ -65,7 +65,9 @@ function createMethods(): Record<string, (...values: unknown[]) => Line | undefi
   const plain =
     (level: Line["level"]) =>
     (...values: unknown[]): Line | undefined =>
-      values.length > 0 ? { level, text: format(values) } : undefined;
+      values.length > 0
+        ? { level, text: format(values), asJson: cut(format(values, describeAsJson), MAX_LINE) }
+        : undefined;
   const group = (...values: unknown[]): Line => log(format(values) || "console.group");
 
   function timeLog(label: unknown = "default", ...values: unknown[]): Line {

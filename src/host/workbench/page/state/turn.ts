@@ -132,7 +132,8 @@ export class Turn {
     this.record.value = { ...this.record.peek(), ...changesFrom(this.record.peek(), event) };
     if (event.type === "state" && event.state.running === false) this.#brake.callEnded(Boolean(event.state.error));
     if (event.type !== "add") return;
-    if (event.list === "console") logConsole({ ...event.item, tool: this.plan.tool.name });
+    if (event.list === "console")
+      logConsole({ level: event.item.level, text: event.shown ?? event.item.text, tool: this.plan.tool.name });
     if (event.list === "messages" || event.list === "links" || event.list === "downloads") {
       this.#note({ ...event, id: ++lastId });
     }
