@@ -12,7 +12,11 @@ const program = new Command("create-mcp-app")
   .option("-t, --template <name>", `the starter to begin with (default: ${DEFAULT_STARTER})`)
   .option("--tailwind", "add Tailwind CSS 4")
   .option("--no-tailwind", "leave Tailwind out, without asking")
-  .addOption(new Option("--pm <name>", "the package manager (default: the one running this)").choices(PACKAGE_MANAGERS))
+  .addOption(
+    new Option("--pm <name>", "the package manager (default: the workspace's, or the one running this)").choices(
+      PACKAGE_MANAGERS,
+    ),
+  )
   .option("--install", "install the dependencies, without asking")
   .option("--no-install", "don't install the dependencies")
   .option("--no-git", "don't run git init")

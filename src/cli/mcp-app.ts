@@ -9,6 +9,7 @@ import { registerEval } from "./commands/eval.ts";
 import { registerInspect } from "./commands/inspect.ts";
 import { registerLogin, registerLogout } from "./commands/login.ts";
 import { registerScreenshot } from "./commands/screenshot.ts";
+import { registerUpgrade } from "./commands/upgrade.ts";
 import { examples } from "./options.ts";
 import { run } from "./run.ts";
 
@@ -33,6 +34,7 @@ const commands = [
   registerEval,
   registerLogin,
   registerLogout,
+  registerUpgrade,
 ];
 for (const register of commands) register(program);
 

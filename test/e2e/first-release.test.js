@@ -3,15 +3,14 @@
 //   mcp-app add booking --template form
 //   mcp-app add sales --template chart --tailwind
 // Its mcpb.json is the example in that release's manual.
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { beforeAll, expect, test } from "vitest";
-import { ownPackage } from "../../src/commands/scaffold/own-package.ts";
 import { succeed } from "../scaffold/support.js";
 import { callText, readWidget } from "../support/apps.js";
 import { connect } from "../support/clients.js";
-import { startBuilt } from "../support/process.js";
+import { mcpAppBin, run, startBuilt } from "../support/process.js";
 import { repoRoot, scratchFolder } from "../support/project.js";
 
 const SLOW_MS = 600_000;
@@ -21,11 +20,13 @@ const npm = (...args) => succeed("npm", args, { cwd: root });
 // It upgrades as the manual says.
 beforeAll(async () => {
   cpSync(join(repoRoot, "test/fixtures/first-release"), root, { recursive: true });
-  const [[tarball, content]] = ownPackage().files;
-  mkdirSync(join(root, "vendor"));
-  writeFileSync(join(root, tarball), content);
-  await npm("install", `./${tarball}`, "--no-audit", "--prefer-offline");
+  await succeed(process.execPath, [mcpAppBin, "upgrade"], { cwd: root, env: { npm_config_prefer_offline: "true" } });
 }, SLOW_MS);
+
+test("its own copy of the tool says where an upgrade comes from", async () => {
+  const { code, stderr } = await run("npm", ["run", "mcp-app", "--", "upgrade"], { cwd: root });
+  expect([code, stderr]).toEqual([1, expect.stringContaining("Run the newer one here")]);
+});
 
 test("its types check", () => npm("run", "typecheck"));
 

@@ -1,10 +1,20 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { listStarters } from "../../src/commands/scaffold/templates.ts";
 import { connect } from "../support/clients.js";
-import { mcpApp, startDev } from "../support/process.js";
-import { repoRoot } from "../support/project.js";
+import { mcpApp, mcpAppBin, run, startDev } from "../support/process.js";
+import { createProject, repoRoot } from "../support/project.js";
 import { standIn } from "./stand-in.js";
 import { read, scaffoldLinked, snapshot, succeed } from "./support.js";
 
@@ -93,6 +103,52 @@ test("a failed install still adds the files, and says what to run", async () => 
   });
   expect([code, existsSync(join(root, "widgets/team/picker.tsx"))]).toEqual([1, true]);
   expect(stderr).toContain('Run "npm install" to get react, react-dom');
+});
+
+test("a write that runs out of room changes nothing", async () => {
+  const root = await scaffoldLinked();
+  appendFileSync(join(root, "src/server.ts"), "// mine\n".repeat(100_000));
+  const before = snapshot(root);
+  // A limit on a file's size stops a write part of the way, as a full disk does.
+  const limited = ["-c", 'ulimit -f 400; exec "$@"', "sh", process.execPath, mcpAppBin];
+  const { code, stderr } = await run("sh", [...limited, "add", "team", "-t", "react", "--no-install"], { cwd: root });
+  expect(stderr).toContain("Nothing was changed. Make room on the disk");
+  expect([code, snapshot(root)]).toEqual([1, before]);
+});
+
+test("an edit keeps a link, the file's mode, and what was saved during the install", async () => {
+  const root = await scaffoldLinked();
+  const [link, file] = [join(root, "src/server.ts"), join(root, "src/main.ts")];
+  renameSync(link, file);
+  symlinkSync(file, link);
+  chmodSync(file, 0o640);
+  writeFileSync(join(root, "package-lock.json"), "{}");
+  const env = standIn("npm", 'fs.appendFileSync("src/main.ts", "// mine")');
+  expect((await mcpApp(["add", "team", "-t", "react"], { cwd: root, env })).code).toBe(0);
+  expect(read(file)).toMatch(/teamTool.*\/\/ mine/s);
+  expect([lstatSync(link).isSymbolicLink(), statSync(file).mode & 0o777]).toEqual([true, 0o640]);
+});
+
+test.each([
+  ["sales", "the tool sales"],
+  ["export", "the tool export_cancel"],
+  ["report", "the widget report"],
+])("refuses %s, which only the running app knows to be taken", async (name, taken) => {
+  const { root } = createProject({
+    "src/server.ts": `
+      import { defineApp, defineTool } from "create-mcp-app/server";
+      const handler = () => ({ content: [] });
+      export default defineApp({
+        name: "taken",
+        version: "1.0.0",
+        tools: [defineTool({ name: "SALES".toLowerCase(), description: "Sales.", handler })],
+        widgets: { report: { html: () => "<p>Report</p>" } },
+        setup: (server) => server.registerTool("export_cancel", {}, handler),
+      });`,
+  });
+  const before = snapshot(root);
+  const { code, stderr } = await mcpApp(["add", name, "-t", "progress", "--no-install"], { cwd: root });
+  expect([code, stderr, snapshot(root)]).toEqual([1, expect.stringContaining(`already has ${taken}.`), before]);
 });
 
 test.each([

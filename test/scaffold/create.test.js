@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { list } from "tar";
 import { describe, expect, test } from "vitest";
-import { writeNewFiles } from "../../src/commands/scaffold/write-files.ts";
+import { writeFiles } from "../../src/commands/scaffold/write-files.ts";
 import { createBin, start } from "../support/process.js";
 import { repoRoot, scratchFolder } from "../support/project.js";
 import { standIn } from "./stand-in.js";
@@ -37,6 +37,34 @@ describe("a new project", () => {
     expect(contents).toHaveProperty(["package/templates/base/_vscode/launch.json"]);
     expect(contents["package/dist/tools/mcp-app.js"]).toBe(read(repoRoot, "dist/tools/mcp-app.js"));
     expect(JSON.parse(contents["package/package.json"])).not.toHaveProperty("scripts");
+  });
+
+  test("is the same from a checkout with CRLF line ends", async () => {
+    const checkout = scratchFolder();
+    for (const entry of [...manifestOf(repoRoot).files, "package.json", "README.md", "LICENSE"]) {
+      cpSync(join(repoRoot, entry), join(checkout, entry), { recursive: true });
+    }
+    for (const [file, text] of Object.entries(snapshot(checkout))) {
+      const isTrackedText = !file.startsWith("dist") && !text.includes("\0");
+      if (isTrackedText) writeFileSync(join(checkout, file), text.replaceAll("\n", "\r\n"), "latin1");
+    }
+    symlinkSync(join(repoRoot, "node_modules"), join(checkout, "node_modules"), "junction");
+    const [expected, root] = [await scaffold("--tailwind"), join(scratchFolder(), "my café #1")];
+    await succeed(process.execPath, [join(checkout, "bin/create-mcp-app.js"), root, "--tailwind", ...QUICK]);
+    expect(Object.keys(snapshot(root))).toEqual(Object.keys(snapshot(expected)));
+    expect(snapshot(root)).toEqual(snapshot(expected));
+  });
+
+  test.each([
+    ["apps/chat", true],
+    ["libs/a/b", true],
+    ["apps/old", false],
+    ["apps/chat/inner", false],
+  ])("in %s joins the workspace: %s", async (folder, joins) => {
+    const cwd = scratchFolder();
+    writeFileSync(join(cwd, "pnpm-workspace.yaml"), '\ufeffpackages: ["./apps/*/", "libs/**", "!apps/old"]\r\n');
+    const { output } = await create([folder, "--pm", "pnpm", ...QUICK], { cwd });
+    expect(existsSync(join(cwd, folder, "pnpm-workspace.yaml")), output).toBe(!joins);
   });
 
   test("has a launch configuration for VS Code, unless the folder has its own", async () => {
@@ -122,7 +150,7 @@ describe("refuses, and changes nothing", () => {
     const root = scratchFolder();
     writeFileSync(join(root, "late.txt"), "mine");
     const files = new Map(["a.txt", "new/b.txt", "late.txt"].map((file) => [file, "ours"]));
-    expect(() => writeNewFiles(root, files)).toThrow("Nothing was changed");
+    expect(() => writeFiles(root, { created: files })).toThrow("Nothing was changed");
     expect([readdirSync(root), read(root, "late.txt")]).toEqual([["late.txt"], "mine"]);
   });
 });

@@ -14,7 +14,8 @@ import { askFolder, askInstall, askStarter, askTailwind, canAsk, DEFAULT_FOLDER 
 import { shellWord } from "./shell-word.ts";
 import { tailwindPathWarning } from "./tailwind-path.ts";
 import { DEFAULT_STARTER, findStarter, listProjectStarters, type Starter } from "./templates.ts";
-import { findConflicts, writeNewFiles } from "./write-files.ts";
+import { findWorkspace, refusePlugAndPlay, type Workspace, workspaceEdits } from "./workspace.ts";
+import { findConflicts, writeFiles } from "./write-files.ts";
 
 export interface CreateFlags {
   template?: string;
@@ -30,6 +31,8 @@ interface Choices {
   starter: Starter;
   tailwind: boolean;
   manager: PackageManager;
+  /** The one that the project joins. */
+  workspace: Workspace | undefined;
   install: boolean;
 }
 
@@ -43,15 +46,21 @@ async function choose(given: string | undefined, flags: CreateFlags): Promise<Ch
   const asks = canAsk(flags.yes);
   const starters = listProjectStarters();
   const named = flags.template === undefined ? undefined : findStarter(flags.template, starters);
-  const manager = flags.pm ?? launchingManager();
   if (given?.trim() === "")
     throw new UserError('The folder\'s name is empty. Give one, or "." for the current folder.');
   intro(`create-mcp-app ${colors.dim(packageVersion)}`);
+  const folder = given ?? (asks ? await askFolder() : DEFAULT_FOLDER);
+  const workspace = await findWorkspace(resolve(folder));
+  const manager = flags.pm ?? workspace?.manager ?? launchingManager();
+  if (workspace && workspace.manager !== manager) {
+    log.warn(`The workspace in ${workspace.root} uses ${workspace.manager}. To join it, leave out --pm.`);
+  }
   return {
-    folder: given ?? (asks ? await askFolder() : DEFAULT_FOLDER),
+    folder,
     starter: named ?? findStarter(asks ? await askStarter(starters) : DEFAULT_STARTER, starters),
     tailwind: flags.tailwind ?? (asks && (await askTailwind())),
     manager,
+    workspace: workspace?.manager === manager ? workspace : undefined,
     install: flags.install ?? (!asks || (await askInstall(manager))),
   };
 }
@@ -63,24 +72,28 @@ function commandFor({ folder, starter, tailwind, manager, install }: Choices, gi
   );
 }
 
-const LAUNCH_FILE = ".vscode/launch.json";
+/** The folder may have its own, and the project works without ours. */
+const OPTIONAL_FILES = [".vscode/launch.json", ".npmrc", "yarn.lock"];
 
-function writeProject(root: string, { folder, starter, tailwind, manager }: Choices): void {
+function writeProject(root: string, { folder, starter, tailwind, manager, workspace }: Choices): void {
   const { specifier, files: carried } = ownPackage();
   const name = packageNameFor(basename(root));
   const files = new Map<string, string | Buffer>([
-    ...projectFiles({ name, starter, tailwind, manager, specifier }),
+    ...projectFiles({ name, starter, tailwind, manager, specifier, isInWorkspace: workspace !== undefined }),
     ...carried,
   ]);
-  // A folder that was opened in VS Code may have its own, and the project works without ours.
-  if (findConflicts(root, [LAUNCH_FILE]).length > 0) files.delete(LAUNCH_FILE);
+  for (const file of OPTIONAL_FILES) {
+    if (findConflicts(root, [file]).length > 0) files.delete(file);
+  }
   const conflicts = findConflicts(root, files.keys());
   if (conflicts.length > 0) {
     throw new UserError(
       `${folder === "." ? "This folder" : folder} already has ${conflicts.join(", ")}. Nothing was written. Choose another folder, or move what is in the way.`,
     );
   }
-  writeNewFiles(root, files);
+  const replaced = workspace && workspaceEdits(workspace);
+  writeFiles(root, { created: files, replaced });
+  for (const path of replaced?.keys() ?? []) log.info(`Told pnpm that esbuild needs no install script, in ${path}`);
 }
 
 async function installProject(root: string, manager: PackageManager): Promise<void> {
@@ -98,15 +111,18 @@ async function installProject(root: string, manager: PackageManager): Promise<vo
 
 export async function createProject(folder: string | undefined, flags: CreateFlags): Promise<void> {
   const choices = await choose(folder, flags);
-  const { manager } = choices;
+  const { manager, workspace } = choices;
   const root = resolve(choices.folder);
   if (choices.install) requireManager(manager);
+  if (workspace) refusePlugAndPlay(workspace);
   writeProject(root, choices);
   log.success(`Made a project from the ${choices.starter.name} starter in ${root}`);
+  if (workspace) log.info(`It is part of the ${manager} workspace in ${workspace.root}`);
   if (canAsk(flags.yes)) log.message(colors.dim(`Without questions: ${commandFor(choices, flags.git)}`));
   const warning = choices.tailwind && tailwindPathWarning(root);
   if (warning) log.warn(warning);
-  if (flags.git && !initRepository(root)) log.warn('"git init" failed, so the project is not a repository yet.');
+  if (flags.git && !workspace && !initRepository(root))
+    log.warn('"git init" failed, so the project is not a repository yet.');
   if (choices.install) await installProject(root, manager);
 
   const steps = [

@@ -12,6 +12,11 @@ export function isAvailable(program: string): boolean {
   return !spawn.sync(program, ["--version"], { stdio: "ignore" }).error;
 }
 
+/** What a package manager prints, or "" if it is missing. */
+export function answerOf(manager: PackageManager, args: string[], cwd: string): string {
+  return spawn.sync(manager, args, { cwd, encoding: "utf8" }).stdout?.trim() ?? "";
+}
+
 export function requireManager(manager: PackageManager): void {
   if (isAvailable(manager)) return;
   throw new UserError(`${manager} is not installed. Install it, choose another with --pm, or pass --no-install.`);

@@ -2,6 +2,7 @@ import type { Needs } from "./templates.ts";
 
 export interface Manifest {
   name?: string;
+  version?: string;
   scripts?: Record<string, string>;
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
@@ -10,13 +11,26 @@ export interface Manifest {
 const sorted = (entries: Record<string, string>): Record<string, string> =>
   Object.fromEntries(Object.entries(entries).sort(([a], [b]) => a.localeCompare(b, "en")));
 
+const GROUPS = ["dependencies", "devDependencies"] as const;
+
+export function listedVersion(manifest: Manifest, name: string): string | undefined {
+  return manifest.dependencies?.[name] ?? manifest.devDependencies?.[name];
+}
+
+/** Changes a package's version wherever it is listed. */
+export function setVersion(manifest: Manifest, name: string, version: string): void {
+  for (const group of GROUPS) {
+    if (manifest[group]?.[name]) manifest[group][name] = version;
+  }
+}
+
 /** Adds the packages and type checker that are missing, and gives those packages' names. Listed versions stay. */
 export function addNeeds(manifest: Manifest, needs: Needs[]): string[] {
   const added: string[] = [];
   for (const { typecheck, ...need } of needs) {
-    for (const group of ["dependencies", "devDependencies"] as const) {
+    for (const group of GROUPS) {
       for (const [name, range] of Object.entries(need[group] ?? {})) {
-        if (manifest.dependencies?.[name] ?? manifest.devDependencies?.[name]) continue;
+        if (listedVersion(manifest, name)) continue;
         manifest[group] = sorted({ ...manifest[group], [name]: range });
         added.push(name);
       }

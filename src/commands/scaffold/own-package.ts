@@ -1,11 +1,16 @@
+import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { create as createTar } from "tar";
 import { packageRoot, packageVersion } from "../../support/package.ts";
 import { readText } from "../../support/text-file.ts";
+import { messageOf, UserError } from "../../support/user-error.ts";
+import { withLf } from "./templates.ts";
+
+export const OWN_NAME = "create-mcp-app";
 
 export interface OwnPackage {
   /** What the project's package.json lists for create-mcp-app. */
@@ -14,13 +19,25 @@ export interface OwnPackage {
   files: Map<string, Buffer>;
 }
 
-/** This package as a tarball. The same files give the same bytes. */
+const ownManifest = () => JSON.parse(readText(join(packageRoot, "package.json")));
+
+/**
+ * The MCP packages that this one pins. A project lists the same versions, because pnpm lets it import only what it
+ * lists, and other versions would be second copies.
+ */
+export function sdkVersions(): Record<string, string> {
+  const dependencies = Object.entries<string>(ownManifest().dependencies);
+  return Object.fromEntries(dependencies.filter(([name]) => name.startsWith("@modelcontextprotocol/")));
+}
+
+function convertToLf(path: string): void {
+  const bytes = readFileSync(path);
+  if (bytes.includes("\r\n") && isUtf8(bytes)) writeFileSync(path, withLf(bytes.toString()));
+}
+
+/** This package as a tarball. The same files give the same bytes, whatever their line ends. */
 function pack(): Buffer {
-  const {
-    scripts: _scripts,
-    devDependencies: _dev,
-    ...manifest
-  } = JSON.parse(readText(join(packageRoot, "package.json")));
+  const { scripts: _scripts, devDependencies: _dev, ...manifest } = ownManifest();
   // Packed from a copy: pnpm and bun install hard links, which tar would store as links and npm would then drop.
   const stage = mkdtempSync(join(tmpdir(), "create-mcp-app-"));
   try {
@@ -32,11 +49,16 @@ function pack(): Buffer {
     const files = readdirSync(stage, { recursive: true, encoding: "utf8" })
       .filter((file) => statSync(join(stage, file)).isFile())
       .sort();
+    for (const file of files) convertToLf(join(stage, file));
     return gzipSync(
       createTar(
         { cwd: stage, prefix: "package", sync: true, portable: true, mtime: new Date("2000-01-01") },
         files,
       ).read() as Buffer,
+    );
+  } catch (error) {
+    throw new UserError(
+      `Cannot pack ${OWN_NAME} in ${tmpdir()}: ${messageOf(error)}. Nothing was changed. Make room there.`,
     );
   } finally {
     rmSync(stage, { recursive: true, force: true });

@@ -1,25 +1,17 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { detect } from "package-manager-detector/detect";
 
 export const PACKAGE_MANAGERS = ["npm", "pnpm", "yarn", "bun"] as const;
 export type PackageManager = (typeof PACKAGE_MANAGERS)[number];
-
-const LOCKFILES: Record<PackageManager, string[]> = {
-  npm: ["package-lock.json"],
-  pnpm: ["pnpm-lock.yaml"],
-  yarn: ["yarn.lock"],
-  bun: ["bun.lock", "bun.lockb"],
-};
 
 /** The package manager that started this process. */
 export function launchingManager(): PackageManager {
   return PACKAGE_MANAGERS.find((name) => process.env.npm_config_user_agent?.startsWith(`${name}/`)) ?? "npm";
 }
 
-/** The one whose lockfile is nearest: a workspace keeps it above the project. */
-export function projectManager(folder: string): PackageManager {
-  const found = PACKAGE_MANAGERS.find((name) => LOCKFILES[name].some((file) => existsSync(join(folder, file))));
-  return found ?? (dirname(folder) === folder ? launchingManager() : projectManager(dirname(folder)));
+/** The one whose lockfile or `packageManager` field is nearest: a workspace keeps them above the project. */
+export async function projectManager(folder: string): Promise<PackageManager> {
+  const detected = await detect({ cwd: folder });
+  return PACKAGE_MANAGERS.find((name) => name === detected?.name) ?? launchingManager();
 }
 
 /** Rewrites the npm commands in a template's text. */

@@ -59,6 +59,16 @@ export function configEdit(root: string, file: string, { needs }: Instance): Edi
   return edit(root, file, read, (source) => wirePlugins(source, plugins), pluginLines(plugins));
 }
 
+export function readManifest(root: string): { manifest: Manifest; source: string } {
+  const path = join(root, "package.json");
+  try {
+    const source = readForEdit(path);
+    return { manifest: { ...JSON.parse(source.trimStart()) }, source };
+  } catch (error) {
+    throw new UserError(`Cannot read ${path}: ${(error as Error).message}. Fix it, then try again.`);
+  }
+}
+
 /** Gives the edit, if any is needed, and the names of the packages that it adds. */
 export function manifestEdit(root: string, { needs }: Instance): { edits: Edit[]; added: string[] } {
   const file = "package.json";
@@ -67,14 +77,7 @@ export function manifestEdit(root: string, { needs }: Instance): { edits: Edit[]
     if (packages === "") return { edits: [], added: [] };
     throw new UserError(`This needs ${packages}, but ${root} has no ${file}. Run "npm init -y" there, then add again.`);
   }
-  let source: string;
-  let manifest: Manifest;
-  try {
-    source = readForEdit(join(root, file));
-    manifest = { ...JSON.parse(source.trimStart()) };
-  } catch (error) {
-    throw new UserError(`Cannot read ${join(root, file)}: ${(error as Error).message}. Fix it, then add again.`);
-  }
+  const { manifest, source } = readManifest(root);
   const before = JSON.stringify(manifest);
   const added = addNeeds(manifest, needs);
   return {

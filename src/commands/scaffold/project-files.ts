@@ -1,5 +1,6 @@
 import { DEFAULT_LAYOUT, instantiate } from "./instance.ts";
 import { addNeeds, formatManifest, type Manifest } from "./manifest.ts";
+import { OWN_NAME, sdkVersions } from "./own-package.ts";
 import { forManager, type PackageManager } from "./package-manager.ts";
 import { type Files, readTemplate, type Starter } from "./templates.ts";
 import { wirePlugins, wireServer } from "./wire.ts";
@@ -12,6 +13,8 @@ export interface ProjectOptions {
   manager: PackageManager;
   /** What package.json lists for create-mcp-app. */
   specifier: string;
+  /** The workspace then holds the package manager's settings. */
+  isInWorkspace: boolean;
 }
 
 export const CONFIG_FILE = "mcp-app.config.ts";
@@ -24,10 +27,11 @@ export function emptyConfig(): string {
 }
 
 /** Every text file of a new project. */
-export function projectFiles({ name, starter, tailwind, manager, specifier }: ProjectOptions): Files {
+export function projectFiles({ name, starter, tailwind, manager, specifier, isInWorkspace }: ProjectOptions): Files {
   const { foreignServer } = starter;
   const instance = instantiate(starter, { tailwind, without: foreignServer ? ["src"] : [] });
-  const base = [...readTemplate(foreignServer ?? "base"), ...readTemplate(`package-managers/${manager}`)];
+  const settings = isInWorkspace ? [] : readTemplate(`package-managers/${manager}`);
+  const base = [...readTemplate(foreignServer ?? "base"), ...settings];
   const files: Files = new Map([
     ...base.map(([file, text]) => [file, forManager(text, manager).replaceAll(NAME_IN_TEMPLATE, name)] as const),
     ...instance.sharedFiles,
@@ -35,7 +39,8 @@ export function projectFiles({ name, starter, tailwind, manager, specifier }: Pr
   ]);
 
   const manifest: Manifest = JSON.parse(files.get("package.json") ?? "");
-  addNeeds(manifest, [{ dependencies: { "create-mcp-app": specifier } }, ...instance.needs]);
+  const dependencies = { [OWN_NAME]: specifier, ...(!foreignServer && sdkVersions()) };
+  addNeeds(manifest, [{ dependencies }, ...instance.needs]);
   files.set("package.json", formatManifest(manifest));
 
   const { entry } = DEFAULT_LAYOUT;

@@ -49,11 +49,14 @@ const templatePath = (...parts: string[]): string => join(packageRoot, "template
 /** npm leaves some dotfiles out of a package, so templates keep each as `_name`, at their top level. */
 const restoreDot = (file: string): string => file.replace(/^_/, ".");
 
+/** Git for Windows may check our files out with CRLF. */
+export const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
+
 /** The files of a template, or of one part of it. */
 export function readTemplate(template: string, part = ""): Files {
   const path = templatePath(template, part);
   if (!existsSync(path)) return new Map();
-  if (statSync(path).isFile()) return new Map([[restoreDot(part), readText(path)]]);
+  if (statSync(path).isFile()) return new Map([[restoreDot(part), withLf(readText(path))]]);
   return new Map(readdirSync(path).flatMap((entry) => [...readTemplate(template, posix.join(part, entry))]));
 }
 

@@ -1,5 +1,16 @@
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { UserError } from "../../support/user-error.ts";
 
 function isFolder(path: string): boolean {
@@ -25,32 +36,61 @@ export function findConflicts(root: string, files: Iterable<string>): string[] {
   }
 }
 
-function cannotWrite(root: string, error: unknown): UserError {
+function cannotWrite(root: string, error: unknown, changed: string[] = []): UserError {
   const { code, message } = error as NodeJS.ErrnoException;
   const cause = code === "ENOTDIR" ? "a file stands where a folder is needed" : message;
-  return new UserError(
-    `Cannot write to ${root}: ${cause}. Nothing was changed. Choose a folder that you can write to.`,
-  );
+  const state = changed.length > 0 ? `Only ${changed.join(" and ")} changed.` : "Nothing was changed.";
+  const isFull = ["ENOSPC", "EDQUOT", "EFBIG"].includes(code ?? "");
+  const fix = isFull ? "Make room on the disk, then try again." : "Check that you can write there, then try again.";
+  return new UserError(`Cannot write to ${root}: ${cause}. ${state} ${fix}`);
 }
 
-/** Writes all of the files or none, and never over an existing one. */
-export function writeNewFiles(root: string, files: Map<string, string | Buffer>): void {
-  const created: string[] = [];
+export interface Changes {
+  /** Never written over an existing file. */
+  created: Map<string, string | Buffer>;
+  /** New text for existing files, which take it in this order. */
+  replaced?: Map<string, string>;
+  /** What an earlier step has changed, for the message if this one fails. */
+  alreadyChanged?: string[];
+}
+
+/** Notes in `made` all that must go to undo it. */
+function createFile(path: string, content: string | Buffer, made: string[]): void {
+  const firstNewFolder = mkdirSync(dirname(path), { recursive: true });
+  if (firstNewFolder) made.push(firstNewFolder);
+  writeFileSync(path, "", { flag: "wx" });
+  made.push(path);
+  writeFileSync(path, content, { flush: true });
+}
+
+/** Writes a file's new text beside it, and gives the step that swaps it in. A link and the file's mode stay. */
+function draftFile(path: string, text: string, made: string[]): () => void {
+  const target = realpathSync(path);
+  // A rename would replace even a read-only file.
+  accessSync(target, constants.W_OK);
+  const draft = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
+  createFile(draft, text, made);
+  chmodSync(draft, statSync(target).mode);
+  return () => renameSync(draft, target);
+}
+
+/** Makes all of the changes or none: no existing file is touched until every byte is on the disk. */
+export function writeFiles(root: string, { created, replaced = new Map(), alreadyChanged = [] }: Changes): void {
+  const made: string[] = [];
+  const changed = [...alreadyChanged];
   // With a listener, Ctrl-C cannot stop the process between two files.
   const ignore = (): void => {};
   process.on("SIGINT", ignore);
   try {
-    for (const [file, content] of files) {
-      const path = join(root, file);
-      const firstNewFolder = mkdirSync(dirname(path), { recursive: true });
-      if (firstNewFolder) created.push(firstNewFolder);
-      writeFileSync(path, "", { flag: "wx" });
-      created.push(path);
-      writeFileSync(path, content);
+    const drafts = [...replaced].map(([file, text]) => ({ file, swapIn: draftFile(resolve(root, file), text, made) }));
+    for (const [file, content] of created) createFile(join(root, file), content, made);
+    for (const { file, swapIn } of drafts) {
+      swapIn();
+      changed.push(file);
     }
   } catch (error) {
-    for (const path of created) rmSync(path, { recursive: true, force: true });
-    throw cannotWrite(root, error);
+    for (const path of made) rmSync(path, { recursive: true, force: true });
+    throw cannotWrite(root, error, changed);
   } finally {
     process.off("SIGINT", ignore);
   }
