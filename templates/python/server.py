@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+import unicodedata
 from typing import Annotated
 
 from mcp.server.fastmcp import FastMCP
@@ -37,6 +38,7 @@ class Contact(BaseModel):
 
 
 class Contacts(BaseModel):
+    filter: str
     contacts: list[Contact]
 
 
@@ -57,6 +59,15 @@ SAMPLE_CONTACTS = [
 ]
 
 
+def fold(text: str) -> str:
+    """Without accents or case, so that "chloe" finds Chloé."""
+    return "".join(char for char in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(char))
+
+
+def matches(contact: Contact, query: str) -> bool:
+    return all(word in fold(f"{contact.name} {contact.team} {contact.email}") for word in fold(query).split())
+
+
 @mcp.tool(
     title="Pick contact",
     description="Opens an interactive contact picker widget. Use it when the user has to choose a person. "
@@ -71,15 +82,15 @@ SAMPLE_CONTACTS = [
     meta={"ui": {"resourceUri": picker}},
 )
 def pick_contact(
-    filter: Annotated[str, Field(description="Part of a name or team, to narrow the list")] = "",
+    filter: Annotated[str, Field(description="Words of a name or team, to start the search with")] = "",
 ) -> Annotated[CallToolResult, Contacts]:
-    found = [contact for contact in SAMPLE_CONTACTS if filter.lower() in f"{contact.name} {contact.team}".lower()]
+    found = [contact for contact in SAMPLE_CONTACTS if matches(contact, filter)]
     noun = "contact" if len(found) == 1 else "contacts"
     return CallToolResult(
         # For the model, and for hosts that show no widgets.
         content=[TextContent(type="text", text=f"Found {len(found)} {noun}.")],
-        # For the widget.
-        structuredContent=Contacts(contacts=found).model_dump(),
+        # For the widget. It gets everyone, so that the user can change the filter.
+        structuredContent=Contacts(filter=filter, contacts=SAMPLE_CONTACTS).model_dump(),
         # Lets open copies of the widget agree on which is the newest.
         _meta={"createdAt": round(time.time() * 1000)},
     )

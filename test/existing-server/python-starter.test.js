@@ -65,7 +65,7 @@ test("built, it serves its widget by itself, under a URI that changes with it an
   await command("build");
   const url = await serveOverHttp();
   const client = await connect(url);
-  expect(await callText(client, "pick_contact", { filter: "chloé" })).toBe("Found 1 contact.");
+  expect(await callText(client, "pick_contact", { filter: "sales CHLOE" })).toBe("Found 1 contact.");
   expect(await uriIn(client)).not.toBe(oldUri);
   expect((await client.readResource({ uri: oldUri })).contents[0]).toMatchObject({
     mimeType: "text/html;profile=mcp-app",

@@ -50,7 +50,7 @@ test("F5 stops at a breakpoint in a tool's TypeScript, before and after a save",
   async function callThroughBreakpoint(filter, found) {
     const answer = callText(client, "pick_contact", { filter });
     const textOf = async (selector) => (await page.locator(selector).allInnerTexts()).join(" ").replace(/\s+/g, " ");
-    await expect.poll(() => textOf(".debug-variables"), POLL).toContain(`contacts = (${found})`);
+    await expect.poll(() => textOf(".debug-variables"), POLL).toContain(`found = (${found})`);
     await expect.poll(() => textOf(".debug-call-stack"), POLL).toContain(`pick-contact.ts ${line}:`);
     await page
       .getByRole("button", { name: /^Continue/ })

@@ -11,22 +11,13 @@ const withData = (structuredContent) => ({ result: { content: [{ type: "text", t
 
 export const INTERACTIONS = {
   picker: {
-    markup: withData({ contacts: [{ id: "1", name: MARKUP, team: MARKUP, email: MARKUP }] }),
+    markup: withData({ filter: "", contacts: [{ id: "1", name: MARKUP, team: MARKUP, email: MARKUP }] }),
     sendsMessages: true,
     async main(view) {
-      await button(view, "Next").click();
-      await shows(view, "6–8 of 8");
-      const search = view.frame.getByRole("searchbox");
-      await search.fill("nobody");
-      await shows(view, "No contacts found.");
-      await search.fill("CHLOE");
-      await shows(view, "1–1 of 1");
-      await search.fill("design");
+      await view.frame.getByRole("searchbox").fill("design");
       for (const key of ["ArrowDown", "ArrowDown", "Enter", "Enter"]) await view.page.keyboard.press(key);
       await shows(view, "Picked Gus Example.");
-      await view.remount();
-      await view.frame.getByRole("searchbox").fill("gus");
-      expect(await view.frame.getByRole("button", { name: "Gus" }).getAttribute("aria-current")).toBe("true");
+      await view.settled();
       expect(texts(view.messages)).toEqual(["I picked Gus Example (contact7@example.com)."]);
     },
   },

@@ -15,13 +15,22 @@ const sampleContacts = [
   ["Hana Sample", "Sales"],
 ].map(([name, team], index) => ({ id: `c${index + 1}`, name, team, email: `contact${index + 1}@example.com` }));
 
+/** Without accents or case, so that "chloe" finds Chloé. */
+const fold = (text: string): string =>
+  text
+    .normalize("NFD")
+    .replace(/\p{Mark}/gu, "")
+    .toLowerCase();
+
 export const pickContact = defineTool({
   name: "pick_contact",
   title: "Pick contact",
   description:
     "Opens an interactive contact picker widget. Use it when the user has to choose a person. Their choice arrives as their next message.",
-  inputSchema: z.object({ filter: z.string().optional().describe("Part of a name or team, to narrow the list") }),
-  outputSchema: z.object({ contacts: z.array(contact) }),
+  inputSchema: z.object({
+    filter: z.string().optional().describe("Words of a name or team, to start the search with"),
+  }),
+  outputSchema: z.object({ filter: z.string(), contacts: z.array(contact) }),
   annotations: {
     title: "Pick contact",
     readOnlyHint: true,
@@ -31,14 +40,15 @@ export const pickContact = defineTool({
   },
   widget: "picker",
   async handler({ filter = "" }) {
-    const contacts = sampleContacts.filter(({ name, team }) =>
-      `${name} ${team}`.toLowerCase().includes(filter.toLowerCase()),
+    const words = fold(filter).split(/\s+/);
+    const found = sampleContacts.filter(({ name, team, email }) =>
+      words.every((word) => fold(`${name} ${team} ${email}`).includes(word)),
     );
     return {
       // For the model, and for hosts that show no widgets.
-      content: [{ type: "text", text: `Found ${contacts.length} ${contacts.length === 1 ? "contact" : "contacts"}.` }],
-      // For the widget.
-      structuredContent: { contacts },
+      content: [{ type: "text", text: `Found ${found.length} ${found.length === 1 ? "contact" : "contacts"}.` }],
+      // For the widget. It gets everyone, so that the user can change the filter.
+      structuredContent: { filter, contacts: sampleContacts },
       // Lets open copies of the widget agree on which is the newest.
       _meta: { createdAt: Date.now() },
     };

@@ -1,47 +1,37 @@
-import { useWidget, useWidgetState } from "create-mcp-app/react";
-import { type ReactNode, useState } from "react";
-import { navigate, pick, search, type Tool } from "./contacts.ts";
+import { useWidgetState } from "create-mcp-app/react";
+import type { ReactNode } from "react";
+import { navigate, pick, search, type Tool, turnTo, viewOf } from "./contacts.ts";
 
 export function Picker(): ReactNode {
-  const widget = useWidget<Tool>();
-  const { status, data, message, superseded, viewState } = useWidgetState<Tool>();
-  const [query, setQuery] = useState("");
-  const [pageNumber, setPageNumber] = useState(0);
-  const [note, setNote] = useState("");
-  const page = search(data?.contacts ?? [], query, pageNumber);
-
-  function showPage(number: number, text = query): void {
-    setPageNumber(number);
-    setQuery(text);
-    setNote("");
-  }
+  const state = useWidgetState<Tool>();
+  const view = viewOf(state);
 
   return (
     <>
-      <p className="muted" role="status" data-status={status}>
-        {superseded ? "A newer picker is open." : message}
+      <p className="muted" role="status" data-status={state.status}>
+        {view.note}
       </p>
       <fieldset
         className="stack"
-        hidden={!data}
-        disabled={superseded}
+        hidden={!state.data}
+        disabled={view.isLocked}
         onKeyDown={(event) => navigate(event.nativeEvent)}
       >
         <input
           type="search"
           aria-label="Search contacts"
           placeholder="Search contacts"
-          value={query}
-          onChange={(event) => showPage(0, event.target.value)}
+          value={view.query}
+          onChange={(event) => search(event.target.value)}
         />
         <ul>
-          {page.contacts.map((contact) => (
+          {view.contacts.map((contact) => (
             <li key={contact.id}>
               <button
                 className="option"
                 type="button"
-                aria-current={contact.id === viewState.picked}
-                onClick={() => pick(widget, contact).then(setNote)}
+                aria-current={contact.id === view.picked}
+                onClick={(click) => pick(contact, click)}
               >
                 <span className="avatar" aria-hidden="true">
                   {[...contact.name][0]}
@@ -58,12 +48,12 @@ export function Picker(): ReactNode {
         </ul>
         <div className="row">
           <p className="fill muted" role="status">
-            {note || page.summary}
+            {view.range}
           </p>
-          <button className="quiet" type="button" disabled={pageNumber === 0} onClick={() => showPage(pageNumber - 1)}>
+          <button className="quiet" type="button" disabled={view.page === 0} onClick={() => turnTo(view.page - 1)}>
             Previous
           </button>
-          <button className="quiet" type="button" disabled={!page.hasNext} onClick={() => showPage(pageNumber + 1)}>
+          <button className="quiet" type="button" disabled={!view.hasNext} onClick={() => turnTo(view.page + 1)}>
             Next
           </button>
         </div>

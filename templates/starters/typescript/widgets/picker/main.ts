@@ -1,7 +1,4 @@
-import { connectWidget } from "create-mcp-app/widget";
-import { type Contact, navigate, pick, search, type Tool } from "./contacts.ts";
-
-const widget = connectWidget<Tool>({ exclusive: "picker" });
+import { type Contact, navigate, pick, search, turnTo, viewOf, widget } from "./contacts.ts";
 
 function $<Found extends HTMLElement>(selector: string, within: ParentNode = document): Found {
   const found = within.querySelector<Found>(selector);
@@ -9,48 +6,36 @@ function $<Found extends HTMLElement>(selector: string, within: ParentNode = doc
   return found;
 }
 
-const query = $<HTMLInputElement>("#search");
-let pageNumber = 0;
-
-function drawRow(contact: Contact): Node {
+function drawRow(contact: Contact, isPicked: boolean): Node {
   const row = document.importNode($<HTMLTemplateElement>("#row").content, true);
   // textContent, never innerHTML: data must not turn into markup.
   $(".avatar", row).textContent = [...contact.name][0];
   $(".name", row).textContent = contact.name;
   $(".detail", row).textContent = `${contact.team} · ${contact.email}`;
-  const button = $<HTMLButtonElement>("button", row);
-  button.value = contact.id;
-  button.onclick = async () => {
-    $("#note").textContent = await pick(widget, contact);
-  };
+  $("button", row).ariaCurrent = String(isPicked);
+  $("button", row).onclick = (click) => pick(contact, click);
   return row;
 }
 
-function markPicked(): void {
-  const { picked } = widget.state.viewState;
-  for (const row of $("#list").querySelectorAll("button")) row.ariaCurrent = String(row.value === picked);
-}
-
-function showPage(number: number): void {
-  pageNumber = number;
-  const page = search(widget.state.data?.contacts ?? [], query.value, number);
-  $("#list").replaceChildren(...page.contacts.map(drawRow));
-  $("#note").textContent = page.summary;
-  $("#previous").toggleAttribute("disabled", number === 0);
-  $("#next").toggleAttribute("disabled", !page.hasNext);
-  markPicked();
-}
-
-query.oninput = () => showPage(0);
-$("#previous").onclick = () => showPage(pageNumber - 1);
-$("#next").onclick = () => showPage(pageNumber + 1);
+const query = $<HTMLInputElement>("#search");
+query.oninput = () => search(query.value);
+$("#previous").onclick = () => turnTo(viewOf(widget.state).page - 1);
+$("#next").onclick = () => turnTo(viewOf(widget.state).page + 1);
 $("#picker").onkeydown = navigate;
 
-widget.onData(() => showPage(0));
+let drawn = "";
 widget.subscribe((state) => {
-  $("#status").textContent = state.superseded ? "A newer picker is open." : state.message;
+  const view = viewOf(state);
+  $("#status").textContent = view.note;
   $("#status").dataset.status = state.status;
-  $("#picker").hidden = state.status !== "ready";
-  $("#picker").toggleAttribute("disabled", state.superseded);
-  markPicked();
+  $("#picker").hidden = !state.data;
+  $("#picker").toggleAttribute("disabled", view.isLocked);
+  // A change of theme or size must not replace the row that has focus.
+  if (drawn === JSON.stringify(view)) return;
+  drawn = JSON.stringify(view);
+  if (query.value !== view.query) query.value = view.query;
+  $("#list").replaceChildren(...view.contacts.map((contact) => drawRow(contact, contact.id === view.picked)));
+  $("#note").textContent = view.range;
+  $("#previous").toggleAttribute("disabled", view.page === 0);
+  $("#next").toggleAttribute("disabled", !view.hasNext);
 });
