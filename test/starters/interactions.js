@@ -12,6 +12,7 @@ const withData = (structuredContent) => ({ result: { content: [{ type: "text", t
 export const INTERACTIONS = {
   picker: {
     markup: withData({ filter: "", contacts: [{ id: "1", name: MARKUP, team: MARKUP, email: MARKUP }] }),
+    about: "",
     sendsMessages: true,
     async main(view) {
       await view.frame.getByRole("searchbox").fill("design");

@@ -9,6 +9,7 @@ import { connect } from "../support/clients.js";
 import { run, startBuilt } from "../support/process.js";
 import { repoRoot } from "../support/project.js";
 import { INTERACTIONS, MARKUP } from "./interactions.js";
+import { testPicker } from "./picker-cases.js";
 import { borrowPackages, installEverything } from "./shared-install.js";
 import { openHost } from "./support.js";
 
@@ -21,14 +22,14 @@ beforeAll(async () => {
 }, 600_000);
 
 /** Speaks as a copy of the widget that a later call opened. */
-function announceNewerCopy(name) {
+function announceNewerCopy({ name, about }) {
   const channel = new BroadcastChannel(`create-mcp-app:${sessionStorage.getItem("create-mcp-app:tab")}:${name}`);
-  channel.postMessage({ createdAt: Date.now() + 1000, mountedAt: 0 });
+  channel.postMessage({ createdAt: Date.now() + 1000, mountedAt: 0, subject: JSON.stringify(about) });
 }
 
 describe.each(readdirSync(join(repoRoot, "templates/starters")))("the %s starter", (name) => {
   const starter = findStarter(name);
-  const { main, markup, sendsMessages } = INTERACTIONS[starter.widget];
+  const { main, markup, sendsMessages, about } = INTERACTIONS[starter.widget];
   const views = [];
   let root, server, client, open;
 
@@ -94,11 +95,13 @@ describe.each(readdirSync(join(repoRoot, "templates/starters")))("the %s starter
   if (sendsMessages) {
     test("goes inert once a newer copy is open", async () => {
       const view = await open();
-      await view.frame.evaluate(announceNewerCopy, starter.widget);
+      await view.frame.evaluate(announceNewerCopy, { name: starter.widget, about });
       await view.frame.getByText(/A newer \w+ is open/).waitFor();
       expect(await view.frame.locator(":is(button, input):enabled").count()).toBe(0);
     });
   }
+
+  if (starter.widget === "picker" && name !== "picker") testPicker((options) => open(options));
 
   if (starter.typecheck) {
     test("has a type error in its component when the server renames a field", async () => {
