@@ -57,7 +57,7 @@ export type CallEvent =
       [List in keyof CallLists]: { type: "add"; list: List; item: CallLists[List][number]; shown?: string };
     }[keyof CallLists]
   /** Withdraws the problems of one rule, or else all of the widget's, or of the tool's. */
-  | { type: "mended"; rule?: string; of?: "tool" };
+  | { type: "fixed"; rule?: string; of?: "tool" };
 
 /** A widget in a loop must not fill the memory. */
 const MAX_ITEMS = 1000;
@@ -84,7 +84,7 @@ export function emptyRecord(): CallRecord {
 /** The fields of a record that an event changes. */
 export function changesFrom(record: CallRecord, event: CallEvent): Partial<CallRecord> {
   if (event.type === "state") return event.state;
-  if (event.type === "mended") {
+  if (event.type === "fixed") {
     const { of = "resource" } = event;
     const stays = ({ rule, subject }: Finding): boolean => (event.rule ? rule !== event.rule : subject.kind !== of);
     return { problems: record.problems.filter(stays) };

@@ -1,4 +1,4 @@
-/** A mistake that the user can mend. Its message names the cause and the fix, and is printed without a stack. */
+/** A mistake that the user can fix. Its message names the cause and the fix, and is printed without a stack. */
 export class UserError extends Error {
   readonly exitCode: number;
 

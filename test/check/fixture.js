@@ -1,4 +1,4 @@
-// A server that says exactly what a fixture tells it to, since an SDK would refuse or mend many of the mistakes.
+// A server that says exactly what a fixture tells it to, since an SDK would refuse or fix many of the mistakes.
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";

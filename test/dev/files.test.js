@@ -94,7 +94,7 @@ test("imports from outside src, and from outside the project, are followed", asy
   await version(client).toBe("A,BB,C");
 });
 
-test("the config can be added, broken, mended and removed", async () => {
+test("the config can be added, broken, fixed and removed", async () => {
   const { project, client, dev } = await devApp({
     "other.ts": versioned('"other"'),
     "widgets/a.html": "",
@@ -123,7 +123,7 @@ test("a config that is broken at the start is waited for", async () => {
   await version(client).toBe("1");
 });
 
-test("installing a missing package mends the server and the widget", async () => {
+test("installing a missing package fixes the server and the widget", async () => {
   const { project, client, dev } = await devApp(
     {
       "src/server.ts": versioned("word", { top: 'import word from "late";' }),

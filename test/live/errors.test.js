@@ -28,8 +28,8 @@ test.each([
   const { chat, save } = await liveApp({ "widgets/card.html": source });
   const view = await chat.mount("show");
   expect(await alertOf(view).innerText()).toMatch(notice);
-  save("mended");
-  await shows(view, "mended: result 1");
+  save("fixed");
+  await shows(view, "fixed: result 1");
   await alertOf(view).waitFor({ state: "detached" });
   expect(await view.sent("ui/initialize")).toHaveLength(1);
 });

@@ -54,8 +54,8 @@ test("state outlasts a syntax error, and errors in a swapped component keep thei
   const { view, edit, dev } = await clickedTwice();
   edit("<broken");
   expect(await view.outer.getByRole("alert").innerText()).toContain("widgets/card/counter.tsx:7");
-  edit("mended", { hook: 'console.log("rendered");' });
-  await shows(view, "mended n=2");
+  edit("fixed", { hook: 'console.log("rendered");' });
+  await shows(view, "fixed n=2");
   await dev.waitFor(/console\.log: rendered \(widgets\/card\/counter\.tsx:5:11\)/);
 });
 

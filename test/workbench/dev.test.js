@@ -32,7 +32,7 @@ async function openPicker(dev) {
   return { ...workbench, picker };
 }
 
-test("a saved widget changes in place with no new call, and its problems clear when it is mended", async () => {
+test("a saved widget changes in place with no new call, and its problems clear when it is fixed", async () => {
   const dev = await startPicker();
   const { picker, panel, turn } = await openPicker(dev);
   await picker().getByRole("button", { name: "Ada Example" }).press("Enter");
@@ -85,7 +85,7 @@ test("a widget that stops connecting, or loops through its styles, is a problem 
   await expect.poll(async () => (await turn().locator("iframe").boundingBox()).height).toBeLessThan(500);
 });
 
-test("a server edit refreshes the call and the list; a broken one shows until it is mended", async () => {
+test("a server edit refreshes the call and the list; a broken one shows until it is fixed", async () => {
   const dev = await startPicker();
   const { page, picker, form } = await openPicker(dev);
   dev.edit(TOOL, "Ada Example", "Abe Example");
@@ -127,7 +127,7 @@ test("when dev stops the page says so, and when it is back every widget reloads 
   await shows(page, "Connected · MCP");
 });
 
-test("a project that is broken from the start shows its widget once mended", async () => {
+test("a project that is broken from the start shows its widget once fixed", async () => {
   const dev = await startPicker();
   await dev.stop();
   dev.edit(TOOL, "const contact =", "const contact = =");

@@ -29,7 +29,7 @@ export class AutoHeight {
 
   report(height: number): void {
     if (height === this.#height) return;
-    // A stopped loop falls silent, so this is news: perhaps a style edit has mended it.
+    // A stopped loop falls silent, so this is news: perhaps a style edit has fixed it.
     if (this.#isLooping) this.reset();
     const now = Date.now();
     const isEcho = !this.isHolding && now - this.#appliedAt < QUICK_MS;

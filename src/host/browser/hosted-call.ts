@@ -56,7 +56,7 @@ export class HostedCall {
     return this.#enqueue(async () => {
       await this.#closeView();
       if (keepsWork && this.#plan.handover !== undefined) this.#plan.handover = this.handover ?? null;
-      this.#host.emit({ type: "mended" });
+      this.#host.emit({ type: "fixed" });
       this.#call.judgeResult();
       this.#set({ phase: uri === undefined ? "none" : "loading" });
       if (uri === undefined) return;

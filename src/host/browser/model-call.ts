@@ -68,7 +68,7 @@ export class ModelCall {
   /** Lists the result's problems in the host that is chosen now. */
   judgeResult(): void {
     const { tool } = this.#plan;
-    this.#host.emit({ type: "mended", of: "tool" });
+    this.#host.emit({ type: "fixed", of: "tool" });
     for (const found of this.#result ? diagnoseResult(tool, this.#result) : []) {
       reportProblem(this.#host, { kind: "tool", name: tool.name }, found);
     }

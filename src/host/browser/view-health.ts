@@ -76,7 +76,7 @@ export class ViewHealth {
       THROWN.includes(rule) && files.some((file) => detail?.includes(`at ${file}:`));
     this.#version++;
     this.#standing.clear();
-    for (const rule of THROWN) this.#host.emit({ type: "mended", rule });
+    for (const rule of THROWN) this.#host.emit({ type: "fixed", rule });
     return this.#unplaced === 0 && mistakes.every(runsAgain);
   }
 
@@ -93,7 +93,7 @@ export class ViewHealth {
   arrived(rule: Expected): void {
     clearTimeout(this.#timers.get(rule));
     this.#timers.delete(rule);
-    this.#host.emit({ type: "mended", rule });
+    this.#host.emit({ type: "fixed", rule });
   }
 
   read(report: ProbeReport): void {
@@ -103,7 +103,7 @@ export class ViewHealth {
     if (report.kind === "reloaded") {
       this.#version++;
       this.#standing.clear();
-      this.#host.emit({ type: "mended" });
+      this.#host.emit({ type: "fixed" });
       this.reportWithheldPermissions();
     }
     if (report.kind === "console" || report.kind === "error") this.#inOrder(() => this.#print(report));

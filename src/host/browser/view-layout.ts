@@ -38,7 +38,7 @@ export class ViewLayout {
     this.#autoHeight = new AutoHeight(
       (height) => this.#resize(height),
       (isLooping) =>
-        isLooping ? health.report(diagnose.resizeLoop()) : host.emit({ type: "mended", rule: "resize-loop" }),
+        isLooping ? health.report(diagnose.resizeLoop()) : host.emit({ type: "fixed", rule: "resize-loop" }),
     );
     this.mode = wanted ?? getPreferredDisplayMode(meta, this.#profile.displayModes) ?? "inline";
     this.limitModes();
