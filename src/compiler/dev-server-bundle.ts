@@ -12,6 +12,7 @@ import { isInPackage } from "../support/paths.ts";
 import { utf8Sources } from "../support/utf8-sources.ts";
 import { isPlace, metaInPlace, modulePlaces } from "./module-places.ts";
 import { awaitPackages, isStandIn, standInFor, standInsPlugin } from "./ordered-imports.ts";
+import { isPlainCode } from "./plain-code.ts";
 import { assertEntryExists, nodeServerOptions, OUR_SERVER, SDK_SERVER } from "./server-options.ts";
 
 /** The packages that a bundle imports as it starts, as URLs, for a spare worker to get ready. */
@@ -28,6 +29,8 @@ export interface DevServerBundle {
   packages: PackagesAhead;
   /** Whether it may call `widgetHtml`, and so needs every widget compiled before it runs. */
   takesWidgets: boolean;
+  /** Whether a worker can see all that this code leaves behind in it. */
+  isPlain: boolean;
 }
 
 /** Express, which some of the SDK's files import, reads the environment. */
@@ -101,6 +104,13 @@ export class DevServerBundler {
       inputs: new Set(inputs.map((input) => resolve(root, input))),
       packages: { inert: [...new Set(inert.map(({ path }) => path))], others: packages },
       takesWidgets: code.includes("widgetHtml"),
+      isPlain:
+        !Object.keys(metafile.inputs).some(isStandIn) &&
+        isPlainCode(
+          code.replace(options.banner.js, ""),
+          imports.map(({ path }) => path),
+          isInert,
+        ),
     };
   }
 

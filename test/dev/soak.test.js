@@ -67,8 +67,8 @@ test("500 mixed edits under continuous calls fail no request, leave no process a
   expect(failures).toEqual([]);
   const ran = readFileSync(project.path("calls.log"), "utf8").trim().split("\n").map(Number);
   expect(ran.sort((a, b) => a - b)).toEqual(Array.from({ length: calls }, (_, id) => id));
-  // Dev, esbuild, the worker and its spare, and a watchdog for each of those two.
-  await expect.poll(() => processTree(dev.child.pid)).toHaveLength(6);
+  // Dev, esbuild, the worker and perhaps a spare, each worker with its watchdog.
+  await expect.poll(() => processTree(dev.child.pid).length).toBeLessThanOrEqual(6);
   const lowest = (from, to) => Math.min(...memory.slice(from, to));
   console.log(
     `${calls} calls; dev's memory in MB: ${memory.filter((_, index) => index % 5 === 4).map((size) => Math.round(size / 1024))}`,

@@ -50,7 +50,13 @@ export async function validateApp(
   worker.on("message", (message) => {
     if (message.type === "event" && message.event.type === "error") thrown ||= String(message.event.error);
   });
-  const start = await loadApp(worker, { root: project.root, bundle, widgets: supply, deadlineMs: LOAD_SECONDS * 1000 });
+  const start = await loadApp(worker, {
+    root: project.root,
+    bundle,
+    widgets: supply,
+    stop: () => worker.stop(),
+    deadlineMs: LOAD_SECONDS * 1000,
+  });
   const inspection = start.outcome === "started" ? await start.copy.app?.inspect() : undefined;
   if (!inspection) {
     const cause = start.outcome === "failed" ? start.cause : tidyStack(thrown || (await worker.exited), project.root);

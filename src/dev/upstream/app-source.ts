@@ -62,7 +62,7 @@ export class AppSource implements Source {
   async prepare(): Promise<Version> {
     const env = readEnv(this.#project.root);
     // The worker's own start overlaps the bundling.
-    this.#options.pool.keep(env);
+    this.#options.pool.expectNeed(env);
     // Until this ends, any source file may turn out to be an input.
     this.#inputs = undefined;
     const bundle = await this.#bundler.bundle();
@@ -86,9 +86,12 @@ export class AppSource implements Source {
     const abandon = (): void => worker.kill();
     signal.addEventListener("abort", abandon);
     await debuggerPort?.adopt(worker);
-    const start = await loadApp(worker, { root, bundle, widgets, deadlineMs: LOAD_DEADLINE_MS });
+    // A debugger expects what a restart of Node gives.
+    const mayReturn = bundle.isPlain && !debuggerPort;
+    const stop = (): Promise<void> => (mayReturn ? pool.takeBack(worker) : worker.stop());
+    const start = await loadApp(worker, { root, bundle, widgets, stop, deadlineMs: LOAD_DEADLINE_MS });
     signal.removeEventListener("abort", abandon);
-    pool.refill(env, bundle.packages);
+    pool.refill(env, bundle.packages, mayReturn ? worker : undefined);
     return start.outcome === "failed" ? { ...start, cause: start.cause + runningDevNote(root) } : start;
   }
 

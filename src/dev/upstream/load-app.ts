@@ -19,6 +19,8 @@ export interface LoadOptions {
   bundle: DevServerBundle;
   widgets: WidgetSupply;
   deadlineMs: number;
+  /** Ends this version, and with it the worker if need be. */
+  stop(): Promise<void>;
 }
 
 /** A worker asks for each widget when it needs it, unless its code may call `widgetHtml`, which cannot wait. */
@@ -27,20 +29,20 @@ async function supplyWidgets(worker: WorkerProcess, { widgets, bundle }: LoadOpt
     const texts = await Promise.all(wanted.map((name) => widgets.text(name)));
     worker.send({ type: "widgets", names: widgets.names(), texts });
   }
-  worker.on("message", (message) => message.type === "need-widget" && send([message.name]));
+  worker.onVersionMessage((message) => message.type === "need-widget" && send([message.name]));
   const unsubscribe = widgets.subscribe?.((name) => {
     if (name === undefined) void send([]);
     else if (bundle.takesWidgets) void send([name]);
   });
-  void worker.exited.then(unsubscribe);
+  void worker.versionEnded().then(unsubscribe);
   await send(bundle.takesWidgets ? widgets.names() : []);
 }
 
-/** Runs the user's bundle in a worker. If that fails, the worker is stopped. */
+/** Runs the user's bundle in a worker. If that fails, the version is stopped. */
 export async function loadApp(worker: WorkerProcess, options: LoadOptions): Promise<Start> {
-  const { root, bundle, deadlineMs } = options;
+  const { root, bundle, deadlineMs, stop } = options;
   const takenWidgets = new Set<string>();
-  worker.on("message", (message) => message.type === "took-widget" && takenWidgets.add(message.name));
+  worker.onVersionMessage((message) => message.type === "took-widget" && takenWidgets.add(message.name));
   await supplyWidgets(worker, options);
 
   let stuckAt: Promise<string> | undefined;
@@ -56,10 +58,10 @@ export async function loadApp(worker: WorkerProcess, options: LoadOptions): Prom
 
   const { loaded, copiedWidgets } = answer;
   if (loaded.outcome === "failed") {
-    await worker.stop();
+    await stop();
     return { outcome: "failed", cause: tidyStack(loaded.cause, root) };
   }
   const inspect: AppInside["inspect"] = async () => (await worker.ask({ type: "inspect" }, "inspected"))?.inspection;
   const app = { takenWidgets, copiedWidgets, hasAuth: loaded.door.hasAuth, inspect };
-  return { outcome: "started", copy: new WorkerCopy(worker, { ...loaded, root, bundle, app }) };
+  return { outcome: "started", copy: new WorkerCopy(worker, { ...loaded, root, bundle, app, stop }) };
 }

@@ -13,7 +13,7 @@ const isDebugged = /--inspect/.test(process.env.NODE_OPTIONS ?? "") || "VSCODE_I
 export function eachRunningSecond(worker: WorkerProcess, onSecond: () => void): () => void {
   const timer = setInterval(() => isDebugged || worker.isPaused || onSecond(), 1000).unref();
   const cancel = (): void => clearInterval(timer);
-  void worker.exited.then(cancel);
+  worker.once("vacated", cancel);
   return cancel;
 }
 
@@ -26,7 +26,7 @@ export function watchForStall(worker: WorkerProcess, onStall: () => void): void 
     cancel();
     onStall();
   });
-  worker.once("stopping", cancel);
+  worker.once("stopping", cancel).once("vacated", () => worker.off("stopping", cancel));
 }
 
 /** Ends a worker, and gives the places in the user's code where it was stuck, if it was. */
@@ -37,7 +37,7 @@ export async function interruptBlocked(worker: WorkerProcess, bundle: DevServerB
   await Promise.race([worker.exited, delay(TRACE_DEADLINE_MS)]);
   worker.kill();
   await worker.exited;
-  const frames = [...trace.matchAll(/server-\w+\.mjs:(\d+):(\d+)/g)];
+  const frames = [...trace.matchAll(/server-\w+\.mjs[?\d]*:(\d+):(\d+)/g)];
   const places = frames.flatMap(
     ([, line, column]) =>
       sourcePosition(bundle.sourceMap, Number(line), Number(column), root, dirname(bundle.file)) ?? [],

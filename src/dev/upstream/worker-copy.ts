@@ -18,6 +18,7 @@ export interface WorkerCopyOptions {
   door: Door;
   isSafe: boolean;
   app: AppInside;
+  stop(): Promise<void>;
 }
 
 /** The user's app in a worker. It serves HTTP as a built server does, and stdio as one started with --stdio does. */
@@ -29,6 +30,7 @@ export class WorkerCopy implements Copy {
   readonly #options: WorkerCopyOptions;
   readonly #wire: Wire;
   readonly #agent = new Agent({ keepAlive: true });
+  #stopping: Promise<void> | undefined;
 
   constructor(worker: WorkerProcess, options: WorkerCopyOptions) {
     const { root, bundle, app, door } = options;
@@ -37,11 +39,11 @@ export class WorkerCopy implements Copy {
     this.app = app;
     this.routes = door.routes && { ...door.routes, send: (...args) => this.#toRoute(...args) };
     this.#wire = new Wire((message) => worker.send({ type: "rpc", json: JSON.stringify(message) }));
-    worker.on("message", (message) => message.type === "rpc" && this.#wire.receive(JSON.parse(message.json)));
+    worker.onVersionMessage((message) => message.type === "rpc" && this.#wire.receive(JSON.parse(message.json)));
 
     let stuckAt: Promise<string> | undefined;
     watchForStall(worker, () => (stuckAt = interruptBlocked(worker, bundle, root)));
-    this.ended = worker.exited.then(async (how) => {
+    this.ended = worker.versionEnded().then(async (how) => {
       this.#wire.close();
       this.#agent.destroy();
       if (!stuckAt) return { how: tidyStack(how, root) };
@@ -57,12 +59,13 @@ export class WorkerCopy implements Copy {
   }
 
   stop(): Promise<void> {
-    return this.#worker.stop();
+    this.#stopping ??= this.#options.stop();
+    return this.#stopping;
   }
 
   /** What is sent to a stuck worker is lost with it. What waits here goes to the next. */
   async #assertAwake(): Promise<void> {
-    if (await this.#worker.ping()) return;
+    if (!this.#stopping && (await this.#worker.ping())) return;
     await this.ended;
     throw new Undelivered();
   }

@@ -20,10 +20,13 @@ export interface PoolOptions extends Omit<WorkerOptions, "env"> {
   onSpawn(worker: WorkerProcess): void;
 }
 
-/** The spare workers, which are started ahead of need. */
+/** The spare workers: those that are started ahead of need, and one whose version has left nothing behind. */
 export class WorkerPool {
   readonly #options: PoolOptions;
   #spares: Spare[] = [];
+  /** The one in use, unless it may never be used again. */
+  #taken: Spare | undefined;
+  #expectsReturn = false;
   #lastTaken = Number.NEGATIVE_INFINITY;
   #isInBurst = false;
   #calm: NodeJS.Timeout | undefined;
@@ -34,34 +37,45 @@ export class WorkerPool {
     if (options.firstSpare) this.#adopt(options.firstSpare);
   }
 
-  /** Makes sure of `count` spares with this environment. With `packages`, new ones warm up and get those ready. */
-  keep(env: Env, count = 1, packages?: PackagesAhead): void {
-    this.#dropUnless((spare) => spare.worker.isAlive && isDeepStrictEqual(spare.env, env));
-    while (this.#spares.length < count && !this.#isClosed) {
-      const worker = new WorkerProcess({ ...this.#options, env });
-      this.#adopt({ worker, env });
-      if (packages) worker.send({ type: "preload", packages });
-    }
+  /** Starts a worker now, unless one will be at hand. */
+  expectNeed(env: Env): void {
+    if (!this.#expectsReturn) this.#keep(env, 1);
   }
 
   take(env: Env): WorkerProcess {
     this.#isInBurst = performance.now() - this.#lastTaken < BURST_MS;
     this.#lastTaken = performance.now();
-    this.keep(env);
-    return (this.#spares.shift() as Spare).worker;
+    this.#keep(env, 1);
+    this.#taken = this.#spares.shift() as Spare;
+    return this.#taken.worker;
   }
 
-  refill(env: Env, packages: PackagesAhead): void {
+  /** Ends a worker's version. The worker is the next spare if that leaves nothing behind, and is stopped otherwise. */
+  async takeBack(worker: WorkerProcess): Promise<void> {
+    const isClean = await worker.vacate();
+    const taken = this.#taken;
+    if (isClean && taken?.worker === worker) this.#spares.unshift(taken);
+    else await worker.stop();
+  }
+
+  /** Gets ready for the next save. No spare is needed if `returning` is likely to be taken back. */
+  refill(env: Env, packages: PackagesAhead, returning?: WorkerProcess): void {
     const taken = this.#lastTaken;
-    setTimeout(
-      () => taken === this.#lastTaken && this.keep(env, this.#isInBurst ? 2 : 1, packages),
-      REFILL_DELAY_MS,
-    ).unref();
+    const refillNow = async (): Promise<void> => {
+      const expectsReturn = (await returning?.isClean()) === true;
+      if (taken !== this.#lastTaken) return;
+      this.#expectsReturn = expectsReturn;
+      if (!expectsReturn) this.#keep(env, this.#isInBurst ? 2 : 1, packages);
+    };
+    setTimeout(refillNow, REFILL_DELAY_MS).unref();
     clearTimeout(this.#calm);
-    this.#calm = setTimeout(() => this.#dropUnless((_, index) => index === 0), 2 * BURST_MS).unref();
+    const calmDown = (): void => this.#dropUnless((_, index) => index === 0 && !this.#expectsReturn);
+    this.#calm = setTimeout(calmDown, 2 * BURST_MS).unref();
   }
 
   dropSpares(): void {
+    this.#taken = undefined;
+    this.#expectsReturn = false;
     this.#dropUnless(() => false);
   }
 
@@ -70,6 +84,16 @@ export class WorkerPool {
     const exits = this.#spares.map(({ worker }) => worker.exited);
     this.dropSpares();
     await Promise.all(exits);
+  }
+
+  /** Makes sure of `count` spares with this environment. With `packages`, new ones warm up and get those ready. */
+  #keep(env: Env, count: number, packages?: PackagesAhead): void {
+    this.#dropUnless((spare) => spare.worker.isAlive && isDeepStrictEqual(spare.env, env));
+    while (this.#spares.length < count && !this.#isClosed) {
+      const worker = new WorkerProcess({ ...this.#options, env });
+      this.#adopt({ worker, env });
+      if (packages) worker.send({ type: "preload", packages });
+    }
   }
 
   #dropUnless(isKept: (spare: Spare, index: number) => boolean): void {

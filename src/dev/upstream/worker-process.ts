@@ -1,5 +1,5 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { EventEmitter } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { OWN_GROUP, signalGroup, stopGroup, tether } from "../../support/child-process.ts";
 import { distPath } from "../../support/package.ts";
 import type { FromWorker, ToWorker } from "./worker/messages.ts";
@@ -27,8 +27,16 @@ const INSPECTOR_NOTICES =
 /** What it said last may still be in the pipe when it has ended. */
 const LAST_WORDS_MS = 10;
 
+interface Events {
+  message: [FromWorker];
+  stderr: [string];
+  stopping: [];
+  /** The version that it ran has ended, alone or with the process. It says how, in words. */
+  vacated: [string];
+}
+
 /** A worker, as seen from outside. */
-export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr: [string]; stopping: [] }> {
+export class WorkerProcess extends EventEmitter<Events> {
   /** Resolves with how it ended, in words. */
   readonly exited: Promise<string>;
   isAlive = true;
@@ -41,6 +49,7 @@ export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr:
 
   constructor({ root, env, stdout }: WorkerOptions) {
     super();
+    this.setMaxListeners(0);
     this.#child = fork(distPath("worker/entry.js"), {
       ...OWN_GROUP,
       cwd: root,
@@ -59,6 +68,29 @@ export class WorkerProcess extends EventEmitter<{ message: [FromWorker]; stderr:
       for (const { resolve } of this.#questions.splice(0)) resolve(undefined);
     });
     this.exited = this.#ending().finally(() => (this.isAlive = false));
+    void this.exited.then((how) => this.emit("vacated", how));
+  }
+
+  /** Resolves with how the version that it now runs has ended, in words. */
+  async versionEnded(): Promise<string> {
+    return this.isAlive ? (await once(this, "vacated"))[0] : this.exited;
+  }
+
+  /** Listens until the version that it now runs has ended. */
+  onVersionMessage(listener: (message: FromWorker) => void): void {
+    this.on("message", listener).once("vacated", () => this.off("message", listener));
+  }
+
+  /** Whether its version has so far left nothing behind. */
+  async isClean(): Promise<boolean> {
+    return (await this.ask({ type: "look-for-traces" }, "traces"))?.isClean === true;
+  }
+
+  /** Ends its version without ending the process. False if that would leave something behind. */
+  async vacate(): Promise<boolean> {
+    const isClean = (await this.ask({ type: "vacate" }, "traces"))?.isClean === true;
+    if (isClean) this.emit("vacated", "A save replaced it.");
+    return isClean;
   }
 
   send(message: ToWorker): void {

@@ -13,22 +13,27 @@ import { createTestUserApp } from "./test-user-app.ts";
 /** Above the front door's own limit. */
 const MAX_HEADER_BYTES = 4 * 1024 * 1024;
 
+type Serve = (request: Request, env: object) => Promise<Response>;
+
+/** The worker's port. */
+export interface Doorway {
+  /** Lets dev in to this version, and to no earlier one. */
+  openTo(runtime: Runtime): Promise<Door>;
+}
+
 /**
  * Serves the HTTP app of a build, to dev alone. Faulty auth closes the app instead of failing its load, as dev would
  * then go back to the version before, which may have had no auth.
  */
-export async function openDoor(runtime: Runtime): Promise<Door> {
+async function serveVersion(runtime: Runtime, { secret, hasAuth }: Door): Promise<Serve> {
   const app = closedUntilReady<void>(
     () => createHttpApp(runtime, { env: process.env, isGuarded: true }),
     runtime.report,
   );
   await app();
   const testUserApp = closedUntilReady<void>(() => createTestUserApp(runtime), runtime.report);
-  const { auth, routes, tunnelRoutes = [] } = runtime.definition ?? {};
-  const hasAuth = auth !== undefined && auth?.type !== "none";
-  const secret = randomUUID();
 
-  async function serve(request: Request, env: object): Promise<Response> {
+  return async (request, env) => {
     const [claimed, purpose, address, testUser] = request.headers.get(DEV_HEADER)?.split(" ") ?? [];
     if (claimed !== secret) return new Response("Use the address that mcp-app dev shows.", { status: 403 });
     const isRoute = kindOfPath(new URL(request.url).pathname) === "route";
@@ -38,12 +43,24 @@ export async function openDoor(runtime: Runtime): Promise<Door> {
     if (!testUser || !hasAuth) return (await app()).fetch(request, facts);
     request.headers.set("authorization", `Bearer ${testUser}`);
     return (await testUserApp()).fetch(request, facts);
-  }
+  };
+}
 
-  const server = createServer({ keepAliveTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES }, getRequestListener(serve));
+export async function createDoorway(): Promise<Doorway> {
+  let serve: Serve = async () => notFound();
+  const listener = getRequestListener((request, env) => serve(request, env));
+  const server = createServer({ keepAliveTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES }, listener);
   // The channel to dev alone keeps the worker alive, so that it can end as soon as the user's code has.
   server.unref().on("connection", (socket) => socket.unref());
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
-  return { port, secret, hasAuth, routes: routes && { tunneled: [...tunnelRoutes] } };
+
+  async function openTo(runtime: Runtime): Promise<Door> {
+    const { auth, routes, tunnelRoutes = [] } = runtime.definition ?? {};
+    const hasAuth = auth !== undefined && auth?.type !== "none";
+    const door = { port, secret: randomUUID(), hasAuth, routes: routes && { tunneled: [...tunnelRoutes] } };
+    serve = await serveVersion(runtime, door);
+    return door;
+  }
+  return { openTo };
 }

@@ -1,5 +1,7 @@
-// The process that runs one version of the user's server. It starts as a spare, with the SDK loaded, and ends with that version.
+// The process that runs the user's server. It starts as a spare, with the SDK loaded, and ends with the first version
+// that leaves something behind.
 import module from "node:module";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import type { Transport } from "@modelcontextprotocol/server";
 import type { PackagesAhead } from "../../../compiler/dev-server-bundle.ts";
@@ -9,42 +11,75 @@ import { createRuntime, type Runtime } from "../../../runtime/runtime.ts";
 import type { RuntimeEvent } from "../../../runtime/runtime-event.ts";
 import { safetyFindings } from "../../../runtime/safety-rules.ts";
 import { provideWidgets } from "../../../runtime/widget-source.ts";
-import { openDoor } from "./door.ts";
+import { createDoorway, type Doorway } from "./door.ts";
 import { openInspector } from "./inspector.ts";
 import type { ToWorker } from "./messages.ts";
 import { preparePackages, providePackages } from "./packages.ts";
 import { describeError, send } from "./send.ts";
 import { shutDown } from "./shutdown.ts";
+import { watchTraces } from "./traces.ts";
 import { tryBuild } from "./try-build.ts";
 import { warmUp } from "./warm-up.ts";
 import { FetchedWidgets } from "./widgets.ts";
+
+/** Node never frees a module, so each version stays in memory. */
+const MOST_HEAP_BYTES = 256 * 2 ** 20;
 
 const widgets = new FetchedWidgets();
 const exit = process.exit.bind(process);
 let runtime: Runtime;
 let connection: Promise<Transport> | undefined;
-let isSpare = true;
+let loads = 0;
+let isFull = false;
+let setting: Promise<{ doorway: Doorway; hasTraces(): boolean }> | undefined;
 
 function report(event: RuntimeEvent): void {
   send({ type: "event", event: event.type === "error" ? { ...event, error: describeError(event.error) } : event });
 }
 
+/** All that we do to the process for good, so that any later change is the user's. */
+function setUp(): NonNullable<typeof setting> {
+  setting ??= createDoorway().then(async (doorway) => {
+    provideWidgets(widgets);
+    providePackages();
+    process.setSourceMapsEnabled(true);
+    return { doorway, hasTraces: watchTraces() };
+  });
+  return setting;
+}
+
 async function load(file: string): Promise<void> {
-  isSpare = false;
-  provideWidgets(widgets);
-  providePackages();
-  process.setSourceMapsEnabled(true);
+  // The query has Node run a file again that it has run before.
+  const url = `${pathToFileURL(file).href}${loads++ > 0 ? `?${loads}` : ""}`;
   try {
-    const app: unknown = (await import(pathToFileURL(file).href)).default;
+    const { doorway } = await setUp();
+    const app: unknown = (await import(url)).default;
     const copiedWidgets = [...widgets.taken];
     runtime = createRuntime({ app, widgets, report });
     // A factory that throws, or gives one server twice, must not replace a version that works.
     for (const neededTools of [undefined, []]) await runtime.createServer({ era: "legacy", neededTools });
     const isSafe = !runtime.definition || safetyFindings(runtime.definition, widgets.names()).length === 0;
-    send({ type: "loaded", loaded: { outcome: "loaded", door: await openDoor(runtime), isSafe }, copiedWidgets });
+    send({ type: "loaded", loaded: { outcome: "loaded", door: await doorway.openTo(runtime), isSafe }, copiedWidgets });
   } catch (error) {
     send({ type: "loaded", loaded: { outcome: "failed", cause: describeError(error) }, copiedWidgets: [] });
   }
+  const { heapUsed, external } = process.memoryUsage();
+  isFull = heapUsed + external > MOST_HEAP_BYTES;
+}
+
+async function sendTraces(): Promise<void> {
+  const { hasTraces } = await setUp();
+  send({ type: "traces", isClean: !isFull && !hasTraces() });
+}
+
+async function vacate(): Promise<void> {
+  const closing = connection;
+  connection = undefined;
+  (await closing)?.onclose?.();
+  widgets.taken.clear();
+  // A call that was just cancelled has yet to hear of it.
+  await nextTurn();
+  await sendTraces();
 }
 
 /** The connection of `dev --stdio`. Its messages are JSON text, as they are on a built server's stdout. */
@@ -59,8 +94,10 @@ async function openConnection(): Promise<Transport> {
 }
 
 async function preload(packages: PackagesAhead): Promise<void> {
-  if (isSpare) await warmUp();
-  await preparePackages(packages, () => isSpare);
+  const isSpare = (): boolean => loads === 0;
+  await setUp();
+  if (isSpare()) await warmUp();
+  await preparePackages(packages, isSpare);
   (module as { flushCompileCache?(): void }).flushCompileCache?.();
 }
 
@@ -88,6 +125,10 @@ function receive(message: ToWorker): unknown {
       return connection.then((transport) => transport.onmessage?.(JSON.parse(message.json)));
     case "ping":
       return send({ type: "pong" });
+    case "look-for-traces":
+      return sendTraces();
+    case "vacate":
+      return vacate();
     case "stop":
       return shutDown((error) => report({ type: "error", error })).then(() => exit(0));
   }

@@ -37,6 +37,8 @@ export type ToWorker =
   | { type: "widgets"; names: string[]; texts: WidgetText[] }
   | { type: "rpc"; json: string }
   | { type: "ping" }
+  | { type: "look-for-traces" }
+  | { type: "vacate" }
   | { type: "stop" };
 
 export type FromWorker =
@@ -50,4 +52,5 @@ export type FromWorker =
   | { type: "rpc"; json: string }
   | { type: "event"; event: RuntimeEvent }
   | { type: "exiting"; stack: string }
+  | { type: "traces"; isClean: boolean }
   | { type: "pong" };
