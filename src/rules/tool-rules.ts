@@ -37,8 +37,11 @@ export function* toolKeyMistakes(value: object, known: string[], place: string):
 }
 
 function* uriMistakes(uri: string, widgetUris: string[]): Generator<Mistake> {
+  const isTemplate = /[{}]/.test(uri);
+  if (!isTemplate && widgetUris.includes(uri)) return;
   const stem = (value: string): string => value.replace(/^.*\/|(\.html)+$/g, "");
-  const nearest = widgetUris.find((known) => stem(known) === closest(stem(uri), widgetUris.map(stem)));
+  const nearestStem = closest(stem(uri), widgetUris.map(stem));
+  const nearest = widgetUris.find((known) => stem(known) === nearestStem);
   const mentions = [uri, stem(uri)];
   if (!uri.startsWith("ui://")) {
     yield {
@@ -47,11 +50,11 @@ function* uriMistakes(uri: string, widgetUris: string[]): Generator<Mistake> {
       fix: `Did you mean "${nearest ?? asUiUri(uri)}"?`,
       mentions,
     };
-  } else if (/[{}]/.test(uri)) {
+  } else if (isTemplate) {
     const fix = "Name one resource, and send what varies in the tool's result.";
     const cause = `Its resourceUri "${uri}" is a template, which hosts don't expand.`;
     yield { rule: "uri-template", cause, fix, mentions };
-  } else if (!widgetUris.includes(uri)) {
+  } else {
     const fix = nearest
       ? `Did you mean "${stem(nearest)}" (${nearest})?`
       : `Add widgets/${stem(uri)}.html, or register a resource with that URI.`;
