@@ -1,9 +1,9 @@
 import type { CallToolResult, ContentBlock, Tool } from "@modelcontextprotocol/client";
-import { offers, PROFILES } from "../rules/hosts/profiles.ts";
+import { offers } from "../rules/hosts/profiles.ts";
 import { isVisibleTo } from "../rules/tool-rules.ts";
 import { cappedResult } from "./faults.ts";
 import type { CallLists, Outcome } from "./record.ts";
-import { activeFaults, type HostSettings } from "./settings.ts";
+import { activeFaults, activeProfile, type HostSettings } from "./settings.ts";
 import { withoutLiveTool } from "./tools.ts";
 
 export interface ModelHost extends Pick<HostSettings, "profile" | "faults"> {
@@ -33,7 +33,7 @@ function failure(text: string): ModelContent {
 
 /** What a host gives its model. The Model panel shows this, and a real model is sent it. */
 export function modelView(host: ModelHost): ModelView {
-  const profile = PROFILES[host.profile];
+  const profile = activeProfile(host);
   const faults = activeFaults(host);
   const takesContext = !host.textOnly && offers(profile, "modelContext") && !faults.includes("drop-context");
   const showsStructured = !host.textOnly && offers(profile, "structuredContentForModel");

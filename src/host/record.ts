@@ -36,7 +36,8 @@ export interface CallState extends Outcome {
 
 /** What a widget has done so far, oldest first. */
 export interface CallLists {
-  messages: { text: string; content: ContentBlock[] }[];
+  /** A `draft` waits in the input box, so the model has not seen it. */
+  messages: { text: string; content: ContentBlock[]; draft?: true }[];
   /** The model reads only the last. */
   contextUpdates: (McpUiUpdateModelContextRequest["params"] & { text: string })[];
   links: string[];

@@ -6,7 +6,6 @@ export const MARKUP = '<img src=x onerror="window.ran=1">';
 const texts = (list) => list.map(({ text }) => text);
 const button = (view, name) => view.frame.getByRole("button", { name, exact: true });
 const shows = (view, text) => view.frame.getByText(text).filter({ visible: true }).first().waitFor();
-const callsTo = (view, tool) => view.calls.filter(({ name }) => name === tool);
 const withData = (structuredContent) => ({ result: { content: [{ type: "text", text: "Data." }], structuredContent } });
 
 export const INTERACTIONS = {
@@ -23,65 +22,27 @@ export const INTERACTIONS = {
     },
   },
 
+  // actions.test.js has the rest for these three.
   form: {
-    markup: { viewState: { done: MARKUP } },
-    sendsMessages: true,
     async main(view) {
-      await view.frame.getByLabel("Guests").fill("13");
-      await button(view, "Book").click();
-      for (const problem of ["Enter an address", "Choose today or later.", "Enter 1 to 12."])
-        await shows(view, problem);
-      expect(view.calls).toEqual([]);
-      await view.page.keyboard.type("ada@example.com");
+      await view.frame.getByLabel("Email").fill("ada@example.com");
       await view.frame.getByLabel("Date").fill("2999-01-02");
-      await view.remount();
-      await view.frame.getByLabel("Guests").fill("3");
-      await view.page.keyboard.press("Enter");
-      await shows(view, "Booked a table for 3 on 2999-01-02");
-      await expect.poll(() => view.messages).toHaveLength(1);
-      expect(view.calls.map((call) => call.arguments)).toMatchObject([
-        { name: "Ada Example", email: "ada@example.com" },
-      ]);
+      await button(view, "Book").click();
+      await shows(view, "Booked a table for 4 on 2999-01-02");
     },
   },
 
   confirm: {
-    markup: { arguments: { order: MARKUP, amount: 1, reason: MARKUP } },
-    sendsMessages: true,
-    async main(view, { client, server }) {
-      const refunds = () => server.output.match(/Refunded 59\.9/g) ?? [];
-      expect(refunds()).toEqual([]);
-      await button(view, "Refund").dblclick();
-      await shows(view, "Refunded.");
-      const { id } = view.result.structuredContent;
-      const again = [true, false].map((approve) =>
-        client.callTool({ name: "refund_order_decide", arguments: { id, approve } }),
-      );
-      for (const { structuredContent } of await Promise.all(again)) expect(structuredContent.state).toBe("confirmed");
-      await view.remount();
-      await shows(view, "Refunded.");
-      expect([refunds().length, view.messages.length]).toEqual([1, 1]);
+    markup: { arguments: { order: "1", amount: 1, reason: MARKUP } },
+    async main(view, { server }) {
+      await button(view, "Refund").click();
+      await shows(view, "✓ Refunded.");
+      await server.waitFor(/Refunded 59\.9/);
     },
   },
 
   progress: {
-    async main(view, { client, open }) {
-      await shows(view, "216,816 primes up to 3,000,000");
-      await expect.poll(() => view.contextUpdates.at(-1)?.text).toContain("done");
-
-      const long = await open({ arguments: { upTo: 50_000_000 }, faults: ["refuse-calls"], settle: false });
-      await button(long, "Retry").waitFor();
-      expect(callsTo(long, "count_primes_status").length).toBeLessThanOrEqual(1);
-      await long.setContext({ faults: [] });
-      await button(long, "Cancel").click();
-      await shows(long, "Cancelled");
-      await expect.poll(() => callsTo(long, "count_primes_cancel")).toHaveLength(1);
-      const stopped = callsTo(long, "count_primes_cancel")[0].result.structuredContent;
-      // Another job runs to its end meanwhile, so the first has had time to go on if it could.
-      await client.callTool({ name: "count_primes", arguments: { upTo: 200_000 } });
-      const later = await client.callTool({ name: "count_primes_status", arguments: { id: stopped.id } });
-      expect(later.structuredContent).toEqual(stopped);
-    },
+    main: (view) => shows(view, "216,816 primes up to 3,000,000"),
   },
 
   chart: {

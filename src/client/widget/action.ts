@@ -36,20 +36,18 @@ export interface ActionState<Saved extends ActionRecord> {
   advice: string;
 }
 
-export interface Action<Saved extends ActionRecord> {
+export interface Action<Saved extends ActionRecord, State = WidgetState> {
   readonly state: ActionState<Saved>;
   /** Calls the listener now, and after each change of the action or the widget. */
-  subscribe(listener: (action: ActionState<Saved>, widget: WidgetState) => void): Unsubscribe;
+  subscribe(listener: (action: ActionState<Saved>, widget: State) => void): Unsubscribe;
   /** Does nothing during an earlier run, or once the action is done. Never rejects. */
   run(args?: Data): Promise<void>;
   /** Asks the server again, as after `unknown`. */
   check(): Promise<void>;
 }
 
-export type ActionWidget = Pick<Widget, "tellModel" | "onTeardown"> & {
-  readonly state: object;
-  subscribe(listener: () => void): Unsubscribe;
-};
+/** A widget, whatever the types of its tools. */
+type AnyWidget<State> = Pick<Widget, "tellModel" | "onTeardown"> & { readonly state: State };
 
 function phaseOf({ state }: ActionRecord): "open" | "running" | "done" {
   return state === "open" || state === "running" ? state : "done";
@@ -59,11 +57,11 @@ function phaseOf({ state }: ActionRecord): "open" | "running" | "done" {
  * An action of which the server is the judge. A reopened chat replays the first result, so this asks the server what
  * has happened since, follows it to its end, and tells the model.
  */
-export function createAction<Saved extends ActionRecord = ActionRecord & Data>(
-  typedWidget: ActionWidget,
+export function createAction<Saved extends ActionRecord = ActionRecord & Data, State = WidgetState>(
+  typedWidget: AnyWidget<State>,
   { tool, statusTool, report, quiet }: ActionOptions<Saved>,
-): Action<Saved> {
-  const widget = typedWidget as Widget;
+): Action<Saved, State> {
+  const widget = typedWidget as unknown as Widget;
   const fresh = { phase: "waiting", record: undefined, error: "", fieldErrors: NO_ERRORS, advice: "" } as const;
   const store = createObservable<ActionState<Saved>>(fresh);
   let poll: ReturnType<typeof setTimeout> | undefined;
@@ -146,7 +144,7 @@ export function createAction<Saved extends ActionRecord = ActionRecord & Data>(
     get state() {
       return store.get();
     },
-    subscribe: (listener) => store.subscribe((state) => listener(state, widget.state)),
+    subscribe: (listener) => store.subscribe((state) => listener(state, typedWidget.state)),
     run,
     check,
   };

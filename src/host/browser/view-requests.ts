@@ -104,7 +104,8 @@ export function recordHostRequests(bridge: AppBridge, host: RequestEnvironment, 
   const { emit } = host;
   bridge.onmessage = async ({ content }, { mcpReq }) => {
     gate("ui/message", mcpReq._meta);
-    emit({ type: "add", list: "messages", item: { text: textOf(content), content } });
+    const draft = hasFault(host, "draft-messages") && { draft: true as const };
+    emit({ type: "add", list: "messages", item: { text: textOf(content), content, ...draft } });
     return {};
   };
   bridge.onupdatemodelcontext = async (update) => {

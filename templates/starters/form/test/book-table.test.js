@@ -15,6 +15,6 @@ test("the form books a table once it is complete", async () => {
   await book.click();
   await widget.frame.getByText("Booked a table for 4").waitFor();
   await widget.settled();
-  assert.equal(widget.calls.length, 1);
+  assert.equal(widget.messages.length, 1);
   assert.deepEqual(widget.problems, []);
 });

@@ -60,7 +60,7 @@ export function ActivityView({ activity }: { activity: Activity }): VNode {
       return (
         <div class="bubble">
           <Content blocks={activity.item.content} />
-          <span class="hint">Sent by the widget</span>
+          <span class="hint">{activity.item.draft ? "Put in the input box, and not sent" : "Sent by the widget"}</span>
         </div>
       );
     case "links":

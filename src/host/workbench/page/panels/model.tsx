@@ -87,7 +87,10 @@ function TurnForModel({ turn, number }: { turn: Turn; number: number }): VNode {
       )}
       {(hasWidget || messages.length > 0) && (
         <Part title="Messages from the widget">
-          <Given given={{ content: messages.flatMap(({ content }) => content) }} otherwise="None." />
+          <Given
+            given={{ content: messages.flatMap(({ content, draft }) => (draft ? [] : content)) }}
+            otherwise="None."
+          />
         </Part>
       )}
       {result && isModelsTool && <Size result={result} />}

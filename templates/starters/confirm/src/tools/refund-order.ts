@@ -4,45 +4,45 @@ import { z } from "zod";
 
 const EXPIRY_MS = 60 * 60_000;
 
+const isWholeCents = (amount: number): boolean => Number(amount.toFixed(2)) === amount;
+
 const details = z.object({
-  order: z.string().min(1).max(40),
-  amount: z.number().positive().describe("In US dollars"),
+  order: z.string().trim().toUpperCase().min(1).max(40),
+  amount: z.number().positive().refine(isWholeCents, "Give whole cents.").describe("In US dollars"),
   reason: z.string().min(1).max(200),
 });
-const request = details.extend({ id: z.string(), state: z.enum(["pending", "confirmed", "declined", "failed"]) });
+const request = details.extend({
+  id: z.string(),
+  state: z.enum(["open", "running", "refunded", "declined", "failed"]),
+});
 type Request = z.infer<typeof request>;
 
-// In memory, which suits one process. With several copies of the server, keep these in your database.
-const requests = new Map<string, { request: Request; decided?: Promise<void> }>();
+// Stand-ins for your database, where a unique key on the order does what the second map does here.
+const requests = new Map<string, Request>();
+const refundsByOrder = new Map<string, Request>();
 
 /** A stand-in for the real action. */
 async function refund({ order, amount }: Request): Promise<void> {
   console.log(`Refunded ${amount} on order ${order}`);
 }
 
-async function settle(request: Request, approve: boolean): Promise<void> {
-  try {
-    if (approve) await refund(request);
-    request.state = approve ? "confirmed" : "declined";
-  } catch (error) {
-    console.error(error);
-    request.state = "failed";
-  }
+/** The order is the judge: once it has a refund, every request for it shows that one. */
+function find(id: string): Request {
+  const request = requests.get(id);
+  if (!request) throw new Error("This request has expired.");
+  return refundsByOrder.get(request.order) ?? request;
 }
 
-function find(id: string): { request: Request; decided?: Promise<void> } {
-  const entry = requests.get(id);
-  if (!entry) throw new Error("This request has expired. Ask for it again.");
-  return entry;
+function answer(request: Request, next = "") {
+  const text = `The refund of order ${request.order} is ${request.state}. ${next}`.trim();
+  return { content: [{ type: "text" as const, text }], structuredContent: { ...request } };
 }
-
-const describe = (request: Request): string => `The refund of order ${request.order} is ${request.state}.`;
 
 export const refundOrder = defineTool({
   name: "refund_order",
   title: "Propose refund",
   description:
-    "Shows a confirmation widget for refunding an order. Nothing is refunded until the user confirms there. Their decision arrives as their next message.",
+    "Shows a confirmation widget for refunding an order. Nothing is refunded until the user confirms there. You are then told what happened.",
   inputSchema: details,
   outputSchema: request,
   annotations: {
@@ -54,15 +54,12 @@ export const refundOrder = defineTool({
   },
   widget: "confirm",
   async handler(args, { supportsApps }) {
-    const request: Request = { ...args, id: randomUUID(), state: "pending" };
-    requests.set(request.id, { request });
-    setTimeout(() => requests.delete(request.id), EXPIRY_MS).unref();
+    const id = randomUUID();
+    requests.set(id, { ...args, id, state: "open" });
+    setTimeout(() => requests.delete(id), EXPIRY_MS).unref();
+    const request = { ...find(id), id };
     const next = supportsApps === false ? "This host cannot show the confirmation." : "The user must confirm it.";
-    return {
-      content: [{ type: "text", text: `${describe(request)} ${next}` }],
-      structuredContent: request,
-      _meta: { createdAt: Date.now() },
-    };
+    return { ...answer(request, request.state === "open" ? next : ""), _meta: { createdAt: Date.now() } };
   },
 });
 
@@ -74,17 +71,14 @@ export const refundOrderStatus = defineTool({
   outputSchema: request,
   annotations: { title: "Read refund", readOnlyHint: true, destructiveHint: false, openWorldHint: false },
   visibility: ["app"],
-  async handler({ id }) {
-    const { request } = find(id);
-    return { content: [{ type: "text", text: describe(request) }], structuredContent: request };
-  },
+  handler: async ({ id }) => answer(find(id)),
 });
 
 // It takes only the id, so what runs is exactly what the user saw.
 export const refundOrderDecide = defineTool({
   name: "refund_order_decide",
   title: "Decide refund",
-  description: "Runs or declines a proposed refund. Only the first decision counts.",
+  description: "Runs or declines a proposed refund. An order is refunded at most once.",
   inputSchema: z.object({ id: z.string(), approve: z.boolean() }),
   outputSchema: request,
   annotations: {
@@ -96,10 +90,19 @@ export const refundOrderDecide = defineTool({
   },
   visibility: ["app"],
   async handler({ id, approve }) {
-    const entry = find(id);
-    // A double click, a retry or a second copy of the widget waits for the first decision.
-    entry.decided ??= settle(entry.request, approve);
-    await entry.decided;
-    return { content: [{ type: "text", text: describe(entry.request) }], structuredContent: entry.request };
+    const request = find(id);
+    if (request.state !== "open") return answer(request);
+    request.state = approve ? "running" : "declined";
+    if (!approve) return answer(request);
+    // Claimed before the first await, so that no other call can slip in.
+    refundsByOrder.set(request.order, request);
+    try {
+      await refund(request);
+      request.state = "refunded";
+    } catch (error) {
+      console.error(error);
+      request.state = "failed";
+    }
+    return answer(request);
   },
 });

@@ -40,8 +40,10 @@ function find(id: string): Job {
   return job;
 }
 
-const describe = ({ state, primes, done, total }: Job): string =>
-  `The job is ${state}: ${primes} primes in the first ${done} of ${total} numbers.`;
+function answer(job: Job) {
+  const text = `The job is ${job.state}. Checked: ${job.done} of ${job.total}. Primes found: ${job.primes}.`;
+  return { content: [{ type: "text" as const, text }], structuredContent: { ...job } };
+}
 
 export const countPrimes = defineTool({
   name: "count_primes",
@@ -73,7 +75,7 @@ export const countPrimes = defineTool({
       ctx.mcpReq.signal.addEventListener("abort", () => cancel(job));
       await finished;
     }
-    return { content: [{ type: "text", text: describe(job) }], structuredContent: { ...job } };
+    return answer(job);
   },
 });
 
@@ -89,10 +91,7 @@ export const countPrimesStatus = defineTool({
   outputSchema: job,
   annotations: { title: "Read job", readOnlyHint: true, destructiveHint: false, openWorldHint: false },
   visibility: ["app"],
-  async handler({ id }) {
-    const job = find(id);
-    return { content: [{ type: "text", text: describe(job) }], structuredContent: { ...job } };
-  },
+  handler: async ({ id }) => answer(find(id)),
 });
 
 export const countPrimesCancel = defineTool({
@@ -112,6 +111,6 @@ export const countPrimesCancel = defineTool({
   async handler({ id }) {
     const job = find(id);
     cancel(job);
-    return { content: [{ type: "text", text: describe(job) }], structuredContent: { ...job } };
+    return answer(job);
   },
 });

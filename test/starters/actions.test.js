@@ -1,0 +1,221 @@
+// The confirm, form and progress starters, in one project: each acts once, and shows what the server says happened.
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { PROFILES } from "../../src/rules/hosts/profiles.ts";
+import { read } from "../scaffold/support.js";
+import { connect } from "../support/clients.js";
+import { startBuilt } from "../support/process.js";
+import { actionsProject, buildProject } from "./actions-project.js";
+import { button, focusedTag, hostsAndHands, shows } from "./served.js";
+import { openHost } from "./support.js";
+
+const views = [];
+let server, client, host, holdFile;
+let lastNumber = 0;
+
+beforeAll(async () => {
+  const root = await actionsProject();
+  holdFile = join(root, "hold");
+  // The stand-ins for the real actions become slow for as long as that file exists.
+  const wait = `while (existsSync(${JSON.stringify(holdFile)})) await new Promise((go) => setTimeout(go, 20));`;
+  for (const name of ["refund-order.ts", "book-table.ts"]) {
+    const slow = read(root, "src/tools", name).replace("console.log(", `${wait}\n$&`);
+    writeFileSync(join(root, "src/tools", name), `import { existsSync } from "node:fs";\n${slow}`);
+  }
+  server = await startBuilt(await buildProject(root));
+  client = await connect(server.url);
+  host = await openHost(server.url);
+});
+afterEach(async () => {
+  rmSync(holdFile, { force: true });
+  await Promise.all(views.splice(0).map((view) => view.close()));
+});
+afterAll(() => server?.stop());
+
+async function open(tool, args, options) {
+  views.push(await host.open({ tool, arguments: args, ...options }));
+  return views.at(-1);
+}
+
+const newRefund = () => ({ order: `ORDER-${++lastNumber}`, amount: 59.9, reason: "Damaged" });
+const newBooking = () => ({ name: "Ada", email: `ada${++lastNumber}@example.com`, date: "2999-01-02", guests: 4 });
+const call = (name, args) => client.callTool({ name, arguments: args });
+const refundsOf = ({ order }) => server.output.split(`on order ${order}\n`).length - 1;
+const buttons = (view) => view.frame.getByRole("button").allInnerTexts();
+const heard = (view) => [...view.messages, ...view.contextUpdates].map(({ text }) => text).join("\n");
+const forgotten = (data) => ({ result: { content: [], structuredContent: { ...data, id: "from-before-a-restart" } } });
+
+const ADVICE = { cursor: "tell the assistant yourself", vscode: "waiting in the chat box" };
+
+async function expectModelTold(view, profile, text) {
+  if (profile !== "cursor") await expect.poll(() => heard(view)).toContain(text);
+  if (ADVICE[profile]) await shows(view, ADVICE[profile]);
+}
+
+function expectNoProblems(view, profile) {
+  // Our host warns of any tool call under a profile that doesn't offer them.
+  if (PROFILES[profile].support.toolCalls === "yes") expect(view.problems).toEqual([]);
+}
+
+for (const { profile, hand, press, options } of hostsAndHands("vscode keyboard")) {
+  describe(`in ${profile}, by ${hand}`, () => {
+    test("an order is refunded once, and a reopened chat shows that", options, async () => {
+      const refund = newRefund();
+      const view = await open("refund_order", refund, { profile });
+      await press(button(view, /^Refund$/));
+      await shows(view, "Order refunded");
+      expect(await focusedTag(view)).toBe("p");
+      await expectModelTold(view, profile, `Order refunded: ${refund.order}, $59.90.`);
+      await view.remount();
+      await shows(view, "Order refunded");
+      expect([await buttons(view), refundsOf(refund)]).toEqual([[], 1]);
+      expect(view.messages).toHaveLength(profile === "cursor" ? 0 : 1);
+      expectNoProblems(view, profile);
+    });
+
+    test("the form says what is wrong in plain words, then books", options, async () => {
+      const { email } = newBooking();
+      const guess = { name: " ", email: "a..b@example.com", date: "20277-01-02", guests: 14 };
+      const view = await open("book_table", guess, { profile });
+      await press(button(view, "Book"));
+      await shows(view, "Enter 1 to 12.");
+      expect(await view.frame.getByRole("alert").allInnerTexts()).toEqual([
+        "Enter a name of up to 100 characters.",
+        "Enter an address like you@example.com.",
+        "Enter a day, a month and a four-digit year.",
+        "Enter 1 to 12.",
+      ]);
+      await view.page.keyboard.type("Ada");
+      const corrections = { Email: email, Date: "2999-01-02", Guests: "3" };
+      for (const [label, value] of Object.entries(corrections)) await view.frame.getByLabel(label).fill(value);
+      expect(await view.frame.getByRole("alert").count()).toBe(0);
+      await press(hand === "mouse" ? button(view, "Book") : view.frame.getByLabel("Guests"));
+      await shows(view, "Booked a table for 3 on 2999-01-02, in the name of Ada.");
+      expect(await focusedTag(view)).toBe("p");
+      await expectModelTold(view, profile, "I booked a table for 3");
+      await view.remount();
+      await shows(view, "Booked a table for 3");
+      expect(await buttons(view)).toEqual([]);
+      expectNoProblems(view, profile);
+    });
+
+    test("Cancel stops the job", options, async () => {
+      const view = await open("count_primes", { upTo: 50_000_000 }, { profile, settle: false });
+      await press(button(view, "Cancel"));
+      await shows(view, "Cancelled");
+      expect(await focusedTag(view)).not.toBe("body");
+      if (PROFILES[profile].support.modelContext !== "yes") await shows(view, ADVICE.cursor);
+      else await expect.poll(() => heard(view)).toContain("Job cancelled");
+      await view.remount();
+      await shows(view, "Cancelled");
+      expect([await buttons(view), view.messages]).toEqual([[], []]);
+      expectNoProblems(view, profile);
+    });
+  });
+}
+
+describe("confirm", () => {
+  test("two requests for one order refund it once, and both show that refund", async () => {
+    const refund = newRefund();
+    const view = await open("refund_order", refund);
+    const other = await call("refund_order", { ...refund, order: ` ${refund.order.toLowerCase()}`, amount: 5 });
+    const decide = () => call("refund_order_decide", { id: other.structuredContent.id, approve: true });
+    await Promise.all([decide(), decide()]);
+    await button(view, /^Refund$/).dblclick();
+    await shows(view, "Order refunded");
+    await shows(view, "$5.00");
+    await expect.poll(() => heard(view)).toBe(`Order refunded: ${refund.order}, $5.00.`);
+    expect(refundsOf(refund)).toBe(1);
+    expect((await call("refund_order", refund)).content[0].text).toMatch(/is refunded\.$/);
+  });
+
+  test("Don't refund refunds nothing, and keeps focus", async () => {
+    const refund = newRefund();
+    const view = await open("refund_order", refund, { faults: ["no-messages"] });
+    await button(view, "Don't refund").press("Enter");
+    await shows(view, "Not refunded. This chat can't pass that on");
+    expect([await focusedTag(view), refundsOf(refund), view.problems]).toEqual(["p", 0, []]);
+  });
+
+  test("a fraction of a cent is refused", async () => {
+    const { content } = await call("refund_order", { ...newRefund(), amount: 19.999 });
+    expect(content[0].text).toContain("Give whole cents.");
+  });
+
+  test("offers no button when the server has forgotten the request, or can't be asked", async () => {
+    const view = await open("refund_order", {}, forgotten({ ...newRefund(), state: "open" }));
+    await shows(view, "This request has expired.");
+    expect(await buttons(view)).toEqual([]);
+    await view.setContext({ faults: ["refuse-calls"] });
+    await shows(view, "Can't tell whether this order was refunded.");
+    expect(await buttons(view)).toEqual([]);
+  });
+
+  test("only a newer request for the same order takes the buttons away", async () => {
+    const refund = newRefund();
+    const view = await open("refund_order", refund);
+    const announce = (order) => {
+      const tab = sessionStorage.getItem("create-mcp-app:tab");
+      const copy = { createdAt: Date.now() + 1000, mountedAt: 0, subject: JSON.stringify(order) };
+      new BroadcastChannel(`create-mcp-app:${tab}:confirm`).postMessage(copy);
+    };
+    await view.frame.evaluate(announce, refund.order);
+    await shows(view, "A newer request is open for this order.");
+    expect(await buttons(view)).toEqual([]);
+  });
+});
+
+test.each([
+  { tool: "refund_order", args: newRefund, start: /^Refund$/, busy: "Working on it…", done: "Order refunded" },
+  { tool: "book_table", args: newBooking, start: "Book", busy: "Booking…", done: /booked a table/i },
+])("$tool follows a slow save through a remount, and tells the model", async ({ tool, args, start, busy, done }) => {
+  const view = await open(tool, args(), { faults: ["no-view-state"] });
+  const status = () => call(`${tool}_status`, { id: view.result.structuredContent.id });
+  writeFileSync(holdFile, "");
+  await button(view, start).click();
+  await expect.poll(async () => (await status()).structuredContent.state).toBe("running");
+  await view.remount();
+  await shows(view, busy);
+  expect(await view.frame.locator("button:enabled:visible").count()).toBe(0);
+  rmSync(holdFile);
+  await shows(view, done);
+  await expect.poll(() => heard(view)).toMatch(done);
+});
+
+describe("form", () => {
+  test("refuses yesterday, and a second table for one guest on one day", async () => {
+    const booking = newBooking();
+    await call("book_table_submit", { ...booking, id: crypto.randomUUID() });
+    const yesterday = new Date(Date.now() - 24 * 3_600_000).toLocaleDateString("en-CA");
+    const view = await open("book_table", { ...booking, date: yesterday });
+    await button(view, "Book").click();
+    await shows(view, "Choose today or later.");
+    await view.frame.getByLabel("Date").fill(booking.date);
+    await button(view, "Book").click();
+    await shows(view, /^You already have a table on that day\.$/);
+  });
+
+  test("Enter on the calendar button books nothing", async () => {
+    const view = await open("book_table", newBooking());
+    await view.frame.getByLabel("Date").focus();
+    for (const key of ["Tab", "Tab", "Tab", "Enter"]) await view.page.keyboard.press(key);
+    await view.settled();
+    expect(await view.frame.evaluate(() => document.activeElement.id)).toBe("date");
+    expect(view.calls.map(({ name }) => name)).toEqual(["book_table_status"]);
+  });
+});
+
+describe("progress", () => {
+  test("counts one prime in the singular", async () => {
+    await shows(await open("count_primes", { upTo: 2 }), "1 prime up to 2");
+  });
+
+  test("a job that the server forgot doesn't show as running", async () => {
+    const view = await open("count_primes", {}, forgotten({ state: "running", done: 1, total: 9, primes: 0 }));
+    await shows(view, "Can't tell how the job is going");
+    expect(await buttons(view)).toEqual(["Check again"]);
+    await button(view, "Check again").click();
+    await expect.poll(() => view.calls).toHaveLength(2);
+  });
+});
