@@ -4,7 +4,7 @@ import { resultWith, widgetRunning } from "./support.js";
 
 const html = await widgetRunning(`
   import { connectWidget } from "create-mcp-app/widget";
-  window.widget = connectWidget({ exclusive: window.name });`);
+  window.widget = connectWidget({ exclusive: window.name, about: ({ order }) => order });`);
 
 /** The strict host shows one widget a page. This one shows many, as a chat does, and only greets them. */
 function mountInPage([html, name, result]) {
@@ -47,6 +47,12 @@ test("only the newest copy stays live, in whatever order they mount", async () =
   await expect.poll(chat.superseded).toEqual([true, false, false, true, false]);
   const refusal = await chat.page.evaluate(() => window[0].widget.sendMessage("Hi").catch((error) => error.message));
   expect(refusal).toBe("A newer copy of this widget is open.");
+});
+
+test("with `about`, only a copy about the same thing supersedes another", async () => {
+  const chat = await openChat(await newPage());
+  for (const order of ["A", "B", "C", "B"]) await chat.mount(resultWith({ order }));
+  await expect.poll(chat.superseded).toEqual([false, true, false, false]);
 });
 
 test("without the server's time the last to mount wins, and another tab is left alone", async () => {

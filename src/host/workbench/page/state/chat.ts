@@ -5,6 +5,7 @@ import { entries, removeTurns, turns } from "./conversation.ts";
 import { Exchange } from "./exchange.ts";
 import { modelName } from "./model.ts";
 import { runExchange } from "./model-loop.ts";
+import type { Activity } from "./turn.ts";
 
 /** A widget that sends a message whenever it mounts would otherwise keep the model going for ever. */
 const WIDGET_MESSAGES_UNASKED = 3;
@@ -18,9 +19,12 @@ const openExchange = computed(() =>
 
 export const isAnswering = computed(() => openExchange.value?.phase.value === "running");
 
-const hasWidgetMessages = computed(() =>
-  turns.value.some(({ activities }) => activities.value.some(({ list }) => list === "messages")),
-);
+/** A draft stays in the input box, where the model never sees it. */
+function isSentMessage(activity: Activity): activity is Activity & { list: "messages" } {
+  return activity.list === "messages" && !activity.item.draft;
+}
+
+const hasWidgetMessages = computed(() => turns.value.some(({ activities }) => activities.value.some(isSentMessage)));
 
 function addExchange(content: Exchange["content"], sender: Exchange["sender"]): Exchange {
   const exchange = new Exchange(content, sender);
@@ -50,8 +54,8 @@ export async function clearChat(): Promise<void> {
 function takeWidgetMessages(): Exchange["content"] {
   return turns.value.flatMap(({ activities }) => {
     const all = activities.value;
-    activities.value = all.filter(({ list }) => list !== "messages");
-    return all.flatMap((activity) => (activity.list === "messages" ? activity.item.content : []));
+    activities.value = all.filter((activity) => !isSentMessage(activity));
+    return all.filter(isSentMessage).flatMap(({ item }) => item.content);
   });
 }
 
