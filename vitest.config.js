@@ -49,6 +49,7 @@ export default defineConfig({
       { extends: true, test: { name: "slow", include: SLOW } },
     ],
     tags: [{ name: "slow", description: "Left out of npm test, though its file is not." }],
+    setupFiles: ["test/support/clean-up.js"],
     // These are deadlines for a hang, not expectations of speed.
     testTimeout: 90_000,
     hookTimeout: 180_000,

@@ -36,13 +36,13 @@ export async function loop({ browser, pair, plain }) {
     devSession(browser, contender, { saves: 7, rapidSaves: 14, withServer: contender !== plain });
   const samples = await interleaved({ ...pair, plain }, 3, run);
   const asPlain = (key) => ({ ...field(samples, key), ours: field(samples, key).plain });
-  printComparison("Widget save to DOM change, React", "ms", field(samples, "widget"), { target: 0.25, withTail: true });
-  printComparison("The same, our plain HTML", "ms", asPlain("widget"), { target: 0.25, withTail: true });
-  printComparison("Server save to new result", "ms", field(samples, "server"), { target: 0.4, withTail: true });
+  printComparison("Widget save to DOM change, React", "ms", field(samples, "widget"), { target: 0.12, withTail: true });
+  printComparison("The same, our plain HTML", "ms", asPlain("widget"), { target: 0.12, withTail: true });
+  printComparison("Server save to new result", "ms", field(samples, "server"), { target: 0.3, withTail: true });
   printComparison("React saves 200 ms apart", "ms", field(samples, "rapidWidget"), { withTail: true });
   printComparison("Plain HTML saves 200 ms apart", "ms", asPlain("rapidWidget"), { withTail: true });
-  printComparison("Server saves 200 ms apart", "ms", field(samples, "rapidServer"), { withTail: true });
-  printComparison("Dev memory, process tree", "MB", field(samples, "memory"), { target: 0.65 });
+  printComparison("Server saves 200 ms apart", "ms", field(samples, "rapidServer"), { target: 0.5, withTail: true });
+  printComparison("Dev memory, process tree", "MB", field(samples, "memory"), { target: 0.6 });
 }
 
 /** The first start of each fills its caches, and doesn't count. */
@@ -65,8 +65,8 @@ async function buildTimes(pair, rounds, options) {
 
 export async function starts({ pair }) {
   printComparison("Build", "ms", await buildTimes(pair, 9), { target: 0.4 });
-  printComparison("Production start", "ms", await startTimes(pair, "start"), { target: 0.6 });
-  printComparison("Dev start to first tools/list", "ms", await startTimes(pair, "dev"), { target: 0.6 });
+  printComparison("Production start", "ms", await startTimes(pair, "start"), { target: 0.55 });
+  printComparison("Dev start to first tools/list", "ms", await startTimes(pair, "dev"), { target: 0.45 });
 }
 
 /** A widget's HTML, and the scripts and styles that it names on its own server. */
@@ -96,7 +96,7 @@ async function widgetBytes(contender) {
 export async function sizes({ pair }) {
   await buildTimes(pair, 0);
   const installed = ({ root }) => diskBytes(join(root, "node_modules"));
-  printComparison("Installed size, React project", "MB", await interleaved(pair, 1, installed), { target: 0.7 });
+  printComparison("Installed size, React project", "MB", await interleaved(pair, 1, installed), { target: 0.75 });
   printComparison("React widget", "kB", await interleaved(pair, 1, widgetBytes), { target: 0.65 });
   printComparison("Deployed size", "MB", await interleaved(pair, 1, (contender) => contender.deployedBytes()), {
     target: 0.02,
@@ -114,7 +114,7 @@ export async function calls({ pair }) {
   ]) {
     const rate = ({ origin }) => throughput(origin, era, 3000);
     await interleaved(servers, 1, rate);
-    printComparison(`tools/call, ${name}`, "calls/s", await interleaved(servers, 5, rate), { target: 1.5 });
+    printComparison(`tools/call, ${name}`, "calls/s", await interleaved(servers, 5, rate), { target: 2.5 });
   }
   for (const server of Object.values(servers)) await server.stop();
 }
@@ -126,9 +126,10 @@ export async function heavy({ browser, pair }) {
     widgetTop: 'import * as echarts from "echarts"; globalThis.charts = echarts;',
   };
   const samples = await interleaved(pair, 1, (contender) =>
-    devSession(browser, contender, { ...options, saves: 7, gapMs: 1500 }),
+    devSession(browser, contender, { ...options, saves: 7, rapidSaves: 14, gapMs: 1500 }),
   );
   printComparison("Widget save, with all of ECharts", "ms", field(samples, "widget"));
   printComparison("Server save, with the AWS S3 client", "ms", field(samples, "server"));
+  printComparison("The same, 200 ms apart", "ms", field(samples, "rapidServer"));
   printComparison("Build, with both", "ms", await buildTimes(pair, 3, options));
 }

@@ -2,14 +2,16 @@
 import { cpus, totalmem } from "node:os";
 import * as comparisons from "./comparisons.js";
 import { mcpUse, ours } from "./contenders.js";
+import { proxy } from "./proxy.js";
 import { printTable } from "./report.js";
 import { launch } from "./saves.js";
 import * as scaling from "./scaling.js";
+import { vscode } from "./vscode.js";
 import { installOurs, installTheirs, remove } from "./workspace.js";
 
 const { sizes, loop, starts, calls, heavy } = comparisons;
-const COMPARED = { sizes, loop, starts, calls, heavy };
-const PARTS = { ...COMPARED, ...scaling };
+const COMPARED = { sizes, loop, vscode, starts, calls, heavy };
+const PARTS = { ...COMPARED, proxy, ...scaling };
 
 function refuse(message) {
   console.error(message);

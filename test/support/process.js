@@ -1,14 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
-import { afterAll, vi } from "vitest";
 import { repoRoot } from "./project.js";
+import { retry } from "./retry.js";
 
 export const mcpAppBin = join(repoRoot, "bin/mcp-app.js");
 export const createBin = join(repoRoot, "bin/create-mcp-app.js");
 
 const running = new Set();
-afterAll(() => Promise.all([...running].map((started) => started.stop())));
+export const stopPrograms = () => Promise.all([...running].map((started) => started.stop()));
 
 /** Starts a program and collects what it prints. It is stopped when the test file ends, if not before. */
 export function start(command, args, { cwd, env } = {}) {
@@ -33,7 +33,7 @@ export function start(command, args, { cwd, env } = {}) {
         if (!match) throw new Error(`Waited for ${pattern} in:\n${started.output.slice(from)}`);
         return match;
       };
-      return vi.waitFor(search, { timeout: 60_000, interval: 10 });
+      return retry(search, { timeout: 60_000, interval: 10 });
     },
     stop(signal = "SIGTERM") {
       child.kill(signal);

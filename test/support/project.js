@@ -11,14 +11,14 @@ import {
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { afterAll } from "vitest";
 
 export const repoRoot = fileURLToPath(new URL("../..", import.meta.url));
 
 const folders = [];
-afterAll(() => {
+
+export function removeScratchFolders() {
   for (const folder of folders.splice(0)) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-});
+}
 
 /** An empty folder outside the checkout, removed when the test file ends. */
 export function scratchFolder(prefix = "mcp-app-test-") {

@@ -2,9 +2,9 @@
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { vi } from "vitest";
 import { start } from "../../support/process.js";
 import { scratchFolder } from "../../support/project.js";
+import { retry } from "../../support/retry.js";
 import { driveWidget, openChromium } from "./chromium.js";
 import { installed } from "./installed.js";
 
@@ -102,7 +102,7 @@ export async function startVsCode({ settings, pageOptions, project } = {}) {
     writeJson(join(driver, "call.json"), { server, name, input });
     const earlierFrames = page.frames();
     await send(prompt);
-    return vi.waitFor(() => newWidgetFrame(earlierFrames), DEADLINE);
+    return retry(() => newWidgetFrame(earlierFrames), DEADLINE);
   }
 
   return {
