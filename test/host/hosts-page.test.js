@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -37,10 +38,17 @@ function table() {
   ].join("\n");
 }
 
+function formatted(markdown) {
+  const biome = join(repoRoot, "node_modules/@biomejs/biome/bin/biome");
+  const options = { cwd: repoRoot, input: markdown, encoding: "utf8" };
+  return execFileSync(process.execPath, [biome, "format", "--stdin-file-path=hosts.md"], options);
+}
+
 test("docs/hosts.md has today's facts (vitest -u rewrites it)", async () => {
   const file = join(repoRoot, "docs/hosts.md");
   const [before, , after] = readFileSync(file, "utf8").split(/<!-- table (?:start|end) -->/);
-  await expect(`${before}<!-- table start -->\n\n${table()}\n\n<!-- table end -->${after}`).toMatchFileSnapshot(file);
+  const page = `${before}<!-- table start -->\n\n${table()}\n\n<!-- table end -->${after}`;
+  await expect(formatted(page)).toMatchFileSnapshot(file);
 });
 
 test("every source is cited, and only a request can be unannounced or not offered", () => {
