@@ -13,7 +13,7 @@ export function figure(value, unit) {
   return scaled.toLocaleString("en", { maximumFractionDigits: scaled < 10 ? 1 : 0 });
 }
 
-function cell(values, unit, withTail) {
+export function cell(values, unit, withTail) {
   if (!values) return "";
   const spread =
     values.length > 1 ? ` (${figure(Math.min(...values), unit)}–${figure(Math.max(...values), unit)})` : "";

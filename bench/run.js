@@ -10,8 +10,8 @@ import { vscode } from "./vscode.js";
 import { installOurs, installTheirs, remove } from "./workspace.js";
 
 const { sizes, loop, starts, calls, heavy } = comparisons;
-const COMPARED = { sizes, loop, vscode, starts, calls, heavy };
-const PARTS = { ...COMPARED, proxy, ...scaling };
+const COMPARED = { sizes, loop, starts, calls, heavy };
+const PARTS = { ...COMPARED, proxy, vscode, ...scaling };
 
 function refuse(message) {
   console.error(message);

@@ -1,7 +1,7 @@
 import { startVsCode } from "../test/outside/hosts/vscode.js";
 import { removeScratchFolders } from "../test/support/project.js";
 import { RELAXED_MS } from "./comparisons.js";
-import { interleaved, printComparison } from "./report.js";
+import { cell, interleaved, printRow, printTable } from "./report.js";
 import { series } from "./saves.js";
 import { startServer } from "./system.js";
 
@@ -40,9 +40,9 @@ async function savesInChat(host, contender) {
   return times;
 }
 
-/** Needs the VS Code that scripts/install-outside.sh installs. */
+/** Needs the VS Code that scripts/install-outside.sh installs. mcp-use's widget showed no save there. */
 export async function vscode({ pair, plain }) {
-  const samples = await interleaved({ ...pair, plain }, 1, async (contender) => {
+  const samples = await interleaved({ React: pair.ours, "Plain HTML": plain }, 1, async (contender) => {
     const host = await startVsCode();
     try {
       return await savesInChat(host, contender);
@@ -51,6 +51,6 @@ export async function vscode({ pair, plain }) {
       removeScratchFolders();
     }
   });
-  printComparison("Widget save inside VS Code, React", "ms", samples, { withTail: true });
-  printComparison("The same, our plain HTML", "ms", { ...samples, ours: samples.plain }, { withTail: true });
+  printTable("Inside VS Code", "Widget save to DOM change");
+  for (const [kind, times] of Object.entries(samples)) printRow(kind, cell(times, "ms", true));
 }
