@@ -170,6 +170,19 @@ test("a widget's message starts a turn, with its last context alone", async () =
   expect(sent().match(/Row \d/g)).toEqual(["Row 3"]);
 });
 
+test("a message that the host only drafts never reaches the model", async () => {
+  model.script(findAda, [say("Pick one.")], [say("Bye.")]);
+  const { send, chat, widget, panel } = await open("?tool=erase&faults=draft-messages");
+  await send("Find Ada");
+  await shows(chat, "Pick one.");
+  await inWidget(widget(), () => app.sendMessage({ role: "user", content: [{ type: "text", text: "This one" }] }));
+  await shows(chat, "Put in the input box, and not sent");
+  await send("Thanks");
+  await shows(chat, "Bye.");
+  expect(model.requests).toHaveLength(3);
+  expect(sent() + (await (await panel("Model")).innerText())).not.toContain("This one");
+});
+
 test("a widget can't start the spending, or keep it going", async () => {
   model.script(
     ...Array(4)

@@ -1,7 +1,7 @@
 // The confirm, form and progress starters, in one project: each acts once, and shows what the server says happened.
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { PROFILES } from "../../src/rules/hosts/profiles.ts";
 import { read } from "../scaffold/support.js";
 import { connect } from "../support/clients.js";
@@ -11,19 +11,23 @@ import { button, focusedTag, hostsAndHands, shows } from "./served.js";
 import { openHost } from "./support.js";
 
 const views = [];
-let server, client, host, holdFile;
+let serverFile, server, client, host, holdFile;
 let lastNumber = 0;
 
 beforeAll(async () => {
   const root = await actionsProject();
   holdFile = join(root, "hold");
-  // The stand-ins for the real actions become slow for as long as that file exists.
+  // The stand-ins for the real actions become slow, and Cancel fails, for as long as that file exists.
   const wait = `while (existsSync(${JSON.stringify(holdFile)})) await new Promise((go) => setTimeout(go, 20));`;
   for (const name of ["refund-order.ts", "book-table.ts"]) {
     const slow = read(root, "src/tools", name).replace("console.log(", `${wait}\n$&`);
     writeFileSync(join(root, "src/tools", name), `import { existsSync } from "node:fs";\n${slow}`);
   }
-  server = await startBuilt(await buildProject(root));
+  const refusal = `if (existsSync(${JSON.stringify(holdFile)})) throw new Error("The queue is busy.");`;
+  const fallible = read(root, "src/tools/count-primes.ts").replace("    cancel(job);", `${refusal}\n$&`);
+  writeFileSync(join(root, "src/tools/count-primes.ts"), `import { existsSync } from "node:fs";\n${fallible}`);
+  serverFile = await buildProject(root);
+  server = await startBuilt(serverFile);
   client = await connect(server.url);
   host = await openHost(server.url);
 });
@@ -44,7 +48,6 @@ const call = (name, args) => client.callTool({ name, arguments: args });
 const refundsOf = ({ order }) => server.output.split(`on order ${order}\n`).length - 1;
 const buttons = (view) => view.frame.getByRole("button").allInnerTexts();
 const heard = (view) => [...view.messages, ...view.contextUpdates].map(({ text }) => text).join("\n");
-const forgotten = (data) => ({ result: { content: [], structuredContent: { ...data, id: "from-before-a-restart" } } });
 
 const ADVICE = { cursor: "tell the assistant yourself", vscode: "waiting in the chat box" };
 
@@ -143,24 +146,23 @@ describe("confirm", () => {
     expect(content[0].text).toContain("Give whole cents.");
   });
 
-  test("offers no button when the server has forgotten the request, or can't be asked", async () => {
-    const view = await open("refund_order", {}, forgotten({ ...newRefund(), state: "open" }));
-    await shows(view, "This request has expired.");
-    expect(await buttons(view)).toEqual([]);
-    await view.setContext({ faults: ["refuse-calls"] });
-    await shows(view, "Can't tell whether this order was refunded.");
-    expect(await buttons(view)).toEqual([]);
-  });
-
-  test("only a newer request for the same order takes the buttons away", async () => {
+  test("only a newer request for the same order takes the buttons away, even from a saved scenario", async () => {
     const refund = newRefund();
-    const view = await open("refund_order", refund);
-    const announce = (order) => {
-      const tab = sessionStorage.getItem("create-mcp-app:tab");
-      const copy = { createdAt: Date.now() + 1000, mountedAt: 0, subject: JSON.stringify(order) };
-      new BroadcastChannel(`create-mcp-app:${tab}:confirm`).postMessage(copy);
-    };
-    await view.frame.evaluate(announce, refund.order);
+    const result = await call("refund_order", refund);
+    const beforeOpening = Date.now();
+    const view = await open("refund_order", refund, { result: { ...result, _meta: { createdAt: 1 } } });
+    await view.frame.evaluate(() => {
+      window.channel = new BroadcastChannel(`create-mcp-app:${sessionStorage.getItem("create-mcp-app:tab")}:confirm`);
+      channel.onmessage = () => (window.wasAnswered = true);
+    });
+    const announce = (order, createdAt) =>
+      view.frame.evaluate((copy) => channel.postMessage(copy), { createdAt, mountedAt: 0, subject: `"${order}"` });
+    await announce("ANOTHER-ORDER", Date.now() + 1000);
+    await announce(refund.order, beforeOpening - 1);
+    await expect.poll(() => view.frame.evaluate(() => window.wasAnswered)).toBe(true);
+    expect(await buttons(view)).toEqual(["Don't refund", "Refund"]);
+
+    await announce(refund.order, Date.now() + 1000);
     await shows(view, "A newer request is open for this order.");
     expect(await buttons(view)).toEqual([]);
   });
@@ -183,10 +185,38 @@ test.each([
   await expect.poll(() => heard(view)).toMatch(done);
 });
 
+test.each([
+  { tool: "refund_order", args: newRefund, start: /^Refund$/, done: "Order refunded", left: [] },
+  { tool: "book_table", args: newBooking, start: "Book", done: "Booked a table", left: [] },
+  {
+    tool: "count_primes",
+    args: () => ({ upTo: 50_000_000 }),
+    start: "Cancel",
+    done: "Cancelled",
+    left: ["Check again"],
+  },
+])("$tool says that it can't tell, after a refused call or a restart", async ({ tool, args, start, done, left }) => {
+  const view = await open(tool, args(), { settle: false });
+  await button(view, start).click();
+  await shows(view, done);
+  await view.setContext({ faults: ["refuse-calls"] });
+  await shows(view, "Can't tell");
+  expect(await buttons(view)).toEqual(left);
+
+  const restarted = await startBuilt(serverFile);
+  onTestFinished(() => restarted.stop());
+  const reopened = await (await openHost(restarted.url)).open({ tool, result: view.result });
+  views.push(reopened);
+  await shows(reopened, "Can't tell");
+  await shows(reopened, /has expired|no longer known/);
+  expect(await buttons(reopened)).toEqual(left);
+});
+
 describe("form", () => {
   test("refuses yesterday, and a second table for one guest on one day", async () => {
     const booking = newBooking();
-    await call("book_table_submit", { ...booking, id: crypto.randomUUID() });
+    const { id } = (await call("book_table", {})).structuredContent;
+    await call("book_table_submit", { ...booking, id });
     const yesterday = new Date(Date.now() - 24 * 3_600_000).toLocaleDateString("en-CA");
     const view = await open("book_table", { ...booking, date: yesterday });
     await button(view, "Book").click();
@@ -211,10 +241,19 @@ describe("progress", () => {
     await shows(await open("count_primes", { upTo: 2 }), "1 prime up to 2");
   });
 
-  test("a job that the server forgot doesn't show as running", async () => {
-    const view = await open("count_primes", {}, forgotten({ state: "running", done: 1, total: 9, primes: 0 }));
-    await shows(view, "Can't tell how the job is going");
-    expect(await buttons(view)).toEqual(["Check again"]);
+  test("a Cancel that failed can be pressed again", async () => {
+    const view = await open("count_primes", { upTo: 50_000_000 }, { settle: false });
+    writeFileSync(holdFile, "");
+    await button(view, "Cancel").click();
+    await shows(view, "The queue is busy.");
+    rmSync(holdFile);
+    await button(view, "Cancel").click();
+    await shows(view, "Cancelled");
+    expect(await view.frame.getByRole("alert").count()).toBe(0);
+  });
+
+  test("Check again asks the server again", async () => {
+    const view = await open("count_primes", { upTo: 2 }, { faults: ["refuse-calls"] });
     await button(view, "Check again").click();
     await expect.poll(() => view.calls).toHaveLength(2);
   });

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { defineTool } from "create-mcp-app/server";
 import { z } from "zod";
 
+const KEEP_BLANK_MS = 24 * 60 * 60_000;
 /** The restaurant's, such as "Europe/Paris". Undefined is the server's own. */
 const TIME_ZONE = undefined;
 // Canada writes dates as 2030-12-31.
@@ -28,8 +29,15 @@ async function reserve({ guests, date }: z.infer<typeof booking>): Promise<void>
   console.log(`Booked for ${guests} on ${date}`);
 }
 
+/** A form that the server has forgotten may have been booked, so it is never offered again. */
+function find(id: string) {
+  const saved = bookings.get(id);
+  if (!saved) throw new Error("This form has expired.");
+  return saved;
+}
+
 function answer(id: string) {
-  const saved = bookings.get(id) ?? { state: "open" as const };
+  const saved = find(id);
   return { content: [{ type: "text" as const, text: `The form is ${saved.state}.` }], structuredContent: saved };
 }
 
@@ -43,11 +51,14 @@ export const bookTable = defineTool({
   annotations: { title: "Open booking form", readOnlyHint: true, destructiveHint: false, openWorldHint: false },
   widget: "form",
   async handler(values, { supportsApps }) {
+    const id = randomUUID();
+    bookings.set(id, { state: "open" });
+    setTimeout(() => find(id).state === "open" && bookings.delete(id), KEEP_BLANK_MS).unref();
     const text =
       supportsApps === false
         ? "This host cannot show the booking form, so nothing can be booked here."
         : "The booking form is open. Nothing is booked until the user submits it.";
-    return { content: [{ type: "text", text }], structuredContent: { id: randomUUID(), values, today: today() } };
+    return { content: [{ type: "text", text }], structuredContent: { id, values, today: today() } };
   },
 });
 
@@ -71,7 +82,7 @@ export const bookTableSubmit = defineTool({
   annotations: { title: "Submit booking", readOnlyHint: false, destructiveHint: false, openWorldHint: false },
   visibility: ["app"],
   async handler({ id, ...values }) {
-    if (bookings.has(id)) return answer(id);
+    if (find(id).state !== "open") return answer(id);
     const isTaken = [...bookings.values()].some(({ email, date }) => email === values.email && date === values.date);
     if (isTaken) throw new Error("date: You already have a table on that day.");
     // Claimed before the first await, so that no other call can slip in.
@@ -79,7 +90,7 @@ export const bookTableSubmit = defineTool({
     try {
       await reserve(values);
     } catch (error) {
-      bookings.delete(id);
+      bookings.set(id, { state: "open" });
       throw error;
     }
     bookings.set(id, { ...values, state: "booked" });
