@@ -56,6 +56,8 @@ const results = await Promise.all([
       index: "src/client/widget/index.ts",
       react: "src/client/react/index.ts",
       openai: "src/client/openai/index.ts",
+      lite: "src/client/lite/index.ts",
+      "lite-react": "src/client/react/lite.ts",
     },
   }),
   build({

@@ -10,6 +10,8 @@ export function ownPackageAliases(root: string): Record<string, string> {
   return {
     "create-mcp-app/widget": distPath("widget/index.js"),
     "create-mcp-app/react": distPath("widget/react.js"),
+    "create-mcp-app/lite": distPath("widget/lite.js"),
+    "create-mcp-app/lite/react": distPath("widget/lite-react.js"),
     "create-mcp-app/openai": distPath("widget/openai.js"),
   };
 }

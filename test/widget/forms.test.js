@@ -18,12 +18,18 @@ const LOG = `window.log = [];
   addEventListener("invalid", ({ target }) => log.push("invalid " + target.id), true);
   query.onchange = () => log.push("change");`;
 
+const connecting = (entry) =>
+  `<!doctype html>${BODY}<script type="module">import { connectWidget } from "${entry}"; connectWidget(); ${LOG}</script>`;
+
 const project = createProject({
   "src/server.ts": serverSource(
-    ["ours", "native"].map((name) => `{ name: "${name}", widget: "${name}", handler: () => text("ok") }`).join(),
+    ["ours", "lite", "native"]
+      .map((name) => `{ name: "${name}", widget: "${name}", handler: () => text("ok") }`)
+      .join(),
   ),
   "widgets/native.html": widgetSource(BODY, LOG),
-  "widgets/ours.html": `<!doctype html>${BODY}<script type="module">import { connectWidget } from "create-mcp-app/widget"; connectWidget(); ${LOG}</script>`,
+  "widgets/ours.html": connecting("create-mcp-app/widget"),
+  "widgets/lite.html": connecting("create-mcp-app/lite"),
 });
 let app;
 beforeAll(async () => {
@@ -35,6 +41,7 @@ test.each([
   ["the browser itself, where forms are allowed", "native", "claude"],
   ["connectWidget, where forms are allowed", "ours", "claude"],
   ["connectWidget, where they are not", "ours", "spec"],
+  ["a lite widget, where they are not", "lite", "spec"],
 ])("%s, submits a form once for each way", async (_title, tool, host) => {
   const widget = await app.openWidget(tool, {}, { host });
   const { frame } = widget;

@@ -1,6 +1,22 @@
 import { build } from "esbuild";
 import { repoRoot } from "../support/project.js";
 
+/** The two runtimes, which one suite holds to the same behaviour. `importApp` defines `App`. */
+export const RUNTIMES = [
+  {
+    name: "official",
+    entry: "create-mcp-app/widget",
+    hooks: "create-mcp-app/react",
+    importApp: 'import { App } from "@modelcontextprotocol/ext-apps";',
+  },
+  {
+    name: "lite",
+    entry: "create-mcp-app/lite",
+    hooks: "create-mcp-app/lite/react",
+    importApp: 'import { LiteApp as App } from "create-mcp-app/lite";',
+  },
+];
+
 /** A widget document that runs this module, built against the package as it ships. */
 export async function widgetRunning(contents, body = "") {
   const { outputFiles } = await build({

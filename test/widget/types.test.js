@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { read, scaffoldLinked } from "../scaffold/support.js";
 import { run } from "../support/process.js";
 import { repoRoot } from "../support/project.js";
+import { RUNTIMES } from "./support.js";
 
 const typecheck = (cwd) => run(process.execPath, [join(repoRoot, "node_modules/typescript/bin/tsc")], { cwd });
 
@@ -36,9 +37,9 @@ export const save = defineTool({
 export const ping = defineTool({ name: "ping", handler: () => ({ content: [] }) });
 `;
 
-const USES = `
-import { useCallTool, useViewState, useWidgetState } from "create-mcp-app/react";
-import { connectWidget, type ToolInput, type ToolName, type ToolOutput } from "create-mcp-app/widget";
+const uses = ({ entry, hooks }) => `
+import { useCallTool, useViewState, useWidgetState } from "${hooks}";
+import { connectWidget, type ToolInput, type ToolName, type ToolOutput } from "${entry}";
 import type { ping, save, show } from "../src/tools/more.ts";
 
 type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
@@ -79,9 +80,21 @@ useCallTool<typeof show>("save");
 useCallTool<typeof show>("show").call();
 `;
 
-test("a tool's name, input and output type the widget and its calls", async () => {
+const APP_USES = {
+  official: `widget.app.registerTool;`,
+  lite: `import { useWidget } from "create-mcp-app/lite/react";
+import { LiteApp } from "create-mcp-app/lite";
+connectWidget({ app: new LiteApp({ name: "a", version: "1" }, { availableDisplayModes: ["fullscreen"] }) });
+exactly<"inline" | "fullscreen" | "pip">()((await widget.app.requestDisplayMode({ mode: "fullscreen" })).mode);
+// @ts-expect-error a lite widget has no tools of its own
+widget.app.registerTool;
+// @ts-expect-error nor through the hook
+useWidget().app.registerTool;`,
+};
+
+test.each(RUNTIMES)("a tool's name, input and output type the $name widget and its calls", async (runtime) => {
   const root = await scaffoldLinked("--template", "blank");
   writeFileSync(join(root, "src/tools/more.ts"), TOOLS);
-  writeFileSync(join(root, "widgets/uses.ts"), USES);
+  writeFileSync(join(root, "widgets/uses.ts"), uses(runtime) + APP_USES[runtime.name]);
   expect(await typecheck(root)).toMatchObject({ code: 0, output: "" });
 });

@@ -1,5 +1,6 @@
 // `import "create-mcp-app/openai"` gives window.openai to a widget in any MCP Apps host.
-import { connectWidget, type Widget } from "../widget/connect.ts";
+import { connectWidget } from "../widget/connect.ts";
+import type { Widget } from "../widget/widget.ts";
 import { createOpenAi, type OpenAiBridge, STATE_KEY } from "./translate.ts";
 
 export type { OpenAi, OpenAiGlobals } from "./types.ts";

@@ -1,3 +1,11 @@
-export { useHostContext, useViewState, useWidget, useWidgetState } from "./state-hooks.ts";
-export { useAction } from "./use-action.ts";
-export { type ToolCall, useCallTool } from "./use-call-tool.ts";
+import { type AnyTool, connectWidget, type Widget } from "../widget/index.ts";
+import { connectHooksWith } from "./runtime.ts";
+
+export * from "./common.ts";
+
+connectHooksWith(connectWidget);
+
+/** The page's one widget. To give it options, call `connectWidget` before rendering. */
+export function useWidget<Tool extends AnyTool = AnyTool, Helpers extends AnyTool = never>(): Widget<Tool, Helpers> {
+  return connectWidget<Tool, Helpers>();
+}

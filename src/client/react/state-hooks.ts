@@ -1,27 +1,23 @@
 import type { McpUiHostContext } from "@modelcontextprotocol/ext-apps";
 import { type Dispatch, type SetStateAction, useCallback, useState, useSyncExternalStore } from "react";
-import { type AnyTool, connectWidget, type Widget, type WidgetState } from "../widget/index.ts";
-
-/** The page's one widget. To give it options, call `connectWidget` before rendering. */
-export function useWidget<Tool extends AnyTool = AnyTool, Helpers extends AnyTool = never>(): Widget<Tool, Helpers> {
-  return connectWidget<Tool, Helpers>();
-}
+import type { AnyTool, WidgetState } from "../widget/common.ts";
+import { currentWidget } from "./runtime.ts";
 
 /** The call's status, input and data, with the rest of the widget's state. */
 export function useWidgetState<Tool extends AnyTool = AnyTool>(): WidgetState<Tool> {
-  const widget = useWidget<Tool>();
+  const widget = currentWidget<Tool>();
   return useSyncExternalStore(widget.subscribe, () => widget.state);
 }
 
 /** The host's theme, locale, display mode and the like. */
 export function useHostContext(): McpUiHostContext {
-  const widget = useWidget();
+  const widget = currentWidget();
   return useSyncExternalStore(widget.subscribe, () => widget.state.host);
 }
 
 /** `useState` for a JSON value that the host restores when it shows the widget again. */
 export function useViewState<Value>(key: string, initial: Value): [Value, Dispatch<SetStateAction<Value>>] {
-  const widget = useWidget();
+  const widget = currentWidget();
   const [fallback] = useState(initial);
   const read = useCallback((): Value => {
     const saved = widget.state.viewState[key];

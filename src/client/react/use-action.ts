@@ -1,6 +1,12 @@
 import { useSyncExternalStore } from "react";
-import { type Action, type ActionOptions, type ActionRecord, type ActionState, createAction } from "../widget/index.ts";
-import { useWidget } from "./state-hooks.ts";
+import {
+  type Action,
+  type ActionOptions,
+  type ActionRecord,
+  type ActionState,
+  createAction,
+} from "../widget/common.ts";
+import { currentWidget } from "./runtime.ts";
 
 // Outside React, so that a component which mounts again finds its action where it was.
 const actions = new Map<string, unknown>();
@@ -9,7 +15,7 @@ const actions = new Map<string, unknown>();
 export function useAction<Saved extends ActionRecord = ActionRecord & Record<string, unknown>>(
   options: ActionOptions<Saved>,
 ): ActionState<Saved> & Pick<Action<Saved>, "run" | "check"> {
-  const widget = useWidget();
+  const widget = currentWidget();
   if (!actions.has(options.tool)) actions.set(options.tool, createAction(widget, options));
   const action = actions.get(options.tool) as Action<Saved>;
   const state = useSyncExternalStore(action.subscribe, () => action.state);

@@ -1,6 +1,6 @@
 import { useCallback, useRef, useState } from "react";
-import type { AnyTool, ToolArguments, ToolName, ToolOutput } from "../widget/index.ts";
-import { useWidget } from "./state-hooks.ts";
+import type { AnyTool, ToolArguments, ToolName, ToolOutput } from "../widget/common.ts";
+import { currentWidget } from "./runtime.ts";
 
 export interface ToolCall<Tool extends AnyTool> {
   /** Gives the data, or undefined after a failure, which is then in `error`. It never rejects. */
@@ -18,7 +18,7 @@ export interface ToolCall<Tool extends AnyTool> {
  * const { call, data, pending, error } = useCallTool<typeof pickContact>("pick_contact");
  */
 export function useCallTool<Tool extends AnyTool = AnyTool>(name: ToolName<Tool>): ToolCall<Tool> {
-  const widget = useWidget();
+  const widget = currentWidget();
   const [state, setState] = useState<Omit<ToolCall<Tool>, "call">>({ pending: false });
   const calls = useRef(0);
   const call = useCallback(

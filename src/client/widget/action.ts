@@ -1,8 +1,8 @@
-import type { Widget } from "./connect.ts";
 import { type FieldErrors, readFieldErrors } from "./field-errors.ts";
 import { createObservable, type Unsubscribe } from "./observable.ts";
 import { type Data, ToolError } from "./result.ts";
 import type { WidgetState } from "./state.ts";
+import type { Widget } from "./widget.ts";
 
 const FIRST_POLL_MS = 300;
 const SLOWEST_POLL_MS = 3000;

@@ -1,94 +1,6 @@
 import { App } from "@modelcontextprotocol/ext-apps";
-import { followCall } from "./follow-call.ts";
-import { submitForms } from "./forms.ts";
-import { applyHostStyle } from "./host-style.ts";
-import { routeLinks } from "./links.ts";
-import { watchForNewerCopy } from "./newer-copy.ts";
-import type { Unsubscribe } from "./observable.ts";
-import { createRequests, type Requests } from "./requests.ts";
-import { createStore, type WidgetState } from "./state.ts";
-import type { AnyTool, ToolInput, ToolOutput } from "./tool-types.ts";
-import { keepViewState } from "./view-state.ts";
-
-export interface WidgetOptions<Tool extends AnyTool = AnyTool> {
-  /** An `App` of your own, not yet connected: to declare display modes, or to register tools on. */
-  app?: App;
-  /** Of the open widgets that give the same name here, all but the newest are `superseded`. */
-  exclusive?: string;
-  /** Narrows `exclusive` to the copies for which this gives the same JSON value, such as an order's number. */
-  about?(data: ToolOutput<Tool>, input: ToolInput<Tool> | undefined): unknown;
-  /** Milliseconds without news of the call before `loading` turns to `empty`. Default: 15,000. */
-  timeout?: number;
-}
-
-/** `Tool` opens the widget. `Helpers` is the union of the other tools that it calls. */
-export interface Widget<Tool extends AnyTool = AnyTool, Helpers extends AnyTool = never>
-  extends Requests<Tool | Helpers> {
-  /** The official `App`, for all that this layer doesn't cover. */
-  readonly app: App;
-  /** Settles with the handshake. Await it before using `app`. */
-  readonly connected: Promise<void>;
-  readonly state: WidgetState<Tool>;
-  /** Calls the listener now and after each change. This makes a widget a Svelte store too. */
-  subscribe(listener: (state: WidgetState<Tool>) => void): Unsubscribe;
-  /** Calls the listener once for each distinct input, even one that has already arrived. */
-  onInput(listener: (input: ToolInput<Tool>) => void): Unsubscribe;
-  /** Calls the listener once for each distinct result's data, even one that has already arrived. */
-  onData(listener: (data: ToolOutput<Tool>) => void): Unsubscribe;
-  /** The host waits for the listener before it removes the widget. */
-  onTeardown(listener: () => unknown): Unsubscribe;
-  /** Merges JSON values into `state.viewState`, which hosts that can will restore when they show the widget again. */
-  setViewState(change: Record<string, unknown>): void;
-}
-
-function createWidget(options: WidgetOptions): Widget {
-  const { app = new App({ name: document.title || "widget", version: "1.0.0" }), timeout = 15_000 } = options;
-  const store = createStore();
-  followCall(app, store, timeout);
-  if (options.exclusive) watchForNewerCopy(store, options.exclusive, options.about);
-  store.watch("host", applyHostStyle);
-  app.addEventListener("hostcontextchanged", () => store.update({ host: app.getHostContext() ?? {} }));
-
-  const teardownListeners = new Set<() => unknown>();
-  app.onteardown ??= async () => {
-    const farewells = [...teardownListeners].map(async (listener) => listener());
-    await Promise.all(farewells.map((farewell) => farewell.catch(reportError)));
-    await viewState.flush();
-    return {};
-  };
-
-  const connected = app.connect().then(() => {
-    const host = app.getHostContext() ?? {};
-    store.update({ host, viewState: { ...host.viewState, ...store.get().viewState } });
-  });
-  connected.catch((error) => {
-    store.update({ status: "error", data: undefined, message: `Could not connect to the host: ${error.message}` });
-  });
-  const viewState = keepViewState(app, store, connected);
-  const requests = createRequests(app, store, connected);
-  routeLinks(requests.openLink);
-  submitForms();
-
-  return {
-    ...requests,
-    app,
-    connected,
-    get state() {
-      return store.get();
-    },
-    subscribe: store.subscribe,
-    onInput: (listener) => store.watch("input", listener),
-    onData: (listener) => store.watch("data", listener),
-    onTeardown(listener) {
-      teardownListeners.add(listener);
-      return () => void teardownListeners.delete(listener);
-    },
-    setViewState: viewState.set,
-  };
-}
-
-// On the window, so that the connection outlives this module when a hot update evaluates it again.
-const WIDGET = Symbol.for("create-mcp-app.widget");
+import type { AnyTool } from "./tool-types.ts";
+import { pageWidget, type Widget, type WidgetOptions } from "./widget.ts";
 
 /**
  * Connects to the host. Later calls give the same widget, and their options are ignored.
@@ -102,7 +14,5 @@ const WIDGET = Symbol.for("create-mcp-app.widget");
 export function connectWidget<Tool extends AnyTool = AnyTool, Helpers extends AnyTool = never>(
   options: WidgetOptions<Tool> = {},
 ): Widget<Tool, Helpers> {
-  const page = globalThis as { [WIDGET]?: unknown };
-  page[WIDGET] ??= createWidget(options as WidgetOptions);
-  return page[WIDGET] as Widget<Tool, Helpers>;
+  return pageWidget(App, options);
 }

@@ -1,12 +1,12 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
-import type { App } from "@modelcontextprotocol/ext-apps";
+import type { AppLink } from "./app-link.ts";
 import { dataOf, ToolError, textOf } from "./result.ts";
 import type { Store } from "./state.ts";
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 /** Follows the call that opened the widget, through what hosts do to it: repeat it, strip it or lose it. */
-export function followCall(app: App, store: Store, timeout: number): void {
+export function followCall(app: AppLink, store: Store, timeout: number): void {
   let deadline: ReturnType<typeof setTimeout> | undefined;
   let hasCalledAgain = false;
 

@@ -1,21 +1,27 @@
-import {
-  applyDocumentTheme,
-  applyHostFonts,
-  applyHostStyleVariables,
-  type McpUiHostContext,
-} from "@modelcontextprotocol/ext-apps";
+import type { McpUiHostContext } from "@modelcontextprotocol/ext-apps";
+
+/** The id that `applyHostFonts` of ext-apps uses, so that a widget which calls that too gets the fonts once. */
+const FONTS_ID = "__mcp-host-fonts";
 
 let appliedVariables: string[] = [];
+
+function addFonts(css: string): void {
+  if (document.getElementById(FONTS_ID)) return;
+  document.head.append(Object.assign(document.createElement("style"), { id: FONTS_ID, textContent: css }));
+}
 
 /** Puts the host's look where CSS can reach it. */
 export function applyHostStyle({ theme, styles, safeAreaInsets, displayMode }: McpUiHostContext): void {
   const root = document.documentElement;
-  if (theme) applyDocumentTheme(theme);
+  if (theme) {
+    root.dataset.theme = theme;
+    root.style.colorScheme = theme;
+  }
   // A variable that the host has stopped sending would otherwise keep the last theme's colour.
   for (const name of appliedVariables) root.style.removeProperty(name);
   appliedVariables = Object.keys(styles?.variables ?? {});
-  if (styles?.variables) applyHostStyleVariables(styles.variables);
-  if (styles?.css?.fonts) applyHostFonts(styles.css.fonts);
+  for (const [name, value] of Object.entries(styles?.variables ?? {})) root.style.setProperty(name, value ?? "");
+  if (styles?.css?.fonts) addFonts(styles.css.fonts);
   for (const side of ["top", "right", "bottom", "left"] as const) {
     root.style.setProperty(`--safe-area-${side}`, `${safeAreaInsets?.[side] ?? 0}px`);
   }

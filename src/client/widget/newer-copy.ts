@@ -1,5 +1,5 @@
-import type { WidgetOptions } from "./connect.ts";
 import type { Store } from "./state.ts";
+import type { WidgetOptions } from "./widget.ts";
 
 const TAB_KEY = "create-mcp-app:tab";
 

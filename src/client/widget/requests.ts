@@ -1,5 +1,5 @@
 import type { RequestOptions } from "@modelcontextprotocol/client";
-import type { App } from "@modelcontextprotocol/ext-apps";
+import type { AppLink } from "./app-link.ts";
 import { plainCopy } from "./plain-copy.ts";
 import { type Data, dataOf, ToolError } from "./result.ts";
 import type { Store } from "./state.ts";
@@ -22,7 +22,7 @@ export interface Requests<Tools extends AnyTool = AnyTool> {
   openLink(url: string): Promise<void>;
 }
 
-export function createRequests(app: App, store: Store, connected: Promise<void>): Requests {
+export function createRequests(app: AppLink, store: Store, connected: Promise<void>): Requests {
   async function callTool(name: string, args: Data = {}, options?: RequestOptions): Promise<Data> {
     const request = { name, arguments: plainCopy(args) };
     await connected;

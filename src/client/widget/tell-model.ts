@@ -1,4 +1,4 @@
-import type { App } from "@modelcontextprotocol/ext-apps";
+import type { AppLink } from "./app-link.ts";
 import { HAS_FALLBACK } from "./has-fallback.ts";
 
 /** A host may ignore a request that it never announced. */
@@ -32,7 +32,7 @@ function succeeds(request: Promise<Record<string, unknown>>): Promise<boolean> {
 }
 
 /** Tries the ways to reach the model, best first. */
-export async function tellModel(app: App, text: string, { quiet }: TellOptions = {}): Promise<Told> {
+export async function tellModel(app: AppLink, text: string, { quiet }: TellOptions = {}): Promise<Told> {
   const offered = app.getHostCapabilities() ?? {};
   const content = [{ type: "text" as const, text }];
   const message = { role: "user" as const, content, _meta: { [HAS_FALLBACK]: true } };

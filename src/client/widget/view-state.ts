@@ -1,4 +1,4 @@
-import type { App } from "@modelcontextprotocol/ext-apps";
+import type { AppLink } from "./app-link.ts";
 import { plainCopy } from "./plain-copy.ts";
 import type { Store } from "./state.ts";
 
@@ -11,7 +11,7 @@ export interface ViewStateKeeper {
 }
 
 /** Keeps view state with the host where it can, and otherwise in memory: browser storage would leak across chats. */
-export function keepViewState(app: App, store: Store, connected: Promise<void>): ViewStateKeeper {
+export function keepViewState(app: AppLink, store: Store, connected: Promise<void>): ViewStateKeeper {
   let waiting: ReturnType<typeof setTimeout> | undefined;
 
   async function flush(): Promise<void> {

@@ -1,5 +1,6 @@
+import type { Message } from "../../client/host-link.ts";
 import { pollUri, type ShellState } from "../../rules/live-protocol.ts";
-import { hostNameIn, type Message } from "./rpc.ts";
+import { hostNameIn } from "./host-session.ts";
 
 const REQUEST_ID = "mcp-app-live";
 

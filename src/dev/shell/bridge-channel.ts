@@ -1,6 +1,7 @@
+import { type HostLink, METHOD_NOT_FOUND, type Message } from "../../client/host-link.ts";
 import { LIVE_TOOL, type Poll, type PollReply, pollUri } from "../../rules/live-protocol.ts";
+import { delay } from "./delay.ts";
 import type { HostCapabilities } from "./host-session.ts";
-import { delay, type HostLink, METHOD_NOT_FOUND, type Message } from "./rpc.ts";
 
 /** Longer than dev holds a poll, for hosts that lose a request without a word. */
 const REPLY_DEADLINE_MS = 35_000;

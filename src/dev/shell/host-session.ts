@@ -1,7 +1,7 @@
+import { HostLink, type Message, PROTOCOL_VERSION } from "../../client/host-link.ts";
 import { HANDOVER_KEY } from "../../rules/dev-marks.ts";
 import { type EffectRecord, Effects } from "./effects.ts";
 import type { PageState } from "./frame-messages.ts";
-import { HostLink, type Message } from "./rpc.ts";
 
 const TOOL_NOTIFICATION = /^ui\/notifications\/tool-(input-partial|input|result|cancelled)$/;
 const OWN_VIEW_STATE = { maxBytes: 64 * 1024 };
@@ -10,7 +10,7 @@ const OWN_VIEW_STATE = { maxBytes: 64 * 1024 };
 const OWN_HANDSHAKE = {
   appInfo: { name: "mcp-app dev", version: "1" },
   appCapabilities: { tools: { listChanged: true }, availableDisplayModes: ["inline", "fullscreen", "pip"] },
-  protocolVersion: "2026-01-26",
+  protocolVersion: PROTOCOL_VERSION,
 };
 
 /** What a shell leaves to the next, when our own host mounts the widget again after a server save. */
@@ -23,6 +23,10 @@ export interface HostCapabilities {
   serverResources?: object;
   serverTools?: object;
   viewState?: { readOnly?: boolean };
+}
+
+export function hostNameIn(handshake: Message["result"]): string | undefined {
+  return (handshake?.hostInfo as { name?: string } | undefined)?.name;
 }
 
 /** All that the host said once and each new version of the widget needs to hear again. */

@@ -1,15 +1,17 @@
 // The document that dev serves under a widget's URI. It runs the real widget in a nested frame and replaces it on
 // each save, talking to dev through the host's bridge: the one channel that no CSP, cache or proxy closes.
+
+import type { Message } from "../../client/host-link.ts";
 import type { PollReply, Report, ShellState } from "../../rules/live-protocol.ts";
 import { lacksAdapter, reliesOnOpenAi } from "../../rules/openai-rules.ts";
 import { diagnose } from "../../rules/view-rules.ts";
 import { becomeWidget } from "./become-widget.ts";
 import { BridgeChannel } from "./bridge-channel.ts";
-import { HostSession } from "./host-session.ts";
+import { delay } from "./delay.ts";
+import { HostSession, hostNameIn } from "./host-session.ts";
 import { type Notice, Overlay, showRefreshControl } from "./overlay.ts";
 import { Poller } from "./poller.ts";
 import { ReportQueue } from "./report-queue.ts";
-import { delay, hostNameIn, type Message } from "./rpc.ts";
 import { Stage } from "./stage.ts";
 import "./shell.css";
 

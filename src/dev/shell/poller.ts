@@ -1,7 +1,7 @@
 import type { Poll, PollReply } from "../../rules/live-protocol.ts";
 import type { BridgeChannel } from "./bridge-channel.ts";
+import { delay } from "./delay.ts";
 import type { ReportQueue } from "./report-queue.ts";
-import { delay } from "./rpc.ts";
 import { Siblings } from "./siblings.ts";
 
 const FIRST_BACKOFF_MS = 500;

@@ -2,7 +2,7 @@ import { cut } from "../../host/probe/describe.ts";
 import { SCRIPT_ORIGIN } from "../../rules/dev-marks.ts";
 import type { Report } from "../../rules/live-protocol.ts";
 import type { BridgeChannel } from "./bridge-channel.ts";
-import { delay } from "./rpc.ts";
+import { delay } from "./delay.ts";
 
 const INTERVAL_MS = 100;
 const MOST_QUEUED = 200;

@@ -1,9 +1,10 @@
+import type { Message } from "../../client/host-link.ts";
 import type { Library, Report, WidgetVersion } from "../../rules/live-protocol.ts";
+import { delay } from "./delay.ts";
 import { Frame } from "./frame.ts";
 import type { Bearings, PageState } from "./frame-messages.ts";
 import type { HostSession } from "./host-session.ts";
 import { patchBetween } from "./patch.ts";
-import { delay, type Message } from "./rpc.ts";
 import { AGENT_DEADLINE_MS, WidgetRun } from "./widget-run.ts";
 
 /** How long after its scripts have run a page may take to ask for the handshake, before it is shown as it is. */

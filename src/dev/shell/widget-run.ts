@@ -1,9 +1,10 @@
+import type { Message } from "../../client/host-link.ts";
 import { HANDOVER_KEY } from "../../rules/dev-marks.ts";
 import type { Report } from "../../rules/live-protocol.ts";
+import { delay } from "./delay.ts";
 import type { Frame } from "./frame.ts";
 import type { FromAgent, PageState } from "./frame-messages.ts";
 import type { Handover, HostSession } from "./host-session.ts";
-import { delay, type Message } from "./rpc.ts";
 
 /** A new frame's first size may be that of its loading state, so it gets this long to send another. */
 const SIZE_GRACE_MS = 100;

@@ -1,39 +1,37 @@
-/** Any JSON-RPC message, loosely: the shell passes on what it doesn't know. */
+/** Any JSON-RPC message, loosely: the dev shell passes on what it doesn't know. */
 export interface Message {
   jsonrpc?: "2.0";
   id?: string | number;
   method?: string;
   params?: Record<string, unknown>;
   result?: Record<string, unknown>;
-  error?: { code: number; message: string };
+  error?: { code: number; message: string; data?: unknown };
 }
 
 export const METHOD_NOT_FOUND = -32601;
+export const PROTOCOL_VERSION = "2026-01-26";
 
-export function delay(ms: number): Promise<undefined> {
-  return new Promise((resolve) => setTimeout(resolve, ms, undefined));
-}
-
-export function hostNameIn(handshake: Message["result"]): string | undefined {
-  return (handshake?.hostInfo as { name?: string } | undefined)?.name;
-}
-
-/** The shell's one connection to the host. It numbers every request, so that ids from two frames never clash. */
+/**
+ * A page's one connection to its host, for the dev shell and for a lite widget. It numbers every request, so that ids
+ * from two of the shell's frames never clash.
+ */
 export class HostLink {
   /** Gets all but the replies to `request`. */
   onMessage: (message: Message) => void = () => {};
   /** Where the host's messages come from, as a widget would see it. */
   origin = "";
-  readonly #waiting = new Map<unknown, (reply: Message) => void>();
+  readonly #waiting = new Map<number, (reply: Message) => void>();
   #lastId = 0;
 
   constructor() {
     addEventListener("message", ({ source, data, origin }: MessageEvent<Message>) => {
       if (source !== window.parent) return;
       this.origin = origin;
-      const resolve = data?.method === undefined ? this.#waiting.get(data?.id) : undefined;
+      const isReply = data?.jsonrpc === "2.0" && data.method === undefined;
+      // The official SDK also takes an id that comes back as text.
+      const resolve = isReply && this.#waiting.get(Number(data.id));
       if (!resolve) return this.onMessage(data);
-      this.#waiting.delete(data.id);
+      this.#waiting.delete(Number(data.id));
       resolve(data);
     });
   }
