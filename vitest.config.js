@@ -21,6 +21,7 @@ const SLOW = [
   "test/build/mistakes.test.js",
   "test/testing/runners.test.js",
   "test/check/command.test.js",
+  "test/docs/examples.test.js",
   "test/host/nothing-silent.test.js",
   "test/commands/screenshot.test.js",
   "test/workbench/storage.test.js",

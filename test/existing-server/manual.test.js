@@ -2,20 +2,19 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { filesIn, readPage } from "../docs/support.js";
 import { openChat } from "../live/chat-host.js";
 import { shows } from "../live/support.js";
 import { read, succeed } from "../scaffold/support.js";
 import { connect } from "../support/clients.js";
 import { freePort } from "../support/free-port.js";
 import { mcpAppBin, start, startDev } from "../support/process.js";
-import { linkPackages, repoRoot, scratchFolder } from "../support/project.js";
+import { linkPackages, scratchFolder } from "../support/project.js";
 import { python, withPython } from "./support.js";
 
-/** The files in a section of the page. Each block's first line is a comment with its path. */
 function filesUnder(heading) {
-  const sections = read(repoRoot, "docs/existing-server.md").split(/^##+ /m);
-  const section = sections.find((text) => text.startsWith(heading));
-  return [...section.matchAll(/^```\w+\n\S+ (\S+).*\n([\s\S]*?)^```$/gm)].map(([, file, text]) => [file, text]);
+  const sections = readPage("docs/existing-server.md").split(/^##+ /m);
+  return filesIn(sections.find((text) => text.startsWith(heading)));
 }
 
 const EXAMPLES = {
