@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Draws docs/images/vscode.png from screenshots of VS Code. Run scripts/install-outside.sh and `npm run build` first.
+# Draws the README's pictures in docs/images. Run scripts/install-outside.sh and `npm run build` first.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 README_PICTURE=docs/images/vscode.png npx vitest run test/outside/vscode-picker.test.js
+WORKBENCH_PICTURE=docs/images/workbench.png npx vitest run test/docs/workbench-picture.test.js
