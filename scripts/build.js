@@ -1,12 +1,12 @@
 // Builds dist/. Packages in "dependencies" stay imports; any other library that src uses is bundled in.
-import { execFileSync } from "node:child_process";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { minifySync } from "oxc-minify";
 import { lazyAjv, requireBuiltins } from "./build-plugins.js";
 import { writeLicenses } from "./licenses.js";
+import { writeTypes } from "./types.js";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
@@ -17,6 +17,9 @@ const node = {
   platform: "node",
   target: "node20.19",
   mainFields: ["module", "main"],
+  // Names stay, and lines stay short, so that a stack trace can still be read.
+  minifyWhitespace: true,
+  lineLimit: 200,
   banner: {
     js: 'import { createRequire as __requireFrom } from "node:module"; const require = __requireFrom(import.meta.url);',
   },
@@ -85,7 +88,6 @@ const results = await Promise.all([
   // Dev starts a worker on every save, so this one carries the SDK and zod: a few files load far faster than hundreds.
   build({
     ...node,
-    minifyWhitespace: true,
     external: ["jose"],
     plugins: [requireBuiltins, lazyAjv],
     outdir: "dist/worker",
@@ -105,9 +107,11 @@ const results = await Promise.all([
   prebuildExtApps(),
 ]);
 minifyChunk(results[0], "src/host/model/providers.ts");
+// `open` looks beside itself for this script, which some Linux systems lack.
+copyFileSync("node_modules/open/xdg-open", "dist/tools/xdg-open");
 writeFileSync("dist/worker/zod.json", JSON.stringify({ version: manifestOf("node_modules/zod").version }));
 writeLicenses(results.flatMap((result) => Object.keys(result.metafile.inputs)));
-execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], { stdio: "inherit" });
+writeTypes(manifestOf(".").exports);
 
 /** For a chunk that is nearly all libraries, whose stack traces nobody reads. */
 function minifyChunk({ metafile }, entryPoint) {

@@ -29,7 +29,7 @@ test("the library is one file of the build, which is imported only on use", () =
     readdirSync(folder).filter((file) => pattern.test(readFileSync(join(folder, file), "utf8")));
   expect(holding(/anthropic-version/)).toEqual([expect.stringMatching(/^providers-/)]);
   expect(holding(/import\("\.\/providers-/)).toHaveLength(1);
-  expect(holding(/(from|import) "\.\/providers-/)).toEqual([]);
+  expect(holding(/(from|import) ?"\.\/providers-/)).toEqual([]);
 });
 
 describe.each([
