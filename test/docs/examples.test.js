@@ -73,8 +73,7 @@ describe("the tutorial", () => {
 
 test("the README's app passes check, reloads in dev, and runs when built", async () => {
   const root = await scaffoldLinked();
-  for (const folder of ["src/tools", "scenarios", "test"]) rmSync(join(root, folder), { recursive: true });
-  rmSync(join(root, "widgets/picker.html"));
+  for (const folder of ["scenarios", "test"]) rmSync(join(root, folder), { recursive: true });
   writeFiles(root, filesIn(readPage("README.md")));
   await expectNoFindings(root);
 
