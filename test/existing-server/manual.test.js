@@ -9,7 +9,7 @@ import { read, succeed } from "../scaffold/support.js";
 import { connect } from "../support/clients.js";
 import { freePort } from "../support/free-port.js";
 import { mcpAppBin, start, startDev } from "../support/process.js";
-import { linkPackages, scratchFolder } from "../support/project.js";
+import { linkPackages, repoRoot, scratchFolder } from "../support/project.js";
 import { python, withPython } from "./support.js";
 
 function filesUnder(heading) {
