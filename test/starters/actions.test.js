@@ -77,6 +77,19 @@ for (const { profile, hand, press, options } of hostsAndHands("vscode keyboard")
       expectNoProblems(view, profile);
     });
 
+    test("Don't refund refunds nothing, and a reopened chat shows that", options, async () => {
+      const refund = newRefund();
+      const view = await open("refund_order", refund, { profile });
+      await press(button(view, "Don't refund"));
+      await shows(view, "Not refunded.");
+      expect(await focusedTag(view)).toBe("p");
+      await expectModelTold(view, profile, `Refund declined: ${refund.order}`);
+      await view.remount();
+      await shows(view, "Refund declined");
+      expect([await buttons(view), refundsOf(refund)]).toEqual([[], 0]);
+      expectNoProblems(view, profile);
+    });
+
     test("the form says what is wrong in plain words, then books", options, async () => {
       const { email } = newBooking();
       const guess = { name: " ", email: "a..b@example.com", date: "20277-01-02", guests: 14 };
@@ -133,7 +146,7 @@ describe("confirm", () => {
     expect((await call("refund_order", refund)).content[0].text).toMatch(/is refunded\.$/);
   });
 
-  test("Don't refund refunds nothing, and keeps focus", async () => {
+  test("the user is told what to do when the host takes no messages", async () => {
     const refund = newRefund();
     const view = await open("refund_order", refund, { faults: ["no-messages"] });
     await button(view, "Don't refund").press("Enter");
@@ -226,6 +239,14 @@ describe("form", () => {
     await shows(view, /^You already have a table on that day\.$/);
   });
 
+  test("on a phone the email has the whole width, and every error fits in Claude's 500 px", async () => {
+    const view = await open("book_table", { guests: 14 }, { device: "phone" });
+    await button(view, "Book").click();
+    await shows(view, "Enter 1 to 12.");
+    expect((await view.frame.getByLabel("Email").boundingBox()).width).toBeGreaterThan(300);
+    expect(await view.frame.evaluate(() => document.body.offsetHeight)).toBeLessThanOrEqual(500);
+  });
+
   test("Enter on the calendar button books nothing", async () => {
     const view = await open("book_table", newBooking());
     await view.frame.getByLabel("Date").focus();
@@ -237,8 +258,10 @@ describe("form", () => {
 });
 
 describe("progress", () => {
-  test("counts one prime in the singular", async () => {
-    await shows(await open("count_primes", { upTo: 2 }), "1 prime up to 2");
+  test("tells the model when the job ends, and counts one prime in the singular", async () => {
+    const view = await open("count_primes", { upTo: 2 });
+    await shows(view, "1 prime up to 2");
+    await expect.poll(() => heard(view)).toBe("Job done: 1 prime up to 2.");
   });
 
   test("a Cancel that failed can be pressed again", async () => {

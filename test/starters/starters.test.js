@@ -4,6 +4,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { kebabCase } from "../../src/commands/scaffold/names.ts";
 import { findStarter } from "../../src/commands/scaffold/templates.ts";
 import { readScenario } from "../../src/host/scenarios.ts";
+import { PROFILE_NAMES } from "../../src/rules/hosts/profiles.ts";
 import { read, scaffold, succeed } from "../scaffold/support.js";
 import { connect } from "../support/clients.js";
 import { run, startBuilt } from "../support/process.js";
@@ -98,6 +99,15 @@ describe.each(readdirSync(join(repoRoot, "templates/starters")))("the %s starter
       await view.frame.evaluate(announceNewerCopy, { name: starter.widget, about });
       await view.frame.getByText(/A newer \w+ is open/).waitFor();
       expect(await view.frame.locator(":is(button, input):enabled").count()).toBe(0);
+    });
+  }
+
+  // The others have controls, and meet every host in their own files.
+  if (name === "blank") {
+    test.each(PROFILE_NAMES)("greets in %s", async (profile) => {
+      const view = await open({ profile });
+      await main(view);
+      expect(view.problems).toEqual([]);
     });
   }
 

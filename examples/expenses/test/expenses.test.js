@@ -35,6 +35,7 @@ test("the widget turns pages, undisturbed by a charge that arrives meanwhile", a
   await widget.frame.getByRole("button", { name: "Older" }).click();
   await widget.frame.getByText("Page 2").waitFor();
   assert.deepEqual(await widget.frame.locator("li > span").allTextContents(), ["Shop 2", "Shop 1"]);
+  assert.equal(await widget.frame.locator(":focus").getAttribute("role"), "status");
   assert.deepEqual(widget.problems, []);
 });
 

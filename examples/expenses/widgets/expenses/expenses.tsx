@@ -46,7 +46,7 @@ export function Expenses(): ReactNode {
       </ul>
       <p role="alert">{problem}</p>
       <nav>
-        <span>
+        <span role="status">
           Page {starts.length + 1} · {total} in all
         </span>
         <button type="button" disabled={starts.length === 0} onClick={() => attempt(turnTo(starts.slice(0, -1)))}>
