@@ -1,11 +1,14 @@
 // Measures of ours alone.
 import { setTimeout as delay } from "node:timers/promises";
+import { ourReactWidget } from "./apps.js";
 import { devSession } from "./comparisons.js";
 import { ask, CALL, throughput } from "./mcp.js";
-import { figure, median, printRow, printTable } from "./report.js";
+import { field, figure, interleaved, median, printRow, printTable } from "./report.js";
 import { startServer, timeCommand, treeBytes } from "./system.js";
+import { write } from "./workspace.js";
 
 const ms = (values) => `${figure(median(values), "ms")} ms`;
+const kilobytes = (bytes) => `${figure(bytes, "kB")} kB`;
 const megabytes = (bytes) => `${figure(bytes, "MB")} MB`;
 
 export async function growth({ browser, plain }) {
@@ -52,7 +55,7 @@ function mount([html, result]) {
         send({ method: "ui/notifications/tool-result", params: result });
     });
     const look = () => {
-      const marks = frame.contentWindow.marks;
+      const marks = frame.contentWindow.marks ?? [0, 0];
       if (frame.contentDocument.querySelectorAll("li").length < 20) return requestAnimationFrame(look);
       // A task queued in an animation frame runs once that frame is painted.
       setTimeout(() =>
@@ -63,31 +66,51 @@ function mount([html, result]) {
   });
 }
 
+const LITE_PLAIN_WIDGET = `<!doctype html><meta charset="utf-8"><h1 id="label">start</h1><ul></ul>
+<script type="module">
+import { connectWidget } from "create-mcp-app/lite";
+connectWidget().onData(({ contacts }) => {
+  const row = ({ name }) => Object.assign(document.createElement("li"), { textContent: name });
+  document.querySelector("ul").replaceChildren(...contacts.map(row));
+});
+</script>`;
+const LITE_REACT_WIDGET = ourReactWidget("start").replace("create-mcp-app/react", "create-mcp-app/lite/react");
+
+/** Builds the app with these files in place of its own. Gives the widget, with a clock around ext-apps, and its result. */
+async function builtWidget(contender, files = {}) {
+  contender.reset();
+  write(contender.root, files);
+  timeCommand(contender.root, contender.build);
+  const server = await startServer(contender.root, contender.start);
+  const [{ text }] = (await ask(server.origin, "resources/read", { uri: "ui://widgets/contacts.html" })).contents;
+  const result = await ask(server.origin, "tools/call", CALL);
+  await server.stop();
+  const mark = "<script>(window.marks ??= []).push(performance.now())</script>";
+  const html = text.replace(/<script data-mcp-app-library.*?<\/script>/gs, (script) =>
+    script.includes("globalThis.ExtApps=") ? mark + script + mark : script,
+  );
+  return { html, result, bytes: Buffer.byteLength(text) };
+}
+
 export async function paint({ browser, pair, plain }) {
-  printTable("Built widget", "Mount to first paint with data", "Of that, evaluating ext-apps");
-  for (const [name, contender] of [
-    ["Plain HTML", plain],
-    ["React", pair.ours],
+  printTable("Built widget", "Size", "Mount to first paint with data", "Of that, evaluating ext-apps", "Ratio");
+  for (const [name, contender, liteFiles] of [
+    ["Plain HTML", plain, { "widgets/contacts.html": LITE_PLAIN_WIDGET }],
+    ["React", pair.ours, { "widgets/contacts/contacts.tsx": LITE_REACT_WIDGET }],
   ]) {
-    contender.reset();
-    timeCommand(contender.root, contender.build);
-    const server = await startServer(contender.root, contender.start);
-    const [{ text }] = (await ask(server.origin, "resources/read", { uri: "ui://widgets/contacts.html" })).contents;
-    const result = await ask(server.origin, "tools/call", CALL);
-    await server.stop();
-    const mark = "<script>(window.marks ??= []).push(performance.now())</script>";
-    const html = text.replace(/<script data-mcp-app-library.*?<\/script>/gs, (script) =>
-      script.includes("globalThis.ExtApps=") ? mark + script + mark : script,
-    );
-    const samples = [];
-    for (let round = 0; round < 9; round++) {
+    const widgets = { official: await builtWidget(contender), lite: await builtWidget(contender, liteFiles) };
+    const samples = await interleaved(widgets, 15, async ({ html, result }) => {
       // A new page is a new context, with nothing compiled yet.
       const page = await browser.newPage();
       await delay(300);
-      samples.push(await page.evaluate(mount, [html, result]));
+      const sample = await page.evaluate(mount, [html, result]);
       await page.close();
-    }
-    printRow(name, ms(samples.map(({ total }) => total)), ms(samples.map(({ extApps }) => extApps)));
+      return sample;
+    });
+    const { official, lite } = field(samples, "total");
+    const ratio = (median(lite) / median(official)).toFixed(2);
+    printRow(name, kilobytes(widgets.official.bytes), ms(official), ms(field(samples, "extApps").official), "");
+    printRow(`${name}, lite`, kilobytes(widgets.lite.bytes), ms(lite), "", ratio);
   }
 }
 

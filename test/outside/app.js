@@ -1,9 +1,9 @@
-// The app that every outside host is tried with: one widget, written in plain HTML and in React.
+// The app that every outside host is tried with: one widget, written in plain HTML on each runtime, and in React.
 import { serverSource } from "../support/apps.js";
 import { createProject } from "../support/project.js";
 
 const SERVER = serverSource(
-  `show("plain"), show("react"), double`,
+  `show("plain"), show("lite"), show("react"), double`,
   "",
   `const annotations = { readOnlyHint: true };
 const show = (widget) => defineTool({
@@ -26,7 +26,7 @@ const page = (body) => `<!doctype html>
   #list p { height: 2000px; }
 </style></head><body>${body}</body></html>`;
 
-const plain = (heading) =>
+const plain = (heading, entry = "create-mcp-app/widget") =>
   page(`<main>
   <p id="heading">${heading}</p><p id="greeting"></p><p id="called-at"></p>
   <input id="note" aria-label="Note">
@@ -34,7 +34,7 @@ const plain = (heading) =>
   <div id="list"><p>A long list</p></div>
 </main>
 <script type="module">
-  import { connectWidget } from "create-mcp-app/widget";
+  import { connectWidget } from "${entry}";
   const widget = connectWidget();
   const $ = (selector) => document.querySelector(selector);
   widget.subscribe(({ data, viewState }) => {
@@ -51,6 +51,8 @@ const plain = (heading) =>
   $("#say").onclick = () => widget.sendMessage("Said: " + $("#greeting").textContent);
   $("#grow").onclick = () => $("main").classList.toggle("tall");
 </script>`);
+
+const lite = (heading) => plain(heading, "create-mcp-app/lite");
 
 const reactMain = (heading) => `import { connectWidget } from "create-mcp-app/widget";
 import { createRoot } from "react-dom/client";
@@ -86,6 +88,7 @@ export function Card({ heading }) {
 /** For each widget, the files that can change its heading. A save of card.tsx is patched in; the others remount. */
 export const SAVES = {
   plain: { "widgets/plain.html": plain },
+  lite: { "widgets/lite.html": lite },
   react: { "widgets/react/main.tsx": reactMain, "widgets/react/card.tsx": reactCard },
 };
 
@@ -93,6 +96,7 @@ export function createApp() {
   return createProject({
     "src/server.ts": SERVER,
     "widgets/plain.html": plain("First"),
+    "widgets/lite.html": lite("First"),
     "widgets/react/index.html": page(`<div id="root"></div><script type="module" src="./main.tsx"></script>`),
     "widgets/react/main.tsx": reactMain("First"),
     "widgets/react/card.tsx": reactCard("{heading}"),

@@ -113,6 +113,21 @@ describe.each(RUNTIMES)("$name", async ({ entry, importApp }) => {
     expect(await host.frame.evaluate(look)).toEqual(["dark", 1]);
   });
 
+  test("a handler and a listener on the app both hear an event, beside the widget", async () => {
+    const host = await mount();
+    await host.frame.evaluate(() => {
+      window.heard = [];
+      const removed = () => heard.push("removed");
+      widget.app.ontoolcancelled = ({ reason }) => heard.push(`handler: ${reason}`);
+      widget.app.addEventListener("toolcancelled", ({ reason }) => heard.push(`listener: ${reason}`));
+      widget.app.addEventListener("toolcancelled", removed);
+      widget.app.removeEventListener("toolcancelled", removed);
+    });
+    await host.send({ method: "ui/notifications/tool-cancelled", params: { reason: "Stop" } });
+    await expect.poll(host.state).toMatchObject({ status: "cancelled" });
+    expect(await host.frame.evaluate(() => heard)).toEqual(["handler: Stop", "listener: Stop"]);
+  });
+
   test("it ignores other windows, and what is not JSON-RPC", async () => {
     const host = await mount();
     const errors = [];

@@ -33,6 +33,11 @@ const withContent = (result: object): CallToolResult => ({ content: [], ...resul
 export class LiteApp implements AppLink {
   /** The host waits for this before it removes the widget. */
   onteardown: ((params: Params) => Params | Promise<Params>) | undefined;
+  declare ontoolinput: App["ontoolinput"];
+  declare ontoolinputpartial: App["ontoolinputpartial"];
+  declare ontoolresult: App["ontoolresult"];
+  declare ontoolcancelled: App["ontoolcancelled"];
+  declare onhostcontextchanged: App["onhostcontextchanged"];
   readonly #link = new HostLink();
   readonly #requests = new HostRequests(this.#link);
   readonly #listeners: { [Name in keyof AppEventMap]?: Set<(params: never) => void> } = {};
@@ -128,9 +133,9 @@ export class LiteApp implements AppLink {
   #dispatch(name: keyof AppEventMap, params: Params): void {
     if (name === "hostcontextchanged") this.#mergeContext(params);
     const detail = name === "toolresult" ? withContent(params) : params;
-    for (const listener of [...(this.#listeners[name] ?? [])]) {
+    for (const listener of [this[`on${name}`], ...(this.#listeners[name] ?? [])]) {
       try {
-        listener(detail as never);
+        listener?.(detail as never);
       } catch (error) {
         reportError(error);
       }

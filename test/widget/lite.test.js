@@ -1,0 +1,111 @@
+// A lite widget in a project: its size, and what the build, dev and check make of it.
+import { startApp } from "create-mcp-app/testing";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { liveApp, shows } from "../live/support.js";
+import { buildAlone, readWidget } from "../support/apps.js";
+import { connect } from "../support/clients.js";
+import { markedPlace, projectOf } from "../support/failing-widgets.js";
+import { mcpApp, startDev } from "../support/process.js";
+
+const plain = (script) => `<!doctype html><html lang="en"><meta charset="utf-8"><title>Count</title>
+<p id="out">Loading…</p><script type="module">
+import { connectWidget } from "create-mcp-app/lite";
+const widget = (window.widget = connectWidget());
+${script}
+</script>`;
+
+const counter = (label) => `import { useViewState, useWidgetState } from "create-mcp-app/lite/react";
+import { useState } from "react";
+export function Counter() {
+  const { result } = useWidgetState();
+  const [clicks, setClicks] = useState(0);
+  const [kept, setKept] = useViewState("kept", 0);
+  const click = () => (setClicks(clicks + 1), setKept(kept + 1));
+  return <button type="button" onClick={click}>${label} {result?.content[0].text} clicks={clicks} kept={kept}</button>;
+}`;
+
+const main = (label) => `import { createRoot } from "react-dom/client";
+import { Counter } from "./counter.tsx";
+createRoot(document.getElementById("root")!).render(<>${label} <Counter /></>);`;
+
+const REACT_PAGE = `<!doctype html><html lang="en"><meta charset="utf-8"><title>Count</title>
+<div id="root"></div><script type="module" src="./card/main.tsx"></script>`;
+const REACT_FILES = { "widgets/card/main.tsx": main("first"), "widgets/card/counter.tsx": counter("one") };
+
+describe("a correct lite widget", () => {
+  const project = projectOf(
+    {
+      plain: plain(
+        'widget.subscribe(({ data, message }) => (out.textContent = data ? "Count " + data.count : message));',
+      ),
+      react: REACT_PAGE,
+    },
+    { files: REACT_FILES },
+  );
+
+  test("is built without ext-apps and zod, to under 15 kB if it is plain", async () => {
+    const client = await connect({ command: process.execPath, args: [await buildAlone(project), "--stdio"] });
+    const [plain, react] = await Promise.all(["plain", "react"].map((name) => readWidget(client, name)));
+    expect(Buffer.byteLength(plain.text)).toBeLessThan(15_000);
+    expect(react.text).toContain("ui/initialize");
+    expect(react.text.match(/ExtApps|ZodError/)?.[0]).toBeUndefined();
+  });
+
+  test("gets no finding from check", { tags: ["slow"] }, async () => {
+    const { stdout } = await mcpApp(["check", "--json"], { cwd: project.root });
+    expect(JSON.parse(stdout)).toMatchObject({ ok: true, findings: [], skipped: [], checked: { calls: 3 } });
+  });
+});
+
+describe("a mistake in a lite widget", { tags: ["slow"] }, () => {
+  const WIDGETS = {
+    listener: plain("widget.onData((data) => data.rows.length); // here"),
+    handler: plain("widget.app.ontoolresult = ({ rows }) => rows.length; // here"),
+    later: plain('widget.app.addEventListener("toolresult", async ({ rows }) => rows.length); // here'),
+    proxy: plain(`widget.onData(async () => {
+      await widget.app.callServerTool({ name: "echo", arguments: new Proxy({}, {}) }); // here
+    });`),
+    farewell: plain('widget.onTeardown(() => { throw new Error("Not saved"); }); // here'),
+  };
+  const project = projectOf(WIDGETS);
+  const placeIn = (name) => markedPlace(`widgets/${name}.html`, WIDGETS[name]);
+  let built, dev, live;
+  beforeAll(async () => {
+    [built, dev] = await Promise.all([startApp({ root: project.root }), startDev(project.root)]);
+    live = await startApp({ url: dev.url });
+  });
+  afterAll(async () => {
+    await Promise.all([built.close(), live.close()]);
+    await dev.stop();
+  });
+
+  test.each(Object.keys(WIDGETS))("%s is one problem at its source line, when built", async (name) => {
+    const view = await built.openWidget(name);
+    await view.teardown();
+    await expect.poll(() => view.problems).toMatchObject([{ rule: "uncaught-error", place: placeIn(name) }]);
+    await view.close();
+  });
+
+  test.each(["listener", "handler", "later", "proxy"])("%s is printed once in dev's terminal", async (name) => {
+    const start = dev.output.length;
+    const printed = () => dev.output.slice(start);
+    const view = await live.openWidget(name);
+    await expect.poll(printed).toContain(`at ${placeIn(name).file}:${placeIn(name).line}:`);
+    await view.settled();
+    await view.close();
+    expect(printed().split("[uncaught-error]")).toHaveLength(2);
+  });
+});
+
+test("live reload patches a lite widget's components, and reloads it with its result and view state", async () => {
+  const index = REACT_PAGE.replace("./card/", "./");
+  const { chat, project } = await liveApp({ ...REACT_FILES, "widgets/card/index.html": index });
+  const view = await chat.mount("show", {});
+  await shows(view, "first one result 1 clicks=0 kept=0");
+  await (await view.frame()).click("button");
+  await shows(view, "clicks=1 kept=1");
+  project.write("widgets/card/counter.tsx", counter("two"));
+  await shows(view, "first two result 1 clicks=1 kept=1");
+  project.write("widgets/card/main.tsx", main("second"));
+  await shows(view, "second two result 1 clicks=0 kept=1");
+});
