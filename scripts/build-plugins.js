@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 
 /** `import` of a built-in module runs all its lazy getters. For node:http alone, that loads Node's whole fetch stack. */
-export const requireBuiltins = {
-  name: "require-builtins",
+export const lazyBuiltins = {
+  name: "lazy-builtins",
   setup(build) {
     build.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
       kind === "import-statement" ? { path, namespace: "builtin" } : undefined,
     );
     build.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
-      contents: `module.exports = require("${path}");`,
+      contents: `module.exports = process.getBuiltinModule("${path}");`,
     }));
   },
 };

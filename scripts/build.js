@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { minifySync } from "oxc-minify";
-import { lazyAjv, requireBuiltins } from "./build-plugins.js";
+import { lazyAjv, lazyBuiltins } from "./build-plugins.js";
 import { writeLicenses } from "./licenses.js";
 import { writeTypes } from "./types.js";
 
@@ -41,7 +41,7 @@ const results = await Promise.all([
   build({
     ...node,
     external,
-    plugins: [requireBuiltins],
+    plugins: [lazyBuiltins],
     outdir: "dist/tools",
     entryPoints: {
       "create-mcp-app": "src/cli/create-mcp-app.ts",
@@ -67,6 +67,7 @@ const results = await Promise.all([
     ...common,
     platform: "node",
     external,
+    plugins: [lazyBuiltins],
     outdir: "dist/server",
     entryPoints: {
       index: "src/runtime/index.ts",
@@ -89,7 +90,7 @@ const results = await Promise.all([
   build({
     ...node,
     external: ["jose"],
-    plugins: [requireBuiltins, lazyAjv],
+    plugins: [lazyBuiltins, lazyAjv],
     outdir: "dist/worker",
     entryPoints: [
       { out: "entry", in: "src/dev/upstream/worker/entry.ts" },
@@ -97,6 +98,13 @@ const results = await Promise.all([
       { out: "zod", in: "node_modules/zod/index.js" },
       ...sdkEntries,
     ],
+  }),
+  build({
+    ...node,
+    splitting: false,
+    plugins: [lazyBuiltins],
+    outdir: "dist/worker",
+    entryPoints: ["src/dev/upstream/worker/prover.ts"],
   }),
   build({ ...browser, entryPoints: pageEntries }),
   build({

@@ -1,4 +1,4 @@
-import { InMemoryTransport, type McpServer } from "@modelcontextprotocol/server";
+import type { McpServer, Transport } from "@modelcontextprotocol/server";
 import { about, type Finding } from "../rules/finding.ts";
 import type { WireResource } from "../rules/resource-rules.ts";
 import { resourceUriOf, unlistableTools, unlistedSchema, type WireTool } from "../rules/tool-rules.ts";
@@ -21,20 +21,23 @@ type Ask = (method: string, params?: Record<string, unknown>) => Promise<Reply>;
 
 const REPLY_DEADLINE_MS = 3000;
 
-/** The client package would double the worker's start-up, for three requests. */
+/** The SDK's client and transports would take longer to load than these few requests take. */
 async function connectBare(server: McpServer): Promise<Ask> {
-  const [near, far] = InMemoryTransport.createLinkedPair();
   const waiting = new Map<unknown, (reply: Reply) => void>();
-  near.onmessage = (message) => {
-    if ("id" in message && !("method" in message)) waiting.get(message.id)?.(message as Reply);
+  const transport: Transport = {
+    start: async () => {},
+    close: async () => transport.onclose?.(),
+    async send(message) {
+      if ("id" in message && !("method" in message)) waiting.get(message.id)?.(message as Reply);
+    },
   };
-  await server.connect(far);
+  await server.connect(transport);
   return (method, params = {}) =>
     new Promise((resolve) => {
       const id = waiting.size;
       waiting.set(id, resolve);
       AbortSignal.timeout(REPLY_DEADLINE_MS).onabort = () => resolve({});
-      void near.send({ jsonrpc: "2.0", id, method, params });
+      transport.onmessage?.({ jsonrpc: "2.0", id, method, params });
     });
 }
 

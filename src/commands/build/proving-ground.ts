@@ -90,6 +90,6 @@ export class ProvingGround {
   #workerIn(folder: string): WorkerProcess {
     // Package managers set these, and each would lead back to the project.
     const env = { ...readEnv(this.#root), NODE_PATH: "", PWD: folder, INIT_CWD: folder };
-    return new WorkerProcess({ root: folder, env, stdout: "ignore" });
+    return new WorkerProcess({ program: "prover", root: folder, env, stdout: "ignore" });
   }
 }

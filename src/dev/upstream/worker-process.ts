@@ -6,7 +6,15 @@ import type { FromWorker, ToWorker } from "./worker/messages.ts";
 
 type Said<Type> = Extract<FromWorker, { type: Type }>;
 
+const PROGRAMS = {
+  // SIGINT then prints where a blocked worker stands. Two workers idle all day, so their young heap is kept small.
+  server: { file: "worker/entry.js", execArgv: ["--trace-sigint", "--max-semi-space-size=1"] },
+  prover: { file: "worker/prover.js", execArgv: [] },
+};
+
 export interface WorkerOptions {
+  /** The prover answers only "try-build". Default: the server. */
+  program?: keyof typeof PROGRAMS;
   root: string;
   /** Added to our own environment. */
   env: Record<string, string>;
@@ -47,15 +55,15 @@ export class WorkerProcess extends EventEmitter<Events> {
   readonly #questions: Question[] = [];
   #exitCall: string | undefined;
 
-  constructor({ root, env, stdout }: WorkerOptions) {
+  constructor({ program = "server", root, env, stdout }: WorkerOptions) {
     super();
     this.setMaxListeners(0);
-    this.#child = fork(distPath("worker/entry.js"), {
+    const { file, execArgv } = PROGRAMS[program];
+    this.#child = fork(distPath(file), {
       ...OWN_GROUP,
       cwd: root,
       env: { ...process.env, ...env },
-      // SIGINT then prints where a blocked worker stands. Two workers idle all day, so their young heap is kept small.
-      execArgv: ["--trace-sigint", "--max-semi-space-size=1"],
+      execArgv,
       serialization: "advanced",
       stdio: ["ignore", stdout, "pipe", "ipc"],
     });

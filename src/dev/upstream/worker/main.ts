@@ -8,17 +8,15 @@ import type { PackagesAhead } from "../../../compiler/dev-server-bundle.ts";
 import { serveConnection } from "../../../runtime/connection.ts";
 import { inspect } from "../../../runtime/inspect.ts";
 import { createRuntime, type Runtime } from "../../../runtime/runtime.ts";
-import type { RuntimeEvent } from "../../../runtime/runtime-event.ts";
 import { safetyFindings } from "../../../runtime/safety-rules.ts";
 import { provideWidgets } from "../../../runtime/widget-source.ts";
 import { createDoorway, type Doorway } from "./door.ts";
 import { openInspector } from "./inspector.ts";
 import type { ToWorker } from "./messages.ts";
 import { preparePackages, providePackages } from "./packages.ts";
-import { describeError, send } from "./send.ts";
+import { describeError, exit, obeyParent, report, send } from "./send.ts";
 import { shutDown } from "./shutdown.ts";
 import { watchTraces } from "./traces.ts";
-import { tryBuild } from "./try-build.ts";
 import { warmUp } from "./warm-up.ts";
 import { FetchedWidgets } from "./widgets.ts";
 
@@ -26,16 +24,11 @@ import { FetchedWidgets } from "./widgets.ts";
 const MOST_HEAP_BYTES = 256 * 2 ** 20;
 
 const widgets = new FetchedWidgets();
-const exit = process.exit.bind(process);
 let runtime: Runtime;
 let connection: Promise<Transport> | undefined;
 let loads = 0;
 let isFull = false;
 let setting: Promise<{ doorway: Doorway; hasTraces(): boolean }> | undefined;
-
-function report(event: RuntimeEvent): void {
-  send({ type: "event", event: event.type === "error" ? { ...event, error: describeError(event.error) } : event });
-}
 
 /** All that we do to the process for good, so that any later change is the user's. */
 function setUp(): NonNullable<typeof setting> {
@@ -116,8 +109,6 @@ function receive(message: ToWorker): unknown {
       return load(message.file);
     case "inspect":
       return sendInspection();
-    case "try-build":
-      return tryBuild(message.file, message.projectUrl);
     case "widgets":
       return widgets.update(message.names, message.texts);
     case "rpc":
@@ -134,11 +125,4 @@ function receive(message: ToWorker): unknown {
   }
 }
 
-process.exit = (code) => {
-  send({ type: "exiting", stack: describeError(new Error(`process.exit(${code ?? ""}) was called`)) });
-  return exit(code);
-};
-process.on("uncaughtException", (error) => report({ type: "error", error }));
-process.on("unhandledRejection", (error) => report({ type: "error", error }));
-process.on("disconnect", () => exit(0));
-process.on("message", receive);
+obeyParent(receive);

@@ -1,8 +1,9 @@
+// The process in which a build tries its output. It loads no SDK, as the output brings its own.
 import { pathToFileURL } from "node:url";
 import { inspect } from "../../../runtime/inspect.ts";
 import { PROOF, proofHolder } from "../../../runtime/proof.ts";
 import type { Runtime } from "../../../runtime/runtime.ts";
-import { describeError, send } from "./send.ts";
+import { describeError, obeyParent, send } from "./send.ts";
 
 /** The built server hands over its app in place of serving it, so that it needs no port and no token. */
 function loadBuild(file: string, projectUrl: string | undefined): Promise<Runtime> {
@@ -17,7 +18,7 @@ function loadBuild(file: string, projectUrl: string | undefined): Promise<Runtim
 }
 
 /** Starts the output of `mcp-app build`, and asks it what it serves. */
-export async function tryBuild(file: string, projectUrl: string | undefined): Promise<void> {
+async function tryBuild(file: string, projectUrl: string | undefined): Promise<void> {
   try {
     const runtime = await loadBuild(file, projectUrl);
     // A factory that gives one server twice fails only the second time.
@@ -29,3 +30,5 @@ export async function tryBuild(file: string, projectUrl: string | undefined): Pr
     send({ type: "tried-build", cause: isSetupError ? error.message : describeError(error) });
   }
 }
+
+obeyParent((message) => message.type === "try-build" && tryBuild(message.file, message.projectUrl));
