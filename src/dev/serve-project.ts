@@ -41,7 +41,8 @@ export async function serveProject({ root: folder, headers, needsWidgets }: Serv
       isReady && tone === "error" && topic !== "app" && process.stderr.write(`${topic}: ${text}\n`),
   };
   let isReady = false;
-  const session = new DevSession({ root, live: false, terminal, headers, stdout: 2, sharesServer: true });
+  const upstream = { headers, stdout: 2, sharesServer: true } as const;
+  const session = new DevSession({ root, terminal, live: false, namesScripts: true, ...upstream });
   await session.started();
   if (needsWidgets) await session.widgets.documents();
   const error = session.error ?? (needsWidgets ? session.widgets.errors[0] : undefined);

@@ -38,7 +38,8 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   const headers = Object.fromEntries(new Headers(header));
   const debuggerPort = options.inspect === undefined ? undefined : await openDebuggerPort(options.inspect, root);
   const stdout = stdio ? 2 : 1;
-  const session = new DevSession({ root, live, terminal, server, headers, stdout, firstSpare, debuggerPort });
+  const upstream = { server, headers, stdout, firstSpare, debuggerPort } as const;
+  const session = new DevSession({ root, terminal, live, namesScripts: live, ...upstream });
   const proxy = new McpProxy(session);
 
   const stop = async (): Promise<void> => {

@@ -27,6 +27,8 @@ const INSTALL_FILES = /^(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.l
 
 export interface SessionOptions extends Omit<SourcesOptions, "widgets" | "onBundled" | "onEvent"> {
   live: boolean;
+  /** Without names, scripts are exactly as a build has them, and errors have no source lines. */
+  namesScripts: boolean;
   /** For dev's own requests to the server. */
   headers: Record<string, string>;
   /** From the command line. It takes the place of the config's. */
@@ -65,12 +67,12 @@ export class DevSession extends EventEmitter<{
   constructor(options: SessionOptions) {
     super();
     this.setMaxListeners(0);
-    const { root, terminal, live } = options;
+    const { root, terminal, live, namesScripts } = options;
     this.#options = options;
     this.isLive = live;
     this.project = projectWith(root);
     this.#selfWrites = new SelfWrites(terminal);
-    this.widgets = new WidgetStore(this.project, live ? "live" : "production", terminal)
+    this.widgets = new WidgetStore(this.project, { mode: live ? "live" : "production", namesScripts, terminal })
       .on("compiled", (_name, inputs) => this.#cover(inputs))
       .on("compiled", () => this.#noteWidgetErrors())
       .on("set-changed", () => this.#onWidgetSetChange())

@@ -38,6 +38,12 @@ interface Entry extends WidgetDocument {
   wasSaved?: boolean;
 }
 
+interface StoreOptions {
+  mode: Mode;
+  namesScripts: boolean;
+  terminal: Terminal;
+}
+
 interface Events {
   compiled: [name: string, inputs: Set<string>];
   /** Follows "compiled", unless that was the widget's first. */
@@ -49,16 +55,18 @@ interface Events {
 /** The current state of every widget. A save recompiles only the widgets that it touches. */
 export class WidgetStore extends EventEmitter<Events> {
   readonly #mode: Mode;
+  readonly #namesScripts: boolean;
   readonly #terminal: Terminal;
   readonly #entries = new Map<string, Entry>();
   #project: Project;
   #libraries: Libraries;
   #scanError: string | undefined;
 
-  constructor(project: Project, mode: Mode, terminal: Terminal) {
+  constructor(project: Project, { mode, namesScripts, terminal }: StoreOptions) {
     super();
     this.#project = project;
     this.#mode = mode;
+    this.#namesScripts = namesScripts;
     this.#terminal = terminal;
     this.#libraries = new Libraries(project.root, mode);
   }
@@ -215,7 +223,7 @@ export class WidgetStore extends EventEmitter<Events> {
       this.#libraries,
     );
     const started = performance.now();
-    const outcome = await entry.compiler.compile(entry.file).catch(messageOf);
+    const outcome = await entry.compiler.compile(entry.file, { namesScripts: this.#namesScripts }).catch(messageOf);
     if (this.#entries.get(entry.name) !== entry) return;
     const isEdit = entry.inputs !== undefined;
     // Most widgets are never edited in a session, and need not keep an incremental build in memory.

@@ -16,8 +16,11 @@ export interface BuiltApp {
 export async function loadBuiltApp(built: BuiltApp, report: Report): Promise<Runtime> {
   const widgets = embeddedWidgets(built.widgets, built.files);
   provideWidgets(widgets);
-  const loading = built.load().then((entry) => createRuntime({ app: entry.default, widgets, report }));
-  const runtime = await (proofHolder[PROOF]?.take(loading) ?? loading);
+  const proof = proofHolder[PROOF];
+  // Mistakes are looked for, and told, under the URIs that the user wrote.
+  const served = proof ? { ...widgets, hashOf: undefined } : widgets;
+  const loading = built.load().then((entry) => createRuntime({ app: entry.default, widgets: served, report }));
+  const runtime = await (proof?.take(loading) ?? loading);
   assertSafe(runtime.definition, widgets.names());
   return runtime;
 }

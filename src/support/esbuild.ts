@@ -4,6 +4,8 @@ import { UserError } from "./user-error.ts";
 
 // `import` would first scan this large CommonJS file for its export names, on every start.
 export const esbuild: typeof Esbuild = createRequire(import.meta.url)("esbuild");
+// Left to notice our exit by itself, its process sometimes ends with a stack trace.
+process.once("exit", () => void esbuild.stop());
 
 /** Source code that doesn't compile. The message holds a code frame for each fault. */
 export class CompileError extends UserError {}

@@ -17,7 +17,9 @@ test("beside a server in any language, add writes the widget and says what the s
   ]);
 
   const { stdout } = await run("add", "booking", "--template", "form");
-  expect(stdout).toMatch(/The tool booking, .*"ui:\/\/widgets\/booking\.html".*\n.*booking_submit, .*"visibility"/);
+  expect(stdout).toMatch(
+    /The tool booking, .*"ui:\/\/widgets\/booking\.html".*\n.*booking_status, .*"visibility".*\n.*booking_submit, .*"visibility"/,
+  );
   expect(Object.keys(snapshot(root)).sort()).toEqual([
     "mcp-app.config.ts",
     "widgets/_theme.css",

@@ -105,7 +105,7 @@ test("a server edit refreshes the call and the list; a broken one shows until it
 test("a read-only tool that takes its server down is not called over and over", async () => {
   const dev = await startPicker();
   const { turn, picker } = await openPicker(dev);
-  dev.edit(TOOL, "const contacts = sampleContacts", "process.exit(1); const contacts = sampleContacts");
+  dev.edit(TOOL, "const found =", "process.exit(1); const found =");
   await shows(turn(), "This call seems to crash the server");
   dev.edit(TOOL, "process.exit(1); ", "");
   await shows(picker(), "Ada Example");

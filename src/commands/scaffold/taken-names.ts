@@ -21,7 +21,7 @@ function takenFiles({ root, widgetFolder }: Project, { files, widget }: Instance
 /** Names may be computed or come from a package, so only the running app knows them all. No tool is called. */
 async function inspectApp(root: string): Promise<Inspection | undefined> {
   const terminal = { write: (): void => {}, log: (): void => {} };
-  const session = new DevSession({ root, live: false, terminal, headers: {}, stdout: 2 });
+  const session = new DevSession({ root, live: false, namesScripts: false, terminal, headers: {}, stdout: 2 });
   try {
     await session.started();
     return await session.supervisor.tenure?.copy.app?.inspect();
