@@ -125,11 +125,15 @@ export async function heavy({ browser, pair }) {
     top: 'import { S3Client } from "@aws-sdk/client-s3"; export const storage = S3Client;',
     widgetTop: 'import * as echarts from "echarts"; globalThis.charts = echarts;',
   };
-  const samples = await interleaved(pair, 1, (contender) =>
-    devSession(browser, contender, { ...options, saves: 7, rapidSaves: 14, gapMs: 1500 }),
-  );
+  const session = { ...options, saves: 7, rapidSaves: 14, gapMs: 1500 };
+  const samples = await interleaved(pair, 1, (contender) => devSession(browser, contender, session));
+  const config = { statelessPackages: ["@aws-sdk/client-s3"] };
+  const kept = await devSession(browser, pair.ours, { ...session, config });
+  const whenKept = (key) => ({ ...field(samples, key), ours: kept[key] });
   printComparison("Widget save, with all of ECharts", "ms", field(samples, "widget"));
   printComparison("Server save, with the AWS S3 client", "ms", field(samples, "server"));
   printComparison("The same, 200 ms apart", "ms", field(samples, "rapidServer"));
+  printComparison("Server save, with it in `statelessPackages`", "ms", whenKept("server"));
+  printComparison("The same, 200 ms apart", "ms", whenKept("rapidServer"));
   printComparison("Build, with both", "ms", await buildTimes(pair, 3, options));
 }

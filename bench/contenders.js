@@ -21,7 +21,8 @@ export function ours(root, widgetKind = "react") {
           : { "widgets/contacts.html": apps.ourPlainWidget(label) },
       ),
     reset(options = {}) {
-      remove(root, "src", "widgets", "scenarios", "dist");
+      remove(root, "src", "widgets", "scenarios", "dist", "mcp-app.config.ts");
+      if (options.config) write(root, { "mcp-app.config.ts": `export default ${JSON.stringify(options.config)};` });
       if (widgetKind === "react") write(root, apps.OUR_REACT_PAGE);
       for (let n = 1; n < (options.widgets ?? 1); n++)
         write(root, { [`widgets/w${n}.html`]: apps.ourPlainWidget(`w${n}`) });

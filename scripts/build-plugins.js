@@ -13,6 +13,19 @@ export const lazyBuiltins = {
   },
 };
 
+/** Hono's adapter loads HTTP/2, and TLS with it, only to tell such requests apart. Our servers never get one. */
+export const withoutHttp2 = {
+  name: "without-http2",
+  setup(build) {
+    build.onResolve({ filter: /^node:http2$/ }, ({ path, importer }) =>
+      /@hono[\\/]node-server/.test(importer) ? { path, namespace: "no-http2" } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: "no-http2" }, () => ({
+      contents: "export class Http2ServerRequest {} export const constants = {};",
+    }));
+  },
+};
+
 export const lazyAjv = {
   name: "lazy-ajv",
   setup(build) {

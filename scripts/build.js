@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { minifySync } from "oxc-minify";
-import { lazyAjv, lazyBuiltins } from "./build-plugins.js";
+import { lazyAjv, lazyBuiltins, withoutHttp2 } from "./build-plugins.js";
 import { writeLicenses } from "./licenses.js";
 import { writeTypes } from "./types.js";
 
@@ -41,7 +41,7 @@ const results = await Promise.all([
   build({
     ...node,
     external,
-    plugins: [lazyBuiltins],
+    plugins: [withoutHttp2, lazyBuiltins],
     outdir: "dist/tools",
     entryPoints: {
       "create-mcp-app": "src/cli/create-mcp-app.ts",
@@ -67,7 +67,7 @@ const results = await Promise.all([
     ...common,
     platform: "node",
     external,
-    plugins: [lazyBuiltins],
+    plugins: [withoutHttp2, lazyBuiltins],
     outdir: "dist/server",
     entryPoints: {
       index: "src/runtime/index.ts",
@@ -90,7 +90,7 @@ const results = await Promise.all([
   build({
     ...node,
     external: ["jose"],
-    plugins: [lazyBuiltins, lazyAjv],
+    plugins: [withoutHttp2, lazyBuiltins, lazyAjv],
     outdir: "dist/worker",
     entryPoints: [
       { out: "entry", in: "src/dev/upstream/worker/entry.ts" },
@@ -102,7 +102,7 @@ const results = await Promise.all([
   build({
     ...node,
     splitting: false,
-    plugins: [lazyBuiltins],
+    plugins: [withoutHttp2, lazyBuiltins],
     outdir: "dist/worker",
     entryPoints: ["src/dev/upstream/worker/prover.ts"],
   }),

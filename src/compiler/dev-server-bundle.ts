@@ -8,7 +8,7 @@ import type { Project } from "../project/project.ts";
 import { compiled, esbuild, sourceMapComment } from "../support/esbuild.ts";
 import { shortHash } from "../support/hash.ts";
 import { distPath } from "../support/package.ts";
-import { isInPackage } from "../support/paths.ts";
+import { isInPackage, packageNamed } from "../support/paths.ts";
 import { utf8Sources } from "../support/utf8-sources.ts";
 import { isPlace, metaInPlace, modulePlaces } from "./module-places.ts";
 import { awaitPackages, isStandIn, standInFor, standInsPlugin } from "./ordered-imports.ts";
@@ -36,10 +36,6 @@ export interface DevServerBundle {
 /** Express, which some of the SDK's files import, reads the environment. */
 const INERT = /\/node_modules\/(zod|@modelcontextprotocol\/(core|ext-apps|sdk))\/(?!.*(express|auth))/;
 
-function isInert(url: string): boolean {
-  return INERT.test(url) || url.startsWith(pathToFileURL(distPath()).href);
-}
-
 /** The worker holds the SDK and zod in a form that loads in a fraction of the time. */
 function workerCopy(specifier: string, installed?: string): string | undefined {
   if (OUR_SERVER.test(specifier)) return distPath("worker/server.js");
@@ -64,6 +60,8 @@ export class DevServerBundler {
   readonly #project: Project;
   readonly #scratch: ScratchFolder;
   readonly #resolved = new Map<string, Promise<string | undefined>>();
+  /** The files that stand for the config's `statelessPackages`, as URLs. */
+  readonly #stateless = new Set<string>();
   #context: Promise<BuildContext<ReturnType<typeof nodeServerOptions>>> | undefined;
 
   constructor(project: Project, scratch: ScratchFolder = new ScratchFolder(project.root)) {
@@ -109,7 +107,7 @@ export class DevServerBundler {
         isPlainCode(
           code.replace(options.banner.js, ""),
           imports.map(({ path }) => path),
-          isInert,
+          this.#isInert,
         ),
     };
   }
@@ -117,6 +115,9 @@ export class DevServerBundler {
   async dispose(): Promise<void> {
     await (await this.#context)?.dispose();
   }
+
+  readonly #isInert = (url: string): boolean =>
+    INERT.test(url) || url.startsWith(pathToFileURL(distPath()).href) || this.#stateless.has(url);
 
   #packagesPlugin(): Plugin {
     return {
@@ -129,7 +130,8 @@ export class DevServerBundler {
           const file = await this.#resolved.get(key);
           if (!file) return undefined;
           const url = pathToFileURL(file).href;
-          if (args.kind === "import-statement" && !isInert(url)) return standInFor(url);
+          if (this.#project.statelessPackages.includes(packageNamed(args.path))) this.#stateless.add(url);
+          if (args.kind === "import-statement" && !this.#isInert(url)) return standInFor(url);
           return { path: args.kind === "require-call" ? file : url, external: true };
         }),
     };

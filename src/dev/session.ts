@@ -199,7 +199,7 @@ export class DevSession extends EventEmitter<{
       this.#cover(this.project.configInputs);
       this.widgets.reset(this.project);
     }
-    void this.supervisor.reload(isFirst ? [] : ["project set-up"]).then(() => this.widgets.compileRest());
+    void this.supervisor.reload(isFirst ? [] : ["project set-up"]);
   }
 
   #noteWidgetErrors(): void {
@@ -218,7 +218,7 @@ export class DevSession extends EventEmitter<{
     const { app } = this.sources;
     if (app && (error || app.takesWidgets)) void this.supervisor.reload();
     else if (tenure) void this.status.inspect(tenure);
-    void this.widgets.compileRest();
+    void this.started().then(() => this.widgets.compileRest());
     this.#noteWidgetErrors();
     this.emit("change", "widget");
   }

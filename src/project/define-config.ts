@@ -12,6 +12,8 @@ export interface Config {
   external?: string[];
   /** Packages that the build bundles, though they seem to need their own files. */
   bundle?: string[];
+  /** Packages that dev may keep loaded between saves, as they hold nothing of one version of the server. */
+  statelessPackages?: string[];
   /** Globs of files that the build puts in dist, beyond those that it sees the code read. */
   include?: string[];
   /** Where the deployed server is reached. With it, widgets load files over 500 kB from there, in place of holding them. */

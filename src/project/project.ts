@@ -23,6 +23,7 @@ export interface Project {
   plugins: Plugin[];
   external: string[];
   bundle: string[];
+  statelessPackages: string[];
   /** Globs, relative to the project. */
   include: string[];
   /** Without `/mcp` or a slash at its end. */
@@ -49,6 +50,7 @@ export function projectWith(root: string, config: Config = {}, configInputs: str
     plugins: config.plugins ?? [],
     external: config.external ?? [],
     bundle: config.bundle ?? [],
+    statelessPackages: config.statelessPackages ?? [],
     include: config.include ?? [],
     publicUrl: config.publicUrl && new URL(config.publicUrl).href.replace(/(?<!\/)(\/mcp)?\/*$/, ""),
     rules: config.rules ?? {},

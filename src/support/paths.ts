@@ -14,6 +14,11 @@ export function isInPackage(path: string): boolean {
   return /(^|[\\/])node_modules[\\/]/.test(path);
 }
 
+/** The package that a specifier such as "@scope/name/file.js" names. */
+export function packageNamed(specifier: string): string {
+  return /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier;
+}
+
 /** A folder and all those above it, nearest first. */
 export function foldersUpFrom(folder: string): string[] {
   const parent = dirname(folder);

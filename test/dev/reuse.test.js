@@ -11,6 +11,9 @@ const project = createProject({
   "notes.txt": "",
   "node_modules/counter/package.json": '{ "name": "counter", "main": "index.js" }',
   "node_modules/counter/index.js": "let count = 0; exports.next = () => ++count;",
+  "node_modules/@big/client/package.json": '{ "name": "@big/client" }',
+  "node_modules/@big/client/part.js": "exports.loads = globalThis.bigLoads = (globalThis.bigLoads ?? 0) + 1;",
+  "mcp-app.config.ts": 'export default { statelessPackages: ["@big/client"] };',
 });
 let dev;
 let client;
@@ -70,5 +73,18 @@ test("so does a timer that a call has started", async () => {
   const pid = await save({ tools: '{ name: "later", handler: () => text(Boolean(setTimeout(() => {}, 1e6))) }' });
   await callText(client, "later");
   await save();
+  expect(isRunning(pid)).toBe(false);
+});
+
+test("a package that the config calls stateless stays loaded, until the app itself leaves something behind", async () => {
+  const top = 'import { loads } from "@big/client/part.js";';
+  const tools = '{ name: "loads", handler: () => text(loads) }';
+  await save({ top, tools });
+  const pid = await save({ top, tools });
+  expect(await save({ top, tools })).toBe(pid);
+  expect(await callText(client, "loads")).toBe("1");
+
+  await save({ top: `${top} setInterval(() => {}, 1e6);`, tools });
+  await save({ top, tools });
   expect(isRunning(pid)).toBe(false);
 });

@@ -50,7 +50,7 @@ export async function loadApp(worker: WorkerProcess, options: LoadOptions): Prom
   const cancelDeadline = eachRunningSecond(worker, () => {
     if (++seconds * 1000 >= deadlineMs) stuckAt ??= interruptBlocked(worker, bundle, root);
   });
-  const answer = await worker.ask({ type: "load", file: bundle.file }, "loaded");
+  const answer = await worker.ask({ type: "load", file: bundle.file, inert: bundle.packages.inert }, "loaded");
   cancelDeadline();
   if (stuckAt)
     return { outcome: "failed", cause: `It didn't finish loading in ${deadlineMs / 1000} s.\n${await stuckAt}`.trim() };

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Project } from "../../../project/project.ts";
-import { isInPackage, shownPath } from "../../../support/paths.ts";
+import { isInPackage, packageNamed, shownPath } from "../../../support/paths.ts";
 import type { OutputFiles } from "../output.ts";
 import type { ServerBundle } from "../server-bundle.ts";
 import type { DataFiles } from "./data-files.ts";
-import { findPackage, manifestIn, type Packages, packageHolding, packageNamed } from "./installed.ts";
+import { findPackage, manifestIn, type Packages, packageHolding } from "./installed.ts";
 import { type OwnCode, readOwnCode } from "./own-code.ts";
 
 /** What a server needs beside its bundle. */

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { readJson } from "../../../support/json-file.ts";
-import { foldersUpFrom } from "../../../support/paths.ts";
+import { foldersUpFrom, packageNamed } from "../../../support/paths.ts";
 
 type Versions = Record<string, string>;
 
@@ -21,11 +21,6 @@ export type Packages = Map<string, string>;
 export function manifestIn(folder: string): Manifest {
   const file = join(folder, "package.json");
   return existsSync(file) ? (readJson(file, file) as Manifest) : {};
-}
-
-/** The package that a specifier such as "@scope/name/file.js" names. */
-export function packageNamed(specifier: string): string {
-  return /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier;
 }
 
 /** The package that a file lies in. */

@@ -3,7 +3,8 @@ import { isBuiltin } from "node:module";
 import { resolve } from "node:path";
 import type { Metafile } from "esbuild";
 import { esbuild } from "../../../support/esbuild.ts";
-import { findPackage, hasNativeModule, packageHolding, packageNamed } from "./installed.ts";
+import { packageNamed } from "../../../support/paths.ts";
+import { findPackage, hasNativeModule, packageHolding } from "./installed.ts";
 
 export const NATIVE = "loads a native module";
 export const OWN_FILES = "reads its own files";

@@ -28,24 +28,27 @@ let runtime: Runtime;
 let connection: Promise<Transport> | undefined;
 let loads = 0;
 let isFull = false;
-let setting: Promise<{ doorway: Doorway; hasTraces(): boolean }> | undefined;
+let setting: Promise<Doorway> | undefined;
+let hasTraces: (() => boolean) | undefined;
 
-/** All that we do to the process for good, so that any later change is the user's. */
-function setUp(): NonNullable<typeof setting> {
-  setting ??= createDoorway().then(async (doorway) => {
+function setUp(): Promise<Doorway> {
+  setting ??= createDoorway().then((doorway) => {
     provideWidgets(widgets);
     providePackages();
     process.setSourceMapsEnabled(true);
-    return { doorway, hasTraces: watchTraces() };
+    return doorway;
   });
   return setting;
 }
 
-async function load(file: string): Promise<void> {
+async function load(file: string, inert: string[]): Promise<void> {
   // The query has Node run a file again that it has run before.
   const url = `${pathToFileURL(file).href}${loads++ > 0 ? `?${loads}` : ""}`;
   try {
-    const { doorway } = await setUp();
+    const doorway = await setUp();
+    for (const inertUrl of inert) await import(inertUrl);
+    // From here on, any change to the process is the user's.
+    hasTraces ??= watchTraces();
     const app: unknown = (await import(url)).default;
     const copiedWidgets = [...widgets.taken];
     runtime = createRuntime({ app, widgets, report });
@@ -60,9 +63,8 @@ async function load(file: string): Promise<void> {
   isFull = heapUsed + external > MOST_HEAP_BYTES;
 }
 
-async function sendTraces(): Promise<void> {
-  const { hasTraces } = await setUp();
-  send({ type: "traces", isClean: !isFull && !hasTraces() });
+function sendTraces(): void {
+  send({ type: "traces", isClean: !isFull && hasTraces?.() === false });
 }
 
 async function vacate(): Promise<void> {
@@ -72,7 +74,7 @@ async function vacate(): Promise<void> {
   widgets.taken.clear();
   // A call that was just cancelled has yet to hear of it.
   await nextTurn();
-  await sendTraces();
+  sendTraces();
 }
 
 /** The connection of `dev --stdio`. Its messages are JSON text, as they are on a built server's stdout. */
@@ -106,7 +108,7 @@ function receive(message: ToWorker): unknown {
     case "open-inspector":
       return openInspector().then((url) => send({ type: "inspector", url }));
     case "load":
-      return load(message.file);
+      return load(message.file, message.inert);
     case "inspect":
       return sendInspection();
     case "widgets":

@@ -31,7 +31,7 @@ export type Loaded =
 export type ToWorker =
   | { type: "preload"; packages: PackagesAhead }
   | { type: "open-inspector" }
-  | { type: "load"; file: string }
+  | { type: "load"; file: string; inert: string[] }
   | { type: "inspect" }
   | { type: "try-build"; file: string; projectUrl?: string }
   | { type: "widgets"; names: string[]; texts: WidgetText[] }
