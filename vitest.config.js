@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { defaultExclude, defineConfig } from "vitest/config";
 
-/** The files that `npm test` leaves to `npm run test:all`. A single test joins them with the tag "slow". */
+/** `npm test` leaves these and `THOROUGH` to `npm run test:all`. A single test joins them with the tag "slow". */
 const SLOW = [
   // Other people's hosts and platforms.
   "test/{outside,packages,existing-server,conformance,targets}/**/*.test.js",
@@ -27,7 +27,26 @@ const SLOW = [
   "test/workbench/storage.test.js",
 ];
 
-/** Debian's Chromium without its window opens a page for a third of the work. The slow tier uses the whole browser. */
+/** The finer points of a feature, each with a server or a page of its own. Everyday files cover the main ones. */
+const THOROUGH = [
+  "test/build/{proof,whole}.test.js",
+  "test/check/{browser,hosts}.test.js",
+  "test/commands/call.test.js",
+  "test/dev/{files,front-door,one-copy}.test.js",
+  "test/host/{bridge,problems,profiles,sandbox}.test.js",
+  "test/limits/requests.test.js",
+  "test/live/{parity,politeness,surroundings}.test.js",
+  "test/model/chat.test.js",
+  "test/proxy/recovery.test.js",
+  "test/server/{plain-factory,results,shutdown}.test.js",
+  "test/sign-in/test-users.test.js",
+  "test/starters/{actions,chart}.test.js",
+  "test/tunnel/tunnel.test.js",
+  "test/widget/openai.test.js",
+  "test/workbench/{dev,exact,forms,inspect,panels,problems}.test.js",
+];
+
+/** Debian's Chromium without its window opens a page for a third of the work. `SLOW` files use the whole browser. */
 const HEADLESS_SHELL = "/usr/bin/chromium-headless-shell";
 const usesShell = !process.env.MCP_APP_BROWSER && existsSync(HEADLESS_SHELL);
 
@@ -36,17 +55,19 @@ for (const name of Object.keys(process.env)) {
   if (/^(ANTHROPIC_|OPENAI_|MCP_APP_MODEL)/i.test(name)) delete process.env[name];
 }
 
+const env = usesShell ? { MCP_APP_BROWSER: HEADLESS_SHELL } : {};
 const everyday = {
   name: "everyday",
   include: ["test/**/*.test.{js,ts}"],
-  exclude: [...defaultExclude, "test/fixtures/**", ...SLOW],
-  env: usesShell ? { MCP_APP_BROWSER: HEADLESS_SHELL } : {},
+  exclude: [...defaultExclude, "test/fixtures/**", ...THOROUGH, ...SLOW],
+  env,
 };
 
 export default defineConfig({
   test: {
     projects: [
       { extends: true, test: everyday },
+      { extends: true, test: { name: "thorough", include: THOROUGH, env } },
       { extends: true, test: { name: "slow", include: SLOW } },
     ],
     tags: [{ name: "slow", description: "Left out of npm test, though its file is not." }],
