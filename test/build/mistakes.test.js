@@ -76,7 +76,7 @@ test.each([
   [
     "a schema with no JSON form",
     serverSource(tool("a", "inputSchema: z.object({ at: z.custom(() => true) })")),
-    [/tools\/list fails/],
+    [/tool a: Its inputSchema cannot be listed, because of "at"/],
   ],
   ["an extension in a name", serverSource(tool("a", 'widget: "picker.html"')), [/Did you mean "picker"/]],
   [

@@ -111,9 +111,9 @@ describe("in dev", () => {
 
 test("they load under the test helpers", () => expectToLoad({ root: project.root }));
 
-test("check finds nothing", async () => {
+test("check finds nothing but that some hosts run no WebAssembly", async () => {
   const { stdout } = await mcpApp(["check", "--json"], { cwd: project.root });
-  expect(JSON.parse(stdout)).toMatchObject({ findings: [], checked: { widgets: 1 } });
+  expect(JSON.parse(stdout)).toMatchObject({ findings: [{ rule: "unportable-code" }], checked: { widgets: 1 } });
 });
 
 test("they load in front of someone else's server", async () => {
