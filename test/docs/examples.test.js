@@ -46,6 +46,17 @@ describe("the tutorial", () => {
     await shown().getByLabel("People").fill("3");
     await shows(shown(), saveHeading(root));
     await shows(shown(), "$30.00 each");
+
+    // Dev puts the typed text back, in a widget that now has no data.
+    const tool = "src/tools/split-bill.ts";
+    const source = read(root, tool);
+    const errors = [];
+    page.on("pageerror", ({ message }) => errors.push(message));
+    onTestFinished(() => writeFiles(root, [[tool, source]]));
+    writeFiles(root, [[tool, source.replace("structuredContent: { total,", "structuredContent: { total: totl,")]]);
+    await shows(shown(), "totl is not defined");
+    await shown().getByLabel("People").dispatchEvent("input");
+    expect(errors).toEqual([]);
   });
 
   test("check finds nothing, until the image is added", { timeout: 180_000 }, async () => {
