@@ -34,7 +34,7 @@ export const diagnose = {
       : "The widget never connected to the host, so hosts keep it hidden.",
     fix: sentInitialize
       ? "Use app.connect() from ext-apps, or send that notification once the host has answered."
-      : "Create an App from ext-apps and call app.connect(). If a script fails before that, fix it first.",
+      : "If a script fails, fix that first. Otherwise call connectWidget(), or connect() on an App from ext-apps.",
   }),
   noSandbox: (origin: string) => ({
     rule: "sandbox-unreachable",

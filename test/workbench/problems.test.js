@@ -63,7 +63,7 @@ async function open(name) {
 }
 
 test("compile and load errors are listed at their lines until they are fixed", async () => {
-  const { page, inner, lists } = await open("plain");
+  const { page, inner, list, lists } = await open("plain");
   await shows(inner(), "Plain");
   edit("widgets/plain.html", "size = 1", "size = = 1");
   edit("src/server.ts", "const text", "misspelt(); const text");
@@ -71,9 +71,20 @@ test("compile and load errors are listed at their lines until they are fixed", a
     `compile-error · ${placeOf("widgets/plain.html", "size =")}`,
     `load-error · ${placeOf("src/server.ts", "misspelt")}`,
   );
+  expect(await list.innerText()).toContain("size = = 1");
   expect(await accessibilityViolations(page)).toEqual([]);
   edit("widgets/plain.html", "size = = 1", "size = 1");
   edit("src/server.ts", "misspelt(); ", "");
+  await lists();
+});
+
+test("a misspelt widget name is one problem, and its call says how to fix it", async () => {
+  const { inner, lists, turn } = await open("plain");
+  await shows(inner(), "Plain");
+  edit("src/server.ts", 'widget: "plain"', 'widget: "plai"');
+  await shows(turn(), 'Did you mean "plain"');
+  await lists(`missing-widget · ${placeOf("src/server.ts", 'widget: "plai"')}`);
+  edit("src/server.ts", 'widget: "plai"', 'widget: "plain"');
   await lists();
 });
 

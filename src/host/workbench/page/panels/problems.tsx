@@ -5,6 +5,9 @@ import { describeVerdict } from "../../../../rules/hosts/verdict.ts";
 import { problems } from "../state/conversation.ts";
 import { server, status } from "../state/server.ts";
 
+/** Their detail holds the faulty line and the compiler's advice. */
+const SOURCE_ERRORS = ["compile-error", "load-error"];
+
 /** A problem that no stack has placed is looked for in the project's sources, and again after each edit of the server. */
 function usePlace(problem: Finding): Place | undefined {
   const [found, setFound] = useState<Place>();
@@ -28,7 +31,7 @@ export function ProblemCard({ problem }: { problem: Finding }): VNode {
       {hosts && <p>Hosts: {describeVerdict(hosts)}.</p>}
       <p>{fix}</p>
       {detail && (
-        <details>
+        <details open={SOURCE_ERRORS.includes(rule)}>
           <summary>Where</summary>
           <pre>{detail}</pre>
         </details>

@@ -35,7 +35,15 @@ export function standingProblems(turn: Turn): Finding[] {
   );
   const hasNewerResult = later.some(({ revision }) => revision !== turn.revision);
   const hasNewerWidget = phase === "closed" && later.length > 0;
-  return problems.filter(({ subject }) => !(subject.kind === "tool" ? hasNewerResult : hasNewerWidget));
+  return problems.filter(({ subject }) => !(subject.kind === "tool" ? hasNewerResult : hasNewerWidget)).map(rootCause);
+}
+
+/** A widget that doesn't exist can't be read either, but only the first finding says how to fix that. */
+function rootCause(problem: Finding): Finding {
+  if (problem.rule !== "unreadable-resource") return problem;
+  const isCause = ({ rule, cause }: Finding) =>
+    rule === "missing-widget" && cause.includes(` ${problem.subject.name} `);
+  return status.value?.findings?.find(isCause) ?? problem;
 }
 
 /** Mistakes in what the server declares, and what went wrong in the calls on screen. */
