@@ -12,7 +12,7 @@ const BLOCK = {
   out: "",
   insets: false,
   css: "main { background: light-dark(red, blue) }",
-  script: 'root.style.height = parseInt((await result).content[0].text) + "px";',
+  script: 'root.style.height = (parseInt((await result).content[0].text) || 20) + "px";',
 };
 
 let project;
@@ -84,6 +84,11 @@ test("a tool's error is pictured, and exits with 1", async () => {
   const { code, stderr } = await screenshot("block", '{"height":13}', "--out", "error.png");
   expect([code, stderr]).toEqual([1, expect.stringMatching(/answered with an error/)]);
   expect((await look(project.path("error.png"))).height).toBe(13);
+});
+
+test("a tool that fails without arguments is pointed to its scenario", async () => {
+  const { code, stderr } = await screenshot("block", "--out", "bare.png");
+  expect([code, stderr]).toEqual([1, expect.stringContaining('pass --scenario "tall"')]);
 });
 
 test.each([

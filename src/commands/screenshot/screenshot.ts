@@ -1,5 +1,6 @@
 import type { OpenOptions } from "../../host/headless.ts";
 import type { Arguments } from "../../host/record.ts";
+import { listScenarios } from "../../host/scenarios.ts";
 import { UserError } from "../../support/user-error.ts";
 import type { AppSession } from "../../testing/app-session.ts";
 import { readObject } from "../call/arguments.ts";
@@ -32,6 +33,11 @@ function chosenShot(session: AppSession, tool?: string, args?: Arguments, scenar
   return scenario;
 }
 
+function scenarioAdvice(session: AppSession, tool: string): string {
+  const saved = listScenarios(session.root).scenarios.find((scenario) => scenario.tool === tool);
+  return saved ? `\nIt was given no arguments. To use saved ones, pass --scenario "${saved.name}".` : "";
+}
+
 export async function screenshot(
   tool: string | undefined,
   json: string | undefined,
@@ -57,8 +63,10 @@ export async function screenshot(
     }
     const { png, failure } = await capture(session, { ...chosen, ...look });
     savePicture(out ?? freePath(fileStem(chosen.name), ".png"), png);
-    if (failure !== undefined)
-      throw new UserError(`${chosen.tool} answered with an error, which the picture shows: ${failure}`);
+    if (failure !== undefined) {
+      const advice = chosen.arguments ? "" : scenarioAdvice(session, chosen.tool);
+      throw new UserError(`${chosen.tool} answered with an error, which the picture shows: ${failure}${advice}`);
+    }
   } finally {
     await session.close();
   }
