@@ -2,6 +2,7 @@ import { once } from "node:events";
 import spawn from "cross-spawn";
 import { UserError } from "../../support/user-error.ts";
 import type { PackageManager } from "./package-manager.ts";
+import { findWorkspace } from "./workspace.ts";
 
 export const INTERRUPTED = 130;
 
@@ -12,11 +13,6 @@ export function isAvailable(program: string): boolean {
   return !spawn.sync(program, ["--version"], { stdio: "ignore" }).error;
 }
 
-/** What a package manager prints, or "" if it is missing. */
-export function answerOf(manager: PackageManager, args: string[], cwd: string): string {
-  return spawn.sync(manager, args, { cwd, encoding: "utf8" }).stdout?.trim() ?? "";
-}
-
 export function requireManager(manager: PackageManager): void {
   if (isAvailable(manager)) return;
   throw new UserError(`${manager} is not installed. Install it, choose another with --pm, or pass --no-install.`);
@@ -25,8 +21,10 @@ export function requireManager(manager: PackageManager): void {
 /** Runs the install in view. An interruption stops it and waits for it, so that the caller can tidy up. */
 export async function install(root: string, manager: PackageManager): Promise<"done" | "failed" | "interrupted"> {
   const quiet = manager === "npm" ? ["--no-audit", "--no-fund"] : [];
+  // From a member's own folder, Yarn 1 looks for its tarballs in the wrong place.
+  const workspace = manager === "yarn" ? await findWorkspace(root) : undefined;
   const child = spawn(manager, ["install", ...quiet, ...(UNFROZEN[manager] ?? [])], {
-    cwd: root,
+    cwd: workspace?.root ?? root,
     stdio: ["ignore", "inherit", "inherit"],
     // Under NODE_ENV=production the development dependencies would be left out.
     env: { ...process.env, NODE_ENV: undefined, YARN_ENABLE_IMMUTABLE_INSTALLS: "false" },

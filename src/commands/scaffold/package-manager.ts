@@ -1,3 +1,4 @@
+import spawn from "cross-spawn";
 import { detect } from "package-manager-detector/detect";
 
 export const PACKAGE_MANAGERS = ["npm", "pnpm", "yarn", "bun"] as const;
@@ -20,4 +21,9 @@ export function forManager(text: string, manager: PackageManager): string {
   return text
     .replaceAll("RUN npm install", `RUN npx --yes ${manager} install`)
     .replace(/(?<!RUN )\bnpm (run [\w-]+|install)( --(?= ))?/g, `${manager} $1`);
+}
+
+/** What a package manager prints, or "" if it is missing. */
+export function answerOf(manager: PackageManager, args: string[], cwd: string): string {
+  return spawn.sync(manager, args, { cwd, encoding: "utf8" }).stdout?.trim() ?? "";
 }

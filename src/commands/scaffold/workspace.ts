@@ -5,8 +5,7 @@ import { parse, parseDocument } from "yaml";
 import { foldersUpFrom, shownPath } from "../../support/paths.ts";
 import { readText } from "../../support/text-file.ts";
 import { UserError } from "../../support/user-error.ts";
-import { answerOf } from "./install.ts";
-import { type PackageManager, projectManager } from "./package-manager.ts";
+import { answerOf, type PackageManager, projectManager } from "./package-manager.ts";
 import { newlineOf } from "./source-layout.ts";
 import type { Files } from "./templates.ts";
 
