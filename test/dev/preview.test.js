@@ -113,6 +113,7 @@ test("the tab reloads on save, through an error and back", async () => {
   project.write("widgets/a.html", widget("two"));
   await page.getByText("two").waitFor();
   expect((await page.evaluate(() => got)).structuredContent).toEqual({});
+  expect(dev.output).not.toContain("leaves-page");
 });
 
 const openRaw = (query) => page.goto(`${dev.origin}/widget-preview?${query}`, { waitUntil: "commit" });

@@ -18,18 +18,23 @@ function log(label: string, text: string): void {
   tellDev("log", { widget, text: `${label}: ${text.slice(0, MAX_LOG_CHARACTERS)}` });
 }
 
+/** With none of our code on the stack, or it would be reported as the widget's own navigation. */
+function navigate(how: "reload" | "replace", url = ""): void {
+  setTimeout(location[how].bind(location), 0, url);
+}
+
 /** Reloads when a save has changed this widget or the server, and at no other save. */
 async function reloadIfStale(revision: unknown): Promise<void> {
   if (revision === state.revision) return;
   const fingerprint = await currentFingerprint(widget);
-  if (fingerprint !== undefined && fingerprint !== state.fingerprint) location.reload();
+  if (fingerprint !== undefined && fingerprint !== state.fingerprint) navigate("reload");
 }
 
 /** A browser sends nothing after a "#", so dev has seen only the start of a payload that holds one. */
 function resendCutPayload(): void {
   const whole = encodeRawPayload(location.href);
   const hashesIn = (address: string): number => address.split("#").length;
-  if (whole && hashesIn(whole) < hashesIn(location.href)) location.replace(whole);
+  if (whole && hashesIn(whole) < hashesIn(location.href)) navigate("replace", whole);
 }
 
 hostThisPage(state, new Link(`${API_URL}/link`, { onStatus: reloadIfStale }), log);
