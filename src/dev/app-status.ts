@@ -9,7 +9,7 @@ import { validateSurface } from "../rules/validate.ts";
 import type { RuntimeEvent } from "../runtime/runtime-event.ts";
 import { LISTS, type ListName } from "./mcp/messages.ts";
 import type { Terminal } from "./terminal.ts";
-import { listsOf } from "./upstream/lists.ts";
+import { listsOf, ServerFault } from "./upstream/lists.ts";
 import { tidyStack } from "./upstream/stacks.ts";
 import type { Tenure } from "./upstream/tenure.ts";
 import type { Copy } from "./upstream/upstream.ts";
@@ -90,7 +90,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
       this.callFindings.set(JSON.stringify(event.finding), event.finding);
       this.#printFinding(event.finding);
     } else if (event.type === "error") {
-      terminal.log(event.tool ? `tool ${event.tool}` : "server", tidyStack(String(event.error), root), "error");
+      const topic = (event.tool && `tool ${event.tool}`) ?? (event.route && `route ${event.route}`) ?? "server";
+      terminal.log(topic, tidyStack(String(event.error), root), "error");
     }
   }
 
@@ -105,9 +106,13 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
 
   /** For someone else's server, all that MCP tells. The widgets' files count as its resources. */
   async #survey(copy: Copy): Promise<Survey> {
-    const { widgets, headers } = this.#options;
+    const { widgets, headers, terminal } = this.#options;
     const listed = await listsOf(copy, headers);
     if (!listed) return { findings: [] };
+    if (listed instanceof ServerFault) {
+      terminal.log("server", `${listed.message} Its own output should say why.`, "error");
+      return { findings: [] };
+    }
     const { tools, resources, prompts } = listed;
     this.resources = resources;
     const toolUris = tools.flatMap((tool) => resourceUriOf(tool) ?? []);

@@ -76,6 +76,11 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
       ? `Serving over stdio. The workbench is at ${origin}/, and MCP also at ${origin}/mcp\n${connector ? `${tunnelNotice(connector)}\n` : ""}`
       : banner(origin, stdioCommand(root, server), root, connector),
   );
+  if (port === undefined && session.sources.ownPort !== DEFAULT_PORT)
+    terminal.log(
+      "dev",
+      `Port ${DEFAULT_PORT} is taken, so this uses ${session.sources.ownPort}. Check your host's config.`,
+    );
   if (debuggerPort)
     terminal.log("debugger", `listens on ${debuggerPort.address}. Attach from VS Code (F5), or from chrome://inspect.`);
 

@@ -7,6 +7,6 @@ export type RuntimeEvent =
   | { type: "finding"; finding: Finding }
   | { type: "refusal"; status: number; reason: string }
   | { type: "stopping"; cause: string }
-  | { type: "error"; error: unknown; tool?: string };
+  | { type: "error"; error: unknown; tool?: string; route?: string };
 
 export type Report = (event: RuntimeEvent) => void;

@@ -29,6 +29,9 @@ export interface ToolLayerOptions {
   unmirrored: Set<string>;
 }
 
+/** The SDK tells only the caller that a result breaks its schema. */
+const SDK_OUTPUT_FAULT = /^(MCP error -\d+: )?Output validation error/;
+
 function bound(tool: Tool, currentUri: (uri: string) => string): Tool {
   const declared = resourceUriOf(tool);
   const ui = tool._meta?.ui ?? (declared === undefined ? undefined : {});
@@ -71,6 +74,9 @@ export function toolLayer(server: McpServer, { catalog, report, unmirrored }: To
   async function checkResult(name: string, result: CallToolResult, ctx: ServerContext): Promise<string | undefined> {
     const fault = jsonFault(result);
     if (fault) refuse(name, `is not JSON: ${fault}`);
+    const [first] = result.isError ? (result.content ?? []) : [];
+    if (first?.type === "text" && SDK_OUTPUT_FAULT.test(first.text))
+      report({ type: "error", error: first.text, tool: name });
     if (result.structuredContent === undefined || result.isError) return undefined;
     const schema = await listedOutputSchema(server, name, ctx);
     if (!schema) return undefined;

@@ -78,6 +78,7 @@ test.each([
     serverSource(tool("a", "inputSchema: z.object({ at: z.custom(() => true) })")),
     [/tool a: Its inputSchema cannot be listed, because of "at"/],
   ],
+  ["swapped letters in a short name", serverSource(tool("a", 'visibility: ["modle"]')), [/Did you mean "model"/]],
   ["an extension in a name", serverSource(tool("a", 'widget: "picker.html"')), [/Did you mean "picker"/]],
   [
     "a handler's key",

@@ -135,6 +135,7 @@ test("a busy default port moves to the next, but a busy --port is an error", asy
     const dev = start(process.execPath, [mcpAppBin, "dev", "--no-open"], { cwd: root });
     onTestFinished(() => dev.stop());
     ports.push(Number((await dev.waitFor(/127\.0\.0\.1:(\d+)\/mcp/))[1]));
+    if (ports.length === 2) await dev.waitFor(`Port 3000 is taken, so this uses ${ports[1]}.`);
   }
   expect(ports[0]).toBeGreaterThanOrEqual(3000);
   expect(ports[1]).toBeGreaterThan(ports[0]);

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { chmodSync } from "node:fs";
+import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { isRunning, processTree } from "../dev/support.js";
 import { callText, readWidget } from "../support/apps.js";
@@ -93,4 +95,14 @@ test.each([
   const { code, stderr } = await mcpApp(["dev", "--no-open", ...args], { cwd: project.root });
   expect(code).not.toBe(0);
   expect(stderr).toMatch(message);
+});
+
+test("a server that runs but fails every request is named", async () => {
+  const server = createServer((_request, response) => response.writeHead(500).end()).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  const { project } = await foreignProject("Express with SDK 1.x");
+  const dev = await devBefore(project, ["--url", `http://127.0.0.1:${server.address().port}/mcp`]);
+  await dev.waitFor(/It runs, but answers tools\/list with HTTP 500/);
+  expect(dev.output).not.toContain("Nothing listens");
 });

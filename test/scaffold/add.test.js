@@ -172,6 +172,7 @@ test.each([
   [['a"; evil()'], "cannot name a tool"],
   [["a".repeat(49)], "at most 48"],
   [["fine", "--template", "chrat"], 'no starter "chrat"'],
+  [["pie", "chart"], "mcp-app add pie --template chart"],
 ])("refuses %j and changes nothing", async (args, message) => {
   const root = await scaffoldLinked();
   const before = snapshot(root);

@@ -13,6 +13,7 @@ const data = (structuredContent) => ({ content: [], structuredContent });
 const rows = () => z.object({ rows: z.array(z.object({ id: z.number() })) });
 const tools = () => [
   ["extra", rows(), data({ rows: [{ id: 1 }, { id: 2, internalNote: "x" }] })],
+  ["renamed", z.object({ total: z.number() }), data({ amount: 1 })],
   ["defaulted", z.object({ page: z.number().default(1) }), data({})],
   ["coerced", z.object({ total: z.coerce.number() }), data({ total: "7" })],
   ["spaced", z.object({ link: z.url() }), data({ link: "https://example.com/a b" })],
@@ -30,6 +31,7 @@ function addOthers(server) {
 }`;
 const FAULTS = {
   extra: /structuredContent\.rows\[1\]\.internalNote is not in the schema/,
+  renamed: /Output validation error: .*total/,
   defaulted: /outputSchema: .*required property "page"/,
   coerced: /outputSchema: structuredContent\.total: .*"string"/,
   spaced: /outputSchema: structuredContent\.link: .*"uri"/,

@@ -142,8 +142,8 @@ describe("a function's routes", () => {
     await expect.poll(async () => (await get("/version")).text).toBe("two");
 
     const failed = await get("/fails");
-    expect([failed.status, failed.text]).toEqual([500, expect.not.stringContaining("secret")]);
-    await dev.waitFor(/the secret cause\n.*src\/server.ts:\d+[\s\S]*GET \/fails 500/);
+    expect([failed.status, failed.text]).toEqual([500, "Internal server error"]);
+    await dev.waitFor(/route GET \/fails error .*the secret cause\n.*src\/server.ts:\d+[\s\S]*GET \/fails 500/);
     expect([(await get("/object")).status, (await get("/me")).status]).toEqual([500, 500]);
     await dev.waitFor(/A route returned no Response[\s\S]*defineApp has no auth/);
     expect((await get("/exit")).status).toBe(502);

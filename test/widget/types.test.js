@@ -12,7 +12,7 @@ test.each(["typescript", "react"])("renaming a field on the server is a type err
   const root = await scaffoldLinked("--template", name);
   expect(await typecheck(root)).toMatchObject({ code: 0, output: "" });
   const tool = join(root, "src/tools/pick-contact.ts");
-  writeFileSync(tool, read(tool).replace(/\bemail:/g, "address:"));
+  writeFileSync(tool, read(tool).replace(/\bemail\b/g, "address"));
   const { code, output } = await typecheck(root);
   expect(code).not.toBe(0);
   expect(output).toMatch(/^widgets\/picker\/(main\.ts|picker\.tsx).*Property 'email' does not exist/m);

@@ -18,7 +18,12 @@ export function registerAdd(program: Command): void {
       "after",
       examples("mcp-app add sales --template chart", "mcp-app add team --template react --tailwind"),
     )
-    .action(async (name, flags) => {
+    .allowExcessArguments()
+    .action(async (name, flags, add: Command) => {
+      if (add.args.length > 1)
+        add.error(
+          `error: too many arguments. To choose a starter, write: mcp-app add ${name} --template ${add.args[1]}`,
+        );
       const { addStarter } = await import("../../commands/scaffold/add.ts");
       await addStarter(name, flags);
     });

@@ -15,8 +15,11 @@ export interface Lists {
   prompts: unknown[];
 }
 
+/** The server answered with an error of its own. */
+export class ServerFault extends Error {}
+
 /** Asks someone else's server what it serves. Undefined if it won't say, as when it wants a token. */
-export async function listsOf(copy: Copy, headers: Record<string, string>): Promise<Lists | undefined> {
+export async function listsOf(copy: Copy, headers: Record<string, string>): Promise<Lists | ServerFault | undefined> {
   const over = new AbortController();
   const deadline = setTimeout(() => over.abort(), DEADLINE_MS);
   const client = Client.posingAs({ supportsApps: true });
@@ -31,6 +34,7 @@ export async function listsOf(copy: Copy, headers: Record<string, string>): Prom
         withMessage(asker, { jsonrpc: "2.0", id: page, method, params: { cursor, _meta } }),
       );
       const result = (await readAnswer(reply)).answer?.result;
+      if (reply.status >= 500) throw new ServerFault(`It runs, but answers ${method} with HTTP ${reply.status}.`);
       if (!Array.isArray(result?.[key])) return undefined;
       items.push(...result[key]);
       cursor = result.nextCursor;
@@ -48,8 +52,8 @@ export async function listsOf(copy: Copy, headers: Record<string, string>): Prom
 
   try {
     return (await listAll()) ?? (await listAll(envelopeFor(client.handshake[0] ?? {})));
-  } catch {
-    return undefined;
+  } catch (error) {
+    return error instanceof ServerFault ? error : undefined;
   } finally {
     await copy.send({ ...request, method: "DELETE" }).catch(() => {});
     clearTimeout(deadline);

@@ -71,8 +71,12 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
     const refusal = !isGuarded && siteRefusal(sites, url.host, undefined);
     if (refusal) return failure(refusal, request);
     const began = performance.now();
-    const response = await serveRoute(request, facts).catch((error: unknown) => failure(error, request));
     const { method } = request;
+    const response = await serveRoute(request, facts).catch((error: unknown) => {
+      if (error instanceof Refusal || request.signal.aborted) return failure(error, request);
+      runtime.report({ type: "error", error, route: `${method} ${url.pathname}` });
+      return new Response("Internal server error", { status: 500 });
+    });
     runtime.report({
       type: "route",
       method,
