@@ -15,8 +15,15 @@ test.each(plainStarters)("the inline script of $name agrees with its tools and t
   const [, script] = /<script type="module">(.*?)<\/script>/s.exec(read(root, `widgets/${starter.widget}.html`));
   const [tool, ...helpers] = starter.tools.map((name) => `typeof tools.${camelCase(name)}`);
   const prelude = `import * as ExtApps from "@modelcontextprotocol/ext-apps";
+    import type { ToolOutput } from "create-mcp-app/widget";
     import type * as tools from "../src/tools/${kebabCase(starter.tools[0])}.ts";\n`;
-  const typed = script.replace("connectWidget({", `connectWidget<${tool}, ${helpers.join(" | ") || "never"}>({`);
+  const typed = script
+    .replace("connectWidget({", `connectWidget<${tool}, ${helpers.join(" | ") || "never"}>({`)
+    .replace(
+      "createAction(",
+      `createAction<Omit<ToolOutput<${helpers[0]}>, "state"> & { state: any }, typeof widget.state>(`,
+    )
+    .replaceAll("document.querySelectorAll(", "document.querySelectorAll<HTMLElement>(");
   writeFileSync(join(root, "widgets/inline.ts"), prelude + typed.replace(/^( *const \$ = .*?\)) =>/m, "$1: any =>"));
   const tsc = join(repoRoot, "node_modules/typescript/bin/tsc");
   expect((await run(process.execPath, [tsc, "--strict", "false"], { cwd: root })).output).toBe("");

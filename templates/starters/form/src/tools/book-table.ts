@@ -79,7 +79,13 @@ export const bookTableSubmit = defineTool({
   description: "Saves the booking form. Submitting the same form again gives the booking that it first made.",
   inputSchema: booking.extend({ id: z.uuid() }),
   outputSchema: form,
-  annotations: { title: "Submit booking", readOnlyHint: false, destructiveHint: false, openWorldHint: false },
+  annotations: {
+    title: "Submit booking",
+    readOnlyHint: false,
+    destructiveHint: false,
+    idempotentHint: true,
+    openWorldHint: false,
+  },
   visibility: ["app"],
   async handler({ id, ...values }) {
     if (find(id).state !== "open") return answer(id);
