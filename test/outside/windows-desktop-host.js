@@ -7,7 +7,9 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 
 const server = JSON.parse(readFileSync("desktop-config.json", "utf8"));
 const client = new Client({ name: "desktop", version: "1.0.0" });
-await client.connect(new StdioClientTransport({ ...server, cwd: tmpdir(), stderr: "pipe" }));
+const transport = new StdioClientTransport({ ...server, cwd: tmpdir(), stderr: "pipe" });
+transport.stderr.on("data", (text) => console.log(String(text)));
+await client.connect(transport);
 
 const call = async () => (await client.callTool({ name: "pick_contact", arguments: {} })).content[0].text;
 const before = await call();

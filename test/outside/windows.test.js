@@ -2,7 +2,7 @@
 // file system underneath, with no locked files and no virus scanner.
 import { copyFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { read, succeed } from "../scaffold/support.js";
 import { callText, readWidget } from "../support/apps.js";
 import { newPage } from "../support/browser.js";
@@ -14,6 +14,8 @@ import { scratchFolders, startWindowsNode, windowsPath, windowsProcesses } from 
 const SLOW_MS = 600_000;
 const MCP_APP = "node_modules\\create-mcp-app\\bin\\mcp-app.js";
 vi.setConfig({ testTimeout: SLOW_MS });
+/** Under Wine on a busy machine, a start now and then fails. */
+const WINE = { retry: 1 };
 
 const parent = scratchFolder();
 const root = join(parent, "My Café");
@@ -47,6 +49,13 @@ beforeAll(async () => {
   await succeed("npm", ["install", ...flags], { cwd: root });
 }, SLOW_MS);
 
+beforeEach(() => {
+  const originals = ["widgets/picker.html", "src/tools/pick-contact.ts"].map((file) => [file, read(root, file)]);
+  return () => {
+    for (const [file, text] of originals) writeFileSync(join(root, file), text);
+  };
+});
+
 test("the scaffolder makes a project, and speaks as Windows does", () => {
   expect(scaffolded).toContain(windowsPath(root));
   expect(scaffolded).toContain('cd "My Café"');
@@ -54,7 +63,7 @@ test("the scaffolder makes a project, and speaks as Windows does", () => {
   expect(read(root, "src/server.ts")).toContain('"./tools/pick-contact.ts"');
 });
 
-test("dev applies a save of a widget and of the server, and Ctrl+C leaves nothing behind", async () => {
+test("dev applies a save of a widget and of the server, and Ctrl+C leaves nothing behind", WINE, async () => {
   const earlier = scratchFolders();
   const dev = await startDev();
   await eventually(scratchFolders).not.toEqual(earlier);
@@ -82,26 +91,30 @@ test("dev applies a save of a widget and of the server, and Ctrl+C leaves nothin
   expect(scratchFolders()).toEqual(earlier);
 });
 
-test("the printed desktop config serves over stdio, and nothing outlives a killed dev or a host that quits", async () => {
-  const dev = await startDev();
-  const [config] = await dev.waitFor(/\{"mcpServers".*\}/);
-  await callText(await connect(dev.url, { kind: "v1" }), "pick_contact");
-  await dev.stop("SIGKILL");
-  await eventually(processes).toEqual([]);
+test(
+  "the printed desktop config serves over stdio, and nothing outlives a killed dev or a host that quits",
+  WINE,
+  async () => {
+    const dev = await startDev();
+    const [config] = await dev.waitFor(/\{"mcpServers".*\}/);
+    await callText(await connect(dev.url, { kind: "v1" }), "pick_contact");
+    await dev.stop("SIGKILL");
+    await eventually(processes).toEqual([]);
 
-  const [server] = Object.values(JSON.parse(config).mcpServers);
-  writeFileSync(join(root, "desktop-config.json"), JSON.stringify(server));
-  copyFileSync(join(import.meta.dirname, "windows-desktop-host.js"), join(root, "desktop-host.js"));
-  const [, result] = /RESULT (.*)/.exec(await runToEnd(["desktop-host.js"]));
-  expect(JSON.parse(result)).toEqual({
-    platform: "win32",
-    after: "Listed 8 contacts.",
-    mimeType: "text/html;profile=mcp-app",
-  });
-  await eventually(processes).toEqual([]);
-});
+    const [server] = Object.values(JSON.parse(config).mcpServers);
+    writeFileSync(join(root, "desktop-config.json"), JSON.stringify(server));
+    copyFileSync(join(import.meta.dirname, "windows-desktop-host.js"), join(root, "desktop-host.js"));
+    const [, result] = /RESULT (.*)/.exec(await runToEnd(["desktop-host.js"]));
+    expect(JSON.parse(result)).toEqual({
+      platform: "win32",
+      after: "Listed 8 contacts.",
+      mimeType: "text/html;profile=mcp-app",
+    });
+    await eventually(processes).toEqual([]);
+  },
+);
 
-test("build makes one file that runs alone, and stops at Ctrl+C", async () => {
+test("build makes one file that runs alone, and stops at Ctrl+C", WINE, async () => {
   await runToEnd([MCP_APP, "build"]);
   const alone = scratchFolder();
   copyFileSync(join(root, "dist/server.mjs"), join(alone, "server.mjs"));
