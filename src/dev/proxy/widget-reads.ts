@@ -97,10 +97,15 @@ export class WidgetReads {
     return this.#readFile(request, name, described as Content);
   }
 
-  /** As `read`, but someone else's server is not asked again at each save, nor waited for while it restarts. */
+  /**
+   * As `read`, but a server that has no say in the HTML is not asked again at each save. Someone else's is not waited
+   * for while it restarts, either.
+   */
   async readAgain(request: McpRequest): Promise<Read> {
-    const { isForeign, widgets } = this.#session;
-    const name = isForeign ? widgets.nameOf(request.message.params?.uri) : undefined;
+    const { isForeign, widgets, supervisor } = this.#session;
+    if (!isForeign) await this.#session.settled();
+    const isFile = isForeign || supervisor.tenure?.copy.app?.passesWidgetsOn;
+    const name = isFile ? widgets.nameOf(request.message.params?.uri) : undefined;
     const admission = this.#admissionOf(request);
     if (name === undefined || !admission) return this.read(request);
     return this.#readFile(request, name, admission.described);

@@ -62,6 +62,7 @@ export async function loadApp(worker: WorkerProcess, options: LoadOptions): Prom
     return { outcome: "failed", cause: tidyStack(loaded.cause, root) };
   }
   const inspect: AppInside["inspect"] = async () => (await worker.ask({ type: "inspect" }, "inspected"))?.inspection;
-  const app = { takenWidgets, copiedWidgets, hasAuth: loaded.door.hasAuth, inspect };
+  const { hasAuth, passesWidgetsOn } = loaded.door;
+  const app = { takenWidgets, copiedWidgets, hasAuth, passesWidgetsOn, inspect };
   return { outcome: "started", copy: new WorkerCopy(worker, { ...loaded, root, bundle, app, stop }) };
 }

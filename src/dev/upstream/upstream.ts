@@ -23,6 +23,8 @@ export interface AppInside {
   /** Those that it gave out while the app was imported. An edit of one needs a new copy. */
   copiedWidgets: string[];
   hasAuth: boolean;
+  /** Whether it gives anyone each widget just as it was compiled. */
+  passesWidgetsOn: boolean;
   inspect(): Promise<Inspection | undefined>;
 }
 

@@ -46,6 +46,12 @@ async function serveVersion(runtime: Runtime, { secret, hasAuth }: Door): Promis
   };
 }
 
+/** A plain factory, `setup` and `html` can each change a widget, and access rules can withhold it. */
+function passesWidgetsOn({ definition }: Runtime): boolean {
+  if (!definition || definition.setup || definition.serverOptions || "auth" in definition) return false;
+  return Object.values(definition.widgets ?? {}).every(({ html, roles, scopes }) => !html && !roles && !scopes);
+}
+
 export async function createDoorway(): Promise<Doorway> {
   let serve: Serve = async () => notFound();
   const listener = getRequestListener((request, env) => serve(request, env));
@@ -58,7 +64,13 @@ export async function createDoorway(): Promise<Doorway> {
   async function openTo(runtime: Runtime): Promise<Door> {
     const { auth, routes, tunnelRoutes = [] } = runtime.definition ?? {};
     const hasAuth = auth !== undefined && auth?.type !== "none";
-    const door = { port, secret: randomUUID(), hasAuth, routes: routes && { tunneled: [...tunnelRoutes] } };
+    const door = {
+      port,
+      secret: randomUUID(),
+      hasAuth,
+      passesWidgetsOn: passesWidgetsOn(runtime),
+      routes: routes && { tunneled: [...tunnelRoutes] },
+    };
     serve = await serveVersion(runtime, door);
     return door;
   }

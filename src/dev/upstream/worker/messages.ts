@@ -20,6 +20,8 @@ export interface Door {
   port: number;
   secret: string;
   hasAuth: boolean;
+  /** Whether it gives anyone each widget just as it was compiled. */
+  passesWidgetsOn: boolean;
   /** Undefined if the app has no routes. */
   routes?: { tunneled: readonly string[] };
 }
