@@ -232,7 +232,7 @@ test("a blank widget is explained in its place, and problems leave with their tu
   const { page, turn, run, pick, panel } = await open("?tool=broken");
   await run();
   await shows(turn(), "Uncaught Error: <b>boom</b>");
-  await shows(turn(), "call app.connect()");
+  await shows(turn(), "call connectWidget()");
   await pick("huge");
   await run();
   await shows(await panel("Model"), "107% of 150,000");
