@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { chmodSync } from "node:fs";
 import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { isRunning, processTree } from "../dev/support.js";
 import { callText, readWidget } from "../support/apps.js";
@@ -105,4 +106,28 @@ test("a server that runs but fails every request is named", async () => {
   const dev = await devBefore(project, ["--url", `http://127.0.0.1:${server.address().port}/mcp`]);
   await dev.waitFor(/It runs, but answers tools\/list with HTTP 500/);
   expect(dev.output).not.toContain("Nothing listens");
+});
+
+test("a server that fails only on the lists that it lacks still has its tools checked", async () => {
+  const results = {
+    initialize: { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo: { name: "a", version: "1" } },
+    "tools/list": {
+      tools: [
+        { name: "show", inputSchema: { type: "object" }, _meta: { ui: { resourceUri: "ui://widgets/gone.html" } } },
+      ],
+    },
+  };
+  const server = createServer(async (request, response) => {
+    const { id, method } = await json(request).catch(() => ({}));
+    if (!results[method]) return response.writeHead(id === undefined ? 202 : 500).end();
+    response
+      .setHeader("content-type", "application/json")
+      .end(JSON.stringify({ jsonrpc: "2.0", id, result: results[method] }));
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  const { project } = await foreignProject("Express with SDK 1.x");
+  const dev = await devBefore(project, ["--url", `http://127.0.0.1:${server.address().port}/mcp`]);
+  await dev.waitFor(/missing-widget/);
+  expect(dev.output).not.toContain("HTTP 500");
 });

@@ -34,7 +34,9 @@ export async function listsOf(copy: Copy, headers: Record<string, string>): Prom
         withMessage(asker, { jsonrpc: "2.0", id: page, method, params: { cursor, _meta } }),
       );
       const result = (await readAnswer(reply)).answer?.result;
-      if (reply.status >= 500) throw new ServerFault(`It runs, but answers ${method} with HTTP ${reply.status}.`);
+      // A server may fail on a list that it lacks, and still serve its tools.
+      if (reply.status >= 500 && key === "tools")
+        throw new ServerFault(`It runs, but answers ${method} with HTTP ${reply.status}.`);
       if (!Array.isArray(result?.[key])) return undefined;
       items.push(...result[key]);
       cursor = result.nextCursor;
