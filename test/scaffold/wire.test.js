@@ -104,6 +104,14 @@ test("a list that outgrows its line gets a line an item", () => {
   );
 });
 
+test("so does an app on one line, with any list inside it", () => {
+  const wired = (tool) => wire(`export default defineApp({ name: "greeter", tools: [${tool}] });`);
+  const widgets = '  widgets: { "new-one": { title: "Greeting", prefersBorder: true } },\n});';
+  expect(wired("greet")).toContain(`defineApp({\n  name: "greeter",\n  tools: [greet, newOneTool],\n${widgets}`);
+  const long = "a".repeat(45);
+  expect(wired(long)).toContain(`  tools: [\n    ${long},\n    newOneTool,\n  ],\n${widgets}`);
+});
+
 test("a plugin joins a config once", () => {
   const plugins = [findStarter("svelte").plugin];
   const wired = wirePlugins('export default { external: ["sharp"] };', plugins);

@@ -16,22 +16,25 @@ function indentAt(source: string, node: Node): string {
   return /^[ \t]*/.exec(source.slice(source.lastIndexOf("\n", start(node)) + 1))?.[0] ?? "";
 }
 
-/** Appends to an array or an object as it is laid out. A one-line array that grows too long gets a line an item. */
+/** Appends to an array or an object as it is laid out. A one-line list that grows too long gets a line an item. */
 export function appendToList(text: MagicString, list: ArrayExpression | ObjectExpression, items: string[]): void {
   const source = text.original;
   const newline = newlineOf(source);
   const members = (list.type === "ArrayExpression" ? list.elements : list.properties).filter((node) => node !== null);
   const last = members.at(-1);
   const indent = indentAt(source, list);
-  const asLines = (all: string[]): string => all.map((item) => `${newline}${indent}${indent || "  "}${item},`).join("");
+  const step = indent || "  ";
+  const asLines = (all: string[]): string => all.map((item) => `${newline}${indent}${step}${item},`).join("");
 
   const isOneLine = list.loc?.start.line === list.loc?.end.line;
   const canReflow = isOneLine && !source.slice(start(list), end(list)).includes("/*");
   const isTooLong = (list.loc?.end.column ?? 0) + items.join(", ").length > LINE_WIDTH;
-  if (canReflow && (list.type === "ArrayExpression" ? isTooLong : !last)) {
-    const existing = members.map((node) => text.slice(start(node), end(node)));
+  const isEmptyObject = list.type === "ObjectExpression" && !last;
+  if (canReflow && (isTooLong || isEmptyObject)) {
+    // A list inside it may just have been given lines of its own.
+    const existing = members.map((node) => text.slice(start(node), end(node)).replaceAll(newline, newline + step));
     const [open, close] = list.type === "ArrayExpression" ? "[]" : "{}";
-    text.update(start(list), end(list), open + asLines([...existing, ...items]) + newline + indent + close);
+    text.overwrite(start(list), end(list), open + asLines([...existing, ...items]) + newline + indent + close);
   } else if (!last) {
     text.appendLeft(start(list) + 1, isOneLine ? items.join(", ") : asLines(items));
   } else if (last.loc?.start.line === list.loc?.start.line) {
