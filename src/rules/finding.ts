@@ -29,9 +29,9 @@ interface Clues {
   mentions?: string[];
   /** Findings of one rule and subject that share this count as one. By default it is the cause. */
   group?: string;
-  /** Identifies a load that the browser refused. */
+  /** Identifies a load that the browser or the server refused. */
   refusal?: string;
-  /** The `refusal` that this mistake in a document will lead to. */
+  /** The `refusal` that this mistake will lead to. */
   foretells?: string;
   /** A stack frame. If that is in the project's own sources, the author has dealt with this, and it is no finding. */
   unlessFrom?: string;

@@ -120,3 +120,8 @@ export function* resourceMistakes({ uri, mimeType, _meta = {} }: WireResource): 
 export function asUiUri(uri: string): string {
   return `ui://${uri.replace(/^[a-z][\w+.-]*:\/*|^[./]+/i, "")}`;
 }
+
+/** Links a widget that doesn't exist to the failure to read it. */
+export function readRefusal(uri: string): string {
+  return `read ${uri}`;
+}

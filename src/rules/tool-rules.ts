@@ -1,6 +1,6 @@
 import { FLAT_URI_KEY } from "./constants.ts";
 import type { Mistake } from "./finding.ts";
-import { asUiUri, misplacedKeys } from "./resource-rules.ts";
+import { asUiUri, misplacedKeys, readRefusal } from "./resource-rules.ts";
 import { isRecord, unknownKeys, unknownValues, wrongShape } from "./shape.ts";
 import { closest } from "./suggest.ts";
 
@@ -58,7 +58,13 @@ function* uriMistakes(uri: string, widgetUris: string[]): Generator<Mistake> {
     const fix = nearest
       ? `Did you mean "${stem(nearest)}" (${nearest})?`
       : `Add widgets/${stem(uri)}.html, or register a resource with that URI.`;
-    yield { rule: "missing-widget", cause: `Its widget ${uri} doesn't exist.`, fix, mentions };
+    yield {
+      rule: "missing-widget",
+      cause: `Its widget ${uri} doesn't exist.`,
+      fix,
+      mentions,
+      foretells: readRefusal(uri),
+    };
   }
 }
 

@@ -1,8 +1,10 @@
 // What a host notices, from outside the page, while it shows a widget.
+
 import { APP_MIME_TYPE } from "./constants.ts";
 import type { Mistake } from "./finding.ts";
 import { FEATURES, type Feature, type OptionalRequest, REQUEST_FEATURES } from "./hosts/features.ts";
 import { verdictOn } from "./hosts/verdict.ts";
+import { readRefusal } from "./resource-rules.ts";
 
 /** How long a widget that has its result may show nothing. */
 export const COLLAPSE_PATIENCE_MS = 1500;
@@ -46,6 +48,7 @@ export const diagnose = {
     cause: `The widget ${uri} can't be read: ${reason}`,
     fix: "Register an HTML resource under exactly the ui:// URI that the tool's _meta.ui.resourceUri names.",
     mentions: [uri],
+    refusal: readRefusal(uri),
   }),
   readWhileOffline: (uri: string) => ({
     rule: "unreadable-resource",

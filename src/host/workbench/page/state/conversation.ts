@@ -40,10 +40,8 @@ export function standingProblems(turn: Turn): Finding[] {
 
 /** A widget that doesn't exist can't be read either, but only the first finding says how to fix that. */
 function rootCause(problem: Finding): Finding {
-  if (problem.rule !== "unreadable-resource") return problem;
-  const isCause = ({ rule, cause }: Finding) =>
-    rule === "missing-widget" && cause.includes(` ${problem.subject.name} `);
-  return status.value?.findings?.find(isCause) ?? problem;
+  if (problem.refusal === undefined) return problem;
+  return status.value?.findings?.find(({ foretells }) => foretells === problem.refusal) ?? problem;
 }
 
 /** Mistakes in what the server declares, and what went wrong in the calls on screen. */
