@@ -8,6 +8,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { FLAT_URI_KEY } from "../rules/constants.ts";
 import { about } from "../rules/finding.ts";
+import { faultInResult, INVALID_RESULT_DATA } from "../rules/invalid-result.ts";
 import { isRecord } from "../rules/shape.ts";
 import { contentMistakes, isVisibleTo, resourceUriOf } from "../rules/tool-rules.ts";
 import { appContext } from "./app-context.ts";
@@ -28,9 +29,6 @@ export interface ToolLayerOptions {
   /** The tools that set `mirror: false`. */
   unmirrored: Set<string>;
 }
-
-/** The SDK tells only the caller that a result breaks its schema. */
-const SDK_OUTPUT_FAULT = /^(MCP error -\d+: )?Output validation error/;
 
 function bound(tool: Tool, currentUri: (uri: string) => string): Tool {
   const declared = resourceUriOf(tool);
@@ -67,16 +65,16 @@ export function toolLayer(server: McpServer, { catalog, report, unmirrored }: To
   function refuse(name: string, cause: string): never {
     const text = `The result of ${name} ${cause}`;
     report({ type: "error", error: text, tool: name });
-    throw new ProtocolError(INTERNAL_ERROR, text);
+    throw new ProtocolError(INTERNAL_ERROR, text, INVALID_RESULT_DATA);
   }
 
   /** Fails a result that a client would never get, or would refuse. Gives its structured content as JSON. */
   async function checkResult(name: string, result: CallToolResult, ctx: ServerContext): Promise<string | undefined> {
     const fault = jsonFault(result);
     if (fault) refuse(name, `is not JSON: ${fault}`);
-    const [first] = result.isError ? (result.content ?? []) : [];
-    if (first?.type === "text" && SDK_OUTPUT_FAULT.test(first.text))
-      report({ type: "error", error: first.text, tool: name });
+    // The SDK tells only the caller of this.
+    const refusedBySdk = faultInResult(result);
+    if (refusedBySdk) report({ type: "error", error: refusedBySdk, tool: name });
     if (result.structuredContent === undefined || result.isError) return undefined;
     const schema = await listedOutputSchema(server, name, ctx);
     if (!schema) return undefined;

@@ -1,6 +1,7 @@
 import { request } from "node:http";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
+import { serve as serveRaw } from "../check/fixture.js";
 import { serveFixture, text, widget } from "../host/fixture.js";
 import { exampleServer } from "../host/support.js";
 import { mcpApp } from "../support/process.js";
@@ -87,15 +88,25 @@ test("neither a widget nor another site can use the workbench's routes", async (
 
 test("a lost server shows and heals: the list updates, and a read-only call refreshes with its view state", async () => {
   const first = await serve({ hello: saying("Before") });
-  const { page, widget } = await openWorkbench((await startInspect([first.url])).origin);
+  const { page, widget, panel } = await openWorkbench((await startInspect([first.url])).origin);
   await inWidget(widget(), () => app.setViewState({ tab: 2 }));
   first.close();
   await shows(page, "The server doesn't answer");
+  await shows(await panel("Problems"), "can't be checked");
   await serve({ hello: saying("After"), added: {} }, { port: first.port });
   await shows(widget(), "After");
   await shows(page.getByRole("list", { name: "Tools" }), "added");
   expect(await inWidget(widget(), () => app.getHostContext().viewState)).toEqual({ tab: 2 });
   expect([await page.getByRole("article").count(), await page.locator(".banner").count()]).toEqual([1, 0]);
+});
+
+test("a result that the official client refuses is a problem", async () => {
+  const outputSchema = { type: "object", properties: { count: { type: "number" } } };
+  const run = () => ({ ...text("One"), structuredContent: { count: "1" } });
+  const server = await serveRaw({ tool: { outputSchema }, run });
+  onTestFinished(server.close);
+  const { panel } = await openWorkbench((await startInspect([server.url])).origin);
+  await shows(await panel("Problems"), "The call failed: Structured content does not match");
 });
 
 test("after a change, a call that isn't read-only keeps its result and gets the new widget", async () => {

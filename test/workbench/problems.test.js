@@ -10,6 +10,9 @@ import { accessibilityViolations, openWorkbench, shows } from "./support.js";
 const tool = (name, result = 'text("Done")') =>
   `\n{ name: "${name}", widget: "${name}", description: "Shows it.", annotations: { readOnlyHint: true }, handler: () => ${result} }`;
 
+const typed = `\n{ name: "typed", description: "Counts.", annotations: { readOnlyHint: true },
+  outputSchema: z.object({ count: z.number() }), handler: () => ({ ...text("One"), structuredContent: { count: 1 } }) }`;
+
 const requests = [];
 let project, dev, api, elsewhere;
 beforeAll(async () => {
@@ -19,7 +22,7 @@ beforeAll(async () => {
   elsewhere = `http://127.0.0.1:${api.address().port}`;
   project = createProject({
     "src/server.ts": serverSource(
-      [tool("plain"), tool("styled"), tool("counter"), tool("big", 'text("x".repeat(140_000))')].join(),
+      [tool("plain"), tool("styled"), tool("counter"), tool("big", 'text("x".repeat(140_000))'), typed].join(),
       "\nwidgets: { big: { csp: {} } }",
     ),
     "widgets/plain.html": widgetSource("<p>Plain</p>", "const size = 1;"),
@@ -85,6 +88,20 @@ test("a misspelt widget name is one problem, and its call says how to fix it", a
   await shows(turn(), 'Did you mean "plain"');
   await lists(`missing-widget · ${placeOf("src/server.ts", 'widget: "plai"')}`);
   edit("src/server.ts", 'widget: "plai"', 'widget: "plain"');
+  await lists();
+});
+
+test.each([
+  ["the SDK", '{ count: "1" }', "count"],
+  ["a client", "{ count: 1, extra: 2 }", "extra"],
+  ["JSON", "{ count: 1, large: 2n }", "large"],
+])("a result that %s refuses is a problem until it is fixed", async (_refuser, data, field) => {
+  const { list, lists, turn } = await open("typed");
+  await shows(turn(), "One");
+  edit("src/server.ts", "{ count: 1 }", data);
+  await lists(`call-failed · ${placeOf("src/server.ts", 'name: "typed"')}`);
+  expect(await list.locator(".cause").innerText()).toContain(field);
+  edit("src/server.ts", data, "{ count: 1 }");
   await lists();
 });
 

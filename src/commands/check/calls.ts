@@ -4,6 +4,7 @@ import type { Scenario } from "../../host/scenario.ts";
 import { listScenarios } from "../../host/scenarios.ts";
 import { isReadOnly, runsByItself } from "../../host/tools.ts";
 import { about, type Mistake } from "../../rules/finding.ts";
+import { INVALID_RESULT_FIX } from "../../rules/invalid-result.ts";
 import { diagnoseResult } from "../../rules/result-rules.ts";
 import { validatorOf } from "../../rules/schema-rules.ts";
 import { suggest } from "../../rules/suggest.ts";
@@ -126,7 +127,7 @@ export async function runPlay(session: AppSession, play: Play, timeout: number, 
           cause: `The call failed (${play.label}): ${messageOf(error).slice(0, 300)}`,
           fix:
             error instanceof ProtocolError
-              ? "Return a result that fits the tool's outputSchema, or one with isError."
+              ? INVALID_RESULT_FIX
               : "See what the server printed, and that the token may call this tool.",
         };
     found.add(about("tool", name, [mistake]));

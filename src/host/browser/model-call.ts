@@ -1,4 +1,5 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
+import { faultInError, faultInResult, invalidResult } from "../../rules/invalid-result.ts";
 import { diagnoseResult } from "../../rules/result-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { distortResult } from "../faults.ts";
@@ -45,6 +46,8 @@ export class ModelCall {
   #hasInput = false;
   #partial?: Arguments;
   #result?: CallToolResult;
+  /** Why the tool's own result never arrived, if it was invalid. */
+  #fault?: string;
 
   /** Streamed input waits for `firstView`, which settles when the widget has connected or failed to. */
   constructor(host: Environment, plan: ModelPlan, firstView: Promise<void>) {
@@ -69,9 +72,10 @@ export class ModelCall {
   judgeResult(): void {
     const { tool } = this.#plan;
     this.#host.emit({ type: "fixed", of: "tool" });
-    for (const found of this.#result ? diagnoseResult(tool, this.#result) : []) {
-      reportProblem(this.#host, { kind: "tool", name: tool.name }, found);
-    }
+    const subject = { kind: "tool", name: tool.name } as const;
+    if (this.#fault) reportProblem(this.#host, subject, invalidResult(this.#fault));
+    for (const found of this.#result ? diagnoseResult(tool, this.#result) : [])
+      reportProblem(this.#host, subject, found);
   }
 
   async deliverTo(view: WidgetView): Promise<void> {
@@ -122,8 +126,10 @@ export class ModelCall {
         onElicit: host.elicit,
         onSample: host.sampler?.("the server"),
       });
+      this.#fault = faultInResult(answer);
       return { result: answer };
     } catch (error) {
+      this.#fault = faultInError(error);
       return signal.aborted ? { cancelled: true } : { error: messageOf(error) };
     }
   }

@@ -7,6 +7,8 @@ import { server, status } from "../state/server.ts";
 
 /** Their detail holds the faulty line and the compiler's advice. */
 const SOURCE_ERRORS = ["compile-error", "load-error"];
+const NONE = "No problems. What would break a widget in a real host shows here, with its cause and fix.";
+const NOT_CHECKED = "The server can't be checked until it lists its tools. The top of the page says why it doesn't.";
 
 /** A problem that no stack has placed is looked for in the project's sources, and again after each edit of the server. */
 function usePlace(problem: Finding): Place | undefined {
@@ -46,9 +48,7 @@ export function ProblemsPanel(): VNode {
       {problems.value.map((problem) => (
         <ProblemCard key={problem.subject.name + problem.cause} problem={problem} />
       ))}
-      {problems.value.length === 0 && (
-        <p class="hint">No problems. What would break a widget in a real host shows here, with its cause and fix.</p>
-      )}
+      {problems.value.length === 0 && <p class="hint">{status.value?.unreachable ? NOT_CHECKED : NONE}</p>}
     </div>
   );
 }
