@@ -6,9 +6,9 @@ import {
   type ServerContext,
   type Tool,
 } from "@modelcontextprotocol/server";
+import { errorTextOf, INVALID_RESULT_DATA, replacesInvalidResult } from "../rules/broken-call.ts";
 import { FLAT_URI_KEY } from "../rules/constants.ts";
 import { about } from "../rules/finding.ts";
-import { faultInResult, INVALID_RESULT_DATA } from "../rules/invalid-result.ts";
 import { isRecord } from "../rules/shape.ts";
 import { contentMistakes, isVisibleTo, resourceUriOf } from "../rules/tool-rules.ts";
 import { appContext } from "./app-context.ts";
@@ -73,8 +73,7 @@ export function toolLayer(server: McpServer, { catalog, report, unmirrored }: To
     const fault = jsonFault(result);
     if (fault) refuse(name, `is not JSON: ${fault}`);
     // The SDK tells only the caller of this.
-    const refusedBySdk = faultInResult(result);
-    if (refusedBySdk) report({ type: "error", error: refusedBySdk, tool: name });
+    if (replacesInvalidResult(result)) report({ type: "error", error: errorTextOf(result), tool: name });
     if (result.structuredContent === undefined || result.isError) return undefined;
     const schema = await listedOutputSchema(server, name, ctx);
     if (!schema) return undefined;

@@ -3,8 +3,8 @@ import { type Arguments, textOf } from "../../host/record.ts";
 import type { Scenario } from "../../host/scenario.ts";
 import { listScenarios } from "../../host/scenarios.ts";
 import { isReadOnly, runsByItself } from "../../host/tools.ts";
+import { brokenResult, INVALID_RESULT_FIX } from "../../rules/broken-call.ts";
 import { about, type Mistake } from "../../rules/finding.ts";
-import { INVALID_RESULT_FIX } from "../../rules/invalid-result.ts";
 import { diagnoseResult } from "../../rules/result-rules.ts";
 import { validatorOf } from "../../rules/schema-rules.ts";
 import { suggest } from "../../rules/suggest.ts";
@@ -89,7 +89,9 @@ function* resultMistakes({ tool, label, result: fixed }: Play, result: CallToolR
   const listsNothing =
     Object.keys(tool.inputSchema).length === 2 && JSON.stringify(tool.inputSchema.properties) === "{}";
   const isRefused = result.isError && !fixed;
-  if (isRefused && listsNothing && /Input validation error/.test(textOf(result.content)))
+  const broken = isRefused && brokenResult(result);
+  if (broken) yield { ...broken, seenIn: [label] };
+  else if (isRefused && listsNothing && /Input validation error/.test(textOf(result.content)))
     yield unlistedSchema("inputSchema");
   else if (isRefused) {
     yield {

@@ -1,5 +1,6 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
-import { faultInError, faultInResult, invalidResult } from "../../rules/invalid-result.ts";
+import { brokenResult, refusedResult } from "../../rules/broken-call.ts";
+import type { Mistake } from "../../rules/finding.ts";
 import { diagnoseResult } from "../../rules/result-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { distortResult } from "../faults.ts";
@@ -46,8 +47,8 @@ export class ModelCall {
   #hasInput = false;
   #partial?: Arguments;
   #result?: CallToolResult;
-  /** Why the tool's own result never arrived, if it was invalid. */
-  #fault?: string;
+  /** Set if the tool's own code broke the call. */
+  #fault?: Mistake;
 
   /** Streamed input waits for `firstView`, which settles when the widget has connected or failed to. */
   constructor(host: Environment, plan: ModelPlan, firstView: Promise<void>) {
@@ -73,7 +74,7 @@ export class ModelCall {
     const { tool } = this.#plan;
     this.#host.emit({ type: "fixed", of: "tool" });
     const subject = { kind: "tool", name: tool.name } as const;
-    if (this.#fault) reportProblem(this.#host, subject, invalidResult(this.#fault));
+    if (this.#fault) reportProblem(this.#host, subject, this.#fault);
     for (const found of this.#result ? diagnoseResult(tool, this.#result) : [])
       reportProblem(this.#host, subject, found);
   }
@@ -126,10 +127,10 @@ export class ModelCall {
         onElicit: host.elicit,
         onSample: host.sampler?.("the server"),
       });
-      this.#fault = faultInResult(answer);
+      this.#fault = brokenResult(answer);
       return { result: answer };
     } catch (error) {
-      this.#fault = faultInError(error);
+      this.#fault = refusedResult(error);
       return signal.aborted ? { cancelled: true } : { error: messageOf(error) };
     }
   }

@@ -110,6 +110,13 @@ export const protocolCases = [
   ["warning unportable-schema", input({ tags: { type: "array" } }), input({ tags: { type: "array", items: {} } })],
   ["error call-failed", { run: fails }, { run: fails, tool: { annotations: { ...READ_ONLY, readOnlyHint: false } } }],
   ["error call-failed", output({ n: { type: "string" } }), output({ n: { type: "number" } })],
+  ...[
+    "Output validation error: Invalid structured content for tool show",
+    "books is not defined",
+    "Cannot read properties of undefined (reading 'id')",
+    "Error executing tool show: name 'books' is not defined",
+  ].map((words) => ["error call-failed", { result: text(words, { isError: true }) }, { result: text(words) }]),
+  ["warning call-failed", { result: text("The team Sales is not defined", { isError: true }) }, {}],
   [
     "warning call-failed",
     { result: text("No key", { isError: true }) },
