@@ -15,7 +15,7 @@ function placeIn(text: string, root: string): Place | undefined {
   return places.find(({ file }) => !isInPackage(file) && existsSync(resolve(root, file)));
 }
 
-export function sourceErrors({ widgets, error, project }: DevSession): Finding[] {
+export function sourceErrors({ widgets, error, project, isForeign }: DevSession): Finding[] {
   function finding(
     rule: string,
     subject: Subject,
@@ -26,7 +26,9 @@ export function sourceErrors({ widgets, error, project }: DevSession): Finding[]
     const text = stripVTControlCharacters(output);
     return [{ rule, severity: "error", subject, place: placeIn(text, project.root), ...explain(text) }];
   }
-  const loadError: typeof compileError = (text) => explainOutput(text, "Save a fix, and the server loads again.");
+  const whereToLook = isForeign ? "Dev's terminal shows what it printed. " : "";
+  const loadError: typeof compileError = (text) =>
+    explainOutput(text, `${whereToLook}Save a fix, and the server loads again.`);
   return [
     ...finding("load-error", { kind: "app", name: "server" }, error, loadError),
     ...widgets.names.flatMap((name) =>

@@ -25,6 +25,7 @@ const KNOWN_ERRORS: [RegExp, string][] = [
     "Put /*__EXT_APPS_BUNDLE__*/ in one of the widget's scripts: that defines ExtApps.",
   ],
   [/\b(process|Buffer|global|__dirname|__filename) is not defined|Dynamic require of/, NODE_GLOBAL_FIX],
+  [/^ReferenceError: [\w$]+ is not defined/, "Import or declare that name, or correct its spelling."],
   [
     /^DataCloneError/,
     "Send the host plain JSON, with no functions or reactive proxies. The actions of connectWidget() convert these for you.",

@@ -5,6 +5,7 @@ import type { Mistake } from "./finding.ts";
 import { FEATURES, type Feature, type OptionalRequest, REQUEST_FEATURES } from "./hosts/features.ts";
 import { verdictOn } from "./hosts/verdict.ts";
 import { readRefusal } from "./resource-rules.ts";
+import { closest } from "./suggest.ts";
 
 /** How long a widget that has its result may show nothing. */
 export const COLLAPSE_PATIENCE_MS = 1500;
@@ -80,7 +81,7 @@ export const diagnose = {
     rule: "blank-widget",
     severity: isErrorResult ? "warning" : "error",
     cause: "The widget connected and got its result, but shows nothing.",
-    fix: "Draw the result when it arrives, and a message when it is empty or an error. Check that the text has a colour for each theme.",
+    fix: "Fix any error that it throws. Draw the result when it arrives, and a message when it is empty or an error. Check that the text has a colour for each theme.",
   }),
   phoneOverflow: (pixels: number) => ({
     rule: "phone-overflow",
@@ -107,12 +108,17 @@ export const diagnose = {
     fix: "Compare the parameters with the types in ext-apps, and check app.getHostCapabilities() before an optional call.",
     mentions: sendersOf(method),
   }),
-  refusedTool: (name: string, exists: boolean) => ({
-    rule: "refused-tool",
-    cause: `The widget called ${name}, which ${exists ? "only the model may call" : "the server doesn't list"}.`,
-    fix: exists ? `Add "app" to that tool's visibility.` : "Check the tool's name.",
-    mentions: [name],
-  }),
+  refusedTool: (name: string, listed: string[]) => {
+    const exists = listed.includes(name);
+    const meant = closest(name, listed);
+    const ifUnlisted = meant ? `Did you mean "${meant}"?` : "Add it to the server's tools, or correct its name.";
+    return {
+      rule: "refused-tool",
+      cause: `The widget called ${name}, which ${exists ? "only the model may call" : "the server doesn't list"}.`,
+      fix: exists ? `Add "app" to that tool's visibility.` : ifUnlisted,
+      mentions: [name],
+    };
+  },
   /** Telling the author to add an entry is no help when they have, and the host drops it. */
   ignoredCsp: (violation: Mistake, entry: string, lacked: Feature, host: string) => ({
     ...violation,

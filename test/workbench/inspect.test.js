@@ -4,7 +4,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { serve as serveRaw } from "../check/fixture.js";
 import { serveFixture, text, widget } from "../host/fixture.js";
 import { exampleServer } from "../host/support.js";
-import { mcpApp } from "../support/process.js";
+import { mcpApp, startDev } from "../support/process.js";
+import { createProject } from "../support/project.js";
 import { inWidget, openWorkbench, shows, startInspect } from "./support.js";
 
 const readOnly = { readOnlyHint: true };
@@ -107,6 +108,16 @@ test("a result that the official client refuses is a problem", async () => {
   onTestFinished(server.close);
   const { panel } = await openWorkbench((await startInspect([server.url])).origin);
   await shows(await panel("Problems"), "The call failed: Structured content does not match");
+});
+
+test("a wrong MIME type is one problem", async () => {
+  const server = await serveRaw({ content: { mimeType: "text/html" }, listed: { mimeType: "text/html" } });
+  onTestFinished(server.close);
+  const dev = await startDev(createProject({}).root, ["--url", server.url]);
+  onTestFinished(() => dev.stop());
+  const { panel, turn } = await openWorkbench(dev.origin);
+  await shows(turn(), 'Did you mean "text/html;profile=mcp-app"?');
+  expect(await (await panel("Problems")).locator(".problem").count()).toBe(1);
 });
 
 test("after a change, a call that isn't read-only keeps its result and gets the new widget", async () => {

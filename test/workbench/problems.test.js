@@ -94,6 +94,7 @@ test("a misspelt widget name is one problem, and its call says how to fix it", a
 test.each([
   ["the SDK", '{ count: "1" }', "count"],
   ["a client", "{ count: 1, extra: 2 }", "extra"],
+  ["JavaScript", "{ count: misspelt }", "misspelt"],
   ["JSON", "{ count: 1, large: 2n }", "large"],
 ])("a result that %s refuses is a problem until it is fixed", async (_refuser, data, field) => {
   const { list, lists, turn } = await open("typed");
@@ -102,6 +103,19 @@ test.each([
   await lists(`call-failed · ${placeOf("src/server.ts", 'name: "typed"')}`);
   expect(await list.locator(".cause").innerText()).toContain(field);
   edit("src/server.ts", data, "{ count: 1 }");
+  await lists();
+});
+
+test("a misspelt tool or variable in a widget is told what to write", async () => {
+  const { inner, list, lists } = await open("plain");
+  await shows(inner(), "Plain");
+  await inner()
+    .locator("body")
+    .evaluate(() => app.callServerTool({ name: "countr" }).catch(() => {}));
+  await shows(list, 'Did you mean "counter"?');
+  edit("widgets/plain.html", "size = 1", "size = misspelt");
+  await shows(list, "Import or declare that name");
+  edit("widgets/plain.html", "size = misspelt", "size = 1");
   await lists();
 });
 

@@ -50,9 +50,13 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
 
   async function admit(name: string): Promise<void> {
     gate("tools/call");
-    const tool = (await host.tools()).find((listed) => listed.name === name);
+    const tools = await host.tools();
+    const tool = tools.find((listed) => listed.name === name);
     if (!tool || !isVisibleTo(tool, "app")) {
-      const refusal = diagnose.refusedTool(name, tool !== undefined);
+      const refusal = diagnose.refusedTool(
+        name,
+        tools.map((listed) => listed.name),
+      );
       report(refusal);
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, refusal.cause);
     }

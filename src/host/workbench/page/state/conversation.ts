@@ -38,16 +38,17 @@ export function standingProblems(turn: Turn): Finding[] {
   return problems.filter(({ subject }) => !(subject.kind === "tool" ? hasNewerResult : hasNewerWidget)).map(rootCause);
 }
 
-/** A widget that doesn't exist can't be read either, but only the first finding says how to fix that. */
+/** A mistake in what the server declares shows again when its widget is read. It is one problem, with one fix. */
 function rootCause(problem: Finding): Finding {
-  if (problem.refusal === undefined) return problem;
-  return status.value?.findings?.find(({ foretells }) => foretells === problem.refusal) ?? problem;
+  const isCause = ({ rule, subject, foretells }: Finding): boolean =>
+    (foretells !== undefined && foretells === problem.refusal) ||
+    (rule === problem.rule && subject.name === problem.subject.name);
+  return declared.value.find(isCause) ?? problem;
 }
 
-/** Mistakes in what the server declares, and what went wrong in the calls on screen. */
-export const problems = computed((): Finding[] => {
+const declared = computed((): Finding[] => {
   const records = turns.value.map(({ record }) => record.value).reverse();
-  const declared =
+  return (
     status.value?.findings ??
     validateSurface({
       tools: tools.value,
@@ -57,8 +58,13 @@ export const problems = computed((): Finding[] => {
         ...tools.value.flatMap((tool) => resourceUriOf(tool) ?? []).map((uri) => ({ uri })),
         ...records.flatMap(({ widget }) => (widget ? { uri: widget.uri, _meta: { ui: widget.meta } } : [])),
       ],
-    });
-  const all = [...turns.value.toReversed().flatMap(standingProblems), ...declared];
+    })
+  );
+});
+
+/** Mistakes in what the server declares, and what went wrong in the calls on screen. */
+export const problems = computed((): Finding[] => {
+  const all = [...turns.value.toReversed().flatMap(standingProblems), ...declared.value];
   return [...new Map(all.map((problem) => [problem.subject.name + problem.cause, problem])).values()];
 });
 
