@@ -24,6 +24,7 @@ export interface PackagesAhead {
 
 export interface DevServerBundle {
   file: string;
+  code: string;
   sourceMap: string;
   inputs: Set<string>;
   packages: PackagesAhead;
@@ -98,6 +99,7 @@ export class DevServerBundler {
     const inputs = Object.keys(metafile.inputs).filter((input) => !isStandIn(input) && !isPlace(input));
     return {
       file,
+      code,
       sourceMap,
       inputs: new Set(inputs.map((input) => resolve(root, input))),
       packages: { inert: [...new Set(inert.map(({ path }) => path))], others: packages },

@@ -35,7 +35,7 @@ interface Survey {
 /** What is known of the serving app: its tools, its mistakes, and when its lists change. */
 export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspected: [] }> {
   findings: Finding[] = [];
-  /** Those that only a call can show. */
+  /** Those that only a request can show. */
   readonly callFindings = new Map<string, Finding>();
   rules: Record<string, "off"> = {};
   /** What someone else's server lists. */
@@ -73,21 +73,28 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     return this.#tools.get(name);
   }
 
+  isShownByTool(uri: string): boolean {
+    return [...this.#tools.values()].some((tool) => resourceUriOf(tool) === uri);
+  }
+
   async readOnlyTools(): Promise<string[]> {
     await this.#inspection;
     return [...this.#tools.values()].filter((tool) => tool.annotations?.readOnlyHint).map(({ name }) => name);
   }
 
+  noteFinding(finding: Finding): void {
+    this.callFindings.set(JSON.stringify(finding), finding);
+  }
+
+  /** Calls are left to the proxy, which prints any server's. */
   print(event: RuntimeEvent): void {
     const { terminal, root } = this.#options;
-    if (event.type === "call") {
-      terminal.log("call", `${event.tool} ${event.failed ? "failed" : "ok"} in ${Math.round(event.ms)} ms`);
-    } else if (event.type === "route") {
+    if (event.type === "route") {
       terminal.log("route", `${event.method} ${event.path} ${event.status} in ${Math.round(event.ms)} ms`);
     } else if (event.type === "refusal") {
       terminal.log("request", `refused with ${event.status}: ${event.reason}`, "warn");
     } else if (event.type === "finding") {
-      this.callFindings.set(JSON.stringify(event.finding), event.finding);
+      this.noteFinding(event.finding);
       this.#printFinding(event.finding);
     } else if (event.type === "error") {
       const topic = (event.tool && `tool ${event.tool}`) ?? (event.route && `route ${event.route}`) ?? "server";
@@ -120,7 +127,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     // A server need not list what it serves, so only a URI in dev's own form is expected to have a file.
     const isServed = (uri: string): boolean => widgets.nameOf(uri) !== undefined || !uri.startsWith("ui://widgets/");
     const contents = uris.filter(isServed).map((uri) => ({ uri, mimeType: APP_MIME_TYPE }));
-    this.#adviseOnUris(toolUris);
+    this.#adviseOnUris(toolUris.filter(isServed));
     const lists = {
       tools: JSON.stringify(tools),
       resources: JSON.stringify([resources, widgets.names]),

@@ -6,13 +6,15 @@ import { CONFIG_FILES } from "../project/root.ts";
 import type { FrameFinder } from "../rules/finding.ts";
 import type { Report } from "../rules/live-protocol.ts";
 import { resourceUriOf } from "../rules/tool-rules.ts";
-import { shownPath } from "../support/paths.ts";
+import { isInside, shownPath } from "../support/paths.ts";
 import { messageOf } from "../support/user-error.ts";
 import { AppStatus } from "./app-status.ts";
+import { DataSaves } from "./data-saves.ts";
 import { HostWatch } from "./host-watch.ts";
 import { printPageReport } from "./page-reports.ts";
 import { Rerun } from "./rerun.ts";
 import { SelfWrites } from "./self-writes.ts";
+import type { Terminal } from "./terminal.ts";
 import { Sources, type SourcesOptions } from "./upstream/sources.ts";
 import { Supervisor } from "./upstream/supervisor.ts";
 import type { ProjectWatcher } from "./watcher.ts";
@@ -45,6 +47,7 @@ export class DevSession extends EventEmitter<{
   reachable: [origin: string];
 }> {
   readonly isLive: boolean;
+  readonly terminal: Terminal;
   readonly widgets: WidgetStore;
   readonly supervisor: Supervisor;
   readonly sources: Sources;
@@ -56,6 +59,7 @@ export class DevSession extends EventEmitter<{
   readonly #options: SessionOptions;
   readonly #config = new Rerun(() => this.#loadConfig());
   readonly #selfWrites: SelfWrites;
+  readonly #dataSaves: DataSaves;
   readonly #startedAt = Date.now();
   readonly #inputs = new Set<string>();
   #configError: string | undefined;
@@ -70,6 +74,8 @@ export class DevSession extends EventEmitter<{
     const { root, terminal, live, namesScripts } = options;
     this.#options = options;
     this.isLive = live;
+    this.terminal = terminal;
+    this.#dataSaves = new DataSaves(terminal);
     this.project = projectWith(root);
     this.#selfWrites = new SelfWrites(terminal);
     this.widgets = new WidgetStore(this.project, { mode: live ? "live" : "production", namesScripts, terminal })
@@ -141,7 +147,7 @@ export class DevSession extends EventEmitter<{
     widgetFrames(stack, this.project.root, (url) => this.widgets.sourceMap(url));
 
   printReports(widget: string, reports: Report[]): void {
-    const context = { terminal: this.#options.terminal, findFrames: this.findFrames };
+    const context = { terminal: this.terminal, findFrames: this.findFrames };
     for (const report of reports) printPageReport(widget, report, context);
   }
 
@@ -172,10 +178,20 @@ export class DevSession extends EventEmitter<{
       .filter((file) => this.#selfWrites.isSave(file, running !== undefined));
     if (this.#configError || paths.some((path) => this.#isSetup(path))) void this.#config.request();
     else if (serverFiles.length > 0) void this.supervisor.reload(serverFiles);
+    else this.#noteDataSaves(paths);
     // A long call that holds up a server save must not make requests wait again at each save of a widget.
     const isWorthWaiting = this.#config.running || serverFiles.length > 0 || !running;
     if (isWorthWaiting) this.#deadline = delay(SETTLE_DEADLINE_MS, undefined, { ref: false });
     this.widgets.onChange(paths);
+  }
+
+  #noteDataSaves(paths: string[]): void {
+    const { root, widgetFolder } = this.project;
+    const { app } = this.sources;
+    for (const path of paths) {
+      if (!app || app.dependsOn(path) || isInside(widgetFolder, path)) continue;
+      this.#dataSaves.note(shownPath(root, path), (name) => app.mentions(name));
+    }
   }
 
   async #loadConfig(): Promise<void> {

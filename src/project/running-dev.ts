@@ -3,6 +3,9 @@ import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { shortHash } from "../support/hash.ts";
 
+/** No lock or port causes these. */
+const MISTAKE_IN_CODE = /^(Reference|Syntax|Type)Error\b/m;
+
 /** Holds a file for each dev on the project, named by its process id, with its MCP URL. */
 function recordsOf(root: string): string {
   return join(tmpdir(), `mcp-app-dev-${shortHash(homedir() + realpathSync(root))}`);
@@ -58,10 +61,10 @@ function usingDev(url: string): string {
   ].join("\n");
 }
 
-/** Lines to add to why the server didn't load, if a dev runs on this project. Otherwise "". */
-export function runningDevNote(root: string, advice: (url: string) => string = usingDev): string {
+/** Lines to add to why the server didn't load, if a dev on this project may be to blame. Otherwise "". */
+export function runningDevNote(root: string, failure: string, advice: (url: string) => string = usingDev): string {
   const dev = otherDev(root);
-  if (!dev) return "";
+  if (!dev || MISTAKE_IN_CODE.test(failure)) return "";
   const cause = `mcp-app dev is running on this project (process ${dev.pid}), and may hold a lock or port that the server needs.`;
   return `\n${cause}\n${advice(dev.url)}`;
 }

@@ -2,6 +2,8 @@ export const UI_EXTENSION = "io.modelcontextprotocol/ui";
 export const APP_MIME_TYPE = "text/html;profile=mcp-app";
 /** The key that hosts read before `_meta.ui.resourceUri` existed. Some still read only this one. */
 export const FLAT_URI_KEY = "ui/resourceUri";
+/** Where `build --target widgets` writes. */
+export const WIDGET_OUTPUT = "dist/widgets";
 export const PLACEHOLDER_PATTERN = /\/\*\s*__EXT_APPS_BUNDLE__\s*\*\//;
 
 /** What hosts were reported to accept, as of September 2026. */

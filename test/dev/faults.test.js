@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { callText } from "../support/apps.js";
+import { callText, serverSource } from "../support/apps.js";
 import { devApp, versioned } from "./support.js";
 
 async function recovers({ dev, client, save }) {
@@ -49,9 +49,8 @@ test("stray errors are shown with their places, and the server goes on", async (
   await app.dev.waitFor(/server error Error: unhandled\s+at .*src\/server\.ts:4:16/);
   await app.dev.waitFor(/server error Error: uncaught\s+at .*src\/server\.ts:4:/);
   expect(await callText(app.client, "fail")).toBe("in a tool");
-  await app.dev.waitFor(
-    /tool fail error Error: in a tool\s+at .*src\/server\.ts:5:\d+[\s\S]*call fail failed in \d+ ms/,
-  );
+  await app.dev.waitFor(/tool fail error Error: in a tool\s+at .*src\/server\.ts:5:\d+/);
+  await app.dev.waitFor(/call fail failed in \d+ ms: in a tool/);
   expect(await callText(app.client, "void")).toMatch(/^The handler of void returned no result/);
   await callText(app.client, "mute");
   await app.dev.waitFor(/tool mute: Its result has no meaningful content/);
@@ -68,4 +67,13 @@ test("an endless loop in a tool fails no other call, and is shown with its place
   expect(await spinning).toMatch(/process ended during this call/);
   expect(app.dev.output.match(/spinning/g)).toHaveLength(1);
   await recovers(app);
+});
+
+test("the terminal says why a call was refused before it reached its handler", async () => {
+  const tool = '{ name: "borrow", description: "Lends.", inputSchema: z.object({ id: z.string() }), handler: text }';
+  const { client, dev } = await devApp({ "src/server.ts": serverSource(tool) });
+  await client.callTool({ name: "borrow", arguments: { bookId: "1" } });
+  await dev.waitFor(/call borrow failed in \d+ ms: Input validation error.*id: .*expected string/);
+  await expect(client.callTool({ name: "borow" })).rejects.toThrow();
+  await dev.waitFor(/call borow failed in \d+ ms: .*not found/);
 });

@@ -95,6 +95,11 @@ test("a side port answers for each version, and a command beside dev says who ho
   expect(beside.output).toContain(`mcp-app call TOOL --url ${dev.url}`);
   expect((await mcpApp(["call", "version", "--url", dev.url], { cwd: project.root })).stdout).toContain("4");
 
+  save("4", { top: "misspelt();" });
+  const slip = await mcpApp(["call", "version"], { cwd: project.root });
+  expect(slip.output).toContain("misspelt is not defined");
+  expect(slip.output).not.toContain("mcp-app dev is running");
+
   await dev.stop("SIGKILL");
   save("5", { top: 'throw new Error("Its own fault");' });
   const alone = await mcpApp(["call", "version"], { cwd: project.root });

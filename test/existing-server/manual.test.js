@@ -8,7 +8,7 @@ import { shows } from "../live/support.js";
 import { read, succeed } from "../scaffold/support.js";
 import { connect } from "../support/clients.js";
 import { freePort } from "../support/free-port.js";
-import { mcpAppBin, start, startDev } from "../support/process.js";
+import { mcpApp, mcpAppBin, start, startDev } from "../support/process.js";
 import { linkPackages, repoRoot, scratchFolder } from "../support/project.js";
 import { python, withPython } from "./support.js";
 
@@ -110,5 +110,17 @@ describe.each(Object.entries(EXAMPLES))("the %s example", (name, { serverFile, i
     const { contents } = await client.readResource({ uri: tool._meta.ui.resourceUri });
     const text = read(root, "dist/widgets", file);
     expect(contents).toEqual([{ uri, mimeType, text, _meta: { ui: { prefersBorder: true } } }]);
+  });
+
+  test("after a build, check is quiet, unless the server can't serve the widget by itself", async () => {
+    await command("build", "--target", "widgets");
+    const check = () => mcpApp(["check", "--json", "--no-browser"], inProject);
+    const { stdout, stderr } = await check();
+    expect(JSON.parse(stdout).findings).toEqual([]);
+    expect(stderr).not.toMatch(/Failed to validate|error/i);
+    edit(serverFile, "dist/widgets/greeting.html", "dist/greeting.html");
+    expect(JSON.parse((await check()).stdout).findings).toMatchObject([
+      { rule: "unreadable-resource", severity: "warning", cause: expect.stringMatching(/no such file/i) },
+    ]);
   });
 });

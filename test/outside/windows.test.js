@@ -2,7 +2,7 @@
 // file system underneath, with no locked files and no virus scanner.
 import { copyFileSync, renameSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from "vitest";
+import { beforeAll, beforeEach, expect, onTestFailed, onTestFinished, test, vi } from "vitest";
 import { read, succeed } from "../scaffold/support.js";
 import { callText, readWidget } from "../support/apps.js";
 import { newPage } from "../support/browser.js";
@@ -31,6 +31,7 @@ async function runToEnd(args, cwd = root) {
 async function startServer(args, options) {
   const server = startWindowsNode(args, options);
   onTestFinished(() => server.stop("SIGKILL"));
+  onTestFailed(() => console.error(server.output));
   await eventually(() => server.output).toMatch(/http:\/\/[\d.]+:\d+\/mcp/);
   const [url, origin] = await server.waitFor(/(http:\/\/[\d.]+:\d+)\/mcp/);
   return Object.assign(server, { url, origin });

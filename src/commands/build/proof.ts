@@ -45,12 +45,12 @@ export async function prove(ground: ProvingGround, { project, deployable, data, 
   const trial: Trial = triesProject ? await ground.startInProject() : alone;
   if (trial.outcome === "failed") {
     const cause = await explain(trial.cause);
-    const advice = (IN_USE.test(cause) && devNote(project)) || `\n${adviceFor(cause)}`;
+    const advice = (IN_USE.test(cause) && devNote(project, cause)) || `\n${adviceFor(cause)}`;
     throw new UserError(`The server doesn't start: ${cause}${advice}`.trim());
   }
   judgeFindings(project, trial.inspection);
   if (trial.thrown) {
-    const advice = IN_USE.test(trial.thrown) ? devNote(project) : "";
+    const advice = IN_USE.test(trial.thrown) ? devNote(project, trial.thrown) : "";
     console.warn(`Warning: as it started, nothing caught this: ${await explain(trial.thrown)}${advice}`);
   }
 

@@ -15,8 +15,8 @@ export const WAY_OUT =
   "The build loads the server to look for mistakes. If it cannot load here, build with --no-validate.";
 
 /** Lines that name a running dev as what may keep the server from starting. Without one, "". */
-export function devNote({ root }: Project): string {
-  return runningDevNote(root, () => "Stop it, or build with --no-validate.");
+export function devNote({ root }: Project, failure: string): string {
+  return runningDevNote(root, failure, () => "Stop it, or build with --no-validate.");
 }
 
 /** Prints the warnings, and throws on any mistake that hosts would ignore in silence. */
@@ -60,7 +60,7 @@ export async function validateApp(
   const inspection = start.outcome === "started" ? await start.copy.app?.inspect() : undefined;
   if (!inspection) {
     const cause = start.outcome === "failed" ? start.cause : tidyStack(thrown || (await worker.exited), project.root);
-    const advice = /^\w*Error/.test(cause) ? devNote(project) || `\n${WAY_OUT}` : "";
+    const advice = /^\w*Error/.test(cause) ? devNote(project, cause) || `\n${WAY_OUT}` : "";
     throw new UserError(`The server doesn't start: ${cause}${advice}`);
   }
 

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { WIDGET_OUTPUT } from "../../rules/constants.ts";
 import { FILES_FOLDER } from "../../rules/served-files.ts";
 import { isRecord } from "../../rules/shape.ts";
 import { readJson } from "../../support/json-file.ts";
@@ -7,7 +8,6 @@ import { UserError } from "../../support/user-error.ts";
 import { type OutputFiles, writeOutput } from "./output.ts";
 import { sha256, type WidgetManifest, widgetFile } from "./widget-manifest.ts";
 
-export const WIDGET_OUTPUT = "dist/widgets";
 export const MANIFEST_FILE = "manifest.json";
 
 function notOurs(file: string): UserError {

@@ -46,8 +46,7 @@ export class McpProxy {
     if (asked) return this.#channel.answer(request, asked.uri, asked.poll);
     if (message.method === "resources/read" && String(message.params?.uri).startsWith("ui://"))
       return isLive ? this.#channel.readShell(request) : (await this.#reads.read(request)).reply();
-    if (message.method === "tools/call" && session.isForeign)
-      return loggingCall(session.status, request, () => this.#forward(request));
+    if (message.method === "tools/call") return loggingCall(session.terminal, request, () => this.#forward(request));
 
     const reply = await this.#forward(request);
     switch (message.method) {

@@ -1,4 +1,6 @@
-import { APP_MIME_TYPE } from "../../rules/constants.ts";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { APP_MIME_TYPE, WIDGET_OUTPUT } from "../../rules/constants.ts";
 import { shortHash } from "../../support/hash.ts";
 import { errorFor, type Fields, resultFor } from "../mcp/messages.ts";
 import { type Answered, jsonReply, type Reply, readAnswer } from "../mcp/reply.ts";
@@ -91,6 +93,7 @@ export class WidgetReads {
     if (isRefused) return { reply: () => answered.reply };
 
     const given = (answered.answer?.result?.contents as Content[] | undefined)?.[0];
+    if (!given && supervisor.tenure) this.#noteUnserved(uri, name, answered);
     const listed = status.resources.find((resource) => resource.uri === uri);
     const { text: _text, blob: _blob, ...described } = given ?? earlier?.described ?? { _meta: listed?._meta };
     if (supervisor.tenure || !earlier) this.#admit(request, described as Content);
@@ -109,6 +112,20 @@ export class WidgetReads {
     const admission = this.#admissionOf(request);
     if (name === undefined || !admission) return this.read(request);
     return this.#readFile(request, name, admission.described);
+  }
+
+  /** Before the first build, the server has nothing to serve. After it, dev's file would hide a fault from `check`. */
+  #noteUnserved(uri: string, name: string, { answer }: Answered): void {
+    const { project, status } = this.#session;
+    const file = `${WIDGET_OUTPUT}/${name}.html`;
+    if (!answer?.error || !status.isShownByTool(uri) || !existsSync(join(project.root, file))) return;
+    status.noteFinding({
+      rule: "unreadable-resource",
+      severity: "warning",
+      subject: { kind: "resource", name: uri },
+      cause: `Your server can't serve this widget by itself, as it must once it is deployed: ${answer.error.message}`,
+      fix: `Register a resource with this URI that returns ${file}.`,
+    });
   }
 
   async #readFile(request: McpRequest, name: string, described: Content): Promise<Read> {

@@ -32,6 +32,7 @@ export class AppSource implements Source {
   #bundler: DevServerBundler;
   /** Undefined while the sources are being bundled, or don't compile. */
   #inputs: Set<string> | undefined;
+  #code = "";
   #bundleFiles = new Set<string>();
 
   constructor(project: Project, options: AppSourceOptions) {
@@ -48,6 +49,10 @@ export class AppSource implements Source {
   dependsOn(path: string): boolean {
     if (path === join(this.#project.root, ".env")) return true;
     return this.#inputs?.has(path) ?? /\.([cm]?[jt]sx?|json)$/i.test(path);
+  }
+
+  mentions(text: string): boolean {
+    return this.#code.includes(text);
   }
 
   /** Starts afresh, after a change to the config or the installed packages. */
@@ -67,6 +72,7 @@ export class AppSource implements Source {
     this.#inputs = undefined;
     const bundle = await this.#bundler.bundle();
     this.#inputs = bundle.inputs;
+    this.#code = bundle.code;
     this.takesWidgets = bundle.takesWidgets;
     this.#options.onBundled(bundle.inputs);
     this.#keep(bundle.file);
@@ -92,7 +98,7 @@ export class AppSource implements Source {
     const start = await loadApp(worker, { root, bundle, widgets, stop, deadlineMs: LOAD_DEADLINE_MS });
     signal.removeEventListener("abort", abandon);
     pool.refill(env, bundle.packages, mayReturn ? worker : undefined);
-    return start.outcome === "failed" ? { ...start, cause: start.cause + runningDevNote(root) } : start;
+    return start.outcome === "failed" ? { ...start, cause: start.cause + runningDevNote(root, start.cause) } : start;
   }
 
   /** Marks a bundle as just used, and removes those that have not been for long. */

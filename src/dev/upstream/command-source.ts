@@ -58,8 +58,8 @@ function overHttp(program: Program, url: URL, signal: AbortSignal): Attempt {
   };
 }
 
-function overStdio(program: Program, run: () => Program, signal: AbortSignal): Attempt {
-  const copy = new StdioServer(program, run);
+function overStdio(program: Program, runQuietly: () => Program, signal: AbortSignal): Attempt {
+  const copy = new StdioServer(program, runQuietly);
   return { copy, isReady: copy.answers(signal) };
 }
 
@@ -81,10 +81,12 @@ export function commandSource(project: Project, { command, url, watch }: Command
         outcome: "failed",
         cause: `Something else listens at ${shownUrl(url)}. Stop it, or leave out the command.`,
       };
-    const run = (isQuiet = false): Program => new Program(command, { cwd: project.root, env, terminal, isQuiet });
+    const run = (isQuiet: boolean): Program => new Program(command, { cwd: project.root, env, terminal, isQuiet });
     const program = run(isRetry);
     const over = new AbortController();
-    const { copy, isReady } = url ? overHttp(program, url, over.signal) : overStdio(program, run, over.signal);
+    const { copy, isReady } = url
+      ? overHttp(program, url, over.signal)
+      : overStdio(program, () => run(true), over.signal);
     const notice = setTimeout(
       () => terminal.log("server", `Waiting for ${name} to ${goal}. ${hint}`, "warn"),
       SLOW_START_MS,

@@ -32,14 +32,14 @@ function connect(program: Program): Lane {
  */
 export class StdioServer implements Copy {
   readonly ended: Promise<Ending>;
-  readonly #run: () => Program;
+  readonly #runQuietly: () => Program;
   readonly #legacy: Lane;
   readonly #programs: Program[] = [];
   #modern: Promise<Lane | undefined> | undefined;
   #onExit: (how: string) => void = () => {};
 
-  constructor(first: Program, run: () => Program) {
-    this.#run = run;
+  constructor(first: Program, runQuietly: () => Program) {
+    this.#runQuietly = runQuietly;
     this.#programs.push(first);
     this.#legacy = connect(first);
     const exit = new Promise<string>((resolve) => (this.#onExit = resolve));
@@ -73,7 +73,8 @@ export class StdioServer implements Copy {
   }
 
   async #openModernLane(): Promise<Lane | undefined> {
-    const lane = connect(this.#run());
+    // Python's SDK 1 prints hundreds of lines about a request that it doesn't know.
+    const lane = connect(this.#runQuietly());
     this.#programs.push(lane.program);
     const [initialize = {}] = Client.posingAs({ supportsApps: true }).handshake;
     const request = localRequest({ via: "stdio", headers: {}, signal: AbortSignal.timeout(DISCOVER_DEADLINE_MS) });
@@ -85,6 +86,7 @@ export class StdioServer implements Copy {
     });
     const answered = await lane.wire.send(probe).then(readAnswer, () => undefined);
     if (!answered?.answer?.result) return void lane.program.stop();
+    lane.program.speakUp();
     void lane.program.exited.then(this.#onExit);
     return lane;
   }
