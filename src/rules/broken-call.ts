@@ -34,7 +34,8 @@ const callFailed = (reason: string, fix: string): Mistake => ({
 export function brokenResult(result: CallToolResult): Mistake | undefined {
   const reason = errorTextOf(result);
   if (replacesInvalidResult(result)) return callFailed(reason, INVALID_RESULT_FIX);
-  if (SLIP_IN_CODE.test(reason)) return callFailed(reason, "Fix the tool's code. The server's output shows where.");
+  if (SLIP_IN_CODE.test(reason))
+    return callFailed(reason, "Look for a typo, a missing import or a missing value in the tool's code.");
   return undefined;
 }
 

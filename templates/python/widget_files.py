@@ -10,16 +10,16 @@ from mcp.server.fastmcp import FastMCP
 
 BUILT = Path(__file__).parent / "dist" / "widgets"
 MIME_TYPE = "text/html;profile=mcp-app"
+# A page, not an error: dev reads each widget for its metadata, and the SDK would print a traceback every time.
+NOT_BUILT = "<!doctype html><p>This widget isn't built. Run npm run build, and deploy dist/widgets with the server.</p>"
 
 
 def add_widget(mcp: FastMCP, name: str, *, title: str, **ui: Any) -> str:
     """Registers a widget, and returns the URI for its tools. `ui` is its _meta.ui, such as csp or prefersBorder."""
     file = BUILT / f"{name}.html"
-    html = file.read_text(encoding="utf-8") if file.exists() else None
+    html = file.read_text(encoding="utf-8") if file.exists() else NOT_BUILT
 
     def read() -> str:
-        if html is None:
-            raise FileNotFoundError(f"dist/widgets/{name}.html is missing. Build it with: npm run build")
         return html
 
     def read_older(version: str) -> str:

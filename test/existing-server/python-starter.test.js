@@ -35,6 +35,7 @@ async function expectLiveReload(args) {
   await shows(view, "Ben Sample");
   edit("widgets/picker.html", ">Next<", ">Onward<");
   await expect.poll(view.text).toMatch(/Ben Sample.*Onward/s);
+  expect(dev.output).not.toMatch(/Traceback|Failed to validate/);
 }
 
 // The SDK reaches the .venv from the Python that made it, with no download. That Python is not on the PATH.
@@ -46,6 +47,13 @@ beforeAll(async () => {
 test("with nothing built, a save changes the widget in an open chat, over stdio", () => expectLiveReload([]));
 
 test("and over HTTP", async () => expectLiveReload(["--url", await serveOverHttp()]));
+
+test("with nothing built, the server by itself serves a page that says so", async () => {
+  const client = await connect({ command: python, args: [join(root, "server.py")] }, { kind: "v1" });
+  const [tool] = (await client.listTools()).tools;
+  const { contents } = await client.readResource({ uri: tool._meta.ui.resourceUri });
+  expect(contents[0].text).toContain("Run npm run build");
+});
 
 test("its own test passes", async () => {
   expect(await succeed("npm", ["test"], { cwd: root })).toMatch(/pass 1\n.*fail 0/);
