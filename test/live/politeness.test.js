@@ -126,10 +126,16 @@ test("of widgets that can hear each other only one watches dev, and another take
   const watcher = await chat.mount("show");
   await untilHeld(watcher);
   const others = [await chat.mount("show"), await chat.mount("show")];
-  save("two");
-  for (const view of [watcher, ...others]) await shows(view, "two: result");
-  // Each asked once at its mount, and at most once for the save.
-  for (const view of others) expect(await polls(view)).toBeLessThanOrEqual(2);
+  async function pollsAfterSaving(label) {
+    save(label);
+    for (const view of [watcher, ...others]) await shows(view, `${label}: result`);
+    return Promise.all(others.map(polls));
+  }
+  // By the second save, they have agreed on who watches.
+  await pollsAfterSaving("first");
+  const before = await pollsAfterSaving("second");
+  expect(await pollsAfterSaving("two")).toEqual(before.map((count) => count + 1));
+  for (const view of others) expect((await pollsIn(view)).at(-1).wait).toBeUndefined();
 
   await watcher.element.evaluate((frame) => frame.remove());
   save("three");

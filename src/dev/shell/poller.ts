@@ -106,7 +106,8 @@ export class Poller {
 
   async #watch(): Promise<void> {
     if (!this.#mayHold && this.#probesLeft > 0) await this.#probe();
-    if (this.#isStopped) return;
+    // On a busy page, an earlier watcher's objection may have come only now.
+    if (!this.#siblings.isWatcher) return;
     const reply = await this.check(this.#mayHold ? this.#mountedAt : undefined);
     if (!reply) return;
     const wasHeld = this.#mayHold && reply.pauseMs === undefined;

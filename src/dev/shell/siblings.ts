@@ -37,6 +37,10 @@ export class Siblings {
     this.#channel?.addEventListener("message", ({ data }) => this.#hear(data));
   }
 
+  get isWatcher(): boolean {
+    return this.#since !== undefined;
+  }
+
   /** Resolves when this widget should ask dev: as the watcher, or once, because the watcher heard of a change. */
   async turn(): Promise<"watch" | "catch-up"> {
     while (this.#since === undefined) {
