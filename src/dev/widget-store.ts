@@ -215,19 +215,25 @@ export class WidgetStore extends EventEmitter<Events> {
     if (isEdit) this.emit("edited", name);
   }
 
-  async #compile(entry: Entry): Promise<void> {
-    // The HTML parser loads now, not before the first tools/list.
+  /** The HTML parser loads now, not before the first tools/list. That fails while an install is replacing our files. */
+  async #compilerOf(entry: Entry): Promise<WidgetCompiler> {
     entry.compiler ??= new (await import("../compiler/widget-compiler.ts")).WidgetCompiler(
       this.#project,
       this.#mode,
       this.#libraries,
     );
+    return entry.compiler;
+  }
+
+  async #compile(entry: Entry): Promise<void> {
     const started = performance.now();
-    const outcome = await entry.compiler.compile(entry.file, { namesScripts: this.#namesScripts }).catch(messageOf);
+    const outcome = await this.#compilerOf(entry)
+      .then((compiler) => compiler.compile(entry.file, { namesScripts: this.#namesScripts }))
+      .catch(messageOf);
     if (this.#entries.get(entry.name) !== entry) return;
     const isEdit = entry.inputs !== undefined;
     // Most widgets are never edited in a session, and need not keep an incremental build in memory.
-    if (!isEdit) void entry.compiler.dispose();
+    if (!isEdit) void entry.compiler?.dispose();
     if (typeof outcome === "string") {
       // The file may have been read in the middle of a save.
       if (entry.rerun.isSuperseded || (outcome === entry.error && !entry.wasSaved)) return;
