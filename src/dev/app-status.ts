@@ -86,7 +86,6 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     this.callFindings.set(JSON.stringify(finding), finding);
   }
 
-  /** Calls are left to the proxy, which prints any server's. */
   print(event: RuntimeEvent): void {
     const { terminal, root } = this.#options;
     if (event.type === "route") {

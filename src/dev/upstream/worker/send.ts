@@ -16,6 +16,8 @@ export function describeError(error: unknown): string {
 }
 
 export function report(event: RuntimeEvent): void {
+  // The proxy prints calls, for any server.
+  if (event.type === "call") return;
   send({ type: "event", event: event.type === "error" ? { ...event, error: describeError(event.error) } : event });
 }
 
