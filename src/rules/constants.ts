@@ -20,6 +20,9 @@ export const HOST_LIMITS = {
   htmlBytes: 5_000_000,
 } as const;
 
+/** A built widget's file, inside `WIDGET_OUTPUT`. */
+export const widgetFile = (name: string): string => `${name}.html`;
+
 export function widgetUri(name: string): string {
   return `ui://widgets/${encodeURIComponent(name)}.html`;
 }

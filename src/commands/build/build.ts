@@ -3,7 +3,7 @@ import { WorkerProcess } from "../../dev/upstream/worker-process.ts";
 import { readEnv } from "../../project/env.ts";
 import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
-import { WIDGET_OUTPUT } from "../../rules/constants.ts";
+import { WIDGET_OUTPUT, widgetFile } from "../../rules/constants.ts";
 import { FILES_FOLDER, filesUrl } from "../../rules/served-files.ts";
 import { shownPath } from "../../support/paths.ts";
 import { UserError } from "../../support/user-error.ts";
@@ -13,7 +13,7 @@ import { allInOrder } from "./in-order.ts";
 import { sizeLine, widgetSizeLine } from "./sizes.ts";
 import { nodeTarget } from "./targets/node.ts";
 import { validateApp } from "./validate.ts";
-import { widgetFile, widgetManifest } from "./widget-manifest.ts";
+import { widgetManifest } from "./widget-manifest.ts";
 import { MANIFEST_FILE, writeWidgets } from "./widget-output.ts";
 import { compileWidgets, servedBy, servedOutput } from "./widgets.ts";
 

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { APP_MIME_TYPE, widgetUri } from "../../rules/constants.ts";
+import { APP_MIME_TYPE, widgetFile, widgetUri } from "../../rules/constants.ts";
 import type { WireResource } from "../../rules/resource-rules.ts";
 import { allowingFiles } from "../../runtime/files-csp.ts";
 import { shortHash } from "../../support/hash.ts";
@@ -27,8 +27,6 @@ export interface WidgetManifest {
 }
 
 export const sha256 = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
-
-export const widgetFile = (name: string): string => `${name}.html`;
 
 interface Surroundings {
   /** What the project's app says of the widgets. */

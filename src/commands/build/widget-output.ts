@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { WIDGET_OUTPUT } from "../../rules/constants.ts";
+import { WIDGET_OUTPUT, widgetFile } from "../../rules/constants.ts";
 import { FILES_FOLDER } from "../../rules/served-files.ts";
 import { isRecord } from "../../rules/shape.ts";
 import { readJson } from "../../support/json-file.ts";
 import { UserError } from "../../support/user-error.ts";
 import { type OutputFiles, writeOutput } from "./output.ts";
-import { sha256, type WidgetManifest, widgetFile } from "./widget-manifest.ts";
+import { sha256, type WidgetManifest } from "./widget-manifest.ts";
 
 export const MANIFEST_FILE = "manifest.json";
 

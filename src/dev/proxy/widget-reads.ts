@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { APP_MIME_TYPE, WIDGET_OUTPUT } from "../../rules/constants.ts";
+import { APP_MIME_TYPE, WIDGET_OUTPUT, widgetFile } from "../../rules/constants.ts";
 import { shortHash } from "../../support/hash.ts";
 import { errorFor, type Fields, resultFor } from "../mcp/messages.ts";
 import { type Answered, jsonReply, type Reply, readAnswer } from "../mcp/reply.ts";
@@ -117,7 +117,7 @@ export class WidgetReads {
   /** Before the first build, the server has nothing to serve. After it, dev's file would hide a fault from `check`. */
   #noteUnserved(uri: string, name: string, { answer }: Answered): void {
     const { project, status } = this.#session;
-    const file = `${WIDGET_OUTPUT}/${name}.html`;
+    const file = `${WIDGET_OUTPUT}/${widgetFile(name)}`;
     if (!answer?.error || !status.isShownByTool(uri) || !existsSync(join(project.root, file))) return;
     status.noteFinding({
       rule: "unreadable-resource",
