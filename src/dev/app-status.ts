@@ -9,6 +9,7 @@ import { validateSurface } from "../rules/validate.ts";
 import type { RuntimeEvent } from "../runtime/runtime-event.ts";
 import { LISTS, type ListName } from "./mcp/messages.ts";
 import type { Terminal } from "./terminal.ts";
+import { ToolThrows } from "./tool-throws.ts";
 import { listsOf, ServerFault } from "./upstream/lists.ts";
 import { tidyStack } from "./upstream/stacks.ts";
 import type { Tenure } from "./upstream/tenure.ts";
@@ -37,6 +38,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   findings: Finding[] = [];
   /** Those that only a request can show. */
   readonly callFindings = new Map<string, Finding>();
+  readonly throws: ToolThrows = new ToolThrows();
   rules: Record<string, "off"> = {};
   /** What someone else's server lists. */
   resources: WireResource[] = [];
@@ -97,7 +99,9 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
       this.#printFinding(event.finding);
     } else if (event.type === "error") {
       const topic = (event.tool && `tool ${event.tool}`) ?? (event.route && `route ${event.route}`) ?? "server";
-      terminal.log(topic, tidyStack(String(event.error), root), "error");
+      const stack = tidyStack(String(event.error), root);
+      if (event.tool) this.throws.note(event.tool, stack, root);
+      terminal.log(topic, stack, "error");
     }
   }
 

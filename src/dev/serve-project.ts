@@ -8,6 +8,7 @@ import { McpProxy } from "./proxy/proxy.ts";
 import { DevSession } from "./session.ts";
 import type { Terminal } from "./terminal.ts";
 import { testUsersOf } from "./test-users.ts";
+import type { ToolThrows } from "./tool-throws.ts";
 
 export interface ServedProject {
   /** The MCP endpoint, on loopback. */
@@ -16,6 +17,7 @@ export interface ServedProject {
   /** The runtime's validation, including the mistakes in `defineApp` that never reach the wire. It grows as tools are called. */
   findings: Finding[];
   findFrames: FrameFinder;
+  throws: ToolThrows;
   /** Undefined if the app has no auth. */
   testUsers: TestUser[] | undefined;
   close(): Promise<void>;
@@ -68,6 +70,7 @@ export async function serveProject({ root: folder, headers, needsWidgets }: Serv
     url: `${door.origin}/mcp`,
     project: session.project,
     findFrames: session.findFrames,
+    throws: session.status.throws,
     testUsers: testUsersOf(session).list(),
     get findings(): Finding[] {
       return [...session.status.findings, ...session.status.callFindings.values()];

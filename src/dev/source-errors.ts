@@ -1,19 +1,9 @@
 // Compile and load errors as findings, for the workbench's list of problems.
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { Finding, Place, Subject } from "../rules/finding.ts";
+import type { Finding, Subject } from "../rules/finding.ts";
 import { compileError, explainOutput } from "../rules/page-rules.ts";
-import { isInPackage } from "../support/paths.ts";
 import type { DevSession } from "./session.ts";
-
-/** A line of a code frame or of a stack. These errors are text, as they may come from any program. */
-const POSITION = /^\s*(?:at (?:async )?(?:.*? \()?)?(.+?):(\d+):\d+[:)]?$/gm;
-
-function placeIn(text: string, root: string): Place | undefined {
-  const places = [...text.matchAll(POSITION)].map(([, file = "", line]) => ({ file, line: Number(line) }));
-  return places.find(({ file }) => !isInPackage(file) && existsSync(resolve(root, file)));
-}
+import { placeIn } from "./upstream/stacks.ts";
 
 export function sourceErrors({ widgets, error, project, isForeign }: DevSession): Finding[] {
   function finding(

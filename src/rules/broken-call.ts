@@ -1,5 +1,5 @@
 // Tells a call that a tool's own code has broken from one that it refused on purpose, or that never reached it.
-import type { CallToolResult } from "@modelcontextprotocol/client";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import type { Mistake } from "./finding.ts";
 import { isRecord } from "./shape.ts";
 
@@ -31,9 +31,16 @@ const callFailed = (reason: string, fix: string): Mistake => ({
   fix,
 });
 
-export function brokenResult(result: CallToolResult): Mistake | undefined {
+/** Python's SDK names the model that refused a value. A tool's output schema is made of such models, and keeps their names. */
+function breaksOutputModel({ outputSchema }: Tool, reason: string): boolean {
+  const model = /^Error executing tool \S+: \d+ validation errors? for (\w+)/.exec(reason)?.[1];
+  if (!model || !outputSchema) return false;
+  return outputSchema.title === model || (isRecord(outputSchema.$defs) && model in outputSchema.$defs);
+}
+
+export function brokenResult(tool: Tool, result: CallToolResult): Mistake | undefined {
   const reason = errorTextOf(result);
-  if (replacesInvalidResult(result)) return callFailed(reason, INVALID_RESULT_FIX);
+  if (replacesInvalidResult(result) || breaksOutputModel(tool, reason)) return callFailed(reason, INVALID_RESULT_FIX);
   if (SLIP_IN_CODE.test(reason))
     return callFailed(reason, "Look for a typo, a missing import or a missing value in the tool's code.");
   return undefined;

@@ -61,6 +61,8 @@ export interface ShellState extends PollReply {
   /** The same in all the shells of one project. */
   project: string;
   widget: WidgetVersion;
+  /** For `check`: whether the server's latest save failed to load, so that an earlier version answers. */
+  isServerStale?: boolean;
   /** The script that runs first in each nested frame. */
   agent: string;
 }

@@ -9,7 +9,8 @@ export const RULE_IDS: string[] = [
     csp-origin unknown-key unknown-visibility display-mode meta-shape unlistable-tools unsafe-setting missing-text`),
   // Protocol
   ...ids(`unreadable-resource missing-annotations tool-name invalid-schema schema-dialect unportable-schema call-failed
-    result-size resource-link html-size malformed-domain domain-mismatch argument-name unlisted-schema openai-only insecure-origin`),
+    result-size resource-link html-size malformed-domain domain-mismatch argument-name unlisted-schema openai-only insecure-origin
+    load-error`),
   // Document
   ...ids(
     "undeclared-origin loopback-origin placeholder-left data-font base-tag nested-frame unportable-code viewport-height",

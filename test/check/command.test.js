@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { serverSource, widgetSource } from "../support/apps.js";
 import { mcpApp, startDev } from "../support/process.js";
 import { createProject, scratchFolder } from "../support/project.js";
@@ -147,6 +147,29 @@ connectWidget({ name: "list", version: "1" }).onData(({ name }) => root.render(
     expect(places(report)).toEqual(["stale-scenario scenarios/old.json:1"]);
     expect(report).toMatchObject({ code: 0, checked: { calls: 0 } });
   });
+});
+
+test("a failed call is placed at the line that threw, in whichever file", async () => {
+  const project = createProject({
+    "src/server.ts": `import { firstId } from "./books.ts";\n${serverSource(
+      `defineTool({ name: "first", ${READS}, handler: () => text(firstId([])) })`,
+    )}`,
+    "src/books.ts": "export function firstId(books) {\n  const [book] = books;\n  return book.id;\n}",
+  });
+  expect(places(await check(project.root, ["--no-browser"]))).toEqual(["call-failed src/books.ts:3"]);
+});
+
+test("by URL, a dev that has fallen back on an earlier version fails until its server loads again", async () => {
+  const source = serverSource(`defineTool({ name: "a", widget: "a", ${READS}, handler: () => text("A") })`);
+  const project = createProject({ "src/server.ts": source, "widgets/a.html": widgetSource("A") });
+  const dev = await startDev(project.root);
+  onTestFinished(() => dev.stop());
+  project.write("src/server.ts", `misspelt();\n${source}`);
+  await expect.poll(() => dev.output).toContain("misspelt is not defined");
+  const report = await check(project.root, [dev.url, "--no-browser"]);
+  expect([report.code, summary(report)]).toEqual([1, ["error load-error"]]);
+  project.write("src/server.ts", source);
+  expect(await check(project.root, [dev.url, "--no-browser"])).toMatchObject({ code: 0, findings: [] });
 });
 
 test("mistakes that never reach the wire are found, and the config turns rules off", async () => {

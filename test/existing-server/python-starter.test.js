@@ -8,6 +8,7 @@ import { callText } from "../support/apps.js";
 import { connect } from "../support/clients.js";
 import { freePort } from "../support/free-port.js";
 import { mcpAppBin, start, startDev } from "../support/process.js";
+import { openWorkbench } from "../workbench/support.js";
 import { python, withPython } from "./support.js";
 
 let root;
@@ -61,6 +62,18 @@ test("its own test passes", async () => {
 
 test("check finds nothing", async () => {
   expect(JSON.parse(await command("check", "--json")).findings).toEqual([]);
+});
+
+test.each([
+  ["the SDK", "Contacts(filter=filter, contacts=SAMPLE_CONTACTS).model_dump()", '{"filter": filter}'],
+  ["its model", "contacts=SAMPLE_CONTACTS", 'contacts="nobody"'],
+  ["a model inside it", "contacts=SAMPLE_CONTACTS", 'contacts=[Contact(id="c1")]'],
+])("a result that %s refuses is a problem in the workbench", async (_refuser, from, to) => {
+  edit("server.py", from, to);
+  const dev = await startDev(root);
+  onTestFinished(() => dev.stop());
+  const problems = await (await openWorkbench(dev.origin, "?tool=pick_contact")).panel("Problems");
+  await expect.poll(() => problems.innerText()).toMatch(/call-failed.*validation error.*fits the tool's outputSchema/s);
 });
 
 test("built, it serves its widget by itself, under a URI that changes with it and under the old one", async () => {

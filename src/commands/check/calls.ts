@@ -89,7 +89,7 @@ function* resultMistakes({ tool, label, result: fixed }: Play, result: CallToolR
   const listsNothing =
     Object.keys(tool.inputSchema).length === 2 && JSON.stringify(tool.inputSchema.properties) === "{}";
   const isRefused = result.isError && !fixed;
-  const broken = isRefused && brokenResult(result);
+  const broken = isRefused && brokenResult(tool, result);
   if (broken) yield { ...broken, seenIn: [label] };
   else if (isRefused && listsNothing && /Input validation error/.test(textOf(result.content)))
     yield unlistedSchema("inputSchema");

@@ -1,6 +1,6 @@
 import { createLocator } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
-import { about, type Finding } from "../../rules/finding.ts";
+import { about, type Finding, type Place } from "../../rules/finding.ts";
 import type { ProfileName } from "../../rules/hosts/profiles.ts";
 import { isKnownAs } from "../../rules/hosts/verdict.ts";
 import { portabilityMistakes } from "../../rules/portability-rules.ts";
@@ -61,12 +61,17 @@ async function checkSurface(
   found.add(about("app", surface.app.name, mistakes ?? []));
 }
 
-function toReport(found: Collector, { project, off = [], host = "spec" }: CheckOptions): Report {
-  const locate = project && createLocator(project);
+function toReport(
+  { served }: AppSession,
+  found: Collector,
+  { project, off = [], host = "spec" }: CheckOptions,
+): Report {
+  const search = project && createLocator(project);
+  const locate = (finding: Finding): Place | undefined => served?.throws.placeOf(finding) ?? search?.(finding);
   const findings = found.findings
     .filter(({ rule, hosts }) => !off.includes(rule) && !isKnownAs("works", host, hosts))
     .map((finding): Finding => {
-      const { rule, subject, place = locate?.(finding), cause, fix, hosts, seenIn, detail } = finding;
+      const { rule, subject, place = locate(finding), cause, fix, hosts, seenIn, detail } = finding;
       const severity = finding.isCertain && isKnownAs("blocked", host, hosts) ? "error" : finding.severity;
       return { rule, severity, subject, place, cause, fix, hosts, seenIn, detail };
     })
@@ -88,5 +93,5 @@ export async function checkApp(session: AppSession, options: CheckOptions = {}):
   found.add(session.served?.findings ?? []);
   if (browser) await checkViews(session, surface, plays, { profile: host, directory, timeout }, found);
   else found.skip(surface.app, "No widget was run, because of --no-browser.");
-  return toReport(found, options);
+  return toReport(session, found, options);
 }

@@ -48,7 +48,10 @@ export class LiveChannel {
     const project = shortHash(this.#session.project.root);
     const readOnlyTools = await this.#session.status.readOnlyTools();
     const error = this.#compileErrorOf(uri);
-    return read.reply((html) => shellDocument({ uri, project, cursor, readOnlyTools, error, widget: toVersion(html) }));
+    const isServerStale = this.#session.error !== undefined;
+    return read.reply((html) =>
+      shellDocument({ uri, project, cursor, readOnlyTools, error, isServerStale, widget: toVersion(html) }),
+    );
   }
 
   async answer(request: McpRequest, uri: string, poll: Poll): Promise<Reply> {

@@ -1,9 +1,10 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
-import { formatFrame, type SourceFrame } from "../../rules/finding.ts";
+import { formatFrame, type Place, type SourceFrame } from "../../rules/finding.ts";
 import { distPath } from "../../support/package.ts";
-import { shownPath } from "../../support/paths.ts";
+import { isInPackage, shownPath } from "../../support/paths.ts";
 
 const WORKER_COPIES: Record<string, string> = { server: "create-mcp-app/server", sdk: "@modelcontextprotocol/server" };
 const OUR_FOLDERS = [distPath(), pathToFileURL(distPath()).href];
@@ -47,4 +48,13 @@ export function tidyStack(text: string, root: string): string {
     .replace(/file:\/\/\S+?(?=:\d+:\d+)/g, (url) => (URL.canParse(url) ? fileURLToPath(url) : url))
     .replaceAll(`${root}/`, "")
     .trim();
+}
+
+/** A line of a code frame or of a stack. These errors are text, as they may come from any program. */
+const POSITION = /^\s*(?:at (?:async )?(?:.*? \()?)?(.+?):(\d+):\d+[:)]?$/gm;
+
+/** The first place in the project's own files that an error's text names. */
+export function placeIn(text: string, root: string): Place | undefined {
+  const places = [...text.matchAll(POSITION)].map(([, file = "", line]) => ({ file, line: Number(line) }));
+  return places.find(({ file }) => !isInPackage(file) && existsSync(resolve(root, file)));
 }

@@ -127,7 +127,7 @@ export class ModelCall {
         onElicit: host.elicit,
         onSample: host.sampler?.("the server"),
       });
-      this.#fault = brokenResult(answer);
+      this.#fault = brokenResult(tool, answer);
       return { result: answer };
     } catch (error) {
       this.#fault = refusedResult(error);

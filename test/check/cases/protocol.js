@@ -116,6 +116,14 @@ export const protocolCases = [
     "Cannot read properties of undefined (reading 'id')",
     "Error executing tool show: name 'books' is not defined",
   ].map((words) => ["error call-failed", { result: text(words, { isError: true }) }, { result: text(words) }]),
+  [
+    "warning call-failed",
+    {
+      tool: { outputSchema: object({}, { title: "Books" }) },
+      result: text("Error executing tool show: 1 validation error for showArguments", { isError: true }),
+    },
+    {},
+  ],
   ["warning call-failed", { result: text("The team Sales is not defined", { isError: true }) }, {}],
   [
     "warning call-failed",

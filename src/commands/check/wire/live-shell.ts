@@ -3,11 +3,12 @@ import type { ShellState } from "../../../rules/live-protocol.ts";
 const STATE = /<script type="application\/json" id="state">(\{[^<]*"agent":[^<]*)<\/script>/;
 
 /** `mcp-app dev` serves a shell with the widget inside. Gives the widget's own document, or throws its compile error. */
-export function unwrapShell(html: string): { html: string; isLive: boolean } {
-  const { widget, error } = stateOf(html);
+export function unwrapShell(html: string): { html: string; isLive: boolean; isServerStale?: boolean } {
+  const { widget, error, isServerStale } = stateOf(html);
   if (typeof widget?.page !== "string") return { html, isLive: false };
   if (error) throw new Error(`it doesn't compile.\n${error}`);
-  return { html: widget.page + widget.libraries.map(({ code }) => `<script>${code}</script>`).join(""), isLive: true };
+  const scripts = widget.libraries.map(({ code }) => `<script>${code}</script>`);
+  return { html: widget.page + scripts.join(""), isLive: true, isServerStale };
 }
 
 function stateOf(html: string): Partial<ShellState> {
