@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Puts Windows Node and a Wine prefix that runs it into .cache/, for test/outside/windows.test.js. Needs Debian.
+# Puts Windows Node and a Wine prefix that runs it into .cache/, for test/outside/windows.e2e.test.js. Needs Debian.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

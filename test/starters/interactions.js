@@ -22,7 +22,7 @@ export const INTERACTIONS = {
     },
   },
 
-  // actions.test.js has the rest for these three.
+  // actions.slow.test.js has the rest for these three.
   form: {
     async main(view) {
       await view.frame.getByLabel("Email").fill("ada@example.com");

@@ -1,4 +1,4 @@
-// starters.test.js puts the pickers in other languages through the same cases.
+// starters.e2e.test.js puts the pickers in other languages through the same cases.
 import { testPicker } from "./picker-cases.js";
 import { serveStarter } from "./served.js";
 

@@ -1,4 +1,4 @@
-// The step of docs/tutorial.md that happens in VS Code. test/docs/examples.test.js follows the others.
+// The step of docs/tutorial.md that happens in VS Code. test/docs/examples.e2e.test.js follows the others.
 import { expect, onTestFinished, test } from "vitest";
 import { filesIn, saveHeading, startTutorial, TUTORIAL, writeFiles } from "../docs/support.js";
 import { driveWidget } from "./hosts/chromium.js";
