@@ -10,10 +10,10 @@ import type { RuntimeEvent } from "../runtime/runtime-event.ts";
 import { LISTS, type ListName } from "./mcp/messages.ts";
 import type { Terminal } from "./terminal.ts";
 import { ToolThrows } from "./tool-throws.ts";
+import type { Deployment } from "./upstream/deployment.ts";
 import { listsOf, ServerFault } from "./upstream/lists.ts";
 import { tidyStack } from "./upstream/stacks.ts";
-import type { Tenure } from "./upstream/tenure.ts";
-import type { Copy } from "./upstream/upstream.ts";
+import type { RunningServer } from "./upstream/upstream.ts";
 import type { WidgetStore } from "./widget-store.ts";
 
 /** Lets the calls that waited for a new version go ahead of its inspection. */
@@ -57,8 +57,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   }
 
   /** Every version is inspected, however briefly it serves: a client may have listed it. */
-  inspect(tenure: Tenure): Promise<void> {
-    this.#inspection = this.#inspect(tenure, ++this.#asked);
+  inspect(deployment: Deployment): Promise<void> {
+    this.#inspection = this.#inspect(deployment, ++this.#asked);
     return this.#inspection;
   }
 
@@ -105,19 +105,19 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     }
   }
 
-  async #inspect(tenure: Tenure, turn: number): Promise<void> {
-    const lease = tenure.lease();
+  async #inspect(deployment: Deployment, turn: number): Promise<void> {
+    const lease = deployment.lease();
     // The first lists are what later ones are compared with, so they cannot wait.
     if (this.#lists) await delay(INSPECTION_DELAY_MS);
-    const survey = await (tenure.copy.app?.inspect() ?? this.#survey(tenure.copy));
+    const survey = await (deployment.server.app?.inspect() ?? this.#survey(deployment.server));
     lease.release();
     if (survey && turn === this.#asked) this.#accept(survey);
   }
 
   /** For someone else's server, all that MCP tells. The widgets' files count as its resources. */
-  async #survey(copy: Copy): Promise<Survey> {
+  async #survey(server: RunningServer): Promise<Survey> {
     const { widgets, headers, terminal } = this.#options;
-    const listed = await listsOf(copy, headers);
+    const listed = await listsOf(server, headers);
     if (!listed) return { findings: [] };
     if (listed instanceof ServerFault) {
       terminal.log("server", `${listed.message} Its own output should say why.`, "error");

@@ -69,7 +69,7 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
 
   /** Whoever can use the pages then has that person's access. */
   function actsAsSomeone(): boolean {
-    const mayHaveAuth = session.supervisor.tenure?.copy.app?.hasAuth !== false;
+    const mayHaveAuth = session.supervisor.deployment?.server.app?.hasAuth !== false;
     return account.testUser !== undefined || (mayHaveAuth && account.hasStoredLogin);
   }
 

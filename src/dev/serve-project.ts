@@ -48,12 +48,12 @@ export async function serveProject({ root: folder, headers, needsWidgets }: Serv
   await session.started();
   if (needsWidgets) await session.widgets.documents();
   const error = session.error ?? (needsWidgets ? session.widgets.errors[0] : undefined);
-  const { tenure } = session.supervisor;
-  if (error || !tenure) {
+  const { deployment } = session.supervisor;
+  if (error || !deployment) {
     await session.close();
     throw new UserError(error ?? "The server ended as it started.", 2);
   }
-  await session.status.inspect(tenure);
+  await session.status.inspect(deployment);
   isReady = true;
   const door = await openFrontDoor(session, {
     host: "127.0.0.1",

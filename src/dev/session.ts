@@ -96,9 +96,9 @@ export class DevSession extends EventEmitter<{
     this.supervisor = new Supervisor(terminal)
       .on("outcome", () => this.emit("change", "status"))
       .on("state", () => this.supervisor.state === "down" && this.status.noteDown())
-      .on("swap", (tenure) => {
+      .on("swap", (deployment) => {
         this.#selfWrites.noteStart();
-        void this.status.inspect(tenure);
+        void this.status.inspect(deployment);
         this.emit("change", "server");
       });
     void this.#config.request();
@@ -226,14 +226,14 @@ export class DevSession extends EventEmitter<{
 
   #onWidgetEdit(name: string): void {
     this.emit("change", "widget");
-    if (this.supervisor.tenure?.copy.app?.copiedWidgets.includes(name)) void this.supervisor.reload();
+    if (this.supervisor.deployment?.server.app?.copiedWidgets.includes(name)) void this.supervisor.reload();
   }
 
   #onWidgetSetChange(): void {
-    const { tenure, error } = this.supervisor;
+    const { deployment, error } = this.supervisor;
     const { app } = this.sources;
     if (app && (error || app.takesWidgets)) void this.supervisor.reload();
-    else if (tenure) void this.status.inspect(tenure);
+    else if (deployment) void this.status.inspect(deployment);
     void this.started().then(() => this.widgets.compileRest());
     this.#noteWidgetErrors();
     this.emit("change", "widget");

@@ -15,9 +15,9 @@ const secret = randomUUID();
 export function testUsersOf(session: DevSession): TestUsers {
   let hasAuth = false;
   function list(): TestUser[] | undefined {
-    const { tenure } = session.supervisor;
+    const { deployment } = session.supervisor;
     // Between two copies the last answer holds, or a request made during a save would be someone else's.
-    if (tenure) hasAuth = tenure.copy.app?.hasAuth === true;
+    if (deployment) hasAuth = deployment.server.app?.hasAuth === true;
     return hasAuth ? Object.entries(session.project.testUsers).map(([name, user]) => ({ ...user, name })) : undefined;
   }
   return { list, fetchAs };

@@ -57,7 +57,7 @@ export async function validateApp(
     stop: () => worker.stop(),
     deadlineMs: LOAD_SECONDS * 1000,
   });
-  const inspection = start.outcome === "started" ? await start.copy.app?.inspect() : undefined;
+  const inspection = start.outcome === "started" ? await start.server.app?.inspect() : undefined;
   if (!inspection) {
     const cause = start.outcome === "failed" ? start.cause : tidyStack(thrown || (await worker.exited), project.root);
     const advice = /^\w*Error/.test(cause) ? devNote(project, cause) || `\n${WAY_OUT}` : "";

@@ -24,7 +24,7 @@ async function inspectApp(root: string): Promise<Inspection | undefined> {
   const session = new DevSession({ root, live: false, namesScripts: false, terminal, headers: {}, stdout: 2 });
   try {
     await session.started();
-    return await session.supervisor.tenure?.copy.app?.inspect();
+    return await session.supervisor.deployment?.server.app?.inspect();
   } finally {
     await session.close();
   }

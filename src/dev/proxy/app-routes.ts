@@ -2,8 +2,8 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { kindOfPath } from "../../runtime/http/paths.ts";
 import type { DevSession } from "../session.ts";
+import type { Lease } from "../upstream/deployment.ts";
 import { endToEndHeaders } from "../upstream/http-exchange.ts";
-import type { Lease } from "../upstream/tenure.ts";
 import { type AppRoutes, Undelivered } from "../upstream/upstream.ts";
 
 const MOST_ATTEMPTS = 3;
@@ -48,7 +48,7 @@ export async function serveAppRoute(
     const lease = await session.supervisor.acquire(`${req.method} ${pathname}`);
     if (!lease) return false;
     try {
-      const { routes } = lease.tenure.copy;
+      const { routes } = lease.deployment.server;
       if (!routes || !policy.exposes(routes, pathname)) return false;
       if (policy.admits(req, res)) await relay(await routes.send(req, pathname + search, over.signal), res, lease);
       return true;

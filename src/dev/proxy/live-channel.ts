@@ -83,7 +83,7 @@ export class LiveChannel {
   #compileErrorOf(uri: string): string | undefined {
     const { widgets, supervisor } = this.#session;
     const name = widgets.nameOf(uri);
-    const sources = name === undefined ? [...(supervisor.tenure?.copy.app?.takenWidgets ?? [])] : [name];
+    const sources = name === undefined ? [...(supervisor.deployment?.server.app?.takenWidgets ?? [])] : [name];
     return sources.map((source) => widgets.errorOf(source)).find(Boolean);
   }
 }

@@ -78,7 +78,7 @@ export class McpProxy {
   /** A save may be waiting for that call to end, so this must not wait for the save. */
   async #toRunningCall(request: McpRequest): Promise<Reply> {
     const { client, message } = request;
-    const reply = await this.#session.supervisor.tenure?.copy.send(request).catch(() => undefined);
+    const reply = await this.#session.supervisor.deployment?.server.send(request).catch(() => undefined);
     if (message.method === CANCELLED && (reply?.status ?? 0) < 400)
       client?.running.get(message.params?.requestId as string)?.abort(message.params?.reason);
     return reply ?? ACCEPTED;

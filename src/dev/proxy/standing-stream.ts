@@ -42,14 +42,14 @@ export async function openStandingStream({ supervisor, status }: DevSession, req
   const events = new PassThrough({ objectMode: true });
 
   async function relay(reply: Reply): Promise<void> {
-    const { tenure } = supervisor;
+    const { deployment } = supervisor;
     try {
       for await (const event of reply.events ?? []) if (!isBoundary(event, reply === first)) events.write(event);
     } catch {
       // Its copy has gone.
     }
-    const isCurrent = supervisor.tenure === tenure && !tenure?.retired.aborted;
-    if (isCurrent && tenure && reply.events) return delay(RECONNECT_MS, undefined, { signal });
+    const isCurrent = supervisor.deployment === deployment && !deployment?.retired.aborted;
+    if (isCurrent && deployment && reply.events) return delay(RECONNECT_MS, undefined, { signal });
     if (isCurrent) await once(supervisor, "swap", { signal });
     await delay(REOPEN_DELAY_MS, undefined, { signal });
   }

@@ -89,14 +89,14 @@ export class WidgetReads {
       return read;
     }
     const earlier = this.#admissionOf(request);
-    const isRefused = REFUSALS.includes(answered.reply.status) || (!supervisor.tenure && this.#hasAuth && !earlier);
+    const isRefused = REFUSALS.includes(answered.reply.status) || (!supervisor.deployment && this.#hasAuth && !earlier);
     if (isRefused) return { reply: () => answered.reply };
 
     const given = (answered.answer?.result?.contents as Content[] | undefined)?.[0];
-    if (!given && supervisor.tenure) this.#noteUnserved(uri, name, answered);
+    if (!given && supervisor.deployment) this.#noteUnserved(uri, name, answered);
     const listed = status.resources.find((resource) => resource.uri === uri);
     const { text: _text, blob: _blob, ...described } = given ?? earlier?.described ?? { _meta: listed?._meta };
-    if (supervisor.tenure || !earlier) this.#admit(request, described as Content);
+    if (supervisor.deployment || !earlier) this.#admit(request, described as Content);
     return this.#readFile(request, name, described as Content);
   }
 
@@ -107,7 +107,7 @@ export class WidgetReads {
   async readAgain(request: McpRequest): Promise<Read> {
     const { isForeign, widgets, supervisor } = this.#session;
     if (!isForeign) await this.#session.settled();
-    const isFile = isForeign || supervisor.tenure?.copy.app?.passesWidgetsOn;
+    const isFile = isForeign || supervisor.deployment?.server.app?.passesWidgetsOn;
     const name = isFile ? widgets.nameOf(request.message.params?.uri) : undefined;
     const admission = this.#admissionOf(request);
     if (name === undefined || !admission) return this.read(request);
@@ -144,7 +144,7 @@ export class WidgetReads {
   #admissionOf(request: McpRequest): Admission | undefined {
     const admission = this.#admissions.get(admissionKey(request, String(request.message.params?.uri)));
     const isStale = admission && performance.now() - admission.at > ADMISSION_MS;
-    return isStale && this.#session.supervisor.tenure ? undefined : admission;
+    return isStale && this.#session.supervisor.deployment ? undefined : admission;
   }
 
   #admit(request: McpRequest, described: Content): void {

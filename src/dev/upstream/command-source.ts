@@ -8,7 +8,7 @@ import type { Terminal } from "../terminal.ts";
 import { HttpServer, isListening } from "./http-server.ts";
 import { Program } from "./program.ts";
 import { StdioServer } from "./stdio-server.ts";
-import type { Copy, Source, Start, StartOptions } from "./upstream.ts";
+import type { RunningServer, Source, Start, StartOptions } from "./upstream.ts";
 import { shownUrl, untilListening } from "./url-source.ts";
 
 /** Long enough for a compiler, as in `go run`. */
@@ -30,7 +30,7 @@ export interface CommandOptions {
 }
 
 interface Attempt {
-  copy: Copy;
+  server: RunningServer;
   isReady: Promise<boolean>;
 }
 
@@ -53,14 +53,14 @@ function overHttp(program: Program, url: URL, signal: AbortSignal): Attempt {
   program.output.setEncoding("utf8").on("data", (text: string) => program.print(text));
   const ended = program.exited.then((how) => ({ how }));
   return {
-    copy: { ended, send: (request) => server.send(request), stop: () => program.stop() },
+    server: { ended, send: (request) => server.send(request), stop: () => program.stop() },
     isReady: untilListening(url, () => signal.aborted),
   };
 }
 
 function overStdio(program: Program, runQuietly: () => Program, signal: AbortSignal): Attempt {
-  const copy = new StdioServer(program, runQuietly);
-  return { copy, isReady: copy.answers(signal) };
+  const server = new StdioServer(program, runQuietly);
+  return { server, isReady: server.answers(signal) };
 }
 
 async function isTaken(url: URL): Promise<boolean> {
@@ -84,7 +84,7 @@ export function commandSource(project: Project, { command, url, watch }: Command
     const run = (isQuiet: boolean): Program => new Program(command, { cwd: project.root, env, terminal, isQuiet });
     const program = run(isRetry);
     const over = new AbortController();
-    const { copy, isReady } = url
+    const { server, isReady } = url
       ? overHttp(program, url, over.signal)
       : overStdio(program, () => run(true), over.signal);
     const notice = setTimeout(
@@ -105,9 +105,9 @@ export function commandSource(project: Project, { command, url, watch }: Command
     over.abort();
     if (cause === undefined) {
       program.speakUp();
-      return { outcome: "started", copy };
+      return { outcome: "started", server };
     }
-    await copy.stop();
+    await server.stop();
     return { outcome: "failed", cause };
   }
 

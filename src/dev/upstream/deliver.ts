@@ -2,9 +2,9 @@ import { setTimeout as delay } from "node:timers/promises";
 import { errorFor, LISTEN, type Rpc } from "../mcp/messages.ts";
 import { eventOf, jsonReply, type Reply } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
+import type { Lease } from "./deployment.ts";
 import { standIn } from "./stand-in.ts";
 import type { Supervisor } from "./supervisor.ts";
-import type { Lease } from "./tenure.ts";
 import { Undelivered } from "./upstream.ts";
 
 const MOST_ATTEMPTS = 3;
@@ -47,15 +47,15 @@ export async function deliver(supervisor: Supervisor, request: McpRequest): Prom
   for (let attempt = 1; attempt <= MOST_ATTEMPTS && !request.signal.aborted; attempt++) {
     const lease = await supervisor.acquire(tool);
     if (!lease) return standIn(request, supervisor.source?.isForeign === true);
-    const { copy, retired } = lease.tenure;
+    const { server, retired } = lease.deployment;
     request.signal.addEventListener("abort", () => lease.release(), { once: true });
     try {
       request.signal.throwIfAborted();
       if (isStanding(request)) {
         lease.release();
-        return await copy.send({ ...request, signal: AbortSignal.any([request.signal, retired]) });
+        return await server.send({ ...request, signal: AbortSignal.any([request.signal, retired]) });
       }
-      const reply = await copy.send(request);
+      const reply = await server.send(request);
       if (reply.events) return { ...reply, events: whileLeased(request, reply, lease) };
       lease.release();
       return reply;
@@ -63,7 +63,7 @@ export async function deliver(supervisor: Supervisor, request: McpRequest): Prom
       const wasDelivered = !(error instanceof Undelivered) && !request.signal.aborted;
       lease.release(wasDelivered ? "broken" : undefined);
       if (wasDelivered && !isRepeatable(request)) break;
-      await Promise.race([copy.ended, delay(ENDING_MS)]);
+      await Promise.race([server.ended, delay(ENDING_MS)]);
     }
   }
   return jsonReply(interrupted(request.message));

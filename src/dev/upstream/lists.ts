@@ -4,7 +4,7 @@ import { Client } from "../mcp/client.ts";
 import { envelopeFor, type Fields } from "../mcp/messages.ts";
 import { readAnswer } from "../mcp/reply.ts";
 import { localRequest, withMessage } from "../mcp/request.ts";
-import type { Copy } from "./upstream.ts";
+import type { RunningServer } from "./upstream.ts";
 
 const DEADLINE_MS = 5000;
 const MOST_PAGES = 20;
@@ -19,7 +19,10 @@ export interface Lists {
 export class ServerFault extends Error {}
 
 /** Asks someone else's server what it serves. Undefined if it won't say, as when it wants a token. */
-export async function listsOf(copy: Copy, headers: Record<string, string>): Promise<Lists | ServerFault | undefined> {
+export async function listsOf(
+  server: RunningServer,
+  headers: Record<string, string>,
+): Promise<Lists | ServerFault | undefined> {
   const over = new AbortController();
   const deadline = setTimeout(() => over.abort(), DEADLINE_MS);
   const client = Client.posingAs({ supportsApps: true });
@@ -30,7 +33,7 @@ export async function listsOf(copy: Copy, headers: Record<string, string>): Prom
     let cursor: unknown;
     for (let page = 0; page === 0 || (cursor && page < MOST_PAGES); page++) {
       const asker = _meta ? { ...request, client: undefined } : request;
-      const reply = await copy.send(
+      const reply = await server.send(
         withMessage(asker, { jsonrpc: "2.0", id: page, method, params: { cursor, _meta } }),
       );
       const result = (await readAnswer(reply)).answer?.result;
@@ -57,7 +60,7 @@ export async function listsOf(copy: Copy, headers: Record<string, string>): Prom
   } catch (error) {
     return error instanceof ServerFault ? error : undefined;
   } finally {
-    await copy.send({ ...request, method: "DELETE" }).catch(() => {});
+    await server.send({ ...request, method: "DELETE" }).catch(() => {});
     clearTimeout(deadline);
     over.abort();
   }

@@ -3,8 +3,8 @@ import { tidyStack } from "./stacks.ts";
 import { eachRunningSecond, interruptBlocked } from "./stall.ts";
 import type { AppInside, Start } from "./upstream.ts";
 import type { WidgetText } from "./worker/messages.ts";
-import { WorkerCopy } from "./worker-copy.ts";
 import type { WorkerProcess } from "./worker-process.ts";
+import { WorkerServer } from "./worker-server.ts";
 
 /** The compiled widgets, as a worker gets them. */
 export interface WidgetSupply {
@@ -62,7 +62,7 @@ export async function loadApp(worker: WorkerProcess, options: LoadOptions): Prom
     return { outcome: "failed", cause: tidyStack(loaded.cause, root) };
   }
   const inspect: AppInside["inspect"] = async () => (await worker.ask({ type: "inspect" }, "inspected"))?.inspection;
-  const { hasAuth, passesWidgetsOn } = loaded.door;
+  const { hasAuth, passesWidgetsOn } = loaded.endpoint;
   const app = { takenWidgets, copiedWidgets, hasAuth, passesWidgetsOn, inspect };
-  return { outcome: "started", copy: new WorkerCopy(worker, { ...loaded, root, bundle, app, stop }) };
+  return { outcome: "started", server: new WorkerServer(worker, { ...loaded, root, bundle, app, stop }) };
 }

@@ -4,7 +4,7 @@ import { DISCOVER, envelopeFor, errorFor, METHOD_NOT_FOUND, modernVersionOf, par
 import { jsonReply, type Reply, readAnswer } from "../mcp/reply.ts";
 import { localRequest, type McpRequest, withMessage } from "../mcp/request.ts";
 import type { Program } from "./program.ts";
-import type { Copy, Ending } from "./upstream.ts";
+import type { Ending, RunningServer } from "./upstream.ts";
 import { Wire } from "./wire.ts";
 
 /** Some servers of the 2025 era never answer what they don't know. */
@@ -30,7 +30,7 @@ function connect(program: Program): Lane {
  * Someone else's MCP server on stdio. A connection keeps to the era of its first message, so clients of 2026-07-28 get
  * a process of their own, if the server speaks that.
  */
-export class StdioServer implements Copy {
+export class StdioServer implements RunningServer {
   readonly ended: Promise<Ending>;
   readonly #runQuietly: () => Program;
   readonly #legacy: Lane;

@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { messageOf } from "../../support/user-error.ts";
 import { Rerun } from "../rerun.ts";
 import { elapsed, type Terminal } from "../terminal.ts";
-import { type Lease, Tenure } from "./tenure.ts";
+import { Deployment, type Lease } from "./deployment.ts";
 import type { Ending, Source, Start, Version } from "./upstream.ts";
 
 /** A version that takes longer than this to start is dropped when a newer save is waiting. */
@@ -13,13 +13,13 @@ const CAUSES_SHOWN = 3;
  * down ──► starting ──► serving ──► starting (a save, or a crash)
  *             └──► down (nothing starts)
  */
-type State = { name: "down" } | { name: "starting" } | { name: "serving"; tenure: Tenure } | { name: "closed" };
+type State = { name: "down" } | { name: "starting" } | { name: "serving"; deployment: Deployment } | { name: "closed" };
 
-type Deployment = { outcome: "serving" } | { outcome: "superseded" } | { outcome: "failed"; cause: string };
+type DeployResult = { outcome: "serving" } | { outcome: "superseded" } | { outcome: "failed"; cause: string };
 
 interface Events {
   /** A new copy serves. */
-  swap: [Tenure];
+  swap: [Deployment];
   /** `error` has changed. */
   outcome: [];
   state: [];
@@ -53,8 +53,8 @@ export class Supervisor extends EventEmitter<Events> {
     return this.#state.name;
   }
 
-  get tenure(): Tenure | undefined {
-    return this.#state.name === "serving" ? this.#state.tenure : undefined;
+  get deployment(): Deployment | undefined {
+    return this.#state.name === "serving" ? this.#state.deployment : undefined;
   }
 
   /** Undefined when idle. Otherwise it resolves when every save so far has had its outcome. */
@@ -74,7 +74,7 @@ export class Supervisor extends EventEmitter<Events> {
   /** Waits while a copy is starting. Gives undefined when the server is down. */
   async acquire(tool?: string): Promise<Lease | undefined> {
     while (this.#state.name === "starting") await once(this, "state");
-    return this.tenure?.lease(tool);
+    return this.deployment?.lease(tool);
   }
 
   /** Each call waits for the same shutdown: under npm, one Ctrl+C arrives twice. */
@@ -84,12 +84,12 @@ export class Supervisor extends EventEmitter<Events> {
   }
 
   async #close(): Promise<void> {
-    const { tenure } = this;
+    const { deployment } = this;
     const isBetweenCopies = this.state === "starting" || this.#start !== undefined;
     this.#enter({ name: "closed" });
     clearTimeout(this.#retry);
     this.#start?.abort();
-    await Promise.all([tenure?.copy.stop(), isBetweenCopies && this.running]);
+    await Promise.all([deployment?.server.stop(), isBetweenCopies && this.running]);
   }
 
   #enter(state: State): void {
@@ -106,25 +106,25 @@ export class Supervisor extends EventEmitter<Events> {
     const causes = this.#causes && [...this.#causes];
     this.#causes = undefined;
 
-    const deployment = causes && (await this.#deploy(source));
-    if (deployment?.outcome === "superseded") {
+    const result = causes && (await this.#deploy(source));
+    if (result?.outcome === "superseded") {
       this.#causes = new Set([...(causes ?? []), ...(this.#causes ?? [])]);
       return;
     }
-    if (!this.tenure) await this.#restore();
-    if (deployment?.outcome === "failed") this.#reportFailure(source, deployment.cause, causes ?? []);
-    if (deployment?.outcome === "serving") this.#reportSuccess(began, causes ?? []);
+    if (!this.deployment) await this.#restore();
+    if (result?.outcome === "failed") this.#reportFailure(source, result.cause, causes ?? []);
+    if (result?.outcome === "serving") this.#reportSuccess(began, causes ?? []);
     if (this.error !== error) this.emit("outcome");
     if (this.state === "down" && source.retryDelayMs) this.#retryAfter(source.retryDelayMs(this.#failures++));
   }
 
-  async #deploy(source: Source): Promise<Deployment> {
+  async #deploy(source: Source): Promise<DeployResult> {
     const isUnwanted = (): boolean => this.#causes !== undefined || this.state === "closed";
     const version = await source.prepare().catch(messageOf);
     if (isUnwanted()) return { outcome: "superseded" };
     if (typeof version === "string") return { outcome: "failed", cause: version };
 
-    const old = this.tenure;
+    const old = this.deployment;
     await old?.drain(this.#terminal);
     if (old && isUnwanted()) return { outcome: "superseded" };
     // Nobody waits for a retry, which will most likely fail again.
@@ -158,18 +158,18 @@ export class Supervisor extends EventEmitter<Events> {
     const start = await version.start({ signal: control.signal, isRetry: this.#failures > 0 });
     this.#start = undefined;
     if (start.outcome === "failed") return start;
-    const tenure = new Tenure(start.copy);
-    this.#enter({ name: "serving", tenure });
-    if (this.tenure !== tenure) await start.copy.stop();
-    else this.emit("swap", tenure);
-    void start.copy.ended.then((ending) => this.tenure === tenure && this.#onCrash(tenure, ending));
+    const deployment = new Deployment(start.server);
+    this.#enter({ name: "serving", deployment });
+    if (this.deployment !== deployment) await start.server.stop();
+    else this.emit("swap", deployment);
+    void start.server.ended.then((ending) => this.deployment === deployment && this.#onCrash(deployment, ending));
     return start;
   }
 
-  #onCrash(tenure: Tenure, ending: Ending): void {
+  #onCrash(deployment: Deployment, ending: Ending): void {
     this.#enter({ name: "starting" });
     this.#terminal.log("server", ending.how, ending.mayBeMeant ? "info" : "error");
-    if (!ending.mayBeMeant && tenure.isToBlameFor(ending)) {
+    if (!ending.mayBeMeant && deployment.crashedOnItsOwn(ending)) {
       this.#good.shift();
       this.error = ending.how;
       this.emit("outcome");
@@ -189,7 +189,7 @@ export class Supervisor extends EventEmitter<Events> {
   #reportFailure(source: Source, cause: string, causes: string[]): void {
     const isNews = cause !== this.error || causes.length > 0;
     this.error = cause;
-    const prospect = this.tenure ? "The last good version is still serving." : source.recovery;
+    const prospect = this.deployment ? "The last good version is still serving." : source.recovery;
     if (isNews) this.#terminal.log("server", `${cause}\n${prospect}`, "error");
   }
 

@@ -32,12 +32,12 @@ export interface AppInside {
 export interface AppRoutes {
   /** The patterns of those that the tunnel may reach. */
   tunneled: readonly string[];
-  /** Streams the request's body to the app. Rejects as `Copy.send` does. */
+  /** Streams the request's body to the app. Rejects as `RunningServer.send` does. */
   send(req: IncomingMessage, path: string, signal: AbortSignal): Promise<IncomingMessage>;
 }
 
 /** One running server. */
-export interface Copy {
+export interface RunningServer {
   /** Rejects, or breaks off its events, if the server goes away. */
   send(request: McpRequest): Promise<Reply>;
   readonly ended: Promise<Ending>;
@@ -46,7 +46,7 @@ export interface Copy {
   stop(): Promise<void>;
 }
 
-export type Start = { outcome: "started"; copy: Copy } | { outcome: "failed"; cause: string };
+export type Start = { outcome: "started"; server: RunningServer } | { outcome: "failed"; cause: string };
 
 export interface StartOptions {
   /** Aborted when the copy is no longer wanted. The start then fails, and leaves nothing running. */

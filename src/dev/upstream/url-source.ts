@@ -1,6 +1,13 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { HttpServer, isListening } from "./http-server.ts";
-import { type Copy, type Ending, type Source, type Start, type StartOptions, Undelivered } from "./upstream.ts";
+import {
+  type Ending,
+  type RunningServer,
+  type Source,
+  type Start,
+  type StartOptions,
+  Undelivered,
+} from "./upstream.ts";
 
 /** A server under a watcher of its own is away for a moment at each save. Requests wait this long for it. */
 const GRACE_MS = 3000;
@@ -26,7 +33,7 @@ export async function untilListening(url: URL, givesUp: () => boolean): Promise<
 }
 
 /** A server that dev did not start. Its copy ends when it stops listening. */
-function watchedCopy(url: URL): Copy {
+function watchedServer(url: URL): RunningServer {
   const server = new HttpServer(url);
   let end = (): void => {};
   const ended = new Promise<Ending>((resolve) => {
@@ -52,7 +59,7 @@ export function urlSource(url: URL): Source {
   async function start({ signal, isRetry }: StartOptions): Promise<Start> {
     const deadline = performance.now() + GRACE_MS;
     const givesUp = (): boolean => isRetry || signal.aborted || performance.now() > deadline;
-    if (await untilListening(url, givesUp)) return { outcome: "started", copy: watchedCopy(url) };
+    if (await untilListening(url, givesUp)) return { outcome: "started", server: watchedServer(url) };
     return { outcome: "failed", cause: `Nothing listens at ${shownUrl(url)}. Start your server, or correct that URL.` };
   }
   return {

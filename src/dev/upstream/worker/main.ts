@@ -10,7 +10,7 @@ import { inspect } from "../../../runtime/inspect.ts";
 import { createRuntime, type Runtime } from "../../../runtime/runtime.ts";
 import { safetyFindings } from "../../../runtime/safety-rules.ts";
 import { provideWidgets } from "../../../runtime/widget-source.ts";
-import { createDoorway, type Doorway } from "./door.ts";
+import { type HttpServer, listen } from "./http.ts";
 import { openInspector } from "./inspector.ts";
 import type { ToWorker } from "./messages.ts";
 import { preparePackages, providePackages } from "./packages.ts";
@@ -28,15 +28,15 @@ let runtime: Runtime;
 let connection: Promise<Transport> | undefined;
 let loads = 0;
 let isFull = false;
-let setting: Promise<Doorway> | undefined;
+let setting: Promise<HttpServer> | undefined;
 let hasTraces: (() => boolean) | undefined;
 
-function setUp(): Promise<Doorway> {
-  setting ??= createDoorway().then((doorway) => {
+function setUp(): Promise<HttpServer> {
+  setting ??= listen().then((http) => {
     provideWidgets(widgets);
     providePackages();
     process.setSourceMapsEnabled(true);
-    return doorway;
+    return http;
   });
   return setting;
 }
@@ -45,7 +45,7 @@ async function load(file: string, inert: string[]): Promise<void> {
   // The query has Node run a file again that it has run before.
   const url = `${pathToFileURL(file).href}${loads++ > 0 ? `?${loads}` : ""}`;
   try {
-    const doorway = await setUp();
+    const http = await setUp();
     for (const inertUrl of inert) await import(inertUrl);
     // From here on, any change to the process is the user's.
     hasTraces ??= watchTraces();
@@ -55,7 +55,7 @@ async function load(file: string, inert: string[]): Promise<void> {
     // A factory that throws, or gives one server twice, must not replace a version that works.
     for (const neededTools of [undefined, []]) await runtime.createServer({ era: "legacy", neededTools });
     const isSafe = !runtime.definition || safetyFindings(runtime.definition, widgets.names()).length === 0;
-    send({ type: "loaded", loaded: { outcome: "loaded", door: await doorway.openTo(runtime), isSafe }, copiedWidgets });
+    send({ type: "loaded", loaded: { outcome: "loaded", endpoint: await http.serve(runtime), isSafe }, copiedWidgets });
   } catch (error) {
     send({ type: "loaded", loaded: { outcome: "failed", cause: describeError(error) }, copiedWidgets: [] });
   }

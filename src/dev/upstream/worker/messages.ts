@@ -16,7 +16,7 @@ export interface WidgetText {
   error?: string;
 }
 
-export interface Door {
+export interface Endpoint {
   port: number;
   secret: string;
   hasAuth: boolean;
@@ -27,7 +27,11 @@ export interface Door {
 }
 
 export type Loaded =
-  | { outcome: "loaded"; door: Door /** False if its auth has a mistake that would leave it open. */; isSafe: boolean }
+  | {
+      outcome: "loaded";
+      endpoint: Endpoint /** False if its auth has a mistake that would leave it open. */;
+      isSafe: boolean;
+    }
   | { outcome: "failed"; cause: string };
 
 export type ToWorker =

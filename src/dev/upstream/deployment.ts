@@ -1,31 +1,31 @@
 import type { Terminal } from "../terminal.ts";
-import type { Copy, Ending } from "./upstream.ts";
+import type { Ending, RunningServer } from "./upstream.ts";
 
 /** How long a save waits for the calls that are running, and when it says so. */
 const DRAIN_MS = 60_000;
 const DRAIN_NOTICE_MS = 1000;
 /** A copy that ends by itself this soon, with no call running, is taken to be broken. */
-const INFANCY_MS = 3000;
+const STARTUP_CRASH_MS = 3000;
 /** A call's connection breaks a moment before its server is known to have ended. */
 const CRASH_LAG_MS = 1000;
 
 /** A request's hold on a copy: no save ends that copy before the release. */
 export interface Lease {
-  tenure: Tenure;
+  deployment: Deployment;
   release(outcome?: "broken"): void;
 }
 
 /** The time in which one copy serves, and the requests that it has in hand. */
-export class Tenure {
-  readonly copy: Copy;
+export class Deployment {
+  readonly server: RunningServer;
   readonly since: number = performance.now();
   readonly #retired = new AbortController();
   readonly #requests = new Set<{ tool?: string }>();
   #lastBrokenCall = Number.NEGATIVE_INFINITY;
   #onIdle: (() => void) | undefined;
 
-  constructor(copy: Copy) {
-    this.copy = copy;
+  constructor(server: RunningServer) {
+    this.server = server;
   }
 
   /** Aborted just before the copy is stopped. */
@@ -40,7 +40,7 @@ export class Tenure {
       if (outcome === "broken" && tool) this.#lastBrokenCall = performance.now();
       if (this.#requests.delete(request) && this.#requests.size === 0) this.#onIdle?.();
     };
-    return { tenure: this, release };
+    return { deployment: this, release };
   }
 
   /** Resolves when no request is running, or at the deadline. */
@@ -56,21 +56,21 @@ export class Tenure {
       terminal.log("server", `The old version was ended, as ${running()} outlasted ${DRAIN_MS / 1000} s.`, "warn");
       this.#onIdle?.();
     }, DRAIN_MS);
-    await Promise.race([idle, this.copy.ended]);
+    await Promise.race([idle, this.server.ended]);
     clearTimeout(notice);
     clearTimeout(deadline);
   }
 
   retire(): Promise<void> {
     this.#retired.abort();
-    return this.copy.stop();
+    return this.server.stop();
   }
 
   /** Whether its version, rather than some call, is the likely cause of this end. */
-  isToBlameFor({ blockedMs = 0 }: Ending): boolean {
+  crashedOnItsOwn({ blockedMs = 0 }: Ending): boolean {
     const now = performance.now();
     const wasCalled = this.#runningTools().length > 0 || now - this.#lastBrokenCall < CRASH_LAG_MS;
-    return !wasCalled && now - blockedMs - this.since < INFANCY_MS;
+    return !wasCalled && now - blockedMs - this.since < STARTUP_CRASH_MS;
   }
 
   #runningTools(): string[] {

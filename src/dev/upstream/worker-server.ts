@@ -7,37 +7,37 @@ import { endToEndHeaders, httpExchange } from "./http-exchange.ts";
 import { tidyStack } from "./stacks.ts";
 import { interruptBlocked, STALL_SECONDS, watchForStall } from "./stall.ts";
 import { standIn } from "./stand-in.ts";
-import { type AppInside, type AppRoutes, type Copy, type Ending, Undelivered } from "./upstream.ts";
+import { type AppInside, type AppRoutes, type Ending, type RunningServer, Undelivered } from "./upstream.ts";
 import { Wire } from "./wire.ts";
-import { DEV_HEADER, type Door, type Purpose } from "./worker/messages.ts";
+import { DEV_HEADER, type Endpoint, type Purpose } from "./worker/messages.ts";
 import type { WorkerProcess } from "./worker-process.ts";
 
-export interface WorkerCopyOptions {
+export interface WorkerServerOptions {
   root: string;
   bundle: DevServerBundle;
-  door: Door;
+  endpoint: Endpoint;
   isSafe: boolean;
   app: AppInside;
   stop(): Promise<void>;
 }
 
 /** The user's app in a worker. It serves HTTP as a built server does, and stdio as one started with --stdio does. */
-export class WorkerCopy implements Copy {
+export class WorkerServer implements RunningServer {
   readonly ended: Promise<Ending>;
   readonly app: AppInside;
   readonly routes: AppRoutes | undefined;
   readonly #worker: WorkerProcess;
-  readonly #options: WorkerCopyOptions;
+  readonly #options: WorkerServerOptions;
   readonly #wire: Wire;
   readonly #agent = new Agent({ keepAlive: true });
   #stopping: Promise<void> | undefined;
 
-  constructor(worker: WorkerProcess, options: WorkerCopyOptions) {
-    const { root, bundle, app, door } = options;
+  constructor(worker: WorkerProcess, options: WorkerServerOptions) {
+    const { root, bundle, app, endpoint } = options;
     this.#worker = worker;
     this.#options = options;
     this.app = app;
-    this.routes = door.routes && { ...door.routes, send: (...args) => this.#toRoute(...args) };
+    this.routes = endpoint.routes && { ...endpoint.routes, send: (...args) => this.#toRoute(...args) };
     this.#wire = new Wire((message) => worker.send({ type: "rpc", json: JSON.stringify(message) }));
     worker.onVersionMessage((message) => message.type === "rpc" && this.#wire.receive(JSON.parse(message.json)));
 
@@ -71,7 +71,7 @@ export class WorkerCopy implements Copy {
   }
 
   #pass(purpose: Purpose, address = "", testUser = ""): Record<string, string> {
-    return { [DEV_HEADER]: `${this.#options.door.secret} ${purpose} ${address} ${testUser}`.trim() };
+    return { [DEV_HEADER]: `${this.#options.endpoint.secret} ${purpose} ${address} ${testUser}`.trim() };
   }
 
   async #toRoute(req: IncomingMessage, path: string, signal: AbortSignal): Promise<IncomingMessage> {
@@ -79,7 +79,7 @@ export class WorkerCopy implements Copy {
     const headers = { ...endToEndHeaders(req.headers), ...this.#pass("route", req.socket.remoteAddress) };
     // Node chunks the body of a DELETE only when told to.
     if (req.headers["transfer-encoding"]) headers["transfer-encoding"] = "chunked";
-    const address = { host: "127.0.0.1", port: this.#options.door.port, path };
+    const address = { host: "127.0.0.1", port: this.#options.endpoint.port, path };
     // A connection of its own, as a route may answer without reading the body.
     const outgoing = httpRequest({ ...address, method: req.method, headers, signal, agent: false });
     outgoing.setHeader("connection", "keep-alive");
@@ -92,7 +92,7 @@ export class WorkerCopy implements Copy {
   async #overHttp(request: McpRequest): Promise<Reply> {
     const { method, path, client, message, address, testUser } = request;
     if (method === "DELETE" && client) return jsonReply({});
-    const { port } = this.#options.door;
+    const { port } = this.#options.endpoint;
     const headers = { ...request.headers, ...this.#pass("mcp", address, testUser) };
     const reply = await httpExchange(new URL(`http://127.0.0.1:${port}${path}`), { ...request, headers }, this.#agent);
     if (client && message.method === "initialize") reply.headers[SESSION_HEADER] = client.newSessionId();

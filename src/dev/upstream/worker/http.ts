@@ -7,7 +7,7 @@ import { createHttpApp } from "../../../runtime/http/app.ts";
 import { closedUntilReady } from "../../../runtime/http/closed-until-ready.ts";
 import { kindOfPath, notFound } from "../../../runtime/http/paths.ts";
 import type { Runtime } from "../../../runtime/runtime.ts";
-import { DEV_HEADER, type Door } from "./messages.ts";
+import { DEV_HEADER, type Endpoint } from "./messages.ts";
 import { createTestUserApp } from "./test-user-app.ts";
 
 /** Above the front door's own limit. */
@@ -16,16 +16,16 @@ const MAX_HEADER_BYTES = 4 * 1024 * 1024;
 type Serve = (request: Request, env: object) => Promise<Response>;
 
 /** The worker's port. */
-export interface Doorway {
+export interface HttpServer {
   /** Lets dev in to this version, and to no earlier one. */
-  openTo(runtime: Runtime): Promise<Door>;
+  serve(runtime: Runtime): Promise<Endpoint>;
 }
 
 /**
  * Serves the HTTP app of a build, to dev alone. Faulty auth closes the app instead of failing its load, as dev would
  * then go back to the version before, which may have had no auth.
  */
-async function serveVersion(runtime: Runtime, { secret, hasAuth }: Door): Promise<Serve> {
+async function serveVersion(runtime: Runtime, { secret, hasAuth }: Endpoint): Promise<Serve> {
   const app = closedUntilReady<void>(
     () => createHttpApp(runtime, { env: process.env, isGuarded: true }),
     runtime.report,
@@ -52,27 +52,27 @@ function passesWidgetsOn({ definition }: Runtime): boolean {
   return Object.values(definition.widgets ?? {}).every(({ html, roles, scopes }) => !html && !roles && !scopes);
 }
 
-export async function createDoorway(): Promise<Doorway> {
-  let serve: Serve = async () => notFound();
-  const listener = getRequestListener((request, env) => serve(request, env));
+export async function listen(): Promise<HttpServer> {
+  let handle: Serve = async () => notFound();
+  const listener = getRequestListener((request, env) => handle(request, env));
   const server = createServer({ keepAliveTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES }, listener);
   // The channel to dev alone keeps the worker alive, so that it can end as soon as the user's code has.
   server.unref().on("connection", (socket) => socket.unref());
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
 
-  async function openTo(runtime: Runtime): Promise<Door> {
+  async function serve(runtime: Runtime): Promise<Endpoint> {
     const { auth, routes, tunnelRoutes = [] } = runtime.definition ?? {};
     const hasAuth = auth !== undefined && auth?.type !== "none";
-    const door = {
+    const endpoint = {
       port,
       secret: randomUUID(),
       hasAuth,
       passesWidgetsOn: passesWidgetsOn(runtime),
       routes: routes && { tunneled: [...tunnelRoutes] },
     };
-    serve = await serveVersion(runtime, door);
-    return door;
+    handle = await serveVersion(runtime, endpoint);
+    return endpoint;
   }
-  return { openTo };
+  return { serve };
 }
