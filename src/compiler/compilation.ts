@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { BuildOptions, Metafile } from "esbuild";
 import type { Project } from "../project/project.ts";
 import { SCRIPT_ORIGIN, scriptSafeCode } from "../rules/dev-marks.ts";
+import type { Mistake } from "../rules/finding.ts";
 import { closest } from "../rules/suggest.ts";
 import { shortHash } from "../support/hash.ts";
 import { ASSET_LOADERS } from "./asset-types.ts";
@@ -34,9 +35,13 @@ export function browserOptions(root: string, mode: Mode) {
   } satisfies BuildOptions;
 }
 
+/** A value in braces is a slot for HTML that is computed at read time. */
+export function hasSlot(text: string): boolean {
+  return /\{\{|\$\{/.test(text);
+}
+
 export function isLocal(url: string): boolean {
-  // A value in braces is a slot for HTML that is computed at read time.
-  return !/^\s*($|#|\/\/|[a-z][a-z\d+.-]*:)|\{\{|\$\{/i.test(url);
+  return !/^\s*($|#|\/\/|[a-z][a-z\d+.-]*:)/i.test(url) && !hasSlot(url);
 }
 
 function decodePath(url: string): string {
@@ -56,6 +61,7 @@ export class Compilation {
   readonly ownLibraries: string[] = [];
   /** The values of imports with a query, by file and query. A running page cannot be patched with new ones. */
   readonly constants = new Map<string, string | Uint8Array>();
+  readonly warnings: Mistake[] = [];
   readonly env: WidgetEnv;
   readonly served: ServedFiles;
   readonly project: Project;

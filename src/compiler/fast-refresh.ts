@@ -1,12 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
 import type { OnLoadResult, Plugin } from "esbuild";
 import { HOT_MARK, type HotManifest, REFRESH_GLOBAL, scriptSafeJson } from "../rules/dev-marks.ts";
 import { esbuild, sourceMapComment } from "../support/esbuild.ts";
 import { shortHash } from "../support/hash.ts";
 import { isInPackage, shownPath } from "../support/paths.ts";
 import type { Script } from "./classic-scripts.ts";
-import type { Compilation } from "./compilation.ts";
+import { browserOptions, type Compilation } from "./compilation.ts";
 import { canonicalSpecifier, SHARED_LIBRARIES } from "./libraries.ts";
 import { textOf } from "./page.ts";
 
@@ -17,9 +17,16 @@ interface Transformed {
   patch?: { imports: Record<string, string[]>; code: string; map: string };
 }
 
-function usesReactJsx(root: string): boolean {
-  const tsconfig = join(root, "tsconfig.json");
-  return !existsSync(tsconfig) || !/"jsxImportSource"\s*:\s*"(?!react")/.test(readFileSync(tsconfig, "utf8"));
+/** Asks esbuild what it makes of JSX in this file's place, so that dev reads tsconfig files exactly as a build does. */
+async function usesReactJsx(root: string, file: string): Promise<boolean> {
+  const sample: Plugin = {
+    name: "sample-jsx",
+    setup: (build) => build.onLoad({ filter: /./ }, () => ({ contents: "export default <a />;", loader: "tsx" })),
+  };
+  const options = { ...browserOptions(root, "live"), bundle: false, entryPoints: [file], plugins: [sample] };
+  // The bundle itself reports a broken tsconfig.
+  const result = await esbuild.build(options).catch(() => undefined);
+  return /from "react\/jsx-(dev-)?runtime"/.test(result?.outputFiles[0]?.text ?? "");
 }
 
 /**
@@ -27,18 +34,17 @@ function usesReactJsx(root: string): boolean {
  * React Refresh can then swap its components in with their state.
  */
 export class FastRefresh {
-  readonly plugins: Plugin[];
+  readonly plugin: Plugin = {
+    name: "fast-refresh",
+    setup: (build) => build.onLoad({ filter: /\.[jt]sx$/ }, ({ path }) => this.#load(path)),
+  };
   readonly #root: string;
   readonly #files = new Map<string, Transformed>();
+  readonly #isReactFolder = new Map<string, Promise<boolean>>();
   #define: Record<string, string> = {};
 
   constructor(root: string) {
     this.#root = root;
-    const plugin: Plugin = {
-      name: "fast-refresh",
-      setup: (build) => build.onLoad({ filter: /\.[jt]sx$/ }, ({ path }) => this.#load(path)),
-    };
-    this.plugins = usesReactJsx(root) ? [plugin] : [];
   }
 
   /** With its variables filled in, a file that reads `import.meta.env` can run outside the bundle too. */
@@ -72,6 +78,9 @@ export class FastRefresh {
 
   async #load(file: string): Promise<OnLoadResult | undefined> {
     if (isInPackage(file)) return undefined;
+    const folder = dirname(file);
+    if (!this.#isReactFolder.has(folder)) this.#isReactFolder.set(folder, usesReactJsx(this.#root, file));
+    if (!(await this.#isReactFolder.get(folder))) return undefined;
     const source = readFileSync(file, "utf8");
     if (this.#files.get(file)?.source !== source) {
       const transformed = await this.#transform(file, source);

@@ -7,6 +7,7 @@ import { shownPath } from "../support/paths.ts";
 import { keepingCssModules } from "./after-load.ts";
 import type { Script } from "./classic-scripts.ts";
 import { browserOptions, type Compilation, type Mode } from "./compilation.ts";
+import { cssWarnings } from "./css-warnings.ts";
 import { FastRefresh } from "./fast-refresh.ts";
 import { withFileUrls } from "./file-urls.ts";
 import { HeavyPackages } from "./heavy-packages.ts";
@@ -63,7 +64,7 @@ export class ModuleBundle {
     this.#current = { compilation, page, scripts };
     const context = await this.#contextFor(importMapKeys(page), compilation.env.define);
     const rebuild = () => compiled(context.rebuild());
-    const { outputFiles, metafile } = await (this.#heavy?.bundle(rebuild) ?? rebuild());
+    const { outputFiles, metafile, warnings } = await (this.#heavy?.bundle(rebuild) ?? rebuild());
     const output = (ending: string): string | undefined => outputFiles.find(({ path }) => path.endsWith(ending))?.text;
     const code = output("widget.js") ?? "";
     for (const { path } of outputFiles.filter((file) => !/widget\.(js|css)(\.map)?$/.test(file.path))) {
@@ -71,6 +72,7 @@ export class ModuleBundle {
       page.faults.push({ text, notes: [{ text: 'Have the plugin use the "dataurl" loader.' }] });
     }
 
+    compilation.warnings.push(...cssWarnings(warnings));
     const files = compilation.addInputs(metafile);
     await scanFiles(compilation, files, code);
     const inlineSources = scripts.filter(({ file }) => !file).map(({ element }) => page.paddedText(element));
@@ -131,7 +133,7 @@ export class ModuleBundle {
           svgUrls,
           importLibraries(SHARED_LIBRARIES),
           ...(this.#heavy ? [this.#heavy.plugin] : []),
-          ...(this.#refresh?.plugins ?? []),
+          ...(this.#refresh ? [this.#refresh.plugin] : []),
         ]),
       }),
     );

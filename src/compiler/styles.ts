@@ -2,7 +2,8 @@ import { dirname } from "node:path";
 import type { BuildOptions } from "esbuild";
 import { STYLE_MARK } from "../rules/dev-marks.ts";
 import { compiled, esbuild } from "../support/esbuild.ts";
-import { browserOptions, type Compilation, isLocal } from "./compilation.ts";
+import { browserOptions, type Compilation, hasSlot, isLocal } from "./compilation.ts";
+import { cssWarnings } from "./css-warnings.ts";
 import { packFonts } from "./fonts.ts";
 import { inputGuard } from "./input-guard.ts";
 import { attribute, attributesBut, type Element, textOf } from "./page.ts";
@@ -36,7 +37,19 @@ export async function bundleCss(
     }),
   );
   compilation.addInputs(result.metafile);
+  if (!hasSlot(String(input.stdin?.contents))) compilation.warnings.push(...cssWarnings(result.warnings));
   return result.outputFiles[0]?.text ?? "";
+}
+
+/** A style that refers to no file stays as it was written. */
+async function checkedCss(compilation: Compilation, element: Element): Promise<string> {
+  const { page } = compilation;
+  const css = textOf(element);
+  if (hasSlot(css)) return css;
+  const options = { loader: "css", sourcefile: page.label, logLevel: "silent" } as const;
+  const { warnings } = await compiled(esbuild.transform(page.paddedText(element), options));
+  compilation.warnings.push(...cssWarnings(warnings));
+  return css;
 }
 
 async function inlineStyle(compilation: Compilation, element: Element, index: number): Promise<void> {
@@ -48,7 +61,8 @@ async function inlineStyle(compilation: Compilation, element: Element, index: nu
       resolveDir: dirname(page.file),
       sourcefile: page.file,
     } as const;
-    const css = /url\(|@import/i.test(stdin.contents) ? await bundleCss(compilation, { stdin }) : textOf(element);
+    const needsBundle = /url\(|@import/i.test(stdin.contents);
+    const css = await (needsBundle ? bundleCss(compilation, { stdin }) : checkedCss(compilation, element));
     return page.replace(element, styleElement(compilation, index, css, attributesBut(element)));
   }
   const file = compilation.localFile(element, attribute(element, "href") ?? "");

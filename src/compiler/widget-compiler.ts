@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import type { Project } from "../project/project.ts";
+import type { Mistake } from "../rules/finding.ts";
 import { CompileError, compileError } from "../support/esbuild.ts";
 import { shownPath } from "../support/paths.ts";
 import { inlineAssets } from "./assets.ts";
@@ -21,6 +22,7 @@ export interface CompiledWidget {
   served: Map<string, ServedFile>;
   inputs: Set<string>;
   sourceMaps: Map<string, string>;
+  warnings: Mistake[];
 }
 
 function isJavaScript(element: Element): boolean {
@@ -86,6 +88,7 @@ export class WidgetCompiler {
       served: compilation.served.byName,
       inputs: new Set([...compilation.inputs, ...[...compilation.served.byName.values()].map(({ path }) => path)]),
       sourceMaps: compilation.sourceMaps,
+      warnings: compilation.warnings,
     };
   }
 

@@ -1,5 +1,6 @@
 import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { Tool } from "@modelcontextprotocol/server";
 import { APP_MIME_TYPE } from "../rules/constants.ts";
 import { type Finding, formatFinding } from "../rules/finding.ts";
@@ -35,7 +36,6 @@ interface Survey {
 
 /** What is known of the serving app: its tools, its mistakes, and when its lists change. */
 export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspected: [] }> {
-  findings: Finding[] = [];
   /** Those that only a request can show. */
   readonly callFindings = new Map<string, Finding>();
   readonly throws: ToolThrows = new ToolThrows();
@@ -44,6 +44,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   resources: WireResource[] = [];
   readonly #options: StatusOptions;
   readonly #advised = new Set<string>();
+  #serverFindings: Finding[] = [];
+  #widgetWarnings: Finding[] = [];
   #tools = new Map<string, Tool>();
   /** What clients may have seen. "unknown" if the server wouldn't say, or was down. */
   #lists: Survey["lists"] | "unknown";
@@ -54,6 +56,11 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     super();
     this.setMaxListeners(0);
     this.#options = options;
+    options.widgets.on("compiled", () => this.#updateWarnings()).on("set-changed", () => this.#updateWarnings());
+  }
+
+  get findings(): Finding[] {
+    return [...this.#serverFindings, ...this.#widgetWarnings];
   }
 
   /** Every version is inspected, however briefly it serves: a client may have listed it. */
@@ -159,6 +166,15 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
       this.#options.terminal.log("app", formatFinding(finding), finding.severity === "error" ? "error" : "warn");
   }
 
+  #updateWarnings(): void {
+    const before = this.#widgetWarnings;
+    this.#widgetWarnings = this.#options.widgets.warnings.filter(({ rule }) => this.rules[rule] !== "off");
+    if (isDeepStrictEqual(before, this.#widgetWarnings)) return;
+    for (const warning of this.#widgetWarnings)
+      if (!before.some((known) => isDeepStrictEqual(known, warning))) this.#printFinding(warning);
+    this.emit("inspected");
+  }
+
   #accept({ findings: all, lists }: Survey): void {
     const before = this.#lists;
     this.#lists = lists ?? "unknown";
@@ -167,8 +183,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
       this.learnTools(JSON.parse(lists.tools));
     }
     const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
-    const isNews = JSON.stringify(findings) !== JSON.stringify(this.findings);
-    this.findings = findings;
+    const isNews = JSON.stringify(findings) !== JSON.stringify(this.#serverFindings);
+    this.#serverFindings = findings;
     if (isNews) for (const finding of findings) this.#printFinding(finding);
     if (isNews && findings.length === 0) this.#options.terminal.log("app", "has no mistakes left");
     for (const name of LISTS)

@@ -8,6 +8,7 @@ import type { WidgetCompiler } from "../compiler/widget-compiler.ts";
 import type { Project } from "../project/project.ts";
 import { findWidgets } from "../project/widget-files.ts";
 import { widgetNameIn, widgetUri } from "../rules/constants.ts";
+import { about, type Finding, type Mistake } from "../rules/finding.ts";
 import { isInside } from "../support/paths.ts";
 import { messageOf } from "../support/user-error.ts";
 import { Rerun } from "./rerun.ts";
@@ -34,6 +35,7 @@ interface Entry extends WidgetDocument {
   /** Undefined until it is first compiled. */
   inputs?: Set<string>;
   sourceMaps: Map<string, string>;
+  warnings?: Mistake[];
   /** Whether the user saved one of its files since it was last compiled. */
   wasSaved?: boolean;
 }
@@ -86,6 +88,12 @@ export class WidgetStore extends EventEmitter<Events> {
 
   get errors(): string[] {
     return [this.#scanError, ...[...this.#entries.values()].map(({ error }) => error)].flatMap((error) => error ?? []);
+  }
+
+  get warnings(): Finding[] {
+    return [...this.#entries.values()].flatMap(({ name, warnings = [] }) =>
+      about("resource", this.uriOf(name), warnings),
+    );
   }
 
   /** The widget whose file a URI stands for, by the config or by its form. */

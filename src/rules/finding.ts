@@ -71,6 +71,7 @@ export function placed(mistake: Mistake, frames: SourceFrame[]): Mistake {
   return { ...mistake, place: { file: first.file, line: first.line }, detail };
 }
 
-export function formatFinding({ subject, cause, fix, rule }: Finding): string {
-  return `${subject.kind} ${subject.name}: ${cause} ${fix} [${rule}]`;
+export function formatFinding({ subject, place, cause, fix, rule }: Finding): string {
+  const where = place ? `${place.file}:${place.line}` : `${subject.kind} ${subject.name}`;
+  return `${where}: ${cause} ${fix} [${rule}]`;
 }

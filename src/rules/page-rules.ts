@@ -130,6 +130,8 @@ export type PageReport = { stack?: string } & (
       isTrace?: boolean;
     }
   | { kind: "reloaded" }
+  // The widget's compile error is over.
+  | { kind: "compiled" }
   // The running page gets new styles, and new versions of these source files.
   | { kind: "patched"; files: string[] }
   | { kind: "layout"; isCollapsed: boolean }

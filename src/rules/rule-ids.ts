@@ -10,7 +10,7 @@ export const RULE_IDS: string[] = [
   // Protocol
   ...ids(`unreadable-resource missing-annotations tool-name invalid-schema schema-dialect unportable-schema call-failed
     result-size resource-link html-size malformed-domain domain-mismatch argument-name unlisted-schema openai-only insecure-origin
-    load-error`),
+    load-error css-syntax`),
   // Document
   ...ids(
     "undeclared-origin loopback-origin placeholder-left data-font base-tag nested-frame unportable-code viewport-height",

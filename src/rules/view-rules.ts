@@ -117,6 +117,7 @@ export const diagnose = {
       cause: `The widget called ${name}, which ${exists ? "only the model may call" : "the server doesn't list"}.`,
       fix: exists ? `Add "app" to that tool's visibility.` : ifUnlisted,
       mentions: [name],
+      group: name,
     };
   },
   /** Telling the author to add an entry is no help when they have, and the host drops it. */

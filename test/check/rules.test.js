@@ -74,6 +74,7 @@ describe("the list of rules", () => {
     const elsewhere = [
       "bad-scenario",
       "compile-error",
+      "css-syntax",
       "load-error",
       "stale-scenario",
       "no-browser",

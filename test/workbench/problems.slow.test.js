@@ -81,6 +81,53 @@ test("compile and load errors are listed at their lines until they are fixed", a
   await lists();
 });
 
+test("a compile error goes when it is undone, though the page was reloaded between", async () => {
+  const { page, inner, lists } = await open("plain");
+  await shows(inner(), "Plain");
+  edit("widgets/plain.html", "size = 1", "size = = 1");
+  await lists(`compile-error · ${placeOf("widgets/plain.html", "size =")}`);
+  await page.reload();
+  await shows(
+    page.getByRole("article").locator("iframe").last().contentFrame().frameLocator("iframe"),
+    "doesn't compile",
+  );
+  edit("widgets/plain.html", "size = = 1", "size = 1");
+  await lists();
+});
+
+test("a widget's failed call is listed where its cause is, until the server is fixed", async () => {
+  const { inner, lists, run } = await open("plain");
+  await shows(inner(0), "Plain");
+  // Only the newest turn is called again after a save.
+  await run();
+  await shows(inner(1), "Plain");
+  const callAndThrow = () =>
+    inner(0)
+      .locator("body")
+      .evaluate(() => {
+        void app.callServerTool({ name: "added" }).then(({ content }) => Promise.reject(new Error(content[0].text)));
+      });
+  await callAndThrow();
+  await lists("refused-tool · ui://widgets/plain.html");
+  const added = '\n{ name: "added", description: "Adds.", handler: () => text(misspelt) },';
+  edit("src/server.ts", "tools: [", `tools: [${added}`);
+  await lists();
+  await callAndThrow();
+  await lists(`call-failed · ${placeOf("src/server.ts", "text(misspelt)")}`);
+  edit("src/server.ts", added, "");
+  await lists("refused-tool · ui://widgets/plain.html");
+});
+
+test("broken CSS is a warning at its line until it is fixed", async () => {
+  const { inner, lists } = await open("plain");
+  await shows(inner(), "Plain");
+  edit("widgets/plain.html", "</head>", "<style>\np { width 300px }\n</style></head>");
+  await lists(`css-syntax · ${placeOf("widgets/plain.html", "width 300px")}`);
+  await dev.waitFor(/widgets\/plain\.html:\d+: Expected ":"/);
+  edit("widgets/plain.html", "<style>\np { width 300px }\n</style>", "");
+  await lists();
+});
+
 test("a misspelt widget name is one problem, and its call says how to fix it", async () => {
   const { inner, lists, turn } = await open("plain");
   await shows(inner(), "Plain");

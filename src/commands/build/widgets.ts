@@ -5,6 +5,8 @@ import { WidgetCompiler } from "../../compiler/widget-compiler.ts";
 import type { WidgetDocument } from "../../dev/widget-store.ts";
 import type { Project } from "../../project/project.ts";
 import { findWidgets } from "../../project/widget-files.ts";
+import { widgetUri } from "../../rules/constants.ts";
+import { about, formatFinding } from "../../rules/finding.ts";
 import { FILES_FOLDER } from "../../rules/served-files.ts";
 import { shortHash } from "../../support/hash.ts";
 import { shownPath } from "../../support/paths.ts";
@@ -17,9 +19,13 @@ export function compileWidgets(project: Project): Promise<WidgetDocument[]> {
   return Promise.all(
     [...findWidgets(project)].map(async ([name, file]) => {
       const compiler = new WidgetCompiler(project, "production", libraries);
-      const { parts, served } = await compiler.compile(file, { namesScripts: false }).finally(() => compiler.dispose());
+      const { parts, served, warnings } = await compiler
+        .compile(file, { namesScripts: false })
+        .finally(() => compiler.dispose());
       if (readText(file).trim() === "")
         throw new UserError(`${shownPath(project.root, file)} is empty. Write the widget's HTML in it, or delete it.`);
+      for (const warning of about("resource", widgetUri(name), warnings))
+        if (project.rules[warning.rule] !== "off") console.warn(`Warning: ${formatFinding(warning)}`);
       return { name, parts, served };
     }),
   );

@@ -39,6 +39,9 @@ function notify(kind: keyof typeof notices, notice: Notice | undefined): void {
 
 function showCompileError(text: string | null): void {
   notify("compile", text ? { title: "This widget doesn't compile", text } : undefined);
+  // Only our own host listens. Dev has printed it already.
+  window.__mcpAppReport?.({ kind: "compiled" });
+  if (text) window.__mcpAppReport?.({ kind: "compile-error", text });
 }
 
 function report(news: Report): void {
@@ -121,7 +124,5 @@ void framesWork().then((works) => {
   if (!works) return becomeWidget(state);
   if (!state.error) return;
   showCompileError(state.error);
-  // Dev has printed it already.
-  window.__mcpAppReport?.({ kind: "compile-error", text: state.error });
   return connectForWidget();
 });

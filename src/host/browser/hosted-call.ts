@@ -48,6 +48,11 @@ export class HostedCall {
     return this.#call.cancel();
   }
 
+  /** After a change of the server, the failures of the widget's own calls are those of code that no longer runs. */
+  forgetFailedCalls(): void {
+    this.#call.judgeResult();
+  }
+
   /** Shows the widget, or shows it anew with the same result and view state. `keepsWork` also keeps what a dev shell hands over. */
   mount({ keepsWork = false } = {}): Promise<void> {
     const { tool } = this.#plan;

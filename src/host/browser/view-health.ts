@@ -19,7 +19,7 @@ const PATIENCE_MS = {
 const SLOW_LOAD_MS = 15_000;
 
 /** These are withdrawn as soon as they are over. */
-const KEPT_UP_TO_DATE = [...Object.keys(PATIENCE_MS), "resize-loop"];
+const KEPT_UP_TO_DATE = [...Object.keys(PATIENCE_MS), "resize-loop", "compile-error"];
 /** What a stylesheet can cause. */
 const FAILED_LOADS = ["csp-violation", "relative-url"];
 /** Code that runs again throws again, if it is still wrong. */
@@ -41,6 +41,8 @@ export class ViewHealth {
   #version = 0;
   /** The mistakes of the running code, by cause. */
   readonly #standing = new Map<string, Mistake>();
+  /** The messages of the widget's failed calls that are listed already. */
+  readonly #failedCalls = new Set<string>();
 
   constructor(host: Environment, resource: WidgetResource) {
     this.#host = host;
@@ -54,6 +56,13 @@ export class ViewHealth {
   readonly report = (mistake: Mistake): void => {
     const isListed = reportProblem(this.#host, { kind: "resource", name: this.#resource.uri }, mistake);
     if (isListed && !KEPT_UP_TO_DATE.includes(mistake.rule)) this.#standing.set(mistake.cause, mistake);
+  };
+
+  /** Lists a failed call where its cause is. If the widget then throws the same message, that is no second problem. */
+  readonly reportFailedCall = (message: string, mistake: Mistake, tool?: string): void => {
+    this.#failedCalls.add(message);
+    if (tool) reportProblem(this.#host, { kind: "tool", name: tool }, mistake);
+    else this.report(mistake);
   };
 
   /** Reports what no save of the widget can change. */
@@ -98,6 +107,8 @@ export class ViewHealth {
 
   read(report: ProbeReport): void {
     if (report.kind === "loaded") return;
+    if (report.kind === "compiled")
+      this.#inOrder(async () => this.#host.emit({ type: "fixed", rule: "compile-error" }));
     // That a widget which never connected, or has gone, has no size either goes without saying.
     if (report.kind === "no-handshake" || report.kind === "leaves-page") this.stop();
     if (report.kind === "reloaded") {
@@ -108,7 +119,7 @@ export class ViewHealth {
     }
     if (report.kind === "console" || report.kind === "error") this.#inOrder(() => this.#print(report));
     const mistake = this.#diagnose(report);
-    if (!mistake) return;
+    if (!mistake || this.#repeatsFailedCall(mistake)) return;
     const version = this.#version;
     this.#inOrder(async () => {
       const found = await this.#place(mistake);
@@ -119,6 +130,10 @@ export class ViewHealth {
   stop(): void {
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
+  }
+
+  #repeatsFailedCall({ rule, cause }: Mistake): boolean {
+    return THROWN.includes(rule) && [...this.#failedCalls].some((message) => cause.includes(message));
   }
 
   #inOrder(step: () => Promise<void>): void {

@@ -1,5 +1,6 @@
-import { ProtocolError, ProtocolErrorCode, type ReadResourceResult } from "@modelcontextprotocol/client";
+import { ProtocolError, ProtocolErrorCode, type ReadResourceResult, type Tool } from "@modelcontextprotocol/client";
 import type { AppBridge } from "@modelcontextprotocol/ext-apps/app-bridge";
+import { brokenResult, errorTextOf, refusedResult } from "../../rules/broken-call.ts";
 import type { Mistake } from "../../rules/finding.ts";
 import { type PollReply, pollIn } from "../../rules/live-protocol.ts";
 import { isVisibleTo } from "../../rules/tool-rules.ts";
@@ -15,6 +16,8 @@ import type { RequestGate } from "./request-gate.ts";
 interface Checks {
   gate: RequestGate;
   report(found: Mistake): void;
+  /** `message` is what the widget is told. `tool` is set if the cause lies in that tool's code. */
+  reportFailedCall?(message: string, found: Mistake, tool?: string): void;
 }
 
 const LINK_PROTOCOLS = ["http:", "https:", "mailto:", "tel:"];
@@ -42,13 +45,14 @@ function answerAsUnchanged(uri: string): ReadResourceResult | undefined {
 }
 
 /** Answers what a widget asks of the server. AppBridge's own forwarding ignores visibility and drops progress. */
-export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironment, { gate, report }: Checks): void {
+export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironment, checks: Checks): void {
+  const { gate, report, reportFailedCall = (_message, found) => report(found) } = checks;
   const via = (signal: AbortSignal) => ({
     signal,
     session: hasFault(host, "split-sessions") ? ("widget" as const) : undefined,
   });
 
-  async function admit(name: string): Promise<void> {
+  async function admit(name: string): Promise<Tool> {
     gate("tools/call");
     const tools = await host.tools();
     const tool = tools.find((listed) => listed.name === name);
@@ -57,12 +61,13 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
         name,
         tools.map((listed) => listed.name),
       );
-      report(refusal);
+      reportFailedCall(refusal.cause, refusal);
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, refusal.cause);
     }
     await host.consent?.(tool);
     if (hasFault(host, "slow-calls")) await delay(SLOW_CALL_MS);
     if (hasFault(host, "refuse-calls")) throw new ProtocolError(USER_REJECTED, "The user denied the tool call.");
+    return tool;
   }
 
   bridge.oncalltool = async ({ name, arguments: args = {}, _meta }, { mcpReq }) => {
@@ -71,7 +76,7 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
     const record = (outcome: Outcome) => host.emit({ type: "add", list: "calls", item: { ...params, ...outcome } });
     const { progressToken, ...meta } = _meta ?? {};
     try {
-      await admit(name);
+      const tool = await admit(name);
       const result = await host.server.request(
         "tools/call",
         Object.keys(meta).length ? { ...params, _meta: meta } : params,
@@ -85,9 +90,13 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
           },
         },
       );
+      const broken = brokenResult(tool, result);
+      if (broken) reportFailedCall(errorTextOf(result), broken, name);
       record({ result });
       return result;
     } catch (error) {
+      const refused = refusedResult(error);
+      if (refused) reportFailedCall(messageOf(error), refused, name);
       record(mcpReq.signal.aborted ? { cancelled: true } : { error: messageOf(error) });
       throw error;
     }

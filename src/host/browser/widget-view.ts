@@ -122,8 +122,8 @@ export class WidgetView {
 
   #listen(profile: HostProfile, grants: Grants): void {
     const { bridge, options } = this;
-    const { report } = this.#health;
-    const checks = { report, gate: createRequestGate(profile, report) };
+    const { report, reportFailedCall } = this.#health;
+    const checks = { report, reportFailedCall, gate: createRequestGate(profile, report) };
     forwardServerRequests(bridge, this.#host, checks);
     recordHostRequests(bridge, this.#host, checks);
     bridge.onsandboxready = () => {

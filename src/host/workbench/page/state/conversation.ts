@@ -1,12 +1,12 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
 import { computed, signal } from "@preact/signals";
 import type { Finding } from "../../../../rules/finding.ts";
-import { resourceUriOf } from "../../../../rules/tool-rules.ts";
+import { isVisibleTo, resourceUriOf } from "../../../../rules/tool-rules.ts";
 import { validateSurface } from "../../../../rules/validate.ts";
 import type { CallPlan } from "../../../browser/hosted-call.ts";
 import { textOf } from "../../../record.ts";
 import type { Exchange } from "./exchange.ts";
-import { status, tools } from "./server.ts";
+import { findTool, status, tools } from "./server.ts";
 import { chosenDisplayMode } from "./settings.ts";
 import { Turn } from "./turn.ts";
 
@@ -35,7 +35,14 @@ export function standingProblems(turn: Turn): Finding[] {
   );
   const hasNewerResult = later.some(({ revision }) => revision !== turn.revision);
   const hasNewerWidget = phase === "closed" && later.length > 0;
-  return problems.filter(({ subject }) => !(subject.kind === "tool" ? hasNewerResult : hasNewerWidget)).map(rootCause);
+  return problems
+    .filter((problem) => !(problem.subject.kind === "tool" ? hasNewerResult : hasNewerWidget) && !isAllowedNow(problem))
+    .map(rootCause);
+}
+
+function isAllowedNow({ rule, group }: Finding): boolean {
+  const tool = rule === "refused-tool" ? findTool(group) : undefined;
+  return tool !== undefined && isVisibleTo(tool, "app");
 }
 
 /** A mistake in what the server declares shows again when its widget is read. It is one problem, with one fix. */

@@ -100,6 +100,7 @@ export class Turn {
 
   /** Mounts the widget again if the server has another, or if it couldn't be read before. */
   async refreshWidget(): Promise<void> {
+    this.call?.forgetFailedCalls();
     const wasUnreadable = this.record.peek().phase === "failed" && !this.call?.view;
     if (wasUnreadable || (await this.#hasNewWidget())) await this.call?.mount({ keepsWork: true });
   }
