@@ -29,7 +29,9 @@ export const withoutHttp2 = {
 export const lazyAjv = {
   name: "lazy-ajv",
   setup(build) {
-    build.onResolve({ filter: /\/server\/_shims$/ }, () => ({ path: resolve("src/runtime/node/sdk-shims.ts") }));
+    build.onResolve({ filter: /\/server\/_shims$/ }, () => ({
+      path: resolve("src/runtime/targets/node/sdk-shims.ts"),
+    }));
     build.onResolve({ filter: /\/server\/validators\/ajv$/ }, ({ kind }) =>
       kind === "require-call" ? { external: true } : undefined,
     );

@@ -56,11 +56,11 @@ const results = await Promise.all([
     external: [...external, "react"],
     outdir: "dist/widget",
     entryPoints: {
-      index: "src/client/widget/index.ts",
-      react: "src/client/react/index.ts",
-      openai: "src/client/openai/index.ts",
-      lite: "src/client/lite/index.ts",
-      "lite-react": "src/client/react/lite.ts",
+      index: "src/widget/core/index.ts",
+      react: "src/widget/react/index.ts",
+      openai: "src/widget/openai/index.ts",
+      lite: "src/widget/lite/index.ts",
+      "lite-react": "src/widget/react/lite.ts",
     },
   }),
   build({
@@ -71,12 +71,12 @@ const results = await Promise.all([
     outdir: "dist/server",
     entryPoints: {
       index: "src/runtime/index.ts",
-      node: "src/runtime/node/start.ts",
-      fetch: "src/runtime/fetch/start.ts",
+      node: "src/runtime/targets/node/start.ts",
+      fetch: "src/runtime/targets/fetch/start.ts",
     },
   }),
   // One file, as it is injected into users' bundles.
-  build({ ...common, splitting: false, outdir: "dist/server", entryPoints: ["src/runtime/module-meta.ts"] }),
+  build({ ...common, splitting: false, outdir: "dist/server", entryPoints: ["src/runtime/targets/module-meta.ts"] }),
   // Not bundled: its `require` must reach the user's build as it is written.
   build({
     ...common,
@@ -84,7 +84,7 @@ const results = await Promise.all([
     splitting: false,
     format: undefined,
     outdir: "dist/server",
-    entryPoints: ["src/runtime/node/sdk-shims.ts"],
+    entryPoints: ["src/runtime/targets/node/sdk-shims.ts"],
   }),
   // Dev starts a worker on every save, so this one carries the SDK and zod: a few files load far faster than hundreds.
   build({
@@ -93,7 +93,7 @@ const results = await Promise.all([
     plugins: [withoutHttp2, lazyBuiltins, lazyAjv],
     outdir: "dist/worker",
     entryPoints: [
-      { out: "entry", in: "src/dev/upstream/worker/entry.ts" },
+      { out: "entry", in: "src/dev/worker/entry.ts" },
       { out: "server", in: "src/runtime/index.ts" },
       { out: "zod", in: "node_modules/zod/index.js" },
       ...sdkEntries,
@@ -104,7 +104,7 @@ const results = await Promise.all([
     splitting: false,
     plugins: [withoutHttp2, lazyBuiltins],
     outdir: "dist/worker",
-    entryPoints: ["src/dev/upstream/worker/prover.ts"],
+    entryPoints: ["src/dev/worker/prover.ts"],
   }),
   build({ ...browser, entryPoints: pageEntries }),
   build({
@@ -135,7 +135,7 @@ function minifyChunk({ metafile }, entryPoint) {
 /** Nearly every widget needs this library, so the compiler's own output for it ships ready. */
 async function prebuildExtApps() {
   const outfile = "dist/tools/libraries.tmp.js";
-  await build({ ...node, splitting: false, external, outfile, entryPoints: ["src/compiler/libraries.ts"] });
+  await build({ ...node, splitting: false, external, outfile, entryPoints: ["src/compiler/bundle/libraries.ts"] });
   const { bundleLibrary, EXT_APPS } = await import(pathToFileURL(outfile).href);
   rmSync(outfile);
   const library = await bundleLibrary(process.cwd(), "production", [EXT_APPS]);

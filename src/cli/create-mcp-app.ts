@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
-import { PACKAGE_MANAGERS } from "../commands/scaffold/package-manager.ts";
-import { DEFAULT_STARTER, listProjectStarters, starterTable } from "../commands/scaffold/templates.ts";
+import { PACKAGE_MANAGERS } from "../scaffold/packages/package-manager.ts";
+import { DEFAULT_STARTER, listProjectStarters, starterTable } from "../scaffold/templates/templates.ts";
 import { packageVersion } from "../support/package.ts";
 import { examples } from "./options.ts";
 import { run } from "./run.ts";
@@ -33,7 +33,7 @@ const program = new Command("create-mcp-app")
     ),
   )
   .action(async (folder, flags) => {
-    const { createProject } = await import("../commands/scaffold/create.ts");
+    const { createProject } = await import("../scaffold/create.ts");
     await createProject(folder, flags);
   });
 

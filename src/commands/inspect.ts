@@ -1,13 +1,13 @@
 import open from "open";
 import colors from "picocolors";
-import { Connection, type Target } from "../host/connection.ts";
-import { serveLocally } from "../host/http.ts";
-import { targetLabel } from "../host/open-client.ts";
-import { Account } from "../host/sign-in/account.ts";
-import { hasTerminal } from "../host/sign-in/terminal.ts";
-import { createWorkbench } from "../host/workbench/index.ts";
-import { workbenchModel } from "../host/workbench/model-routes.ts";
+import { Connection, type Target } from "../mcp-client/connection.ts";
+import { targetLabel } from "../mcp-client/open-client.ts";
+import { Account } from "../mcp-client/sign-in/account.ts";
+import { hasTerminal } from "../mcp-client/sign-in/terminal.ts";
+import { serveLocally } from "../support/http.ts";
 import { UserError } from "../support/user-error.ts";
+import { createWorkbench } from "../workbench/server/index.ts";
+import { workbenchModel } from "../workbench/server/model-routes.ts";
 
 export interface InspectOptions {
   header?: Record<string, string>;

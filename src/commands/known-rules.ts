@@ -1,5 +1,5 @@
-import { RULE_IDS } from "../rules/rule-ids.ts";
-import { closest } from "../rules/suggest.ts";
+import { RULE_IDS } from "../diagnostics/rule-ids.ts";
+import { closest } from "../diagnostics/suggest.ts";
 import { UserError } from "../support/user-error.ts";
 
 export function assertRules(ids: string[], place: string): void {

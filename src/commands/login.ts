@@ -1,6 +1,6 @@
-import { connect } from "../host/connection.ts";
-import { SignIn } from "../host/sign-in/sign-in.ts";
-import { signInAtTerminal } from "../host/sign-in/terminal.ts";
+import { connect } from "../mcp-client/connection.ts";
+import { SignIn } from "../mcp-client/sign-in/sign-in.ts";
+import { signInAtTerminal } from "../mcp-client/sign-in/terminal.ts";
 
 export interface LoginFlags {
   scope?: string[];

@@ -1,8 +1,8 @@
-import { EXIT_UNREACHABLE } from "../host/open-client.ts";
-import { SignIn } from "../host/sign-in/sign-in.ts";
-import { askingFetch, hasTerminal, signInAtTerminal } from "../host/sign-in/terminal.ts";
+import { EXIT_UNREACHABLE } from "../mcp-client/open-client.ts";
+import { SignIn } from "../mcp-client/sign-in/sign-in.ts";
+import { askingFetch, hasTerminal, signInAtTerminal } from "../mcp-client/sign-in/terminal.ts";
+import { type AppOptions, AppSession, type SessionOptions } from "../session/app-session.ts";
 import { UserError } from "../support/user-error.ts";
-import { type AppOptions, AppSession, type SessionOptions } from "../testing/app-session.ts";
 
 /** Starts a command's session. With a URL and no token it uses the user's sign-in, and at a terminal asks for one. */
 export async function startSession(options: AppOptions, extras: SessionOptions = {}): Promise<AppSession> {

@@ -1,17 +1,17 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { BuildOptions, Metafile } from "esbuild";
+import type { Mistake } from "../diagnostics/finding.ts";
+import { closest } from "../diagnostics/suggest.ts";
 import type { Project } from "../project/project.ts";
-import { SCRIPT_ORIGIN, scriptSafeCode } from "../rules/dev-marks.ts";
-import type { Mistake } from "../rules/finding.ts";
-import { closest } from "../rules/suggest.ts";
+import { SCRIPT_ORIGIN, scriptSafeCode } from "../protocol/dev-marks.ts";
 import { shortHash } from "../support/hash.ts";
-import { ASSET_LOADERS } from "./asset-types.ts";
-import { inputRefusal } from "./input-guard.ts";
-import type { Element, Page } from "./page.ts";
-import { rootedFile } from "./rooted-paths.ts";
-import { ServedFiles } from "./served-files.ts";
-import { WidgetEnv } from "./widget-env.ts";
+import { ASSET_LOADERS } from "./assets/asset-types.ts";
+import { ServedFiles } from "./assets/served-files.ts";
+import { inputRefusal } from "./bundle/input-guard.ts";
+import { rootedFile } from "./bundle/rooted-paths.ts";
+import { WidgetEnv } from "./bundle/widget-env.ts";
+import type { Element, Page } from "./html/page.ts";
 
 /** Live output is readable and marked for reload. Production output is what a build embeds. */
 export type Mode = "live" | "production";

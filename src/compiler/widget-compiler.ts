@@ -1,19 +1,19 @@
 import { statSync } from "node:fs";
+import type { Mistake } from "../diagnostics/finding.ts";
 import type { Project } from "../project/project.ts";
-import type { Mistake } from "../rules/finding.ts";
 import { CompileError, compileError } from "../support/esbuild.ts";
 import { shownPath } from "../support/paths.ts";
-import { inlineAssets } from "./assets.ts";
-import { inlineClassicScripts, type Script } from "./classic-scripts.ts";
+import { inlineAssets } from "./assets/assets.ts";
+import type { ServedFile } from "./assets/served-files.ts";
+import { MAX_FILE_BYTES } from "./bundle/input-guard.ts";
+import type { Libraries } from "./bundle/libraries.ts";
+import { ModuleBundle } from "./bundle/module-bundle.ts";
+import { serverFileRefusal } from "./bundle/server-guard.ts";
 import { Compilation, isLocal, type Mode } from "./compilation.ts";
-import { ensureHead } from "./head.ts";
-import { MAX_FILE_BYTES } from "./input-guard.ts";
-import type { Libraries } from "./libraries.ts";
-import { ModuleBundle } from "./module-bundle.ts";
-import { attribute, type Element, isInTemplate, isScript, Page } from "./page.ts";
-import type { ServedFile } from "./served-files.ts";
-import { serverFileRefusal } from "./server-guard.ts";
-import { inlineStyles } from "./styles.ts";
+import { inlineClassicScripts, type Script } from "./html/classic-scripts.ts";
+import { ensureHead } from "./html/head.ts";
+import { attribute, type Element, isInTemplate, isScript, Page } from "./html/page.ts";
+import { inlineStyles } from "./html/styles.ts";
 
 export interface CompiledWidget {
   /** Joined, these are the document. The ones between the first and the last are libraries, shared between widgets. */

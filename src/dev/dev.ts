@@ -1,8 +1,8 @@
 import { readEnv } from "../project/env.ts";
 import type { ForeignServer } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
-import type { Spare } from "./upstream/worker-pool.ts";
-import { WorkerProcess } from "./upstream/worker-process.ts";
+import type { Spare } from "./upstream/app/worker-pool.ts";
+import { WorkerProcess } from "./upstream/app/worker-process.ts";
 
 export interface DevOptions {
   root?: string;

@@ -3,14 +3,14 @@ import type { RequestListener } from "node:http";
 import express, { type ErrorRequestHandler } from "express";
 import { createPreview } from "../host/preview/routes.ts";
 import type { PreviewSource } from "../host/preview/source.ts";
-import { Account } from "../host/sign-in/account.ts";
-import { onlyFromThisMachine } from "../host/sign-in/routes.ts";
-import { createWorkbench, type Workbench } from "../host/workbench/index.ts";
+import { Account } from "../mcp-client/sign-in/account.ts";
+import { onlyFromThisMachine } from "../mcp-client/sign-in/routes.ts";
 import { createLocator } from "../project/places.ts";
 import { messageOf } from "../support/user-error.ts";
+import { createWorkbench, type Workbench } from "../workbench/server/index.ts";
 import type { DevSession } from "./session.ts";
-import { sourceErrors } from "./source-errors.ts";
-import type { Terminal } from "./terminal.ts";
+import { sourceErrors } from "./status/source-errors.ts";
+import type { Terminal } from "./status/terminal.ts";
 import { testUsersOf } from "./test-users.ts";
 
 export interface PageOptions {

@@ -1,14 +1,14 @@
-import type { TestUser } from "../host/sign-in/account-state.ts";
+import type { Finding, FrameFinder } from "../diagnostics/finding.ts";
+import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
 import type { Project } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
-import type { Finding, FrameFinder } from "../rules/finding.ts";
 import { UserError } from "../support/user-error.ts";
-import { openFrontDoor } from "./proxy/front-door.ts";
+import { openFrontDoor } from "./listen/front-door.ts";
 import { McpProxy } from "./proxy/proxy.ts";
 import { DevSession } from "./session.ts";
-import type { Terminal } from "./terminal.ts";
+import type { Terminal } from "./status/terminal.ts";
+import type { ToolThrows } from "./status/tool-throws.ts";
 import { testUsersOf } from "./test-users.ts";
-import type { ToolThrows } from "./tool-throws.ts";
 
 export interface ServedProject {
   /** The MCP endpoint, on loopback. */

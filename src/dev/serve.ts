@@ -1,16 +1,16 @@
 import { Writable } from "node:stream";
 import { recordRunningDev } from "../project/running-dev.ts";
 import { UserError } from "../support/user-error.ts";
-import { banner, stdioCommand, tunnelNotice } from "./banner.ts";
 import type { DevOptions } from "./dev.ts";
-import { openFrontDoor } from "./proxy/front-door.ts";
+import { openFrontDoor } from "./listen/front-door.ts";
+import { serveStdio } from "./listen/stdio-front.ts";
 import { McpProxy } from "./proxy/proxy.ts";
-import { serveStdio } from "./proxy/stdio-front.ts";
 import { DevSession } from "./session.ts";
-import { createTerminal } from "./terminal.ts";
-import type { DebuggerPort } from "./upstream/debugger-port.ts";
+import { banner, stdioCommand, tunnelNotice } from "./status/banner.ts";
+import { createTerminal } from "./status/terminal.ts";
+import type { DebuggerPort } from "./upstream/app/debugger-port.ts";
+import type { Spare } from "./upstream/app/worker-pool.ts";
 import { localPortOf } from "./upstream/sources.ts";
-import type { Spare } from "./upstream/worker-pool.ts";
 
 const DEFAULT_PORT = 3000;
 
@@ -24,7 +24,7 @@ function claimStdout(): Writable {
 }
 
 async function openDebuggerPort(port: number, root: string): Promise<DebuggerPort> {
-  const debuggerPort = new (await import("./upstream/debugger-port.ts")).DebuggerPort();
+  const debuggerPort = new (await import("./upstream/app/debugger-port.ts")).DebuggerPort();
   await debuggerPort.listen(port, root);
   return debuggerPort;
 }
@@ -68,7 +68,7 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   await session.watch();
   if (options.tunnel) terminal.log("tunnel", "Asking cloudflared for an address…");
   const connector = options.tunnel
-    ? await (await import("./proxy/tunnel.ts")).openTunnel(session, proxy, door)
+    ? await (await import("./tunnel/tunnel.ts")).openTunnel(session, proxy, door)
     : undefined;
   session.emit("reachable", new URL(connector ?? origin).origin);
   terminal.write(

@@ -1,25 +1,25 @@
 import { EventEmitter, once } from "node:events";
 import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import type { FrameFinder } from "../diagnostics/finding.ts";
+import { resourceUriOf } from "../diagnostics/rules/tool-rules.ts";
 import { type ForeignServer, loadProject, type Project, projectWith } from "../project/project.ts";
 import { CONFIG_FILES } from "../project/root.ts";
-import type { FrameFinder } from "../rules/finding.ts";
-import type { Report } from "../rules/live-protocol.ts";
-import { resourceUriOf } from "../rules/tool-rules.ts";
+import type { Report } from "../protocol/live-protocol.ts";
 import { isInside, shownPath } from "../support/paths.ts";
 import { messageOf } from "../support/user-error.ts";
-import { AppStatus } from "./app-status.ts";
-import { DataSaves } from "./data-saves.ts";
-import { HostWatch } from "./host-watch.ts";
-import { printPageReport } from "./page-reports.ts";
-import { Rerun } from "./rerun.ts";
-import { SelfWrites } from "./self-writes.ts";
-import type { Terminal } from "./terminal.ts";
+import { AppStatus } from "./status/app-status.ts";
+import { HostWatch } from "./status/host-watch.ts";
+import { printPageReport } from "./status/page-reports.ts";
+import type { Terminal } from "./status/terminal.ts";
 import { Sources, type SourcesOptions } from "./upstream/sources.ts";
 import { Supervisor } from "./upstream/supervisor.ts";
-import type { ProjectWatcher } from "./watcher.ts";
-import { widgetFrames } from "./widget-frames.ts";
-import { WidgetStore } from "./widget-store.ts";
+import { DataSaves } from "./watch/data-saves.ts";
+import { Rerun } from "./watch/rerun.ts";
+import { SelfWrites } from "./watch/self-writes.ts";
+import type { ProjectWatcher } from "./watch/watcher.ts";
+import { widgetFrames } from "./widgets/widget-frames.ts";
+import { WidgetStore } from "./widgets/widget-store.ts";
 
 /** How long a request waits for a save to take effect before the version in place answers it. */
 const SETTLE_DEADLINE_MS = 3000;
@@ -125,7 +125,7 @@ export class DevSession extends EventEmitter<{
 
   async watch(): Promise<void> {
     const { root, terminal } = this.#options;
-    const { ProjectWatcher } = await import("./watcher.ts");
+    const { ProjectWatcher } = await import("./watch/watcher.ts");
     const onError = (error: unknown): void => terminal.log("watcher", messageOf(error), "warn");
     this.#watcher = new ProjectWatcher(root, this.#startedAt, (paths) => this.#onChange(paths), onError);
     this.#watcher.cover(this.#inputs);

@@ -3,8 +3,8 @@
 import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import type { FetchLike } from "@modelcontextprotocol/client";
-import type { TestUsers } from "../host/sign-in/account.ts";
-import type { TestUser } from "../host/sign-in/account-state.ts";
+import type { TestUsers } from "../mcp-client/sign-in/account.ts";
+import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
 import { isDirectlyLocal } from "../support/local-guard.ts";
 import type { DevSession } from "./session.ts";
 

@@ -1,7 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
-import { HOST_LIMITS } from "../rules/constants.ts";
-import type { Feature, Support } from "../rules/hosts/features.ts";
-import { resultSize } from "../rules/result-rules.ts";
+import type { Feature, Support } from "../diagnostics/hosts/features.ts";
+import { resultSize } from "../diagnostics/rules/result-rules.ts";
+import { HOST_LIMITS } from "../protocol/constants.ts";
 
 /** Things that real hosts were reported to do, as of September 2026. */
 export const FAULTS = {

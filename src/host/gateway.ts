@@ -8,10 +8,16 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/client";
 import express, { type Response, type Router } from "express";
-import type { FrameFinder } from "../rules/finding.ts";
+import type { FrameFinder } from "../diagnostics/finding.ts";
+import type { Connection } from "../mcp-client/connection.ts";
+import {
+  type Answer,
+  type GatewayMessage,
+  type PageMessage,
+  SERVER_METHODS,
+  type ServerQuestion,
+} from "../mcp-client/requests.ts";
 import { messageOf } from "../support/user-error.ts";
-import type { Connection } from "./connection.ts";
-import { type Answer, type GatewayMessage, type PageMessage, SERVER_METHODS, type ServerQuestion } from "./requests.ts";
 import { isLiveRequest } from "./tools.ts";
 
 export const MAX_BODY = "16mb";

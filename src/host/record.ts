@@ -5,7 +5,7 @@ import type {
   McpUiResourceMeta,
   McpUiUpdateModelContextRequest,
 } from "@modelcontextprotocol/ext-apps";
-import type { Finding } from "../rules/finding.ts";
+import type { Finding } from "../diagnostics/finding.ts";
 
 export type Arguments = Record<string, unknown>;
 export type ViewState = Record<string, unknown> | null;

@@ -1,10 +1,10 @@
 import express from "express";
-import { CSP_KEYS, cspHeader, isCspSource } from "../rules/csp.ts";
-import { isProfileName, PROFILES } from "../rules/hosts/profiles.ts";
-import { hostDirectives } from "../rules/hosts/sandbox.ts";
+import { isProfileName, PROFILES } from "../diagnostics/hosts/profiles.ts";
+import { hostDirectives } from "../diagnostics/hosts/sandbox.ts";
+import { CSP_KEYS, cspHeader, isCspSource } from "../protocol/csp.ts";
+import { type LocalServer, serveAssets, serveLocally } from "../support/http.ts";
 import type { ListenOptions } from "../support/listen.ts";
 import { LOOPBACK_NAMES } from "../support/local-guard.ts";
-import { type LocalServer, serveAssets, serveLocally } from "./http.ts";
 
 const PAGE = `<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Widget sandbox</title>

@@ -1,4 +1,4 @@
-import { type HostProfile, offers, PROFILE_NAMES, PROFILES, type ProfileName } from "../rules/hosts/profiles.ts";
+import { type HostProfile, offers, PROFILE_NAMES, PROFILES, type ProfileName } from "../diagnostics/hosts/profiles.ts";
 import { FAULT_SUPPORT, FAULTS, type Fault } from "./faults.ts";
 
 const insets = (top: number, bottom: number) => ({ top, right: 0, bottom, left: 0 });

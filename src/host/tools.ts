@@ -1,5 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import { LIVE_QUERY, LIVE_TOOL } from "../rules/live-protocol.ts";
+import { LIVE_QUERY, LIVE_TOOL } from "../protocol/live-protocol.ts";
 
 export function isReadOnly(tool: Tool): boolean {
   return tool.annotations?.readOnlyHint === true;

@@ -1,7 +1,7 @@
 import splitWords from "string-argv";
 import { z } from "zod";
-import { isCspSource } from "../rules/csp.ts";
-import { isRecord, unknownKeys } from "../rules/shape.ts";
+import { isRecord, unknownKeys } from "../diagnostics/shape.ts";
+import { isCspSource } from "../protocol/csp.ts";
 import { UserError } from "../support/user-error.ts";
 import type { Config } from "./define-config.ts";
 

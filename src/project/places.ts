@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { widgetUri } from "../rules/constants.ts";
-import type { Finding, Place } from "../rules/finding.ts";
+import type { Finding, Place } from "../diagnostics/finding.ts";
+import { widgetUri } from "../protocol/constants.ts";
 import { isInside, shownPath } from "../support/paths.ts";
 import type { Project } from "./project.ts";
 import { findWidgets } from "./widget-files.ts";

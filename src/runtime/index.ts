@@ -1,11 +1,17 @@
-export type { AppDefinition, AppFactory, WidgetOptions } from "./app-definition.ts";
 export type { AuthSettings, Identity, VerifiedCaller } from "./auth/settings.ts";
-export { defineApp } from "./define-app.ts";
-export { type AnyTool, type AppContext, defineTool, type ToolDefinition, type ToolResult } from "./define-tool.ts";
+export type { AppDefinition, AppFactory, WidgetOptions } from "./define/app-definition.ts";
+export { defineApp } from "./define/define-app.ts";
+export {
+  type AnyTool,
+  type AppContext,
+  defineTool,
+  type ToolDefinition,
+  type ToolResult,
+} from "./define/define-tool.ts";
+export type { RouteContext, RouteHandler, Routes } from "./define/route-types.ts";
 export { claudeDomain } from "./helpers/claude-domain.ts";
 export type { ImageOptions } from "./helpers/download-image.ts";
 export { type Fit, type FitOptions, fitRows } from "./helpers/fit-rows.ts";
 export { imageDataUrl } from "./helpers/image-data-url.ts";
 export type { HttpSettings, Limits, RateLimit } from "./http/settings.ts";
-export type { RouteContext, RouteHandler, Routes } from "./route-types.ts";
-export { widgetHtml } from "./widget-source.ts";
+export { widgetHtml } from "./widgets/widget-source.ts";

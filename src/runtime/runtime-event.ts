@@ -1,4 +1,4 @@
-import type { Finding } from "../rules/finding.ts";
+import type { Finding } from "../diagnostics/finding.ts";
 
 /** What the runtime tells its surroundings. No event holds a token, a query or a call's arguments. */
 export type RuntimeEvent =

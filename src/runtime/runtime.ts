@@ -1,21 +1,21 @@
 import type { McpServer } from "@modelcontextprotocol/server";
-import { APP_MIME_TYPE, UI_EXTENSION } from "../rules/constants.ts";
-import { type AppDefinition, type AppFactory, type FactoryContext, GUARDED_BY } from "./app-definition.ts";
+import { APP_MIME_TYPE, UI_EXTENSION } from "../protocol/constants.ts";
 import { accessLayer } from "./auth/access-layer.ts";
 import { AccessRules } from "./auth/access-rules.ts";
 import { scopeChallengeLayer } from "./auth/scope-challenges.ts";
-import { assertServable } from "./definition-rules.ts";
+import { type AppDefinition, type AppFactory, type FactoryContext, GUARDED_BY } from "./define/app-definition.ts";
+import { assertServable } from "./define/definition-rules.ts";
 import { limitsOf } from "./http/settings.ts";
-import type { Layer } from "./layer.ts";
-import { resourceLayer } from "./resource-layer.ts";
+import type { Layer } from "./mcp/layer.ts";
+import { timeLimitLayer } from "./mcp/time-limit-layer.ts";
+import { toolLayer } from "./mcp/tool-layer.ts";
 import { guardReplies } from "./results/reply-guard.ts";
 import type { Report } from "./runtime-event.ts";
+import { addLayers, asOwnClass, ensureHandlers, isMcpServer, isV2 } from "./sdk/user-server.ts";
 import { SetupError } from "./setup-error.ts";
-import { timeLimitLayer } from "./time-limit-layer.ts";
-import { toolLayer } from "./tool-layer.ts";
-import { addLayers, asOwnClass, ensureHandlers, isMcpServer, isV2 } from "./user-server.ts";
-import { WidgetCatalog } from "./widget-catalog.ts";
-import type { WidgetSource } from "./widget-source.ts";
+import { resourceLayer } from "./widgets/resource-layer.ts";
+import { WidgetCatalog } from "./widgets/widget-catalog.ts";
+import type { WidgetSource } from "./widgets/widget-source.ts";
 
 export interface RuntimeOptions {
   /** The default export of the user's entry. */

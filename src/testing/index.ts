@@ -1,13 +1,13 @@
 import type { CallToolResult, Client, Tool } from "@modelcontextprotocol/client";
-import type { HeadlessView, OpenOptions } from "../host/headless-view.ts";
+import type { HeadlessView, OpenOptions } from "../host/headless/headless-view.ts";
 import type { Arguments } from "../host/record.ts";
-import type { RequestOptions } from "../host/requests.ts";
-import type { TestUser } from "../host/sign-in/account-state.ts";
-import { type AppOptions, AppSession } from "./app-session.ts";
+import type { RequestOptions } from "../mcp-client/requests.ts";
+import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
+import { type AppOptions, AppSession } from "../session/app-session.ts";
 
-export type { Finding as Problem } from "../rules/finding.ts";
-export type { ProfileName } from "../rules/hosts/profiles.ts";
-export type { HostVerdict } from "../rules/hosts/verdict.ts";
+export type { Finding as Problem } from "../diagnostics/finding.ts";
+export type { ProfileName } from "../diagnostics/hosts/profiles.ts";
+export type { HostVerdict } from "../diagnostics/hosts/verdict.ts";
 export type { AppOptions, TestUser };
 export type Widget = HeadlessView;
 export type WidgetOptions = Omit<OpenOptions, "tool" | "arguments">;

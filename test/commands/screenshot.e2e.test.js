@@ -1,11 +1,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { page, serve } from "../check/fixture.js";
 import { serverSource } from "../support/apps.js";
 import { newPage } from "../support/browser.js";
 import { mcpApp } from "../support/process.js";
 import { createProject, scratchFolder } from "../support/project.js";
+import { page, serve } from "./check/fixture.js";
 
 /** A block whose height is the result's text. It is red in the light theme, and blue in the dark. */
 const BLOCK = {

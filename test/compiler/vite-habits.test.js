@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { liveApp, shows } from "../live/support.js";
+import { liveApp, shows } from "../dev/shell/support.js";
 import { mcpApp } from "../support/process.js";
 import { createProject } from "../support/project.js";
 import { compiledProject, inModule, PNG } from "./support.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Libraries } from "../../src/compiler/libraries.ts";
+import { Libraries } from "../../src/compiler/bundle/libraries.ts";
 import { WidgetCompiler } from "../../src/compiler/widget-compiler.ts";
 import { projectWith } from "../../src/project/project.ts";
 import { createProject } from "../support/project.js";

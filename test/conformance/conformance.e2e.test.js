@@ -1,6 +1,6 @@
 // The official suite: against dev and the built server, and against others' servers without dev and through it.
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { devBefore, foreignProject } from "../proxy/servers.js";
+import { devBefore, foreignProject } from "../dev/proxy/servers.js";
 import { buildAlone, serverSource, widgetSource } from "../support/apps.js";
 import { start, startBuilt, startDev } from "../support/process.js";
 import { createProject } from "../support/project.js";

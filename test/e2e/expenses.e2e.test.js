@@ -3,7 +3,7 @@ import { cpSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { sendCharge } from "../../examples/expenses/card-provider.js";
-import { ownPackage } from "../../src/commands/scaffold/own-package.ts";
+import { ownPackage } from "../../src/scaffold/packages/own-package.ts";
 import { read, succeed } from "../scaffold/support.js";
 import { callText } from "../support/apps.js";
 import { connect } from "../support/clients.js";

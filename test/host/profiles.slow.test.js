@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { PROFILE_NAMES, PROFILES } from "../../src/rules/hosts/profiles.ts";
+import { PROFILE_NAMES, PROFILES } from "../../src/diagnostics/hosts/profiles.ts";
 import { PROBE_RESULT, PROBE_UI, probeScript } from "../support/feature-probe.js";
 import { widget } from "./fixture.js";
 import { hostFor } from "./support.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll } from "vitest";
-import { connect } from "../../src/host/connection.ts";
-import { createHeadlessHost } from "../../src/host/headless.ts";
+import { createHeadlessHost } from "../../src/host/headless/headless.ts";
+import { connect } from "../../src/mcp-client/connection.ts";
 import { launchBrowser } from "../../src/support/browser.ts";
 import { repoRoot } from "../support/project.js";
 import { serveFixture } from "./fixture.js";

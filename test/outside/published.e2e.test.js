@@ -1,7 +1,7 @@
 // `check` over the published example servers that need no network. Every finding is accounted for here.
 import { expect, test } from "vitest";
 import { checkApp } from "../../src/commands/check/check-app.ts";
-import { AppSession } from "../../src/testing/app-session.ts";
+import { AppSession } from "../../src/session/app-session.ts";
 import { installed } from "./hosts/installed.js";
 
 const SERVERS = [

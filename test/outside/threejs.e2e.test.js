@@ -1,7 +1,7 @@
 // The published three.js example evaluates the code that it is given, so it works only where eval does.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { checkApp } from "../../src/commands/check/check-app.ts";
-import { AppSession } from "../../src/testing/app-session.ts";
+import { AppSession } from "../../src/session/app-session.ts";
 import { installed } from "./hosts/installed.js";
 
 let session;

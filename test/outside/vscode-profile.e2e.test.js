@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { HOSTS } from "../../src/rules/hosts/facts.ts";
-import { PROFILES } from "../../src/rules/hosts/profiles.ts";
+import { HOSTS } from "../../src/diagnostics/hosts/facts.ts";
+import { PROFILES } from "../../src/diagnostics/hosts/profiles.ts";
 import { serveFixture, widget } from "../host/fixture.js";
 import { PROBE_RESULT, PROBE_UI, probeScript } from "../support/feature-probe.js";
 import { startVsCode } from "./hosts/vscode.js";

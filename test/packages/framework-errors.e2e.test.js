@@ -2,8 +2,8 @@
 
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startApp } from "../../dist/tools/testing.js";
-import { findStarter } from "../../src/commands/scaffold/templates.ts";
-import { wirePlugins } from "../../src/commands/scaffold/wire.ts";
+import { wirePlugins } from "../../src/scaffold/edit/wire.ts";
+import { findStarter } from "../../src/scaffold/templates/templates.ts";
 import { buildAlone } from "../support/apps.js";
 import { markedPlace, projectOf } from "../support/failing-widgets.js";
 import { mcpApp, startBuilt, startDev } from "../support/process.js";

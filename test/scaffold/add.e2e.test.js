@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { listStarters } from "../../src/commands/scaffold/templates.ts";
+import { listStarters } from "../../src/scaffold/templates/templates.ts";
 import { connect } from "../support/clients.js";
 import { mcpApp, mcpAppBin, run, startDev } from "../support/process.js";
 import { createProject, repoRoot } from "../support/project.js";

@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync 
 import { join } from "node:path";
 import { list } from "tar";
 import { describe, expect, test } from "vitest";
-import { writeFiles } from "../../src/commands/scaffold/write-files.ts";
+import { writeFiles } from "../../src/scaffold/edit/write-files.ts";
 import { createBin, start } from "../support/process.js";
 import { repoRoot, scratchFolder } from "../support/project.js";
 import { standIn } from "./stand-in.js";

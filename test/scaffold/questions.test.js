@@ -4,7 +4,7 @@ import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { shellWord } from "../../src/commands/scaffold/shell-word.ts";
+import { shellWord } from "../../src/scaffold/shell-word.ts";
 import { createBin } from "../support/process.js";
 import { scratchFolder } from "../support/project.js";
 import { read } from "./support.js";

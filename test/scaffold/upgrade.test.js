@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { create as createTar } from "tar";
 import { describe, expect, test } from "vitest";
-import { sdkVersions } from "../../src/commands/scaffold/own-package.ts";
+import { sdkVersions } from "../../src/scaffold/packages/own-package.ts";
 import { mcpApp } from "../support/process.js";
 import { repoRoot, scratchFolder } from "../support/project.js";
 import { standIn } from "./stand-in.js";

@@ -1,10 +1,10 @@
 import { transformSync } from "esbuild";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { instantiate } from "../../src/commands/scaffold/instance.ts";
-import { CannotEdit } from "../../src/commands/scaffold/source-editor.ts";
-import { findStarter } from "../../src/commands/scaffold/templates.ts";
-import { wirePlugins, wireServer } from "../../src/commands/scaffold/wire.ts";
+import { CannotEdit } from "../../src/scaffold/edit/source-editor.ts";
+import { wirePlugins, wireServer } from "../../src/scaffold/edit/wire.ts";
+import { instantiate } from "../../src/scaffold/templates/instance.ts";
+import { findStarter } from "../../src/scaffold/templates/templates.ts";
 
 const instance = instantiate(findStarter("blank"), { name: "new-one" });
 const wire = (source) => wireServer(source, instance, "src/server.ts");

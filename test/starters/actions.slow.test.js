@@ -2,7 +2,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { PROFILES } from "../../src/rules/hosts/profiles.ts";
+import { PROFILES } from "../../src/diagnostics/hosts/profiles.ts";
 import { read } from "../scaffold/support.js";
 import { connect } from "../support/clients.js";
 import { startBuilt } from "../support/process.js";

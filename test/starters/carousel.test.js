@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { offers, PROFILES } from "../../src/rules/hosts/profiles.ts";
+import { offers, PROFILES } from "../../src/diagnostics/hosts/profiles.ts";
 import { button, focusedTag, hostsAndHands, serveStarter, shows } from "./served.js";
 
 const open = serveStarter("carousel");

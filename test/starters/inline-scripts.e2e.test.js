@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { camelCase, kebabCase } from "../../src/commands/scaffold/names.ts";
-import { listStarters, starterFiles } from "../../src/commands/scaffold/templates.ts";
+import { camelCase, kebabCase } from "../../src/scaffold/templates/names.ts";
+import { listStarters, starterFiles } from "../../src/scaffold/templates/templates.ts";
 import { read, scaffoldLinked } from "../scaffold/support.js";
 import { run } from "../support/process.js";
 import { repoRoot } from "../support/project.js";

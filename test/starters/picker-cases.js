@@ -1,6 +1,6 @@
 // What every picker must do, whatever it is written in.
 import { expect, test } from "vitest";
-import { offers, PROFILES } from "../../src/rules/hosts/profiles.ts";
+import { offers, PROFILES } from "../../src/diagnostics/hosts/profiles.ts";
 import { button, focusedTag, hostsAndHands, shows } from "./served.js";
 
 const searchBox = (view) => view.frame.getByRole("searchbox");

@@ -1,8 +1,8 @@
 import { afterAll, afterEach, beforeAll } from "vitest";
-import { kebabCase } from "../../src/commands/scaffold/names.ts";
-import { findStarter } from "../../src/commands/scaffold/templates.ts";
+import { PROFILE_NAMES } from "../../src/diagnostics/hosts/profiles.ts";
 import { readScenario } from "../../src/host/scenarios.ts";
-import { PROFILE_NAMES } from "../../src/rules/hosts/profiles.ts";
+import { kebabCase } from "../../src/scaffold/templates/names.ts";
+import { findStarter } from "../../src/scaffold/templates/templates.ts";
 import { scaffoldLinked, succeed } from "../scaffold/support.js";
 import { mcpAppBin, startBuilt } from "../support/process.js";
 import { openHost } from "./support.js";

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listStarters } from "../../src/commands/scaffold/templates.ts";
+import { listStarters } from "../../src/scaffold/templates/templates.ts";
 import { read, succeed } from "../scaffold/support.js";
 import { createBin } from "../support/process.js";
 import { scratchFolder } from "../support/project.js";

@@ -1,10 +1,10 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { kebabCase } from "../../src/commands/scaffold/names.ts";
-import { findStarter } from "../../src/commands/scaffold/templates.ts";
+import { PROFILE_NAMES } from "../../src/diagnostics/hosts/profiles.ts";
 import { readScenario } from "../../src/host/scenarios.ts";
-import { PROFILE_NAMES } from "../../src/rules/hosts/profiles.ts";
+import { kebabCase } from "../../src/scaffold/templates/names.ts";
+import { findStarter } from "../../src/scaffold/templates/templates.ts";
 import { read, scaffold, succeed } from "../scaffold/support.js";
 import { connect } from "../support/clients.js";
 import { run, startBuilt } from "../support/process.js";

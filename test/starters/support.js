@@ -1,6 +1,6 @@
 import { afterAll } from "vitest";
-import { connect } from "../../src/host/connection.ts";
-import { createHeadlessHost } from "../../src/host/headless.ts";
+import { createHeadlessHost } from "../../src/host/headless/headless.ts";
+import { connect } from "../../src/mcp-client/connection.ts";
 import { launchBrowser } from "../../src/support/browser.ts";
 
 let browser;

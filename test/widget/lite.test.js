@@ -1,7 +1,7 @@
 // A lite widget in a project: its size, and what the build, dev and check make of it.
 import { startApp } from "create-mcp-app/testing";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { liveApp, shows } from "../live/support.js";
+import { liveApp, shows } from "../dev/shell/support.js";
 import { buildAlone, readWidget } from "../support/apps.js";
 import { connect } from "../support/clients.js";
 import { markedPlace, projectOf } from "../support/failing-widgets.js";

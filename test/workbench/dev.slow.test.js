@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { connect } from "../../src/host/connection.ts";
-import { createHeadlessHost } from "../../src/host/headless.ts";
+import { createHeadlessHost } from "../../src/host/headless/headless.ts";
+import { connect } from "../../src/mcp-client/connection.ts";
 import { launchBrowser } from "../../src/support/browser.ts";
 import { createBin, run, startDev } from "../support/process.js";
 import { linkPackages, scratchFolder } from "../support/project.js";

@@ -8,7 +8,7 @@ import { createMcpHandler, fromJsonSchema, ResourceTemplate } from "@modelcontex
 import fc from "fast-check";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { z } from "zod";
-import { read, Unfinished } from "../../src/host/workbench/page/form/entry.ts";
+import { read, Unfinished } from "../../src/workbench/page/form/entry.ts";
 import { createFixtureServer, text, widget } from "../host/fixture.js";
 import { argumentCase, enter } from "./schema-cases.js";
 import { accessibilityViolations, inWidget, openWorkbench, shows, startInspect } from "./support.js";

@@ -1,7 +1,7 @@
 import { request } from "node:http";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
-import { serve as serveRaw } from "../check/fixture.js";
+import { serve as serveRaw } from "../commands/check/fixture.js";
 import { serveFixture, text, widget } from "../host/fixture.js";
 import { exampleServer } from "../host/support.js";
 import { mcpApp, startDev } from "../support/process.js";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { DEFAULT_STARTER, starterTable } from "../../commands/scaffold/templates.ts";
+import { DEFAULT_STARTER, starterTable } from "../../scaffold/templates/templates.ts";
 import { examples } from "../options.ts";
 
 export function registerAdd(program: Command): void {
@@ -24,7 +24,7 @@ export function registerAdd(program: Command): void {
         add.error(
           `error: too many arguments. To choose a starter, write: mcp-app add ${name} --template ${add.args[1]}`,
         );
-      const { addStarter } = await import("../../commands/scaffold/add.ts");
+      const { addStarter } = await import("../../scaffold/add.ts");
       await addStarter(name, flags);
     });
 }

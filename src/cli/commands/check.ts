@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { PROFILE_NAMES } from "../../rules/hosts/profiles.ts";
+import { PROFILE_NAMES } from "../../diagnostics/hosts/profiles.ts";
 import { withAppOptions } from "../app-options.ts";
 import { collect, examples } from "../options.ts";
 

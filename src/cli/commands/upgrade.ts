@@ -12,7 +12,7 @@ export function registerUpgrade(program: Command): void {
       examples("node ../create-mcp-app/bin/mcp-app.js upgrade", "npx --package ../newer.tgz mcp-app upgrade"),
     )
     .action(async (flags) => {
-      const { upgradeProject } = await import("../../commands/scaffold/upgrade.ts");
+      const { upgradeProject } = await import("../../scaffold/upgrade.ts");
       await upgradeProject(flags);
     });
 }

@@ -1,4 +1,4 @@
-import { assertEntryExists } from "../../compiler/server-options.ts";
+import { assertEntryExists } from "../../compiler/server/server-options.ts";
 import type { Project } from "../../project/project.ts";
 import { gatherContents } from "./contents/contents.ts";
 import { findDataFiles } from "./contents/data-files.ts";

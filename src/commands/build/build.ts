@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { WorkerProcess } from "../../dev/upstream/worker-process.ts";
+import { WorkerProcess } from "../../dev/upstream/app/worker-process.ts";
 import { readEnv } from "../../project/env.ts";
 import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
-import { WIDGET_OUTPUT, widgetFile } from "../../rules/constants.ts";
-import { FILES_FOLDER, filesUrl } from "../../rules/served-files.ts";
+import { WIDGET_OUTPUT, widgetFile } from "../../protocol/constants.ts";
+import { FILES_FOLDER, filesUrl } from "../../protocol/served-files.ts";
 import { shownPath } from "../../support/paths.ts";
 import { UserError } from "../../support/user-error.ts";
 import { assertRules } from "../known-rules.ts";

@@ -2,11 +2,11 @@
 import { constants, copyFileSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { sourcePosition } from "../../dev/upstream/stacks.ts";
-import { WorkerProcess } from "../../dev/upstream/worker-process.ts";
+import { sourcePosition } from "../../dev/upstream/app/stacks.ts";
+import { WorkerProcess } from "../../dev/upstream/app/worker-process.ts";
 import { temporaryFolder } from "../../project/cache.ts";
 import { readEnv } from "../../project/env.ts";
-import type { Inspection } from "../../runtime/inspect.ts";
+import type { Inspection } from "../../runtime/mcp/inspect.ts";
 import { distPath } from "../../support/package.ts";
 import { isInside } from "../../support/paths.ts";
 import { installedFiles } from "./contents/installed.ts";

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import type { BuildFailure, BuildOptions, BuildResult, Metafile, Plugin } from "esbuild";
-import { englishZod } from "../../compiler/english-zod.ts";
-import { modulePlaces } from "../../compiler/module-places.ts";
-import { OUR_SERVER, SDK_SERVER } from "../../compiler/server-options.ts";
-import type { WidgetDocument } from "../../dev/widget-store.ts";
+import { englishZod } from "../../compiler/bundle/english-zod.ts";
+import { modulePlaces } from "../../compiler/server/module-places.ts";
+import { OUR_SERVER, SDK_SERVER } from "../../compiler/server/server-options.ts";
+import type { WidgetDocument } from "../../dev/widgets/widget-store.ts";
 import type { Project } from "../../project/project.ts";
 import { compiled, esbuild } from "../../support/esbuild.ts";
 import { distPath, packageRoot } from "../../support/package.ts";

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmdirSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isRecord } from "../../rules/shape.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
 import { readJson } from "../../support/json-file.ts";
 import { foldersUpFrom, isInside } from "../../support/paths.ts";
 import { UserError } from "../../support/user-error.ts";

@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { gzip } from "node:zlib";
 import colors from "picocolors";
-import { HOST_LIMITS } from "../../rules/constants.ts";
+import { HOST_LIMITS } from "../../protocol/constants.ts";
 
 const kilobytes = (bytes: number): string => `${(bytes / 1000).toFixed(1)} kB`;
 

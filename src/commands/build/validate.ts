@@ -1,13 +1,13 @@
-import { DevServerBundler } from "../../compiler/dev-server-bundle.ts";
-import { loadApp, type WidgetSupply } from "../../dev/upstream/load-app.ts";
-import { tidyStack } from "../../dev/upstream/stacks.ts";
-import type { WorkerProcess } from "../../dev/upstream/worker-process.ts";
-import type { WidgetDocument } from "../../dev/widget-store.ts";
+import { DevServerBundler } from "../../compiler/server/dev-server-bundle.ts";
+import { loadApp, type WidgetSupply } from "../../dev/upstream/app/load-app.ts";
+import { tidyStack } from "../../dev/upstream/app/stacks.ts";
+import type { WorkerProcess } from "../../dev/upstream/app/worker-process.ts";
+import type { WidgetDocument } from "../../dev/widgets/widget-store.ts";
+import { formatFinding } from "../../diagnostics/finding.ts";
 import type { Project } from "../../project/project.ts";
 import { runningDevNote } from "../../project/running-dev.ts";
 import { findWidgets } from "../../project/widget-files.ts";
-import { formatFinding } from "../../rules/finding.ts";
-import type { Inspection } from "../../runtime/inspect.ts";
+import type { Inspection } from "../../runtime/mcp/inspect.ts";
 import { UserError } from "../../support/user-error.ts";
 import { LOAD_SECONDS } from "./proving-ground.ts";
 

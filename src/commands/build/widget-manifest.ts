@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { APP_MIME_TYPE, widgetFile, widgetUri } from "../../rules/constants.ts";
-import type { WireResource } from "../../rules/resource-rules.ts";
-import { allowingFiles } from "../../runtime/files-csp.ts";
+import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
+import { APP_MIME_TYPE, widgetFile, widgetUri } from "../../protocol/constants.ts";
+import { allowingFiles } from "../../runtime/widgets/files-csp.ts";
 import { shortHash } from "../../support/hash.ts";
 import type { OutputFiles } from "./output.ts";
 

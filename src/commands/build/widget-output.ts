@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { WIDGET_OUTPUT, widgetFile } from "../../rules/constants.ts";
-import { FILES_FOLDER } from "../../rules/served-files.ts";
-import { isRecord } from "../../rules/shape.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
+import { WIDGET_OUTPUT, widgetFile } from "../../protocol/constants.ts";
+import { FILES_FOLDER } from "../../protocol/served-files.ts";
 import { readJson } from "../../support/json-file.ts";
 import { UserError } from "../../support/user-error.ts";
 import { type OutputFiles, writeOutput } from "./output.ts";

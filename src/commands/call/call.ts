@@ -1,10 +1,10 @@
 import { type ElicitResult, type Progress, ProtocolError } from "@modelcontextprotocol/client";
+import { suggest } from "../../diagnostics/suggest.ts";
 import { type Arguments, textOf } from "../../host/record.ts";
-import type { Elicit } from "../../host/requests.ts";
-import { suggest } from "../../rules/suggest.ts";
+import type { Elicit } from "../../mcp-client/requests.ts";
+import { type AppSession, EXIT_UNREACHABLE } from "../../session/app-session.ts";
 import { printable } from "../../support/printable.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
-import { type AppSession, EXIT_UNREACHABLE } from "../../testing/app-session.ts";
 import { startSession } from "../start-session.ts";
 import { readObject } from "./arguments.ts";
 import { formatTools } from "./tool-list.ts";

@@ -1,16 +1,16 @@
 import { type CallToolResult, ProtocolError, type Tool } from "@modelcontextprotocol/client";
+import { brokenResult, INVALID_RESULT_FIX } from "../../diagnostics/broken-call.ts";
+import { about, type Mistake } from "../../diagnostics/finding.ts";
+import { diagnoseResult } from "../../diagnostics/rules/result-rules.ts";
+import { validatorOf } from "../../diagnostics/rules/schema-rules.ts";
+import { contentMistakes, isVisibleTo, resourceUriOf, unlistedSchema } from "../../diagnostics/rules/tool-rules.ts";
+import { suggest } from "../../diagnostics/suggest.ts";
 import { type Arguments, textOf } from "../../host/record.ts";
 import type { Scenario } from "../../host/scenario.ts";
 import { listScenarios } from "../../host/scenarios.ts";
 import { isReadOnly, runsByItself } from "../../host/tools.ts";
-import { brokenResult, INVALID_RESULT_FIX } from "../../rules/broken-call.ts";
-import { about, type Mistake } from "../../rules/finding.ts";
-import { diagnoseResult } from "../../rules/result-rules.ts";
-import { validatorOf } from "../../rules/schema-rules.ts";
-import { suggest } from "../../rules/suggest.ts";
-import { contentMistakes, isVisibleTo, resourceUriOf, unlistedSchema } from "../../rules/tool-rules.ts";
+import type { AppSession } from "../../session/app-session.ts";
 import { messageOf } from "../../support/user-error.ts";
-import type { AppSession } from "../../testing/app-session.ts";
 import type { Collector } from "./report.ts";
 import type { Surface } from "./wire/surface.ts";
 

@@ -1,6 +1,6 @@
+import type { ProfileName } from "../../diagnostics/hosts/profiles.ts";
 import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
-import type { ProfileName } from "../../rules/hosts/profiles.ts";
 import { UserError } from "../../support/user-error.ts";
 import { assertRules } from "../known-rules.ts";
 import { startSession } from "../start-session.ts";

@@ -1,7 +1,7 @@
 import colors from "picocolors";
-import type { Finding } from "../../rules/finding.ts";
-import { PROFILES } from "../../rules/hosts/profiles.ts";
-import { describeVerdict } from "../../rules/hosts/verdict.ts";
+import type { Finding } from "../../diagnostics/finding.ts";
+import { PROFILES } from "../../diagnostics/hosts/profiles.ts";
+import { describeVerdict } from "../../diagnostics/hosts/verdict.ts";
 import { printable } from "../../support/printable.ts";
 import type { Report } from "./report.ts";
 

@@ -1,5 +1,5 @@
-import type { Finding, Subject } from "../../rules/finding.ts";
-import type { ProfileName } from "../../rules/hosts/profiles.ts";
+import type { Finding, Subject } from "../../diagnostics/finding.ts";
+import type { ProfileName } from "../../diagnostics/hosts/profiles.ts";
 
 export interface Skip {
   subject: Subject;

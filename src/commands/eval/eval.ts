@@ -1,12 +1,12 @@
 import type { Tool } from "@modelcontextprotocol/client";
+import { suggest } from "../../diagnostics/suggest.ts";
 import { askModel } from "../../host/model/ask.ts";
 import { chooseModel, type Model } from "../../host/model/choose.ts";
 import type { ModelReply, ModelRequest } from "../../host/model/messages.ts";
-import { modelView } from "../../host/model-view.ts";
+import { modelView } from "../../host/model/model-view.ts";
 import type { Scenario } from "../../host/scenario.ts";
 import { listScenarios, readScenario } from "../../host/scenarios.ts";
 import { DEFAULT_SETTINGS } from "../../host/settings.ts";
-import { suggest } from "../../rules/suggest.ts";
 import { printable } from "../../support/printable.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
 import { startSession } from "../start-session.ts";

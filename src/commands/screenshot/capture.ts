@@ -1,11 +1,11 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
-import type { HeadlessView, OpenOptions } from "../../host/headless.ts";
+import { type Finding, formatFinding } from "../../diagnostics/finding.ts";
+import { describeVerdict } from "../../diagnostics/hosts/verdict.ts";
+import type { HeadlessView, OpenOptions } from "../../host/headless/headless.ts";
 import { textOf } from "../../host/record.ts";
-import { type Finding, formatFinding } from "../../rules/finding.ts";
-import { describeVerdict } from "../../rules/hosts/verdict.ts";
+import type { AppSession } from "../../session/app-session.ts";
 import { printable } from "../../support/printable.ts";
 import { UserError } from "../../support/user-error.ts";
-import type { AppSession } from "../../testing/app-session.ts";
 
 export interface Picture {
   png: Buffer;

@@ -1,11 +1,11 @@
 // Claude's connector directory wants 3 to 5 PNGs, each at least 1,000 px wide, that show only the widget.
 import { join } from "node:path";
-import type { OpenOptions } from "../../host/headless.ts";
+import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import type { OpenOptions } from "../../host/headless/headless.ts";
 import { listScenarios } from "../../host/scenarios.ts";
 import { runsByItself } from "../../host/tools.ts";
-import { resourceUriOf } from "../../rules/tool-rules.ts";
+import type { AppSession } from "../../session/app-session.ts";
 import { UserError } from "../../support/user-error.ts";
-import type { AppSession } from "../../testing/app-session.ts";
 import { capture } from "./capture.ts";
 import { fileStem, savePicture } from "./output.ts";
 

@@ -1,8 +1,8 @@
-import type { OpenOptions } from "../../host/headless.ts";
+import type { OpenOptions } from "../../host/headless/headless.ts";
 import type { Arguments } from "../../host/record.ts";
 import { listScenarios } from "../../host/scenarios.ts";
+import type { AppSession } from "../../session/app-session.ts";
 import { UserError } from "../../support/user-error.ts";
-import type { AppSession } from "../../testing/app-session.ts";
 import { readObject } from "../call/arguments.ts";
 import { startSession } from "../start-session.ts";
 import { capture } from "./capture.ts";

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { APP_MIME_TYPE, UI_EXTENSION } from "../../rules/constants.ts";
+import { APP_MIME_TYPE, UI_EXTENSION } from "../../protocol/constants.ts";
 import { type Caller, callerOf, LEGACY_VERSION, type Rpc } from "./messages.ts";
 
 const OWN_SESSION_ID = /^(apps|text)-[^.]*(?:\.(.*))?$/;

@@ -1,5 +1,5 @@
-import { capabilitiesSupportApps } from "../../rules/constants.ts";
-import { isRecord } from "../../rules/shape.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
+import { capabilitiesSupportApps } from "../../protocol/constants.ts";
 
 export type Fields = Record<string, unknown> & { _meta?: Record<string, unknown> };
 

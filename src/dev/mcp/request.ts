@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { isRecord } from "../../rules/shape.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
 import type { Client } from "./client.ts";
 import { modernVersionOf, type Rpc } from "./messages.ts";
 

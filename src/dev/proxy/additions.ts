@@ -1,10 +1,10 @@
 // What dev adds to a server's answers.
 
 import type { Tool } from "@modelcontextprotocol/server";
-import { APP_MIME_TYPE } from "../../rules/constants.ts";
-import { LIVE_TOOL } from "../../rules/live-protocol.ts";
-import type { WireResource } from "../../rules/resource-rules.ts";
-import { isRecord } from "../../rules/shape.ts";
+import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
+import { APP_MIME_TYPE } from "../../protocol/constants.ts";
+import { LIVE_TOOL } from "../../protocol/live-protocol.ts";
 import { type Fields, METHOD_NOT_FOUND, modernVersionOf, resultFor } from "../mcp/messages.ts";
 import { type Reply, readAnswer } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";

@@ -1,9 +1,9 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { errorTextOf } from "../../rules/broken-call.ts";
+import { errorTextOf } from "../../diagnostics/broken-call.ts";
 import { isAnswer, parseRpc, type Rpc } from "../mcp/messages.ts";
 import { messageIn, type Reply } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
-import { elapsed, type Terminal } from "../terminal.ts";
+import { elapsed, type Terminal } from "../status/terminal.ts";
 
 const LONGEST_REASON = 300;
 

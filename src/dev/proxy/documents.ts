@@ -1,5 +1,5 @@
-import { LIBRARY_MARK, scriptSafeCode, scriptSafeJson } from "../../rules/dev-marks.ts";
-import type { Library, ShellState, WidgetVersion } from "../../rules/live-protocol.ts";
+import { LIBRARY_MARK, scriptSafeCode, scriptSafeJson } from "../../protocol/dev-marks.ts";
+import type { Library, ShellState, WidgetVersion } from "../../protocol/live-protocol.ts";
 import { shortHash } from "../../support/hash.ts";
 import { browserAsset } from "../../support/package.ts";
 

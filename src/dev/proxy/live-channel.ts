@@ -1,6 +1,6 @@
-import { APP_MIME_TYPE, widgetNameIn } from "../../rules/constants.ts";
-import { scriptSafeJson } from "../../rules/dev-marks.ts";
-import type { Poll, PollReply } from "../../rules/live-protocol.ts";
+import { APP_MIME_TYPE, widgetNameIn } from "../../protocol/constants.ts";
+import { scriptSafeJson } from "../../protocol/dev-marks.ts";
+import type { Poll, PollReply } from "../../protocol/live-protocol.ts";
 import { shortHash } from "../../support/hash.ts";
 import { resultFor } from "../mcp/messages.ts";
 import { jsonReply, type Reply } from "../mcp/reply.ts";

@@ -1,4 +1,4 @@
-import { PLAIN_HEADER, pollIn } from "../../rules/live-protocol.ts";
+import { PLAIN_HEADER, pollIn } from "../../protocol/live-protocol.ts";
 import { CANCELLED, type Caller, callerOf, DISCOVER, isAnswer, isRequest } from "../mcp/messages.ts";
 import { ACCEPTED, type Reply } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";

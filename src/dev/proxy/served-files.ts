@@ -1,11 +1,11 @@
 // Widgets are compiled for their public URL. In dev, their large files come from the address that the client has reached.
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { APP_MIME_TYPE } from "../../rules/constants.ts";
-import { isCspSource } from "../../rules/csp.ts";
-import type { WireResource } from "../../rules/resource-rules.ts";
-import { filesUrl, servedNameIn } from "../../rules/served-files.ts";
-import { isOwnMachine } from "../../rules/url-rules.ts";
-import { allowingFiles } from "../../runtime/files-csp.ts";
+import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
+import { isOwnMachine } from "../../diagnostics/rules/url-rules.ts";
+import { APP_MIME_TYPE } from "../../protocol/constants.ts";
+import { isCspSource } from "../../protocol/csp.ts";
+import { filesUrl, servedNameIn } from "../../protocol/served-files.ts";
+import { allowingFiles } from "../../runtime/widgets/files-csp.ts";
 import type { McpRequest } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
 import { type RoutePolicy, urlOf } from "./app-routes.ts";

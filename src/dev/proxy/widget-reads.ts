@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { APP_MIME_TYPE, WIDGET_OUTPUT, widgetFile } from "../../rules/constants.ts";
+import { APP_MIME_TYPE, WIDGET_OUTPUT, widgetFile } from "../../protocol/constants.ts";
 import { shortHash } from "../../support/hash.ts";
 import { errorFor, type Fields, resultFor } from "../mcp/messages.ts";
 import { type Answered, jsonReply, type Reply, readAnswer } from "../mcp/reply.ts";

@@ -1,5 +1,5 @@
-import type { Message } from "../../client/host-link.ts";
-import { pollUri, type ShellState } from "../../rules/live-protocol.ts";
+import { pollUri, type ShellState } from "../../protocol/live-protocol.ts";
+import type { Message } from "../../widget/host-link.ts";
 import { hostNameIn } from "./host-session.ts";
 
 const REQUEST_ID = "mcp-app-live";

@@ -1,5 +1,5 @@
-import { type HostLink, METHOD_NOT_FOUND, type Message } from "../../client/host-link.ts";
-import { LIVE_TOOL, type Poll, type PollReply, pollUri } from "../../rules/live-protocol.ts";
+import { LIVE_TOOL, type Poll, type PollReply, pollUri } from "../../protocol/live-protocol.ts";
+import { type HostLink, METHOD_NOT_FOUND, type Message } from "../../widget/host-link.ts";
 import { delay } from "./delay.ts";
 import type { HostCapabilities } from "./host-session.ts";
 

@@ -1,4 +1,4 @@
-import type { Message } from "../../client/host-link.ts";
+import type { Message } from "../../widget/host-link.ts";
 
 const HAS_EFFECT = /^(ui\/(message|open-link|download-file)|sampling\/createMessage)$/;
 const REMEMBERED_ANSWERS = 50;

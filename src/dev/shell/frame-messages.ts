@@ -1,7 +1,7 @@
 // What the shell and the agent in a nested frame say to each other. They use a port of their own: a host may tamper
 // with the window's messages, and without allow-same-origin neither can touch the other's window.
-import type { HotModule } from "../../rules/dev-marks.ts";
-import type { Report } from "../../rules/live-protocol.ts";
+import type { HotModule } from "../../protocol/dev-marks.ts";
+import type { Report } from "../../protocol/live-protocol.ts";
 
 /** The one window message, which carries the port. */
 export const PORT_OFFER = "mcp-app-live-port";

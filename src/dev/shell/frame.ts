@@ -1,4 +1,4 @@
-import type { Library } from "../../rules/live-protocol.ts";
+import type { Library } from "../../protocol/live-protocol.ts";
 import { AGENT_MARK, type FromAgent, PORT_OFFER, type ToAgent } from "./frame-messages.ts";
 import { hostLook, onHostLookChange, stageElement } from "./page.ts";
 

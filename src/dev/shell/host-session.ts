@@ -1,5 +1,5 @@
-import { HostLink, type Message, PROTOCOL_VERSION } from "../../client/host-link.ts";
-import { HANDOVER_KEY } from "../../rules/dev-marks.ts";
+import { HANDOVER_KEY } from "../../protocol/dev-marks.ts";
+import { HostLink, type Message, PROTOCOL_VERSION } from "../../widget/host-link.ts";
 import { type EffectRecord, Effects } from "./effects.ts";
 import type { PageState } from "./frame-messages.ts";
 

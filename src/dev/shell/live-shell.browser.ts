@@ -1,10 +1,10 @@
 // The document that dev serves under a widget's URI. It runs the real widget in a nested frame and replaces it on
 // each save, talking to dev through the host's bridge: the one channel that no CSP, cache or proxy closes.
 
-import type { Message } from "../../client/host-link.ts";
-import type { PollReply, Report, ShellState } from "../../rules/live-protocol.ts";
-import { lacksAdapter, reliesOnOpenAi } from "../../rules/openai-rules.ts";
-import { diagnose } from "../../rules/view-rules.ts";
+import { lacksAdapter, reliesOnOpenAi } from "../../diagnostics/rules/openai-rules.ts";
+import { diagnose } from "../../diagnostics/rules/view-rules.ts";
+import type { PollReply, Report, ShellState } from "../../protocol/live-protocol.ts";
+import type { Message } from "../../widget/host-link.ts";
 import { becomeWidget } from "./become-widget.ts";
 import { BridgeChannel } from "./bridge-channel.ts";
 import { delay } from "./delay.ts";

@@ -1,4 +1,4 @@
-import { BUNDLE_MARK, HOT_MARK, type HotManifest, STYLE_MARK } from "../../rules/dev-marks.ts";
+import { BUNDLE_MARK, HOT_MARK, type HotManifest, STYLE_MARK } from "../../protocol/dev-marks.ts";
 import type { Patch } from "./frame-messages.ts";
 
 // Whole scripts are matched too, so that a string in one is never taken for a style.

@@ -1,4 +1,4 @@
-import type { Poll, PollReply } from "../../rules/live-protocol.ts";
+import type { Poll, PollReply } from "../../protocol/live-protocol.ts";
 import type { BridgeChannel } from "./bridge-channel.ts";
 import { delay } from "./delay.ts";
 import type { ReportQueue } from "./report-queue.ts";

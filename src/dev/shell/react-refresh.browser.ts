@@ -1,6 +1,6 @@
 // Runs in a live React widget, before React does.
 import * as runtime from "react-refresh/runtime";
-import { type HotModule, MODULES_GLOBAL, REFRESH_GLOBAL } from "../../rules/dev-marks.ts";
+import { type HotModule, MODULES_GLOBAL, REFRESH_GLOBAL } from "../../protocol/dev-marks.ts";
 
 type Exports = Record<string, unknown>;
 type Factory = (module: { exports: Exports }, require: (specifier: string) => unknown) => void;

@@ -1,6 +1,6 @@
 import { cut } from "../../host/probe/describe.ts";
-import { SCRIPT_ORIGIN } from "../../rules/dev-marks.ts";
-import type { Report } from "../../rules/live-protocol.ts";
+import { SCRIPT_ORIGIN } from "../../protocol/dev-marks.ts";
+import type { Report } from "../../protocol/live-protocol.ts";
 import type { BridgeChannel } from "./bridge-channel.ts";
 import { delay } from "./delay.ts";
 

@@ -1,5 +1,5 @@
-import type { Message } from "../../client/host-link.ts";
-import type { Library, Report, WidgetVersion } from "../../rules/live-protocol.ts";
+import type { Library, Report, WidgetVersion } from "../../protocol/live-protocol.ts";
+import type { Message } from "../../widget/host-link.ts";
 import { delay } from "./delay.ts";
 import { Frame } from "./frame.ts";
 import type { Bearings, PageState } from "./frame-messages.ts";

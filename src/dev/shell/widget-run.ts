@@ -1,6 +1,6 @@
-import type { Message } from "../../client/host-link.ts";
-import { HANDOVER_KEY } from "../../rules/dev-marks.ts";
-import type { Report } from "../../rules/live-protocol.ts";
+import { HANDOVER_KEY } from "../../protocol/dev-marks.ts";
+import type { Report } from "../../protocol/live-protocol.ts";
+import type { Message } from "../../widget/host-link.ts";
 import { delay } from "./delay.ts";
 import type { Frame } from "./frame.ts";
 import type { FromAgent, PageState } from "./frame-messages.ts";

@@ -1,4 +1,4 @@
-import type { Terminal } from "../terminal.ts";
+import type { Terminal } from "../status/terminal.ts";
 import type { Ending, RunningServer } from "./upstream.ts";
 
 /** How long a save waits for the calls that are running, and when it says so. */

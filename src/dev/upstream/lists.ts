@@ -1,5 +1,5 @@
-import type { WireResource } from "../../rules/resource-rules.ts";
-import type { WireTool } from "../../rules/tool-rules.ts";
+import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
+import type { WireTool } from "../../diagnostics/rules/tool-rules.ts";
 import { Client } from "../mcp/client.ts";
 import { envelopeFor, type Fields } from "../mcp/messages.ts";
 import { readAnswer } from "../mcp/reply.ts";

@@ -1,12 +1,12 @@
 import type { ForeignServer, Project } from "../../project/project.ts";
 import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
 import { UserError } from "../../support/user-error.ts";
-import type { Terminal } from "../terminal.ts";
-import { AppSource, type AppSourceOptions } from "./app-source.ts";
-import { isListening, portOf } from "./http-server.ts";
+import type { Terminal } from "../status/terminal.ts";
+import { AppSource, type AppSourceOptions } from "./app/app-source.ts";
+import { type PoolOptions, WorkerPool } from "./app/worker-pool.ts";
+import { isListening, portOf } from "./external/http-server.ts";
+import { isLoopback, shownUrl, urlSource } from "./external/url-source.ts";
 import type { Source } from "./upstream.ts";
-import { isLoopback, shownUrl, urlSource } from "./url-source.ts";
-import { type PoolOptions, WorkerPool } from "./worker-pool.ts";
 
 export interface SourcesOptions extends Omit<PoolOptions, "onSpawn">, Omit<AppSourceOptions, "pool"> {
   terminal: Terminal;
@@ -61,7 +61,7 @@ export class Sources {
     void this.app?.dispose();
     this.app = undefined;
     if (url && (!command || (this.#options.sharesServer && (await isListening(url))))) return urlSource(url);
-    const { commandSource } = await import("./command-source.ts");
+    const { commandSource } = await import("./external/command-source.ts");
     return commandSource(project, { command: command ?? [], url, watch }, this.#options.terminal);
   }
 }

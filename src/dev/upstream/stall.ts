@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import type { DevServerBundle } from "../../compiler/dev-server-bundle.ts";
-import { sourcePosition } from "./stacks.ts";
-import type { WorkerProcess } from "./worker-process.ts";
+import type { DevServerBundle } from "../../compiler/server/dev-server-bundle.ts";
+import { sourcePosition } from "./app/stacks.ts";
+import type { WorkerProcess } from "./app/worker-process.ts";
 
 export const STALL_SECONDS = 10;
 const TRACE_DEADLINE_MS = 1000;

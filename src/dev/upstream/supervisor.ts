@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { messageOf } from "../../support/user-error.ts";
-import { Rerun } from "../rerun.ts";
-import { elapsed, type Terminal } from "../terminal.ts";
+import { elapsed, type Terminal } from "../status/terminal.ts";
+import { Rerun } from "../watch/rerun.ts";
 import { Deployment, type Lease } from "./deployment.ts";
 import type { Ending, Source, Start, Version } from "./upstream.ts";
 

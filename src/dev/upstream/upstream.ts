@@ -1,6 +1,6 @@
 // What the supervisor needs of a server, whoever wrote it: a source gives versions, and a version starts as copies.
 import type { IncomingMessage } from "node:http";
-import type { Inspection } from "../../runtime/inspect.ts";
+import type { Inspection } from "../../runtime/mcp/inspect.ts";
 import type { Reply } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
 

@@ -1,9 +1,9 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import type { Mistake, SourceFrame, Subject } from "../../rules/finding.ts";
-import { isKnownAs } from "../../rules/hosts/verdict.ts";
+import type { Mistake, SourceFrame, Subject } from "../../diagnostics/finding.ts";
+import { isKnownAs } from "../../diagnostics/hosts/verdict.ts";
+import type { Elicit, Requester, Sample } from "../../mcp-client/requests.ts";
 import type { Fault } from "../faults.ts";
 import type { CallEvent } from "../record.ts";
-import type { Elicit, Requester, Sample } from "../requests.ts";
 import { activeFaults, type HostSettings } from "../settings.ts";
 import type { TrafficListener } from "./traffic.ts";
 

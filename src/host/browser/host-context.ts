@@ -1,5 +1,5 @@
 import type { McpUiDisplayMode, McpUiHostCapabilities, McpUiHostContext } from "@modelcontextprotocol/ext-apps";
-import { type HostProfile, offers, PROFILES } from "../../rules/hosts/profiles.ts";
+import { type HostProfile, offers, PROFILES } from "../../diagnostics/hosts/profiles.ts";
 import { DEVICES, type HostSettings } from "../settings.ts";
 import { styleVariables } from "../theme.ts";
 

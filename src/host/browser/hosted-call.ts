@@ -1,10 +1,10 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
-import { resourceUriOf } from "../../rules/tool-rules.ts";
+import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
 import type { CallState, ViewState } from "../record.ts";
 import type { Environment } from "./environment.ts";
 import { loadWidget } from "./load-widget.ts";
 import { ModelCall, type ModelPlan } from "./model-call.ts";
-import { WidgetView } from "./widget-view.ts";
+import { WidgetView } from "./view/widget-view.ts";
 
 export interface CallPlan extends ModelPlan {
   displayMode?: McpUiDisplayMode;

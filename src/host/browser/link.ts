@@ -1,6 +1,5 @@
 import { type Notification, ProtocolError, ProtocolErrorCode, type ResultTypeMap } from "@modelcontextprotocol/client";
-import type { Finding, Place, SourceFrame } from "../../rules/finding.ts";
-import { messageOf } from "../../support/user-error.ts";
+import type { Finding, Place, SourceFrame } from "../../diagnostics/finding.ts";
 import type {
   Answer,
   GatewayMessage,
@@ -10,7 +9,8 @@ import type {
   RequestOptions,
   ServerMethod,
   ServerQuestion,
-} from "../requests.ts";
+} from "../../mcp-client/requests.ts";
+import { messageOf } from "../../support/user-error.ts";
 import { isLiveRequest } from "../tools.ts";
 import { type Reply, type TrafficListener, trace } from "./traffic.ts";
 

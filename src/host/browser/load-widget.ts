@@ -1,5 +1,5 @@
-import { APP_MIME_TYPE } from "../../rules/constants.ts";
-import { diagnose } from "../../rules/view-rules.ts";
+import { diagnose } from "../../diagnostics/rules/view-rules.ts";
+import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { readWidget, type WidgetResource } from "../widget-resource.ts";
 import { type Environment, hasFault, reportProblem } from "./environment.ts";

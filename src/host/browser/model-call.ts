@@ -1,14 +1,14 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
-import { brokenResult, refusedResult } from "../../rules/broken-call.ts";
-import type { Mistake } from "../../rules/finding.ts";
-import { diagnoseResult } from "../../rules/result-rules.ts";
+import { brokenResult, refusedResult } from "../../diagnostics/broken-call.ts";
+import type { Mistake } from "../../diagnostics/finding.ts";
+import { diagnoseResult } from "../../diagnostics/rules/result-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { distortResult } from "../faults.ts";
 import type { Arguments, Outcome } from "../record.ts";
 import { activeFaults } from "../settings.ts";
 import { delay, type Environment, hasFault, reportProblem } from "./environment.ts";
 import { partialInputs } from "./partial-input.ts";
-import type { WidgetView } from "./widget-view.ts";
+import type { WidgetView } from "./view/widget-view.ts";
 
 /** Input that a real model is writing. */
 export interface LiveInput {

@@ -1,5 +1,5 @@
 import type { LanguageModelV3FinishReason, LanguageModelV3StreamPart, LanguageModelV3ToolCall } from "@ai-sdk/provider";
-import { isRecord } from "../../rules/shape.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
 import { UserError } from "../../support/user-error.ts";
 import { apiToolName, callOptions } from "./call-options.ts";
 import type { Model } from "./choose.ts";

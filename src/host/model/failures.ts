@@ -1,5 +1,5 @@
 import type { APICallError } from "@ai-sdk/provider";
-import { isRecord } from "../../rules/shape.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
 import type { Model } from "./choose.ts";
 import { CUT_OFF } from "./messages.ts";
 

@@ -1,5 +1,5 @@
 import { defaultTreeAdapter, parse, serialize } from "parse5";
-import { scriptSafeJson } from "../../rules/dev-marks.ts";
+import { scriptSafeJson } from "../../protocol/dev-marks.ts";
 import { PREVIEW_API, type PreviewState, STATE_ELEMENT_ID } from "./preview-state.ts";
 
 /** Puts the host's script ahead of all else in a document but its doctype. */

@@ -1,4 +1,4 @@
-import type { WidgetPort } from "../browser/widget-transport.ts";
+import type { WidgetPort } from "../browser/view/widget-transport.ts";
 
 /** Makes the caller this page's `window.parent`, where a widget looks for its host. */
 export function becomeParent(): WidgetPort {

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { FetchLike } from "@modelcontextprotocol/client";
 import express, { type Request, type Response, type Router } from "express";
-import { cspDirectives, cspHeader } from "../../rules/csp.ts";
-import { PLAIN_HEADER } from "../../rules/live-protocol.ts";
+import { Connection } from "../../mcp-client/connection.ts";
+import { cspDirectives, cspHeader } from "../../protocol/csp.ts";
+import { PLAIN_HEADER } from "../../protocol/live-protocol.ts";
 import { shortHash } from "../../support/hash.ts";
-import { Connection } from "../connection.ts";
+import { serveAssets } from "../../support/http.ts";
 import { Gateway } from "../gateway.ts";
-import { serveAssets } from "../http.ts";
 import { withHost } from "./page.ts";
 import { MAX_LOG_CHARACTERS, PREVIEW_API, type PreviewState } from "./preview-state.ts";
 import { type PreviewRequest, parsePreviewRequest } from "./request.ts";

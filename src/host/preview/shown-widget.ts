@@ -1,8 +1,8 @@
 import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
-import { APP_MIME_TYPE, widgetUri } from "../../rules/constants.ts";
-import { suggest } from "../../rules/suggest.ts";
+import { suggest } from "../../diagnostics/suggest.ts";
+import type { Requester } from "../../mcp-client/requests.ts";
+import { APP_MIME_TYPE, widgetUri } from "../../protocol/constants.ts";
 import { messageOf } from "../../support/user-error.ts";
-import type { Requester } from "../requests.ts";
 import { readWidget } from "../widget-resource.ts";
 import { messagePage } from "./page.ts";
 import { Refusal } from "./request.ts";

@@ -1,4 +1,4 @@
-import type { Report } from "../../rules/live-protocol.ts";
+import type { Report } from "../../protocol/live-protocol.ts";
 
 /** All that the preview knows of a project, apart from what its server says over MCP. */
 export interface PreviewSource {

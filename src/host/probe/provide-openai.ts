@@ -1,7 +1,7 @@
 // window.openai for the profiles that have it. It shares the frame's messages with any bridge of the widget's own.
-import { createOpenAi, type HostNews, type OpenAiBridge, STATE_KEY } from "../../client/openai/translate.ts";
-import type { OpenAi } from "../../client/openai/types.ts";
-import { OPENAI_ID, type OpenAiOpening } from "../browser/sandbox-messages.ts";
+import { createOpenAi, type HostNews, type OpenAiBridge, STATE_KEY } from "../../widget/openai/translate.ts";
+import type { OpenAi } from "../../widget/openai/types.ts";
+import { OPENAI_ID, type OpenAiOpening } from "../browser/sandbox/sandbox-messages.ts";
 import { handshakeForPage } from "./stand-in-handshake.ts";
 
 type Settle = (reply: { result: never; error?: { message: string } }) => void;

@@ -1,5 +1,5 @@
 // Follows https://console.spec.whatwg.org, with Chromium's wording.
-import type { PageReport, Reporter } from "../../rules/page-rules.ts";
+import type { PageReport, Reporter } from "../../diagnostics/rules/page-rules.ts";
 import { cut, describe, describeAsJson, preview } from "./describe.ts";
 import { reportLogged } from "./watch-errors.ts";
 

@@ -1,4 +1,4 @@
-import type { Reporter } from "../../rules/page-rules.ts";
+import type { Reporter } from "../../diagnostics/rules/page-rules.ts";
 import { cut, describe, isError } from "./describe.ts";
 import { onHostMessage } from "./spy.ts";
 

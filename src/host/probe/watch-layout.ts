@@ -1,6 +1,6 @@
 // A page whose content is all positioned still has the height of its margins, so its size alone doesn't give it away.
-import type { Reporter } from "../../rules/page-rules.ts";
-import { COLLAPSE_PATIENCE_MS } from "../../rules/view-rules.ts";
+import type { Reporter } from "../../diagnostics/rules/page-rules.ts";
+import { COLLAPSE_PATIENCE_MS } from "../../diagnostics/rules/view-rules.ts";
 import { onHostMessage } from "./spy.ts";
 
 /** Margins and padding alone seldom add up to more. */

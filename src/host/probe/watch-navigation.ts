@@ -1,4 +1,4 @@
-import type { Reporter } from "../../rules/page-rules.ts";
+import type { Reporter } from "../../diagnostics/rules/page-rules.ts";
 import { currentStack, spyOn } from "./spy.ts";
 
 /** A hash router changes neither the path nor the query. */

@@ -1,4 +1,4 @@
-import type { PageReport, Reporter } from "../../rules/page-rules.ts";
+import type { PageReport, Reporter } from "../../diagnostics/rules/page-rules.ts";
 import { watchConsole } from "./watch-console.ts";
 import { position, watchErrors } from "./watch-errors.ts";
 import { watchLayout } from "./watch-layout.ts";

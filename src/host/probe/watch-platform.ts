@@ -1,7 +1,7 @@
 // The parts of the web platform that a widget's frame lacks, and that fail quietly or with an error that is often caught.
 
-import type { Reporter } from "../../rules/page-rules.ts";
-import type { Permission, Unavailable } from "../../rules/platform-rules.ts";
+import type { Reporter } from "../../diagnostics/rules/page-rules.ts";
+import type { Permission, Unavailable } from "../../diagnostics/rules/platform-rules.ts";
 import { currentStack, spyOn } from "./spy.ts";
 
 /** Each is a method's path from `window`, and the feature of the permissions policy that could allow it. */

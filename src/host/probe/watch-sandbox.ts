@@ -1,4 +1,4 @@
-import type { Reporter, Sandboxed } from "../../rules/page-rules.ts";
+import type { Reporter, Sandboxed } from "../../diagnostics/rules/page-rules.ts";
 import { currentStack, spyOn } from "./spy.ts";
 
 type Blocked = (what: Sandboxed, text: string, link?: { inPlace: true }) => void;

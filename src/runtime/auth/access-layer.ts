@@ -1,6 +1,6 @@
 import { INVALID_REQUEST, ProtocolError, type ServerContext, type Tool } from "@modelcontextprotocol/server";
-import { resourceUriOf } from "../../rules/tool-rules.ts";
-import type { Handler, Layer, McpRequest } from "../layer.ts";
+import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import type { Handler, Layer, McpRequest } from "../mcp/layer.ts";
 import { type AccessRules, denialOf } from "./access-rules.ts";
 import { withSecuritySchemes } from "./chatgpt-auth.ts";
 import type { Access, Identity } from "./settings.ts";

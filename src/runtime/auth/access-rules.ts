@@ -1,5 +1,5 @@
-import type { AppDefinition } from "../app-definition.ts";
-import type { WidgetCatalog } from "../widget-catalog.ts";
+import type { AppDefinition } from "../define/app-definition.ts";
+import type { WidgetCatalog } from "../widgets/widget-catalog.ts";
 import { type Access, hasIssuer, type Identity } from "./settings.ts";
 
 export interface Denial {

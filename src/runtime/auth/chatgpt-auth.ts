@@ -1,6 +1,6 @@
 // ChatGPT learns a tool's scopes from the tool, and is documented to take a challenge from a tool's result.
 import type { Tool } from "@modelcontextprotocol/server";
-import { isRecord } from "../../rules/shape.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
 import { Refusal } from "../http/refusal.ts";
 
 /** Schemes that the user wrote in `_meta` win. */

@@ -1,5 +1,5 @@
 import { createLocalJWKSet, createRemoteJWKSet, customFetch, type JSONWebKeySet, type JWTVerifyGetKey } from "jose";
-import { isCloudflare } from "../is-cloudflare.ts";
+import { isCloudflare } from "../targets/is-cloudflare.ts";
 import { secureUrl } from "./secure-url.ts";
 import type { OAuth } from "./settings.ts";
 

@@ -1,5 +1,5 @@
 import { errors, type JWTPayload, type JWTVerifyOptions, jwtVerify } from "jose";
-import { isRecord } from "../../rules/shape.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
 import { issuerKeys } from "./issuer-keys.ts";
 import type { OAuth } from "./settings.ts";
 import { BadToken, CLOCK_TOLERANCE_SECONDS, type Verifier } from "./verifier.ts";

@@ -1,11 +1,11 @@
 // The SDK asks a `scopeChallenge` only about a call, a read or a prompt under its exact name. Here it is also asked
 // about the other ways to the same data.
 import type { AuthInfo, JSONRPCRequest, McpServer, ScopeChallengeHandler } from "@modelcontextprotocol/server";
-import { widgetUri } from "../../rules/constants.ts";
-import { isRecord } from "../../rules/shape.ts";
-import type { Layer } from "../layer.ts";
-import { registeredResource, registeredTemplates } from "../sdk-internals.ts";
-import type { WidgetCatalog } from "../widget-catalog.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
+import { widgetUri } from "../../protocol/constants.ts";
+import type { Layer } from "../mcp/layer.ts";
+import { registeredResource, registeredTemplates } from "../sdk/sdk-internals.ts";
+import type { WidgetCatalog } from "../widgets/widget-catalog.ts";
 import { scopesToAskFor } from "./scopes.ts";
 
 type Params = Record<string, unknown>;

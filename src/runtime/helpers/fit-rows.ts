@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import { HOST_LIMITS } from "../../rules/constants.ts";
-import { withJsonMirror } from "../mirror.ts";
+import { HOST_LIMITS } from "../../protocol/constants.ts";
+import { withJsonMirror } from "../results/mirror.ts";
 
 /** Room for what the protocol adds to a result: its type, and the server's name and version. */
 const PROTOCOL_CHARACTERS = 256;

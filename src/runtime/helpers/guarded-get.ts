@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import ipaddr from "ipaddr.js";
-import { isCloudflare } from "../is-cloudflare.ts";
+import { isCloudflare } from "../targets/is-cloudflare.ts";
 import { isPublicAddress } from "./public-address.ts";
 
 export interface Reply {

@@ -1,11 +1,11 @@
-import { isRecord } from "../../rules/shape.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
 import { chatGptRefusal } from "../auth/chatgpt-auth.ts";
 import type { Admitted, Gate } from "../auth/gate.ts";
 import { bearerToken } from "../auth/identity.ts";
 import type { Identity } from "../auth/settings.ts";
-import type { RouteContext } from "../route-types.ts";
+import type { RouteContext } from "../define/route-types.ts";
+import { checkedAccess } from "../define/safety-rules.ts";
 import type { Runtime } from "../runtime.ts";
-import { checkedAccess } from "../safety-rules.ts";
 import { SetupError } from "../setup-error.ts";
 import { readBody } from "./body.ts";
 import type { Account } from "./rate-limit.ts";

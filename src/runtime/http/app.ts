@@ -1,8 +1,8 @@
 import { INTERNAL_ERROR } from "@modelcontextprotocol/server";
-import { isRecord } from "../../rules/shape.ts";
-import { createMcpEndpoint } from "../mcp-endpoint.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
+import { assertSafe } from "../define/safety-rules.ts";
+import { createMcpEndpoint } from "../mcp/mcp-endpoint.ts";
 import type { Runtime } from "../runtime.ts";
-import { assertSafe } from "../safety-rules.ts";
 import { createAdmission, type RequestFacts } from "./admission.ts";
 import { serveBuiltFile } from "./built-files.ts";
 import { preflightHeaders, sharingHeaders } from "./cors.ts";

@@ -1,4 +1,4 @@
-import { FILES_FOLDER, servedNameIn } from "../../rules/served-files.ts";
+import { FILES_FOLDER, servedNameIn } from "../../protocol/served-files.ts";
 import type { Runtime } from "../runtime.ts";
 import { sendFile } from "./send-file.ts";
 

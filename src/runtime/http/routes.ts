@@ -1,4 +1,4 @@
-import type { RouteContext, Routes } from "../route-types.ts";
+import type { RouteContext, Routes } from "../define/route-types.ts";
 import type { Runtime } from "../runtime.ts";
 import { SetupError } from "../setup-error.ts";
 import type { Admission, RequestFacts } from "./admission.ts";

@@ -1,5 +1,5 @@
 import parseRange from "range-parser";
-import { builtIn } from "../built-in.ts";
+import { builtIn } from "../targets/built-in.ts";
 import { preflightHeaders } from "./cors.ts";
 
 export interface FileToSend {

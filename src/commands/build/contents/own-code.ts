@@ -1,8 +1,8 @@
 import { isBuiltin } from "node:module";
 import { resolve } from "node:path";
 import type { Plugin } from "esbuild";
-import { isOwnFile, metaInPlace, modulePlaces } from "../../../compiler/module-places.ts";
-import { nodeServerOptions } from "../../../compiler/server-options.ts";
+import { isOwnFile, metaInPlace, modulePlaces } from "../../../compiler/server/module-places.ts";
+import { nodeServerOptions } from "../../../compiler/server/server-options.ts";
 import { compiled, esbuild } from "../../../support/esbuild.ts";
 
 /** The user's own modules as one script, without their packages. It is read, never run. */

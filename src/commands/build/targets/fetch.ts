@@ -1,8 +1,8 @@
 import { builtinModules } from "node:module";
 import { fileURLToPath } from "node:url";
 import type { Plugin } from "esbuild";
-import { PLACE_OPTIONS } from "../../../compiler/module-places.ts";
-import { FILES_FOLDER } from "../../../rules/served-files.ts";
+import { PLACE_OPTIONS } from "../../../compiler/server/module-places.ts";
+import { FILES_FOLDER } from "../../../protocol/served-files.ts";
 import { UserError } from "../../../support/user-error.ts";
 import { NATIVE } from "../contents/unbundlable.ts";
 import type { Target } from "./target.ts";

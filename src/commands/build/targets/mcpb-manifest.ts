@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { basename, join, posix } from "node:path";
 import schema from "@anthropic-ai/mcpb/mcpb-manifest-v0.3.schema.json" with { type: "json" };
 import { type Schema, Validator } from "@cfworker/json-schema";
-import { isRecord, unknownKeys } from "../../../rules/shape.ts";
+import { isRecord, unknownKeys } from "../../../diagnostics/shape.ts";
 import { readJson } from "../../../support/json-file.ts";
 import { isInside } from "../../../support/paths.ts";
 import { UserError } from "../../../support/user-error.ts";

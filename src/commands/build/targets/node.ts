@@ -1,4 +1,4 @@
-import { nodeServerOptions } from "../../../compiler/server-options.ts";
+import { nodeServerOptions } from "../../../compiler/server/server-options.ts";
 import { distPath } from "../../../support/package.ts";
 import type { Target } from "./target.ts";
 

@@ -1,4 +1,4 @@
-import type { ServedFile } from "../../../compiler/served-files.ts";
+import type { ServedFile } from "../../../compiler/assets/served-files.ts";
 import type { Project } from "../../../project/project.ts";
 import type { Contents } from "../contents/contents.ts";
 import type { OutputFiles } from "../output.ts";

@@ -1,9 +1,10 @@
 // The rules of Claude's connector directory, as of August 2026, that need a running widget.
-import type { HeadlessView } from "../../../host/headless.ts";
+
+import type { Mistake } from "../../../diagnostics/finding.ts";
+import { PROFILES } from "../../../diagnostics/hosts/profiles.ts";
+import type { HeadlessView } from "../../../host/headless/headless.ts";
 import { DEVICES, type HostSettings } from "../../../host/settings.ts";
 import { styleVariables } from "../../../host/theme.ts";
-import type { Mistake } from "../../../rules/finding.ts";
-import { PROFILES } from "../../../rules/hosts/profiles.ts";
 import { browserAsset } from "../../../support/package.ts";
 import type { Violation } from "./axe.browser.ts";
 import type { Measures } from "./measure.browser.ts";

@@ -1,4 +1,4 @@
-import type { HeadlessView } from "../../../host/headless.ts";
+import type { HeadlessView } from "../../../host/headless/headless.ts";
 
 /** Allows for a widget that fades in, or draws after a timer. */
 const PATIENCE_MS = 3000;

@@ -1,7 +1,7 @@
 import type { ResultTypeMap, Tool } from "@modelcontextprotocol/client";
-import { Connection, type Target } from "../../../host/connection.ts";
-import type { Params, RequestOptions, ServerMethod } from "../../../host/requests.ts";
 import { isReadOnly } from "../../../host/tools.ts";
+import { Connection, type Target } from "../../../mcp-client/connection.ts";
+import type { Params, RequestOptions, ServerMethod } from "../../../mcp-client/requests.ts";
 
 /** The connection that widgets get during a check: nobody has agreed to a change, so they can make none. */
 export class GuardedConnection extends Connection {

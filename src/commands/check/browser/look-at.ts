@@ -1,8 +1,8 @@
-import type { HeadlessHost, HeadlessView } from "../../../host/headless.ts";
-import { about, type Finding, type Mistake } from "../../../rules/finding.ts";
-import { offers, PROFILES, type ProfileName } from "../../../rules/hosts/profiles.ts";
-import { diagnose } from "../../../rules/view-rules.ts";
-import type { Widget } from "../../../rules/widget-rules.ts";
+import { about, type Finding, type Mistake } from "../../../diagnostics/finding.ts";
+import { offers, PROFILES, type ProfileName } from "../../../diagnostics/hosts/profiles.ts";
+import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
+import type { Widget } from "../../../diagnostics/rules/widget-rules.ts";
+import type { HeadlessHost, HeadlessView } from "../../../host/headless/headless.ts";
 import { browserAsset } from "../../../support/package.ts";
 import { UserError } from "../../../support/user-error.ts";
 import type { Play } from "../calls.ts";

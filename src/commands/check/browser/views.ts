@@ -1,9 +1,9 @@
 import type { Browser, BrowserContext } from "playwright-core";
-import { createHeadlessHost } from "../../../host/headless.ts";
-import type { Finding } from "../../../rules/finding.ts";
-import { resourceUriOf } from "../../../rules/tool-rules.ts";
+import type { Finding } from "../../../diagnostics/finding.ts";
+import { resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
+import { createHeadlessHost } from "../../../host/headless/headless.ts";
+import type { AppSession } from "../../../session/app-session.ts";
 import { messageOf } from "../../../support/user-error.ts";
-import type { AppSession } from "../../../testing/app-session.ts";
 import type { Play } from "../calls.ts";
 import type { Collector } from "../report.ts";
 import type { Surface } from "../wire/surface.ts";

@@ -1,6 +1,6 @@
 import { parse, type DefaultTreeAdapterTypes as Tree } from "parse5";
-import { attribute, descendants, type Element, isInTemplate, isScript } from "../../../compiler/page.ts";
-import type { Reference } from "../../../rules/url-rules.ts";
+import { attribute, descendants, type Element, isInTemplate, isScript } from "../../../compiler/html/page.ts";
+import type { Reference } from "../../../diagnostics/rules/url-rules.ts";
 
 const LOADS: Record<string, Record<string, Reference["directive"]>> = {
   img: { src: "img-src", srcset: "img-src" },

@@ -1,9 +1,9 @@
 import { parse } from "@babel/parser";
 import type { File, Node } from "@babel/types";
 import { type Import, parse as lex } from "es-module-lexer";
-import { PLACEHOLDER_PATTERN } from "../../../rules/constants.ts";
-import { isRecord } from "../../../rules/shape.ts";
-import type { Reference } from "../../../rules/url-rules.ts";
+import type { Reference } from "../../../diagnostics/rules/url-rules.ts";
+import { isRecord } from "../../../diagnostics/shape.ts";
+import { PLACEHOLDER_PATTERN } from "../../../protocol/constants.ts";
 
 /** Parsing a large bundle takes a while, so it is done only where this finds a candidate. */
 const MAY_CONNECT = /\b(?:fetch|WebSocket|EventSource)\s*\(\s*["'`]/;

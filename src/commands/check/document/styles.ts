@@ -1,7 +1,7 @@
 import { type Declaration, type Node, parse, type Root } from "postcss";
-import { attribute, type Element, textOf } from "../../../compiler/page.ts";
-import type { Mistake } from "../../../rules/finding.ts";
-import type { Reference } from "../../../rules/url-rules.ts";
+import { attribute, type Element, textOf } from "../../../compiler/html/page.ts";
+import type { Mistake } from "../../../diagnostics/finding.ts";
+import type { Reference } from "../../../diagnostics/rules/url-rules.ts";
 import { esbuild } from "../../../support/esbuild.ts";
 
 /** A string is matched too, so that a "url(" inside one is passed over. */

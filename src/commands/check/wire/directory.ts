@@ -4,10 +4,10 @@ import {
   extractWWWAuthenticateParams,
   type Tool,
 } from "@modelcontextprotocol/client";
-import type { Mistake } from "../../../rules/finding.ts";
-import { isRecord } from "../../../rules/shape.ts";
-import { resourceUriOf } from "../../../rules/tool-rules.ts";
-import type { Widget } from "../../../rules/widget-rules.ts";
+import type { Mistake } from "../../../diagnostics/finding.ts";
+import { resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
+import type { Widget } from "../../../diagnostics/rules/widget-rules.ts";
+import { isRecord } from "../../../diagnostics/shape.ts";
 
 const LONGEST_NAME = 64;
 const AUTH_TIMEOUT_MS = 15_000;

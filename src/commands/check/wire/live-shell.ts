@@ -1,4 +1,4 @@
-import type { ShellState } from "../../../rules/live-protocol.ts";
+import type { ShellState } from "../../../protocol/live-protocol.ts";
 
 const STATE = /<script type="application\/json" id="state">(\{[^<]*"agent":[^<]*)<\/script>/;
 

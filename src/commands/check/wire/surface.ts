@@ -1,15 +1,15 @@
 import type { Tool } from "@modelcontextprotocol/client";
+import { about, type Finding, type Mistake, type Subject } from "../../../diagnostics/finding.ts";
+import type { WireResource } from "../../../diagnostics/rules/resource-rules.ts";
+import { resourceUriOf, unlistableTools } from "../../../diagnostics/rules/tool-rules.ts";
+import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
+import type { Widget } from "../../../diagnostics/rules/widget-rules.ts";
+import { isRecord } from "../../../diagnostics/shape.ts";
+import { validateSurface } from "../../../diagnostics/validate.ts";
 import { bytesOf } from "../../../host/widget-resource.ts";
-import { APP_MIME_TYPE } from "../../../rules/constants.ts";
-import { about, type Finding, type Mistake, type Subject } from "../../../rules/finding.ts";
-import type { WireResource } from "../../../rules/resource-rules.ts";
-import { isRecord } from "../../../rules/shape.ts";
-import { resourceUriOf, unlistableTools } from "../../../rules/tool-rules.ts";
-import { validateSurface } from "../../../rules/validate.ts";
-import { diagnose } from "../../../rules/view-rules.ts";
-import type { Widget } from "../../../rules/widget-rules.ts";
+import { APP_MIME_TYPE } from "../../../protocol/constants.ts";
+import type { AppSession } from "../../../session/app-session.ts";
 import { messageOf } from "../../../support/user-error.ts";
-import type { AppSession } from "../../../testing/app-session.ts";
 import type { Collector } from "../report.ts";
 import { unwrapShell } from "./live-shell.ts";
 

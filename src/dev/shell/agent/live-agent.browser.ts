@@ -1,6 +1,6 @@
 // Runs first in each frame that the shell nests, and becomes the widget's page when told to.
 import { watchPage } from "../../../host/probe/watch-page.ts";
-import { REFRESH_GLOBAL, STYLE_MARK } from "../../../rules/dev-marks.ts";
+import { REFRESH_GLOBAL, STYLE_MARK } from "../../../protocol/dev-marks.ts";
 import { AGENT_MARK, type Bearings, type FromAgent, type Patch, PORT_OFFER, type ToAgent } from "../frame-messages.ts";
 import type { RefreshRuntime } from "../react-refresh.browser.ts";
 import { isUsersDoing, noteSave, noteTouch, trackTimers, trackTouches } from "./initiative.ts";

@@ -1,7 +1,8 @@
 // Gives the nested page what it would have had as the host's own frame.
-import { GLOBALS_EVENT } from "../../../client/openai/translate.ts";
+
+import { reliesOnOpenAi } from "../../../diagnostics/rules/openai-rules.ts";
 import { handshakeForPage } from "../../../host/probe/stand-in-handshake.ts";
-import { reliesOnOpenAi } from "../../../rules/openai-rules.ts";
+import { GLOBALS_EVENT } from "../../../widget/openai/translate.ts";
 import type { Bearings, HostLook } from "../frame-messages.ts";
 
 const shell = window.parent;

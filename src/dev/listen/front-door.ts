@@ -1,0 +1,101 @@
+import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
+import { type ListenOptions, listen } from "../../support/listen.ts";
+import { createLocalGuard } from "../../support/local-guard.ts";
+import { messageOf } from "../../support/user-error.ts";
+import { BASE_PATH } from "../../workbench/server/status.ts";
+import type { PageOptions, Pages } from "../pages.ts";
+import { type RoutePolicy, serveAppRoute, urlOf } from "../proxy/app-routes.ts";
+import type { McpProxy } from "../proxy/proxy.ts";
+import { serveWidgetFile } from "../proxy/served-files.ts";
+import type { DevSession } from "../session.ts";
+import { testUserOf } from "../test-users.ts";
+import { isMcpRoute, refusalPrinter, serveAdmitted } from "./door-policy.ts";
+import { HttpFront } from "./http-front.ts";
+
+/** Room for a preview link whose 200,000 characters each take nine when encoded. */
+const MAX_HEADER_BYTES = 2 * 1024 * 1024;
+
+export interface FrontDoorOptions
+  extends ListenOptions,
+    Pick<PageOptions, "allowHosts" | "headers" | "terminal" | "model"> {
+  /** False leaves out the workbench and the preview. */
+  pages: boolean;
+  proxy: McpProxy;
+}
+
+export interface FrontDoor {
+  origin: string;
+  close(): Promise<void>;
+}
+
+function answerHealth({ supervisor }: DevSession, res: ServerResponse): void {
+  const isUp = supervisor.state === "serving";
+  res.writeHead(isUp ? 200 : 503, { "content-type": "application/json" });
+  res.end(JSON.stringify({ status: isUp ? "ok" : supervisor.state }));
+}
+
+function isPageRequest(req: IncomingMessage): boolean {
+  const { pathname } = urlOf(req);
+  if (pathname === "/") return req.method === "GET" || req.method === "HEAD";
+  return ["/widget-preview", BASE_PATH].some((path) => `${pathname.toLowerCase()}/`.startsWith(`${path}/`));
+}
+
+/** While the app is down, nobody knows whether it has such a route. */
+function answerUnknown({ supervisor, isForeign }: DevSession, res: ServerResponse): void {
+  const isDown = !isForeign && supervisor.state === "down";
+  res.writeHead(isDown ? 503 : 404, { "content-type": "text/plain" });
+  res.end(
+    isDown ? "The server is down. Dev's terminal shows why." : "Not found. Dev serves /, /mcp and /widget-preview.",
+  );
+}
+
+/** The one address that stays open while the code behind it changes. */
+export async function openFrontDoor(session: DevSession, options: FrontDoorOptions): Promise<FrontDoor> {
+  // An address given with --host is one of our names.
+  const ownNames = /^(127\.0\.0\.1|localhost|0\.0\.0\.0|::1?)$/.test(options.host) ? [] : [options.host];
+  const guard = { ownNames, onRefusal: refusalPrinter(options.terminal) };
+  const isAllowed = createLocalGuard(options.allowHosts, guard);
+  const routePolicy: RoutePolicy = {
+    exposes: () => true,
+    admits: createLocalGuard(options.allowHosts, { ...guard, admitsAnyOrigin: true }),
+  };
+  const front = new HttpFront(options.proxy, options.pages);
+  let pages: Pages | undefined;
+
+  const servePage = async (...[req, res]: Parameters<RequestListener>): Promise<void> => {
+    try {
+      // Express and the workbench load when a page is first asked for, not before the first tools/list.
+      const { createPages } = await import("../pages.ts");
+      pages ??= createPages(session, { ...options, origin });
+      pages.handle(req, res);
+    } catch (error) {
+      const advice = "If packages are being installed, reload when that has ended. Otherwise, restart dev.";
+      res.writeHead(503, { "content-type": "text/plain; charset=utf-8" });
+      res.end(`Dev cannot load its pages. ${advice}\n\n${messageOf(error)}`);
+    }
+  };
+
+  const route: RequestListener = async (req, res) => {
+    try {
+      if (await serveWidgetFile(session, routePolicy, req, res)) return;
+      const isPage = options.pages && isPageRequest(req);
+      if (!isPage && (await serveAppRoute(session, routePolicy, req, res))) return;
+      if (!isAllowed(req, res)) return;
+      if (req.url === "/healthz") return answerHealth(session, res);
+      if (isMcpRoute(req.url)) return await serveAdmitted(front, req, res, testUserOf(req));
+      if (isPage) await servePage(req, res);
+      else answerUnknown(session, res);
+    } catch (error) {
+      if (!req.destroyed) options.terminal.log("dev", messageOf(error), "error");
+      res.destroy();
+    }
+  };
+  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES, keepAliveTimeout: 65_000 }, route);
+  const origin = await listen(server, options);
+
+  async function close(): Promise<void> {
+    server.close().closeAllConnections();
+    await pages?.close();
+  }
+  return { origin, close };
+}

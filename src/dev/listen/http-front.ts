@@ -1,0 +1,85 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { Client } from "../mcp/client.ts";
+import { parseRpc, type Rpc } from "../mcp/messages.ts";
+import type { Reply } from "../mcp/reply.ts";
+import { SESSION_HEADER } from "../mcp/request.ts";
+import type { McpProxy } from "../proxy/proxy.ts";
+import { TEST_USER_HEADER } from "../test-users.ts";
+
+/** The server applies its own, lower limit. This one only bounds what dev holds. */
+const MAX_BODY_BYTES = 64 * 1024 * 1024;
+const MOST_SESSIONS = 1000;
+
+async function readBody(req: IncomingMessage): Promise<Buffer | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of req.iterator({ destroyOnReturn: false })) {
+    size += chunk.length;
+    if (Math.max(size, Number(req.headers["content-length"] ?? 0)) > MAX_BODY_BYTES) return undefined;
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function write({ status, headers, body, events }: Reply, res: ServerResponse): Promise<void> {
+  res.statusCode = status;
+  for (const [name, value] of Object.entries(headers)) {
+    // The door has said which page may read this.
+    const isDecided = name.startsWith("access-control-") && res.hasHeader(name);
+    if (value !== undefined && !isDecided) res.setHeader(name, value);
+  }
+  if (!events) return void res.end(body);
+  res.flushHeaders();
+  for await (const event of events) res.write(event);
+  res.end();
+}
+
+/** The proxy over HTTP. */
+export class HttpFront {
+  readonly #proxy: McpProxy;
+  readonly #isMetered: boolean;
+  /** By the id that each was first given, the longest silent first. */
+  readonly #sessions = new Map<string, Client>();
+
+  /** Rate limits don't apply at a door that only our own checks and tests use. */
+  constructor(proxy: McpProxy, isMetered = true) {
+    this.#proxy = proxy;
+    this.#isMetered = isMetered;
+  }
+
+  async handle(req: IncomingMessage, res: ServerResponse, testUser?: string): Promise<void> {
+    const { method = "GET", url: path = "/mcp" } = req;
+    const { [TEST_USER_HEADER]: _claim, ...headers } = req.headers;
+    const over = new AbortController();
+    res.once("close", () => over.abort());
+    const body = await readBody(req);
+    if (!body) return void res.writeHead(413, { connection: "close" }).end();
+    const message = parseRpc(body.toString()) ?? {};
+    const sessionId = headers[SESSION_HEADER]?.toString();
+    const client = this.#clientOf(message, sessionId);
+    const address = this.#isMetered ? req.socket.remoteAddress : undefined;
+    const request = { method, path, headers, body, message, client, address, testUser, signal: over.signal };
+
+    const reply = await this.#proxy.handle({ ...request, via: "http" });
+    const givenId = reply.headers[SESSION_HEADER]?.toString();
+    if (client && givenId && message.method === "initialize") this.#keep(givenId, client);
+    if (sessionId && method === "DELETE" && reply.status < 400) this.#sessions.delete(sessionId);
+    res.setHeader("cache-control", "no-store");
+    await write(reply, res);
+  }
+
+  #clientOf(message: Rpc, sessionId: string | undefined): Client | undefined {
+    if (message.method === "initialize") return new Client();
+    if (sessionId === undefined) return undefined;
+    const client = this.#sessions.get(sessionId) ?? Client.ofSessionId(sessionId);
+    if (client) this.#keep(sessionId, client);
+    return client;
+  }
+
+  #keep(sessionId: string, client: Client): void {
+    this.#sessions.delete(sessionId);
+    this.#sessions.set(sessionId, client);
+    const [oldest = ""] = this.#sessions.keys();
+    if (this.#sessions.size > MOST_SESSIONS) this.#sessions.delete(oldest);
+  }
+}

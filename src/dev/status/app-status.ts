@@ -1,0 +1,194 @@
+import { EventEmitter } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import type { Tool } from "@modelcontextprotocol/server";
+import { type Finding, formatFinding } from "../../diagnostics/finding.ts";
+import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
+import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { validateSurface } from "../../diagnostics/validate.ts";
+import { APP_MIME_TYPE } from "../../protocol/constants.ts";
+import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
+import { LISTS, type ListName } from "../mcp/messages.ts";
+import { tidyStack } from "../upstream/app/stacks.ts";
+import type { Deployment } from "../upstream/deployment.ts";
+import { listsOf, ServerFault } from "../upstream/lists.ts";
+import type { RunningServer } from "../upstream/upstream.ts";
+import type { WidgetStore } from "../widgets/widget-store.ts";
+import type { Terminal } from "./terminal.ts";
+import { ToolThrows } from "./tool-throws.ts";
+
+/** Lets the calls that waited for a new version go ahead of its inspection. */
+const INSPECTION_DELAY_MS = 20;
+
+export interface StatusOptions {
+  root: string;
+  terminal: Terminal;
+  widgets: WidgetStore;
+  /** For a server that wants a token. */
+  headers: Record<string, string>;
+}
+
+interface Survey {
+  findings: Finding[];
+  /** Each list as JSON, to tell whether it changed. Undefined if the server won't say. */
+  lists?: Record<ListName, string>;
+}
+
+/** What is known of the serving app: its tools, its mistakes, and when its lists change. */
+export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspected: [] }> {
+  /** Those that only a request can show. */
+  readonly callFindings = new Map<string, Finding>();
+  readonly throws: ToolThrows = new ToolThrows();
+  rules: Record<string, "off"> = {};
+  /** What someone else's server lists. */
+  resources: WireResource[] = [];
+  readonly #options: StatusOptions;
+  readonly #advised = new Set<string>();
+  #serverFindings: Finding[] = [];
+  #widgetWarnings: Finding[] = [];
+  #tools = new Map<string, Tool>();
+  /** What clients may have seen. "unknown" if the server wouldn't say, or was down. */
+  #lists: Survey["lists"] | "unknown";
+  #inspection: Promise<void> = Promise.resolve();
+  #asked = 0;
+
+  constructor(options: StatusOptions) {
+    super();
+    this.setMaxListeners(0);
+    this.#options = options;
+    options.widgets.on("compiled", () => this.#updateWarnings()).on("set-changed", () => this.#updateWarnings());
+  }
+
+  get findings(): Finding[] {
+    return [...this.#serverFindings, ...this.#widgetWarnings];
+  }
+
+  /** Every version is inspected, however briefly it serves: a client may have listed it. */
+  inspect(deployment: Deployment): Promise<void> {
+    this.#inspection = this.#inspect(deployment, ++this.#asked);
+    return this.#inspection;
+  }
+
+  noteDown(): void {
+    this.#lists = "unknown";
+  }
+
+  /** From a list on its way to a client, whose token may show more than dev sees by itself. */
+  learnTools(tools: Tool[]): void {
+    for (const tool of tools) this.#tools.set(tool?.name, tool);
+  }
+
+  tool(name: string): Tool | undefined {
+    return this.#tools.get(name);
+  }
+
+  isShownByTool(uri: string): boolean {
+    return [...this.#tools.values()].some((tool) => resourceUriOf(tool) === uri);
+  }
+
+  async readOnlyTools(): Promise<string[]> {
+    await this.#inspection;
+    return [...this.#tools.values()].filter((tool) => tool.annotations?.readOnlyHint).map(({ name }) => name);
+  }
+
+  noteFinding(finding: Finding): void {
+    this.callFindings.set(JSON.stringify(finding), finding);
+  }
+
+  print(event: RuntimeEvent): void {
+    const { terminal, root } = this.#options;
+    if (event.type === "route") {
+      terminal.log("route", `${event.method} ${event.path} ${event.status} in ${Math.round(event.ms)} ms`);
+    } else if (event.type === "refusal") {
+      terminal.log("request", `refused with ${event.status}: ${event.reason}`, "warn");
+    } else if (event.type === "finding") {
+      this.noteFinding(event.finding);
+      this.#printFinding(event.finding);
+    } else if (event.type === "error") {
+      const topic = (event.tool && `tool ${event.tool}`) ?? (event.route && `route ${event.route}`) ?? "server";
+      const stack = tidyStack(String(event.error), root);
+      if (event.tool) this.throws.note(event.tool, stack, root);
+      terminal.log(topic, stack, "error");
+    }
+  }
+
+  async #inspect(deployment: Deployment, turn: number): Promise<void> {
+    const lease = deployment.lease();
+    // The first lists are what later ones are compared with, so they cannot wait.
+    if (this.#lists) await delay(INSPECTION_DELAY_MS);
+    const survey = await (deployment.server.app?.inspect() ?? this.#survey(deployment.server));
+    lease.release();
+    if (survey && turn === this.#asked) this.#accept(survey);
+  }
+
+  /** For someone else's server, all that MCP tells. The widgets' files count as its resources. */
+  async #survey(server: RunningServer): Promise<Survey> {
+    const { widgets, headers, terminal } = this.#options;
+    const listed = await listsOf(server, headers);
+    if (!listed) return { findings: [] };
+    if (listed instanceof ServerFault) {
+      terminal.log("server", `${listed.message} Its own output should say why.`, "error");
+      return { findings: [] };
+    }
+    const { tools, resources, prompts } = listed;
+    this.resources = resources;
+    const toolUris = tools.flatMap((tool) => resourceUriOf(tool) ?? []);
+    const uris = [...widgets.names.map((name) => widgets.uriOf(name)), ...toolUris];
+    // A server need not list what it serves, so only a URI in dev's own form is expected to have a file.
+    const isServed = (uri: string): boolean => widgets.nameOf(uri) !== undefined || !uri.startsWith("ui://widgets/");
+    const contents = uris.filter(isServed).map((uri) => ({ uri, mimeType: APP_MIME_TYPE }));
+    this.#adviseOnUris(toolUris.filter(isServed));
+    const lists = {
+      tools: JSON.stringify(tools),
+      resources: JSON.stringify([resources, widgets.names]),
+      prompts: JSON.stringify(prompts),
+    };
+    return { findings: validateSurface({ tools, resources, contents }), lists };
+  }
+
+  /** An edit that changes nothing in the chat is what we exist to end, so a widget that no URI leads to is named. */
+  #adviseOnUris(toolUris: string[]): void {
+    const { widgets, terminal } = this.#options;
+    const unused = widgets.names.filter((name) => !toolUris.some((uri) => widgets.nameOf(uri) === name));
+    const [name] = unused;
+    for (const uri of new Set(toolUris.filter((candidate) => !widgets.nameOf(candidate)))) {
+      if (name === undefined || this.#advised.has(uri)) continue;
+      this.#advised.add(uri);
+      const guess = unused.find((candidate) => uri.includes(candidate)) ?? name;
+      const setting = `uris: { ${JSON.stringify(uri)}: ${JSON.stringify(guess)} }`;
+      const fix = `To serve a file there, put ${setting} in mcp-app.config.ts.`;
+      terminal.log("widgets", `${uri} matches no widget's file, so the server's own HTML is shown.\n${fix}`, "warn");
+    }
+  }
+
+  #printFinding(finding: Finding): void {
+    if (this.rules[finding.rule] !== "off")
+      this.#options.terminal.log("app", formatFinding(finding), finding.severity === "error" ? "error" : "warn");
+  }
+
+  #updateWarnings(): void {
+    const before = this.#widgetWarnings;
+    this.#widgetWarnings = this.#options.widgets.warnings.filter(({ rule }) => this.rules[rule] !== "off");
+    if (isDeepStrictEqual(before, this.#widgetWarnings)) return;
+    for (const warning of this.#widgetWarnings)
+      if (!before.some((known) => isDeepStrictEqual(known, warning))) this.#printFinding(warning);
+    this.emit("inspected");
+  }
+
+  #accept({ findings: all, lists }: Survey): void {
+    const before = this.#lists;
+    this.#lists = lists ?? "unknown";
+    if (lists) {
+      this.#tools = new Map();
+      this.learnTools(JSON.parse(lists.tools));
+    }
+    const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
+    const isNews = JSON.stringify(findings) !== JSON.stringify(this.#serverFindings);
+    this.#serverFindings = findings;
+    if (isNews) for (const finding of findings) this.#printFinding(finding);
+    if (isNews && findings.length === 0) this.#options.terminal.log("app", "has no mistakes left");
+    for (const name of LISTS)
+      if (before && (before === "unknown" || before[name] !== lists?.[name])) this.emit("list-changed", name);
+    if (isNews) this.emit("inspected");
+  }
+}

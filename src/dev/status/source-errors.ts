@@ -1,0 +1,28 @@
+// Compile and load errors as findings, for the workbench's list of problems.
+import { stripVTControlCharacters } from "node:util";
+import type { Finding, Subject } from "../../diagnostics/finding.ts";
+import { compileError, explainOutput } from "../../diagnostics/rules/page-rules.ts";
+import type { DevSession } from "../session.ts";
+import { placeIn } from "../upstream/app/stacks.ts";
+
+export function sourceErrors({ widgets, error, project, isForeign }: DevSession): Finding[] {
+  function finding(
+    rule: string,
+    subject: Subject,
+    output: string | undefined,
+    explain: typeof compileError,
+  ): Finding[] {
+    if (output === undefined) return [];
+    const text = stripVTControlCharacters(output);
+    return [{ rule, severity: "error", subject, place: placeIn(text, project.root), ...explain(text) }];
+  }
+  const whereToLook = isForeign ? "Dev's terminal shows what it printed. " : "";
+  const loadError: typeof compileError = (text) =>
+    explainOutput(text, `${whereToLook}Save a fix, and the server loads again.`);
+  return [
+    ...finding("load-error", { kind: "app", name: "server" }, error, loadError),
+    ...widgets.names.flatMap((name) =>
+      finding("compile-error", { kind: "resource", name: widgets.uriOf(name) }, widgets.errorOf(name), compileError),
+    ),
+  ];
+}

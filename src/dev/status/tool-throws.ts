@@ -1,0 +1,26 @@
+import type { Finding, Place } from "../../diagnostics/finding.ts";
+import { placeIn } from "../upstream/app/stacks.ts";
+
+const MOST_KEPT = 100;
+
+interface Throw {
+  tool: string;
+  message: string;
+  place: Place;
+}
+
+/** Where tools lately threw. A caller gets only an error's message, so its finding has no line without this. */
+export class ToolThrows {
+  #newestFirst: Throw[] = [];
+
+  note(tool: string, stack: string, root: string): void {
+    const message = /^.+?: (.+)/.exec(stack)?.[1];
+    const place = placeIn(stack, root);
+    if (message && place) this.#newestFirst = [{ tool, message, place }, ...this.#newestFirst].slice(0, MOST_KEPT);
+  }
+
+  placeOf({ rule, subject, cause }: Finding): Place | undefined {
+    if (rule !== "call-failed") return undefined;
+    return this.#newestFirst.find(({ tool, message }) => tool === subject.name && cause.includes(message))?.place;
+  }
+}

@@ -1,0 +1,60 @@
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { listen } from "../../support/listen.ts";
+import { createLocalGuard } from "../../support/local-guard.ts";
+import { isMcpRoute, refusalPrinter, serveAdmitted } from "../listen/door-policy.ts";
+import { HttpFront } from "../listen/http-front.ts";
+import { type RoutePolicy, serveAppRoute } from "../proxy/app-routes.ts";
+import type { McpProxy } from "../proxy/proxy.ts";
+import { serveWidgetFile } from "../proxy/served-files.ts";
+import type { DevSession } from "../session.ts";
+import type { Terminal } from "../status/terminal.ts";
+import { runCloudflared } from "./tunnel-program.ts";
+
+export interface TunnelOptions {
+  terminal: Terminal;
+  allowHosts: string[];
+}
+
+/** A pattern is a path, or a folder with `*` after it. */
+function matches(pattern: string, pathname: string): boolean {
+  return pattern.endsWith("*") ? pathname.startsWith(pattern.slice(0, -1)) : pathname === pattern;
+}
+
+/**
+ * Makes MCP, widgets' large files and the app's `tunnelRoutes` public, and gives the connector's URL. The tunnel ends at a port of its own,
+ * which has no route to the workbench or the preview, whatever headers arrive.
+ */
+export async function openTunnel(
+  session: DevSession,
+  proxy: McpProxy,
+  { terminal, allowHosts }: TunnelOptions,
+): Promise<string> {
+  const front = new HttpFront(proxy);
+  const onRefusal = refusalPrinter(terminal);
+  let names = allowHosts;
+
+  const routePolicy: RoutePolicy = {
+    exposes({ tunneled }, pathname) {
+      if (tunneled.some((pattern) => matches(pattern, pathname))) return true;
+      onRefusal(`The tunnel doesn't pass ${pathname}. To make it public, add it to tunnelRoutes in defineApp.`);
+      return false;
+    },
+    admits: (req, res) => createLocalGuard(names, { onRefusal, admitsAnyOrigin: true })(req, res),
+  };
+
+  async function route(req: IncomingMessage, res: ServerResponse): Promise<void> {
+    req.headers["x-forwarded-proto"] = "https";
+    if (await serveWidgetFile(session, routePolicy, req, res)) return;
+    if (await serveAppRoute(session, routePolicy, req, res)) return;
+    if (!isMcpRoute(req.url)) res.writeHead(404).end("Not found. The MCP endpoint is /mcp.");
+    else if (createLocalGuard(names, { onRefusal })(req, res)) await serveAdmitted(front, req, res);
+  }
+
+  const server = createServer({ keepAliveTimeout: 120_000 }, (req, res) => route(req, res).catch(() => res.destroy()));
+  const local = await listen(server, { host: "127.0.0.1", port: 0, defaultPort: 0 });
+  const origin = await runCloudflared(local, (cause) =>
+    terminal.log("tunnel", `${cause}\nThe connector URL no longer works. Start dev again for a new one.`, "error"),
+  );
+  names = [...allowHosts, origin];
+  return `${origin}/mcp`;
+}

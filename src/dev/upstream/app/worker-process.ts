@@ -1,0 +1,165 @@
+import { type ChildProcess, fork } from "node:child_process";
+import { EventEmitter, once } from "node:events";
+import { OWN_GROUP, signalGroup, stopGroup, tether } from "../../../support/child-process.ts";
+import { distPath } from "../../../support/package.ts";
+import type { FromWorker, ToWorker } from "../../worker/messages.ts";
+
+type Said<Type> = Extract<FromWorker, { type: Type }>;
+
+const PROGRAMS = {
+  // SIGINT then prints where a blocked worker stands. Two workers idle all day, so their young heap is kept small.
+  server: { file: "worker/entry.js", execArgv: ["--trace-sigint", "--max-semi-space-size=1"] },
+  prover: { file: "worker/prover.js", execArgv: [] },
+};
+
+export interface WorkerOptions {
+  /** The prover answers only "try-build". Default: the server. */
+  program?: keyof typeof PROGRAMS;
+  root: string;
+  /** Added to our own environment. */
+  env: Record<string, string>;
+  /** Where the user's code prints. It is never the protocol's stream. */
+  stdout: 1 | 2 | "ignore";
+}
+
+interface Question {
+  type: FromWorker["type"];
+  resolve(answer: FromWorker | undefined): void;
+}
+
+const SHUTDOWN_SECONDS = 15;
+const SHUTDOWN_NOTICE_MS = 3000;
+/** Node's own words on its inspector, whose address is not the one to use. */
+const INSPECTOR_NOTICES =
+  /^(Debugger (listening on|ending on|attached\.)|For help, see: https:\/\/nodejs\.org).*\r?\n/gm;
+/** What it said last may still be in the pipe when it has ended. */
+const LAST_WORDS_MS = 10;
+
+interface Events {
+  message: [FromWorker];
+  stderr: [string];
+  stopping: [];
+  /** The version that it ran has ended, alone or with the process. It says how, in words. */
+  vacated: [string];
+}
+
+/** A worker, as seen from outside. */
+export class WorkerProcess extends EventEmitter<Events> {
+  /** Resolves with how it ended, in words. */
+  readonly exited: Promise<string>;
+  isAlive = true;
+  isStopping = false;
+  /** Whether a debugger holds it still. */
+  isPaused = false;
+  readonly #child: ChildProcess;
+  readonly #questions: Question[] = [];
+  #exitCall: string | undefined;
+
+  constructor({ program = "server", root, env, stdout }: WorkerOptions) {
+    super();
+    this.setMaxListeners(0);
+    const { file, execArgv } = PROGRAMS[program];
+    this.#child = fork(distPath(file), {
+      ...OWN_GROUP,
+      cwd: root,
+      env: { ...process.env, ...env },
+      execArgv,
+      serialization: "advanced",
+      stdio: ["ignore", stdout, "pipe", "ipc"],
+    });
+    tether(this.#child);
+    this.#child.stderr
+      ?.setEncoding("utf8")
+      .on("data", (text: string) => this.emit("stderr", text.replace(INSPECTOR_NOTICES, "")));
+    this.#child.on("message", (message: FromWorker) => this.#receive(message));
+    this.#child.once("disconnect", () => {
+      for (const { resolve } of this.#questions.splice(0)) resolve(undefined);
+    });
+    this.exited = this.#ending().finally(() => (this.isAlive = false));
+    void this.exited.then((how) => this.emit("vacated", how));
+  }
+
+  /** Resolves with how the version that it now runs has ended, in words. */
+  async versionEnded(): Promise<string> {
+    return this.isAlive ? (await once(this, "vacated"))[0] : this.exited;
+  }
+
+  /** Listens until the version that it now runs has ended. */
+  onVersionMessage(listener: (message: FromWorker) => void): void {
+    this.on("message", listener).once("vacated", () => this.off("message", listener));
+  }
+
+  /** Whether its version has so far left nothing behind. */
+  async isClean(): Promise<boolean> {
+    return (await this.ask({ type: "look-for-traces" }, "traces"))?.isClean === true;
+  }
+
+  /** Ends its version without ending the process. False if that would leave something behind. */
+  async vacate(): Promise<boolean> {
+    const isClean = (await this.ask({ type: "vacate" }, "traces"))?.isClean === true;
+    if (isClean) this.emit("vacated", "A save replaced it.");
+    return isClean;
+  }
+
+  send(message: ToWorker): void {
+    if (this.#child.connected) this.#child.send(message, () => {});
+  }
+
+  /** The worker's answer, or undefined if it ends first. Answers of one type come in the order of their questions. */
+  ask<Type extends FromWorker["type"]>(question: ToWorker, type: Type): Promise<Said<Type> | undefined> {
+    if (!this.#child.connected) return Promise.resolve(undefined);
+    this.send(question);
+    return new Promise((resolve) => this.#questions.push({ type, resolve: resolve as Question["resolve"] }));
+  }
+
+  /** Resolves with true when its event loop has been seen to turn, or with false if it ends first. */
+  async ping(): Promise<boolean> {
+    return (await this.ask({ type: "ping" }, "pong")) !== undefined;
+  }
+
+  interrupt(): void {
+    this.#child.kill("SIGINT");
+  }
+
+  kill(): void {
+    if (this.isAlive) signalGroup(this.#child, "SIGKILL");
+  }
+
+  /** Lets the user's own shutdown run, then ends it and all that it has started. */
+  async stop(): Promise<void> {
+    if (!this.isAlive) return;
+    this.isStopping = true;
+    this.emit("stopping");
+    this.send({ type: "stop" });
+    const notice = setTimeout(() => this.emit("stderr", "Waiting for the server to shut down…\n"), SHUTDOWN_NOTICE_MS);
+    const deadline = setTimeout(() => {
+      this.emit("stderr", `The server was ended, as its shutdown took over ${SHUTDOWN_SECONDS} s.\n`);
+      this.kill();
+    }, SHUTDOWN_SECONDS * 1000);
+    await this.exited;
+    clearTimeout(notice);
+    clearTimeout(deadline);
+    await stopGroup(this.#child);
+  }
+
+  #receive(message: FromWorker): void {
+    if (message.type === "exiting") this.#exitCall = message.stack;
+    const index = this.#questions.findIndex(({ type }) => type === message.type);
+    if (index < 0) this.emit("message", message);
+    else this.#questions.splice(index, 1)[0]?.resolve(message);
+  }
+
+  #ending(): Promise<string> {
+    return new Promise((resolve) => {
+      this.#child.on("error", (error) => {
+        if (this.#child.pid === undefined) resolve(`It could not be started: ${error.message}`);
+      });
+      // Not "close": a program that the user's code detached may hold stderr open for ever.
+      this.#child.once("exit", (code, signal) => {
+        const end = (): void => resolve(this.#exitCall ?? `Its process ended with ${signal ?? `code ${code}`}.`);
+        if (this.isStopping) end();
+        else setTimeout(end, LAST_WORDS_MS);
+      });
+    });
+  }
+}

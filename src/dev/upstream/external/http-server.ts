@@ -1,0 +1,97 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import type { Client } from "../../mcp/client.ts";
+import type { Rpc } from "../../mcp/messages.ts";
+import { type Reply, readAnswer } from "../../mcp/reply.ts";
+import { type McpRequest, SESSION_HEADER, withMessage } from "../../mcp/request.ts";
+import { httpExchange } from "../http-exchange.ts";
+
+const CONNECT_DEADLINE_MS = 3000;
+
+export function portOf(url: URL): number {
+  return Number(url.port || (url.protocol === "https:" ? 443 : 80));
+}
+
+export async function isListening(url: URL): Promise<boolean> {
+  const socket = connect({ host: url.hostname.replace(/^\[|\]$/g, ""), port: portOf(url) });
+  const isConnected = await once(socket, "connect", { signal: AbortSignal.timeout(CONNECT_DEADLINE_MS) }).then(
+    () => true,
+    () => false,
+  );
+  socket.destroy();
+  return isConnected;
+}
+
+/** The spec says 404. Servers written from the SDKs' examples say 400. */
+function hasForgottenSession({ status, body }: Reply): boolean {
+  return status === 404 || (status === 400 && /session|not initialized/i.test(String(body)));
+}
+
+/** Someone else's MCP server over HTTP. A client keeps its first session id, whatever becomes of that session here. */
+export class HttpServer {
+  readonly #url: URL;
+  /** Each client's session in this server. One that keeps no sessions gives no id. */
+  readonly #sessions = new WeakMap<Client, Promise<string | undefined>>();
+
+  constructor(url: URL) {
+    this.#url = url;
+  }
+
+  async send(request: McpRequest): Promise<Reply> {
+    const { client, message } = request;
+    if (client && message.method === "initialize") {
+      const reply = await this.#exchange(request, undefined);
+      this.#sessions.set(client, Promise.resolve(reply.headers[SESSION_HEADER]?.toString()));
+      return reply;
+    }
+    if (!client?.handshake.length) return this.#exchange(request, request.headers[SESSION_HEADER]?.toString());
+
+    const session = this.#sessionOf(client, request);
+    const reply = await this.#exchange(request, await session);
+    if (!hasForgottenSession(reply) || request.method === "DELETE") return reply;
+    // It has restarted by itself. Another request may have found that out already.
+    if (this.#sessions.get(client) === session) this.#sessions.delete(client);
+    return this.#exchange(request, await this.#sessionOf(client, request));
+  }
+
+  #sessionOf(client: Client, request: McpRequest): Promise<string | undefined> {
+    const known = this.#sessions.get(client);
+    if (known) return known;
+    const session = this.#replay(client.handshake, request);
+    this.#sessions.set(client, session);
+    session.catch(() => this.#sessions.delete(client));
+    return session;
+  }
+
+  /** Opens a session in a client's name, with the credentials of its latest request. */
+  async #replay(handshake: Rpc[], request: McpRequest): Promise<string | undefined> {
+    const replay = new AbortController();
+    let id: string | undefined;
+    for (const message of handshake) {
+      const reply = await this.#exchange(withMessage({ ...request, signal: replay.signal }, message), id);
+      await readAnswer(reply);
+      id ??= reply.headers[SESSION_HEADER]?.toString();
+    }
+    replay.abort();
+    return id;
+  }
+
+  async #exchange(request: McpRequest, sessionId: string | undefined): Promise<Reply> {
+    // Dev's door has judged Host and Origin. The server would refuse both, as they name dev.
+    const headers = { ...request.headers, host: undefined, origin: undefined, [SESSION_HEADER]: sessionId };
+    const reply = await httpExchange(this.#urlFor(request.path), { ...request, headers });
+    const clientsId = request.headers[SESSION_HEADER];
+    if (clientsId && reply.headers[SESSION_HEADER] && request.message.method !== "initialize")
+      reply.headers[SESSION_HEADER] = clientsId;
+    return reply;
+  }
+
+  /** Dev's `/mcp` stands for the server's own path, also at the end of an address under `/.well-known`. */
+  #urlFor(path: string): URL {
+    const asked = new URL(path, "http://dev");
+    const url = new URL(this.#url);
+    url.pathname = asked.pathname.replace(/\/mcp\/?$/, () => url.pathname);
+    for (const [name, value] of asked.searchParams) url.searchParams.set(name, value);
+    return url;
+  }
+}

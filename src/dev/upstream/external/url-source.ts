@@ -1,0 +1,72 @@
+import { setTimeout as delay } from "node:timers/promises";
+import {
+  type Ending,
+  type RunningServer,
+  type Source,
+  type Start,
+  type StartOptions,
+  Undelivered,
+} from "../upstream.ts";
+import { HttpServer, isListening } from "./http-server.ts";
+
+/** A server under a watcher of its own is away for a moment at each save. Requests wait this long for it. */
+const GRACE_MS = 3000;
+const LOOK_MS = 25;
+const HEARTBEAT_MS = 500;
+
+/** Names a server without the parts of its address that can hold a token. */
+export function shownUrl(url: URL): string {
+  return `${url.origin}${url.pathname}`;
+}
+
+export function isLoopback(url: URL): boolean {
+  return /^(localhost|127\.[\d.]+|\[::1?\]|0\.0\.0\.0)$/.test(url.hostname);
+}
+
+/** Resolves with true once the server listens, or with false if `givesUp` says so first. */
+export async function untilListening(url: URL, givesUp: () => boolean): Promise<boolean> {
+  while (!(await isListening(url))) {
+    if (givesUp()) return false;
+    await delay(LOOK_MS);
+  }
+  return true;
+}
+
+/** A server that dev did not start. Its copy ends when it stops listening. */
+function watchedServer(url: URL): RunningServer {
+  const server = new HttpServer(url);
+  let end = (): void => {};
+  const ended = new Promise<Ending>((resolve) => {
+    const look = async (): Promise<unknown> => (await isListening(url)) || end();
+    const heartbeat = isLoopback(url) ? setInterval(look, HEARTBEAT_MS).unref() : undefined;
+    end = () => {
+      clearInterval(heartbeat);
+      resolve({ how: `${shownUrl(url)} has stopped listening.`, mayBeMeant: true });
+    };
+  });
+  return {
+    ended,
+    stop: async () => end(),
+    send: (request) =>
+      server.send(request).catch((error: unknown) => {
+        if (error instanceof Undelivered) end();
+        throw error;
+      }),
+  };
+}
+
+export function urlSource(url: URL): Source {
+  async function start({ signal, isRetry }: StartOptions): Promise<Start> {
+    const deadline = performance.now() + GRACE_MS;
+    const givesUp = (): boolean => isRetry || signal.aborted || performance.now() > deadline;
+    if (await untilListening(url, givesUp)) return { outcome: "started", server: watchedServer(url) };
+    return { outcome: "failed", cause: `Nothing listens at ${shownUrl(url)}. Start your server, or correct that URL.` };
+  }
+  return {
+    isForeign: true,
+    recovery: "Dev connects as soon as it answers.",
+    prepare: async () => ({ start }),
+    dependsOn: () => false,
+    retryDelayMs: () => HEARTBEAT_MS,
+  };
+}

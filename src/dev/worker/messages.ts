@@ -1,0 +1,62 @@
+// What dev and its worker say to each other over IPC. Requests over HTTP go to the worker's port instead.
+import type { PackagesAhead } from "../../compiler/server/dev-server-bundle.ts";
+import type { Inspection } from "../../runtime/mcp/inspect.ts";
+import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
+
+/** Holds the worker's secret, a `Purpose`, then the caller's address and test user, if any. Without it the port answers nobody. */
+export const DEV_HEADER = "mcp-app-dev";
+
+/** Dev admits the two by different rules, so a request that came in as one must never be served as the other. */
+export type Purpose = "mcp" | "route";
+
+export interface WidgetText {
+  name: string;
+  html: string;
+  /** Set if reading it should fail. */
+  error?: string;
+}
+
+export interface Endpoint {
+  port: number;
+  secret: string;
+  hasAuth: boolean;
+  /** Whether it gives anyone each widget just as it was compiled. */
+  passesWidgetsOn: boolean;
+  /** Undefined if the app has no routes. */
+  routes?: { tunneled: readonly string[] };
+}
+
+export type Loaded =
+  | {
+      outcome: "loaded";
+      endpoint: Endpoint /** False if its auth has a mistake that would leave it open. */;
+      isSafe: boolean;
+    }
+  | { outcome: "failed"; cause: string };
+
+export type ToWorker =
+  | { type: "preload"; packages: PackagesAhead }
+  | { type: "open-inspector" }
+  | { type: "load"; file: string; inert: string[] }
+  | { type: "inspect" }
+  | { type: "try-build"; file: string; projectUrl?: string }
+  | { type: "widgets"; names: string[]; texts: WidgetText[] }
+  | { type: "rpc"; json: string }
+  | { type: "ping" }
+  | { type: "look-for-traces" }
+  | { type: "vacate" }
+  | { type: "stop" };
+
+export type FromWorker =
+  | { type: "loaded"; loaded: Loaded; copiedWidgets: string[] }
+  | { type: "inspected"; inspection?: Inspection }
+  | { type: "inspector"; url?: string }
+  | { type: "tried-build"; inspection: Inspection }
+  | { type: "tried-build"; cause: string }
+  | { type: "need-widget"; name: string }
+  | { type: "took-widget"; name: string }
+  | { type: "rpc"; json: string }
+  | { type: "event"; event: RuntimeEvent }
+  | { type: "exiting"; stack: string }
+  | { type: "traces"; isClean: boolean }
+  | { type: "pong" };

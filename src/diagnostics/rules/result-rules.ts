@@ -1,0 +1,39 @@
+import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
+import { HOST_LIMITS } from "../../protocol/constants.ts";
+import type { Mistake } from "../finding.ts";
+import { verdictOn } from "../hosts/verdict.ts";
+import { resourceUriOf } from "./tool-rules.ts";
+
+const count = (value: number): string => value.toLocaleString("en-US");
+
+/** Characters of the whole result as JSON, so data that is repeated as text counts twice. */
+export function resultSize(result: CallToolResult): number {
+  return JSON.stringify(result).length;
+}
+
+/** What hosts would stumble over in the result of a call by the model. */
+export function* diagnoseResult(tool: Tool, result: CallToolResult): Generator<Mistake> {
+  const size = resultSize(result);
+  const { resultCharacters, safeResultCharacters } = HOST_LIMITS;
+  if (size > safeResultCharacters) {
+    const severity = size > resultCharacters ? "error" : "warning";
+    yield {
+      rule: "result-size",
+      severity,
+      cause: `The result has ${count(size)} characters. Near ${count(resultCharacters)}, Claude swaps it for a file pointer.`,
+      fix: `Stay under ${count(safeResultCharacters)}: return one page, and let the widget fetch more with an app-only tool.`,
+      hosts: verdictOn("largeResults"),
+      group: severity,
+    };
+  }
+  if (resourceUriOf(tool) && result.content?.some((block) => block.type === "resource_link")) {
+    yield {
+      rule: "resource-link",
+      severity: "warning",
+      cause: "The result holds a resource_link block. claude.ai was reported not to deliver such a result to a widget.",
+      fix: "Put the URI in structuredContent or in text.",
+      hosts: verdictOn("resourceLinks"),
+      mentions: ["resource_link"],
+    };
+  }
+}

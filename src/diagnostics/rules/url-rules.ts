@@ -1,0 +1,155 @@
+// What keeps a widget from loading a URL, whether that is read from its document or seen in the browser.
+import { admits, cspKeyFor, type Policy, webUrl } from "../../protocol/csp.ts";
+import type { Mistake } from "../finding.ts";
+import type { Feature } from "../hosts/features.ts";
+import { verdictOn } from "../hosts/verdict.ts";
+
+/** A URL that a widget's document makes the browser load. */
+export interface Reference {
+  url: string;
+  /** The CSP directive that governs it. */
+  directive: `${"script" | "style" | "img" | "media" | "font" | "frame" | "object" | "connect"}-src`;
+  /** How messages name what holds it, such as "<img src>". */
+  holder: string;
+  /** False where it may never be loaded: in a CSS rule that nothing matches, a template, or code that never runs. */
+  isCertain: boolean;
+}
+
+/** Stands for the host's sandbox, which is on https and holds none of the widget's files. */
+const SANDBOX = new URL("https://sandbox.invalid/");
+
+const resolve = (url: string, base: URL): URL | undefined =>
+  URL.canParse(url, base.href) ? new URL(url, base) : undefined;
+const isAllowed = (policy: Policy, directive: string, url: URL): boolean =>
+  Boolean(policy[directive]?.some((source) => admits(source, url)));
+
+export function isOwnMachine(hostname: string): boolean {
+  return /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$|(^|\.)localhost$/i.test(hostname);
+}
+
+/** The same for all the loads that one entry of a csp would allow. */
+function cspRefusal(directive: string, blocked: string): string {
+  const origin = webUrl(blocked)?.origin;
+  return origin ? `${cspKeyFor(directive) ?? directive} ${origin}` : `${directive} ${blocked}`;
+}
+
+/** The csp entry to add, or what to do when no entry can allow it. */
+function cspFix(directive: string, blocked: string): string {
+  const key = cspKeyFor(directive);
+  const url = webUrl(blocked);
+  if (key && url) return `Add to the widget's csp: ${key}: [${JSON.stringify(url.origin)}]`;
+  if (blocked === "eval")
+    return "No csp entry allows eval or new Function. Use a build of the library that avoids them.";
+  if (blocked === "wasm-eval") return "No csp entry allows WebAssembly. Run that work in a tool on the server.";
+  if (directive.startsWith("font"))
+    return "No csp entry allows data: fonts. Declare the font in a stylesheet that mcp-app compiles, make a FontFace from its bytes, or use a font URL in resourceDomains.";
+  if (directive.startsWith("worker"))
+    return "No csp entry allows workers. Run that code in the page, or in a tool on the server.";
+  if (blocked.startsWith("blob")) return "No csp entry allows blob: URLs. Use a data: URL.";
+  return `No csp entry allows this (${directive}). Inline it, or fetch it through a tool.`;
+}
+
+/** The feature that a CSP violation shows the want of, where hosts differ in it. */
+function violatedFeature(directive: string, blocked: string): Feature | undefined {
+  if (blocked === "eval") return "eval";
+  if (blocked === "wasm-eval") return "webAssembly";
+  if (directive === "worker-src" && blocked.startsWith("blob")) return "blobWorkers";
+  if (directive === "font-src" && blocked.startsWith("data")) return "dataFonts";
+  return undefined;
+}
+
+/** `blocked` is the browser's word for it: a URL, a scheme, "eval" or the like. */
+export function cspViolation(directive: string, blocked: string): Mistake {
+  const feature = violatedFeature(directive, blocked);
+  const url = webUrl(blocked);
+  return {
+    rule: "csp-violation",
+    cause: `The CSP blocked ${blocked} (${directive}).`,
+    fix: cspFix(directive, blocked),
+    ...(feature && { hosts: verdictOn(feature) }),
+    mentions: url ? [blocked, url.host] : [],
+    refusal: cspRefusal(directive, blocked),
+    group: cspRefusal(directive, blocked),
+  };
+}
+
+export function relativeUrl(url: string): Mistake {
+  return {
+    rule: "relative-url",
+    cause: `The widget tried to load "${url}", but in a host no files lie beside it.`,
+    fix: "Inline the file, or give its full URL and add the origin to the csp's resourceDomains.",
+    mentions: [url],
+    refusal: `relative ${url}`,
+  };
+}
+
+/** What relative URLs resolve against, given the href of a `<base>`, and what is wrong with that. */
+export function readBase(href: string | undefined, policy: Policy): { base: URL; mistakes: Mistake[] } {
+  const url = resolve(href ?? "", SANDBOX);
+  if (!url || url.origin === SANDBOX.origin) return { base: SANDBOX, mistakes: [] };
+  const isDeclared = isAllowed(policy, "base-uri", url);
+  const mistake: Mistake = {
+    rule: "base-tag",
+    severity: isDeclared ? "warning" : "error",
+    cause: isDeclared
+      ? `Some hosts block its <base href="${href}">, though the csp declares it.`
+      : `The CSP blocks its <base href="${href}">.`,
+    fix: "Remove the tag, and inline the files or give their full URLs.",
+    mentions: ["<base"],
+    foretells: cspRefusal("base-uri", url.href),
+    ...(isDeclared && { hosts: verdictOn("baseUris"), isCertain: true }),
+  };
+  return { base: isDeclared ? url : SANDBOX, mistakes: [mistake] };
+}
+
+function dataFont(): Mistake {
+  const { fix, hosts, refusal } = cspViolation("font-src", "data");
+  const cause = "It has a font as a data: URL, which the CSP blocks.";
+  return { rule: "data-font", cause, fix, hosts, mentions: ["@font-face"], foretells: refusal };
+}
+
+function nestedFrame({ origin }: URL, { isCertain }: Reference): Mistake {
+  return {
+    rule: "nested-frame",
+    severity: "warning",
+    cause: `It embeds ${origin} in a frame. Some hosts block frames, even declared ones.`,
+    fix: "Draw the content in the widget, or open it with app.openLink({ url }).",
+    hosts: verdictOn("frames"),
+    isCertain,
+    foretells: cspRefusal("frame-src", origin),
+  };
+}
+
+function undeclaredOrigin({ origin, hostname }: URL, { directive, holder }: Reference): Mistake {
+  const { fix, refusal } = cspViolation(directive, origin);
+  const clues = { group: refusal, foretells: refusal };
+  if (!isOwnMachine(hostname)) {
+    const cause = `${holder} loads from ${origin}, which the widget's csp doesn't allow.`;
+    return { rule: "undeclared-origin", cause, fix, ...clues };
+  }
+  return {
+    rule: "loopback-origin",
+    cause: `${holder} loads from ${origin}, which is each user's own machine.`,
+    fix: "Inline the file, serve it from a public origin, or fetch it through a tool.",
+    ...clues,
+  };
+}
+
+function obstacleTo(url: URL, reference: Reference, policy: Policy): Mistake | undefined {
+  const { directive } = reference;
+  if (url.protocol === "data:" && directive === "font-src") return dataFont();
+  if (!webUrl(url.href)) return undefined;
+  if (url.origin === SANDBOX.origin) {
+    const { refusal, ...mistake } = relativeUrl(reference.url);
+    return { ...mistake, foretells: refusal };
+  }
+  if (!isAllowed(policy, directive, url)) return undeclaredOrigin(url, reference);
+  return directive === "frame-src" ? nestedFrame(url, reference) : undefined;
+}
+
+/** What will keep a host from loading a URL of the document, if anything will. */
+export function urlMistake(reference: Reference, policy: Policy, base: URL): Mistake | undefined {
+  const url = reference.url.startsWith("#") ? undefined : resolve(reference.url, base);
+  const mistake = url && obstacleTo(url, reference, policy);
+  return mistake && { severity: reference.isCertain ? "error" : "warning", mentions: [reference.url], ...mistake };
+}

@@ -1,0 +1,39 @@
+import { about, type Finding } from "./finding.ts";
+import { resourceMistakes, type WireResource } from "./rules/resource-rules.ts";
+import { toolMistakes, type WireTool } from "./rules/tool-rules.ts";
+
+/** What a server says of itself over MCP. */
+export interface AppSurface {
+  tools: WireTool[];
+  /** The entries of `resources/list`. */
+  resources: WireResource[];
+  /** The content items of the widgets that were read. A tool's widget must be here or in `resources`. */
+  contents: WireResource[];
+}
+
+export function duplicates(kind: "tool" | "resource", names: string[]): Finding[] {
+  const seen = new Set<string>();
+  const repeated = new Set(names.filter((name) => seen.has(name) || !seen.add(name)));
+  const mistake = { rule: "duplicate-name", cause: `Two ${kind}s have this name.`, fix: "Rename or remove one." };
+  return [...repeated].flatMap((name) => about(kind, name, [mistake]));
+}
+
+/** Finds the mistakes that hosts ignore in silence. */
+export function validateSurface({ tools, resources, contents }: AppSurface): Finding[] {
+  const everyResource = [...resources, ...contents];
+  const widgetUris = [...new Set(everyResource.map(({ uri }) => uri).filter((uri) => uri.startsWith("ui://")))];
+  const findings = [
+    ...duplicates(
+      "tool",
+      tools.map(({ name }) => name),
+    ),
+    ...duplicates(
+      "resource",
+      resources.map(({ uri }) => uri),
+    ),
+    ...tools.flatMap((tool) => about("tool", tool.name, toolMistakes(tool, widgetUris))),
+    ...everyResource.flatMap((resource) => about("resource", resource.uri, resourceMistakes(resource))),
+  ];
+  // A widget's listing and its content usually carry the same metadata, and so the same mistakes.
+  return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
+}

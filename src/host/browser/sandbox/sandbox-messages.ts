@@ -1,0 +1,17 @@
+import type { PageReport } from "../../../diagnostics/rules/page-rules.ts";
+import type { HostNews } from "../../../widget/openai/translate.ts";
+
+export type ProbeReport = PageReport | { kind: "loaded" };
+
+/** The one message between frames that isn't JSON-RPC. */
+export interface ProbeMessage {
+  mcpAppReport: ProbeReport;
+}
+
+/** Starts the id of each request that the host's window.openai makes. Those need no handshake. */
+export const OPENAI_ID = "openai-request-";
+
+/** What the host's window.openai starts with. The widget's frame holds it as `data-openai`. */
+export interface OpenAiOpening extends HostNews {
+  hasOwnBridge: boolean;
+}

@@ -1,0 +1,187 @@
+import { formatFrame, type Mistake, placed, type SourceFrame } from "../../../diagnostics/finding.ts";
+import { PERMISSION_FEATURES } from "../../../diagnostics/hosts/features.ts";
+import { offers, PROFILES } from "../../../diagnostics/hosts/profiles.ts";
+import { droppedEntry } from "../../../diagnostics/hosts/sandbox.ts";
+import { diagnoseReport, type PageReport } from "../../../diagnostics/rules/page-rules.ts";
+import { COLLAPSE_PATIENCE_MS, diagnose } from "../../../diagnostics/rules/view-rules.ts";
+import { SCRIPT_ORIGIN } from "../../../protocol/dev-marks.ts";
+import type { WidgetResource } from "../../widget-resource.ts";
+import { type Environment, reportProblem } from "../environment.ts";
+import type { ProbeReport } from "../sandbox/sandbox-messages.ts";
+
+/** How long each thing may take before it counts as a problem, by rule. It is withdrawn if the thing comes late. */
+const PATIENCE_MS = {
+  "sandbox-unreachable": 15_000,
+  "no-handshake": 4000,
+  "no-size": 4000,
+  "zero-height": COLLAPSE_PATIENCE_MS,
+};
+const SLOW_LOAD_MS = 15_000;
+
+/** These are withdrawn as soon as they are over. */
+const KEPT_UP_TO_DATE = [...Object.keys(PATIENCE_MS), "resize-loop", "compile-error"];
+/** What a stylesheet can cause. */
+const FAILED_LOADS = ["csp-violation", "relative-url"];
+/** Code that runs again throws again, if it is still wrong. */
+const THROWN = ["uncaught-error", "logged-error"];
+
+type Expected = keyof typeof PATIENCE_MS;
+
+/** Turns what a widget's page reports, and what it fails to do in time, into problems. */
+export class ViewHealth {
+  readonly #host: Environment;
+  readonly #resource: WidgetResource;
+  readonly #timers = new Map<Expected, ReturnType<typeof setTimeout>>();
+  /** By stack, as a widget in a loop throws the same error at each frame. */
+  readonly #frames = new Map<string, Promise<SourceFrame[]>>();
+  /** Mistakes and console lines wait here for their places, and so keep their order. */
+  #placing: Promise<void> = Promise.resolve();
+  #unplaced = 0;
+  /** Counts the widget's reloads. A mistake of an earlier version is no longer news. */
+  #version = 0;
+  /** The mistakes of the running code, by cause. */
+  readonly #standing = new Map<string, Mistake>();
+  /** The messages of the widget's failed calls that are listed already. */
+  readonly #failedCalls = new Set<string>();
+
+  constructor(host: Environment, resource: WidgetResource) {
+    this.#host = host;
+    this.#resource = resource;
+  }
+
+  get isWaiting(): boolean {
+    return this.#timers.size > 0 || this.#unplaced > 0;
+  }
+
+  readonly report = (mistake: Mistake): void => {
+    const isListed = reportProblem(this.#host, { kind: "resource", name: this.#resource.uri }, mistake);
+    if (isListed && !KEPT_UP_TO_DATE.includes(mistake.rule)) this.#standing.set(mistake.cause, mistake);
+  };
+
+  /** Lists a failed call where its cause is. If the widget then throws the same message, that is no second problem. */
+  readonly reportFailedCall = (message: string, mistake: Mistake, tool?: string): void => {
+    this.#failedCalls.add(message);
+    if (tool) reportProblem(this.#host, { kind: "tool", name: tool }, mistake);
+    else this.report(mistake);
+  };
+
+  /** Reports what no save of the widget can change. */
+  reportWithheldPermissions(): void {
+    const { meta, uri } = this.#resource;
+    const profile = PROFILES[this.#host.settings().profile];
+    for (const name of PERMISSION_FEATURES.filter((name) => meta.permissions?.[name] && !offers(profile, name))) {
+      reportProblem(this.#host, { kind: "resource", name: uri }, diagnose.withheldPermission(name, profile.label));
+    }
+  }
+
+  /**
+   * Withdraws the errors of source files that are about to run again in place. Gives false if the page has other
+   * mistakes that the patch may or may not fix, which only a fresh page can tell.
+   */
+  followPatch(files: string[]): boolean {
+    const mistakes = [...this.#standing.values()];
+    if (files.length === 0) return !mistakes.some(({ rule }) => FAILED_LOADS.includes(rule));
+    const runsAgain = ({ rule, detail }: Mistake): boolean =>
+      THROWN.includes(rule) && files.some((file) => detail?.includes(`at ${file}:`));
+    this.#version++;
+    this.#standing.clear();
+    for (const rule of THROWN) this.#host.emit({ type: "fixed", rule });
+    return this.#unplaced === 0 && mistakes.every(runsAgain);
+  }
+
+  /** Calls `overdue` unless `arrived` comes first. A page that is still loading gets longer. */
+  expect(rule: Expected, overdue: () => void, { loading = false } = {}): void {
+    clearTimeout(this.#timers.get(rule));
+    const expire = (): void => {
+      this.#timers.delete(rule);
+      overdue();
+    };
+    this.#timers.set(rule, setTimeout(expire, loading ? SLOW_LOAD_MS : PATIENCE_MS[rule]));
+  }
+
+  arrived(rule: Expected): void {
+    clearTimeout(this.#timers.get(rule));
+    this.#timers.delete(rule);
+    this.#host.emit({ type: "fixed", rule });
+  }
+
+  read(report: ProbeReport): void {
+    if (report.kind === "loaded") return;
+    if (report.kind === "compiled")
+      this.#inOrder(async () => this.#host.emit({ type: "fixed", rule: "compile-error" }));
+    // That a widget which never connected, or has gone, has no size either goes without saying.
+    if (report.kind === "no-handshake" || report.kind === "leaves-page") this.stop();
+    if (report.kind === "reloaded") {
+      this.#version++;
+      this.#standing.clear();
+      this.#host.emit({ type: "fixed" });
+      this.reportWithheldPermissions();
+    }
+    if (report.kind === "console" || report.kind === "error") this.#inOrder(() => this.#print(report));
+    const mistake = this.#diagnose(report);
+    if (!mistake || this.#repeatsFailedCall(mistake)) return;
+    const version = this.#version;
+    this.#inOrder(async () => {
+      const found = await this.#place(mistake);
+      if (found && version === this.#version) this.report(found);
+    });
+  }
+
+  stop(): void {
+    for (const timer of this.#timers.values()) clearTimeout(timer);
+    this.#timers.clear();
+  }
+
+  #repeatsFailedCall({ rule, cause }: Mistake): boolean {
+    return THROWN.includes(rule) && [...this.#failedCalls].some((message) => cause.includes(message));
+  }
+
+  #inOrder(step: () => Promise<void>): void {
+    this.#unplaced++;
+    this.#placing = this.#placing.then(step).then(() => void this.#unplaced--);
+  }
+
+  async #print(report: PageReport & { kind: "console" | "error" }): Promise<void> {
+    const level = report.kind === "error" ? "error" : String(report.level);
+    let text = report.kind === "error" ? `Uncaught ${report.text}` : String(report.text);
+    if (report.kind === "console" && report.isTrace) {
+      const frames = (await this.#framesOf(report.stack)).map((frame) => `    at ${formatFrame(frame)}`);
+      text = [text, frames.join("\n") || this.#tidied(report.stack)].filter(Boolean).join("\n");
+    }
+    // Tests match the recorded text, so that has data as JSON and errors bare. People see it as a browser shows it.
+    const recorded = report.kind === "error" ? String(report.text) : String(report.asJson ?? text);
+    this.#host.emit({ type: "add", list: "console", item: { level, text: recorded }, shown: text });
+  }
+
+  async #place({ unlessFrom, ...mistake }: Mistake): Promise<Mistake | undefined> {
+    if ((await this.#framesOf(unlessFrom)).length > 0) return undefined;
+    return placed({ ...mistake, detail: this.#tidied(mistake.detail) }, await this.#framesOf(mistake.detail));
+  }
+
+  /** The probe's own frames, the made-up addresses of dev's scripts and the sandbox's long one say nothing to the user. */
+  #tidied(stack: unknown): string | undefined {
+    if (typeof stack !== "string") return undefined;
+    const lines = stack
+      .split("\n")
+      .filter((line) => line !== "Error" && !line.includes("/host-probe.js:") && !line.includes(SCRIPT_ORIGIN));
+    const text = lines.join("\n").replace(/https?:\/\/[^/\s]+\/sandbox\?[^\s:]*/g, this.#resource.uri);
+    return /:\d+:\d+/.test(text) ? text : undefined;
+  }
+
+  async #framesOf(stack: unknown): Promise<SourceFrame[]> {
+    if (typeof stack !== "string" || !stack.includes(SCRIPT_ORIGIN)) return [];
+    const frames = this.#frames.get(stack) ?? this.#host.findFrames(stack);
+    this.#frames.set(stack, frames);
+    return frames;
+  }
+
+  #diagnose(report: PageReport): Mistake | undefined {
+    // If it is declared, it is this host that withholds it, which was reported at the start.
+    if (report.kind === "missing-permission" && this.#resource.meta.permissions?.[report.permission]) return undefined;
+    const mistake = diagnoseReport(report);
+    if (!mistake || report.kind !== "csp") return mistake;
+    const profile = PROFILES[this.#host.settings().profile];
+    const dropped = droppedEntry(this.#resource.meta.csp, profile, report.directive, report.blocked);
+    return dropped ? diagnose.ignoredCsp(mistake, dropped.entry, dropped.lacked, profile.label) : mistake;
+  }
+}

@@ -1,0 +1,110 @@
+import { type JSONRPCMessage, ProtocolErrorCode, type Transport } from "@modelcontextprotocol/client";
+import { JSONRPCMessageSchema } from "@modelcontextprotocol/core";
+import type { Mistake } from "../../../diagnostics/finding.ts";
+import { REQUEST_FEATURES } from "../../../diagnostics/hosts/features.ts";
+import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
+import { isLiveRequest } from "../../tools.ts";
+import { OPENAI_ID, type ProbeReport } from "../sandbox/sandbox-messages.ts";
+import { type Reply, type TrafficListener, trace } from "../traffic.ts";
+
+/** The way to a widget's window. */
+export interface WidgetPort {
+  post(message: JSONRPCMessage): void;
+  /** Passes on what the widget posts, and nothing that others do, until the signal is aborted. */
+  listen(receive: (event: MessageEvent) => void, signal: AbortSignal): void;
+}
+
+interface Listeners {
+  onTraffic?: TrafficListener;
+  onReport?(report: ProbeReport): void;
+  onProblem(mistake: Mistake): void;
+}
+
+/** A request that only this profile lacks has been reported as such. */
+function isMisuse(method: string, code: number): boolean {
+  if (code === ProtocolErrorCode.MethodNotFound) return !Object.hasOwn(REQUEST_FEATURES, method);
+  return code === ProtocolErrorCode.InvalidParams;
+}
+
+/** Carries the bridge to one widget, and watches what passes. */
+export class WidgetTransport implements Transport {
+  onmessage?: Transport["onmessage"];
+  onclose?: () => void;
+  sawInitialize = false;
+  #sawInitialized = false;
+  readonly #port: WidgetPort;
+  readonly #listeners: Listeners;
+  readonly #closing = new AbortController();
+  /** Unanswered requests, by sender and id. */
+  readonly #open = new Map<string, { method: string; live: boolean; finish(reply: Reply): void }>();
+
+  constructor(port: WidgetPort, listeners: Listeners) {
+    this.#port = port;
+    this.#listeners = listeners;
+  }
+
+  get isBusy(): boolean {
+    return [...this.#open.values()].some(({ live }) => !live);
+  }
+
+  async start(): Promise<void> {
+    this.#port.listen((event) => this.#receive(event), this.#closing.signal);
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.#watch("host", "widget", message);
+    this.#port.post(message);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    for (const key of this.#open.keys()) this.#answer(key, { error: { message: "The widget was closed." } });
+    this.onclose?.();
+  }
+
+  #receive({ data }: MessageEvent): void {
+    if (data?.mcpAppReport) this.#listeners.onReport?.(data.mcpAppReport);
+    if (data?.jsonrpc !== "2.0") return;
+    const { data: message } = JSONRPCMessageSchema.safeParse(data);
+    if (!message) {
+      const method = String(data.method ?? "a reply");
+      this.#listeners.onProblem(diagnose.rejectedRequest(method, "it is not valid JSON-RPC."));
+      const entry = { from: "widget", to: "host", method, params: data, live: false, pending: false } as const;
+      trace(this.#listeners.onTraffic, { ...entry, error: { message: "It is not valid JSON-RPC." } });
+      return;
+    }
+    if ("method" in message) {
+      if (message.method === "ui/initialize") this.sawInitialize = true;
+      else if (message.method === "ui/notifications/initialized") this.#sawInitialized = true;
+      else if ("id" in message && message.method !== "ping" && !this.#sawInitialized) {
+        if (!String(message.id).startsWith(OPENAI_ID)) this.#listeners.onProblem(diagnose.earlyRequest(message.method));
+      }
+    }
+    this.#watch("widget", "host", message);
+    this.onmessage?.(message);
+  }
+
+  #watch(from: "host" | "widget", to: "host" | "widget", message: JSONRPCMessage): void {
+    if (!("method" in message)) {
+      const method = this.#open.get(`${to} ${message.id}`)?.method;
+      // The server's own refusals pass through here too, and those are for the widget to handle.
+      const isHostMethod = to === "widget" && method && !/^(tools|resources)\//.test(method);
+      if (isHostMethod && "error" in message && isMisuse(method, message.error.code)) {
+        this.#listeners.onProblem(diagnose.rejectedRequest(method, message.error.message.replace(/\s+/g, " ")));
+      }
+      this.#answer(`${to} ${message.id}`, message);
+      return;
+    }
+    const { method, params } = message;
+    const cancelled = method === "notifications/cancelled" ? `${from} ${params?.requestId}` : "";
+    const live = isLiveRequest(method, params) || this.#open.get(cancelled)?.live === true;
+    this.#answer(cancelled, { error: { message: "Cancelled." } });
+    const finish = trace(this.#listeners.onTraffic, { from, to, method, params, live, pending: "id" in message });
+    if ("id" in message) this.#open.set(`${from} ${message.id}`, { method, live, finish });
+  }
+
+  #answer(key: string, reply: Reply): void {
+    this.#open.get(key)?.finish(reply);
+    this.#open.delete(key);
+  }
+}

@@ -1,0 +1,21 @@
+// The first script of each widget that our host shows.
+
+import type { ProbeMessage, ProbeReport } from "../browser/sandbox/sandbox-messages.ts";
+import { emulateTouch } from "./emulate-touch.ts";
+import { provideOpenAi } from "./provide-openai.ts";
+import { watchPage } from "./watch-page.ts";
+
+const proxy = parent;
+
+function report(mcpAppReport: ProbeReport): void {
+  proxy.postMessage({ mcpAppReport } satisfies ProbeMessage, "/");
+}
+
+window.__mcpAppReport = report;
+watchPage(report);
+window.__mcpAppEmulateTouch = (view) => emulateTouch(view, proxy.document.documentElement);
+window.__mcpAppEmulateTouch(window);
+const opening = frameElement?.getAttribute("data-openai");
+if (opening) provideOpenAi(JSON.parse(opening));
+addEventListener("load", () => report({ kind: "loaded" }));
+document.currentScript?.remove();

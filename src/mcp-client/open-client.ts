@@ -1,0 +1,109 @@
+import { setTimeout } from "node:timers/promises";
+import {
+  Client,
+  type FetchLike,
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { APP_MIME_TYPE, UI_EXTENSION } from "../protocol/constants.ts";
+import { packageVersion } from "../support/package.ts";
+import { messageOf, UserError } from "../support/user-error.ts";
+import { HttpTransport } from "./http-transport.ts";
+
+export type Target =
+  | { url: string; headers?: Record<string, string>; fetch?: FetchLike }
+  | { command: string; args: string[]; cwd?: string; env?: Record<string, string> };
+
+export interface ClientOptions {
+  /** False poses as a host without apps. */
+  apps?: boolean;
+  /** Whether to offer the server a model. */
+  sampling?: boolean;
+  /** Such as "2025-11-25". By default, the newest that the server speaks. */
+  protocolVersion?: string;
+  /** Gets what a stdio server prints to stderr. */
+  onStderr?: (text: string) => void;
+}
+
+const FIRST_MODERN_VERSION = "2026-07-28";
+const CONNECT_TIMEOUT_MS = 30_000;
+const GOODBYE_TIMEOUT_MS = 1000;
+const STDERR_KEPT = 1500;
+export const EXIT_UNREACHABLE = 2;
+
+/** Names a server without the parts of its address or command line that can hold a token. */
+export function targetLabel(target: Target): string {
+  return "url" in target ? new URL(target.url).host : target.command;
+}
+
+function advice(target: Target, error: unknown): string {
+  if (!("url" in target)) return "Check that the command starts an MCP server on stdio.";
+  const status = error instanceof SdkHttpError ? error.status : /\b40[1345]\b/.exec(messageOf(error))?.[0];
+  if (["401", "403"].includes(String(status)))
+    return 'Give a valid token: --header "Authorization: Bearer TOKEN", or startApp({ token }) in a test.';
+  return "Check that it is running, and that the URL is its MCP endpoint (often /mcp).";
+}
+
+/** The innermost cause, on one short line. */
+export function reasonOf(error: unknown): string {
+  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : undefined;
+  return cause?.message ? reasonOf(cause) : messageOf(error).replace(/\s+/g, " ").replace(/\.$/, "").slice(0, 200);
+}
+
+/** Closes a client. A server of the older protocol is first told that it can forget the session. */
+export async function closeClient(client: Client): Promise<void> {
+  if (client.transport instanceof StreamableHTTPClientTransport) {
+    const deadline = setTimeout(GOODBYE_TIMEOUT_MS, undefined, { ref: false });
+    await Promise.race([client.transport.terminateSession().catch(() => {}), deadline]);
+  }
+  await client.close();
+}
+
+/** An official client, connected. `prepare` sets its handlers first. A failure is a UserError with exit code 2. */
+export async function openClient(
+  target: Target,
+  { apps = true, sampling, protocolVersion, onStderr }: ClientOptions,
+  prepare: (client: Client) => void,
+): Promise<Client> {
+  const client = new Client(
+    { name: "mcp-app", version: packageVersion },
+    {
+      capabilities: {
+        elicitation: { form: {}, url: {} },
+        ...(sampling && { sampling: { tools: {} } }),
+        ...(apps && { extensions: { [UI_EXTENSION]: { mimeTypes: [APP_MIME_TYPE] } } }),
+      },
+      ...(protocolVersion && protocolVersion < FIRST_MODERN_VERSION
+        ? { supportedProtocolVersions: [protocolVersion] }
+        : { versionNegotiation: { mode: protocolVersion ? { pin: protocolVersion } : "auto" } }),
+    },
+  );
+  prepare(client);
+  let stderr = "";
+  let transport: Transport;
+  if ("url" in target) {
+    transport = new HttpTransport(new URL(target.url), {
+      requestInit: { headers: target.headers },
+      fetch: target.fetch,
+    });
+  } else {
+    const env = { ...(process.env as Record<string, string>), ...target.env };
+    const stdio = new StdioClientTransport({ ...target, env, stderr: "pipe" });
+    stdio.stderr?.on("data", (chunk) => {
+      stderr = (stderr + chunk).slice(-STDERR_KEPT);
+      onStderr?.(String(chunk));
+    });
+    transport = stdio;
+  }
+  try {
+    await client.connect(transport, { timeout: CONNECT_TIMEOUT_MS });
+    return client;
+  } catch (error) {
+    await client.close();
+    const printed = stderr.trim() && !onStderr ? `\nIt printed:\n${stderr.trim()}` : "";
+    const message = `Cannot connect to ${targetLabel(target)}: ${reasonOf(error)}. ${advice(target, error)}${printed}`;
+    throw new UserError(message, EXIT_UNREACHABLE);
+  }
+}

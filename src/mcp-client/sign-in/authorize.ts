@@ -1,0 +1,143 @@
+// The part of a sign-in that needs the user: to the issuer in a browser, and back to a port on loopback.
+import { randomUUID } from "node:crypto";
+import { finished } from "node:stream/promises";
+import { auth, type OAuthClientProvider, type OAuthTokens } from "@modelcontextprotocol/client";
+import express, { type Response } from "express";
+import { serveLocally } from "../../support/http.ts";
+import { printable } from "../../support/printable.ts";
+import { messageOf, UserError } from "../../support/user-error.ts";
+import { EXIT_UNREACHABLE } from "../open-client.ts";
+import { type Authority, fetchFn } from "./issuer.ts";
+import type { Login } from "./logins.ts";
+
+/** The search for a free port starts here. A steady one can be registered with an issuer, or forwarded. */
+const CALLBACK_PORT = 6380;
+const WAIT_MINUTES = 5;
+
+export interface AuthorizeOptions {
+  authority: Authority;
+  scope: string | undefined;
+  /** Without one, a client is registered. An earlier registration may have lapsed, or allow fewer scopes. */
+  ownClient: Login["client"] | undefined;
+  signal: AbortSignal;
+  /** Sends the user to the issuer's page. */
+  visit(url: string): void;
+}
+
+/** The official client's view of one sign-in. It keeps all in memory, so that a failure leaves the last login whole. */
+class Attempt implements OAuthClientProvider {
+  readonly redirectUrl: string;
+  readonly clientMetadata: OAuthClientProvider["clientMetadata"];
+  readonly sdkLogger = { warn: () => {} };
+  readonly #options: AuthorizeOptions;
+  readonly #state = randomUUID();
+  #verifier = "";
+  client: Login["client"] | undefined;
+  granted: OAuthTokens | undefined;
+
+  constructor(options: AuthorizeOptions, redirectUrl: string) {
+    this.#options = options;
+    this.client = options.ownClient;
+    this.redirectUrl = redirectUrl;
+    this.clientMetadata = {
+      client_name: "mcp-app",
+      redirect_uris: [redirectUrl],
+      grant_types: ["authorization_code", "refresh_token"],
+      response_types: ["code"],
+      token_endpoint_auth_method: "none",
+    };
+  }
+
+  state = () => this.#state;
+  discoveryState = () => this.#options.authority.found;
+  clientInformation = () => this.client;
+  codeVerifier = () => this.#verifier;
+  tokens = () => undefined;
+
+  saveClientInformation(client: Login["client"]): void {
+    this.client = client;
+  }
+
+  saveCodeVerifier(verifier: string): void {
+    this.#verifier = verifier;
+  }
+
+  saveTokens(tokens: OAuthTokens): void {
+    this.granted = tokens;
+  }
+
+  redirectToAuthorization(url: URL): void {
+    // The system would open any other scheme with some program.
+    if (!/^https?:$/.test(url.protocol)) throw new Error("the issuer's sign-in page is not an http or https URL");
+    this.#options.visit(url.href);
+  }
+}
+
+interface Callback {
+  query: URLSearchParams;
+  res: Response;
+}
+
+async function redeem(attempt: Attempt, query: URLSearchParams, options: AuthorizeOptions): Promise<Login> {
+  const { serverUrl, issuer, resource } = options.authority;
+  const authorizationCode = query.get("code");
+  if (!authorizationCode) {
+    const cause = [query.get("error") ?? "no code", query.get("error_description")].filter(Boolean).join(": ");
+    throw new Error(`the issuer answered ${cause}`);
+  }
+  await auth(attempt, { serverUrl, authorizationCode, iss: query.get("iss") ?? undefined, fetchFn });
+  const { client, granted } = attempt;
+  if (!client || !granted) throw new Error("the issuer gave no token");
+  const tokens = { scope: options.scope, ...granted };
+  return { issuer, resource, client, isOwnClient: options.ownClient !== undefined, tokens };
+}
+
+async function tell(res: Response, status: number, text: string): Promise<void> {
+  res.status(status).type("text").set("x-content-type-options", "nosniff").send(text);
+  // The user may have closed the tab.
+  await finished(res).catch(() => {});
+}
+
+export async function authorize(options: AuthorizeOptions): Promise<Login> {
+  const { authority, scope, ownClient, signal } = options;
+  if (!ownClient && !authority.found.authorizationServerMetadata?.registration_endpoint) {
+    const redirect = `http://127.0.0.1:${CALLBACK_PORT}/callback`;
+    throw new UserError(
+      printable(
+        `${authority.issuer} doesn't let clients register. Register one there with the redirect URI ${redirect}, then run mcp-app login URL --client-id ID.`,
+      ),
+      EXIT_UNREACHABLE,
+    );
+  }
+  const router = express.Router();
+  const site = await serveLocally(router, { host: "127.0.0.1", defaultPort: CALLBACK_PORT });
+  const attempt = new Attempt(options, `${site.origin}/callback`);
+  let deadline: NodeJS.Timeout | undefined;
+
+  function callback(): Promise<Callback> {
+    signal.throwIfAborted();
+    return new Promise((resolve, reject) => {
+      signal.addEventListener("abort", () => reject(signal.reason));
+      deadline = setTimeout(reject, WAIT_MINUTES * 60_000, new Error(`it wasn't finished in ${WAIT_MINUTES} minutes`));
+      router.get("/callback", (req, res) => {
+        const query = new URL(req.url, site.origin).searchParams;
+        if (query.get("state") === attempt.state()) resolve({ query, res });
+        else void tell(res, 400, "This is not the sign-in that mcp-app is waiting for. Use the latest one.");
+      });
+    });
+  }
+
+  try {
+    await auth(attempt, { serverUrl: authority.serverUrl, scope, fetchFn });
+    const { query, res } = await callback();
+    const login = await redeem(attempt, query, options).catch(async (error) => {
+      await tell(res, 400, `The sign-in failed: ${messageOf(error)}`);
+      throw error;
+    });
+    await tell(res, 200, "You are signed in. You can close this tab.");
+    return login;
+  } finally {
+    clearTimeout(deadline);
+    await site.close();
+  }
+}

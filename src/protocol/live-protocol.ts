@@ -1,0 +1,89 @@
+// A host may keep a shell for days, so a newer dev must go on answering these shapes: add to them, never change them.
+import type { PageReport } from "../diagnostics/rules/page-rules.ts";
+
+/** The query parameter, on a widget's own URI, that makes a `resources/read` a poll. */
+export const LIVE_QUERY = "mcp-app-live";
+/** Polls in hosts that relay tool calls but no reads. */
+export const LIVE_TOOL = "mcp_app_live";
+/** With this header set to "1", a request to dev gets widgets without the live shell, and is not counted as a host's. */
+export const PLAIN_HEADER = "mcp-app-plain";
+
+/** Splits a poll's URI into the widget's own and the encoded `Poll`. */
+export const POLL_URI: RegExp = new RegExp(`^(ui://.*)[?&]${LIVE_QUERY}=([^&]*)$`);
+
+/** What the shell did in the widget's place, for dev's terminal. */
+export type ShellNote = { kind: "withheld"; what: string } | { kind: "unplaced-text" };
+export type Report = PageReport | ShellNote;
+
+export interface Poll {
+  /** In a shell's first request: the name that the host gave itself, and why reload is off, if it is. */
+  mount?: { host?: string; obstacle?: "no-frames" };
+  /** The state of dev that the shell last heard of. While it stands, the widget cannot have changed. */
+  cursor?: string;
+  version?: string;
+  /** The hashes of the libraries that the shell holds. */
+  libraries?: string[];
+  /** Asks dev to hold the reply until something changes. The highest number, the newest widget, has first claim. */
+  wait?: number;
+  /** Shortens the hold. */
+  holdMs?: number;
+  reports?: Report[];
+  /** Defeats a host that caches reads by URI. */
+  nonce?: string;
+}
+
+export interface Library {
+  hash: string;
+  /** Left out when the shell holds it. */
+  code?: string;
+}
+
+export interface WidgetVersion {
+  version: string;
+  /** The document without its libraries. */
+  page: string;
+  libraries: Library[];
+}
+
+export interface PollReply {
+  cursor: string;
+  widget?: WidgetVersion;
+  /** A compile error to show, or null for none. Left out when nothing changed. */
+  error?: string | null;
+  /** The tools that a new version may call again by itself. Left out when nothing changed. */
+  readOnlyTools?: string[];
+  /** Set when dev could not hold the poll: how long to leave it in peace. */
+  pauseMs?: number;
+}
+
+export interface ShellState extends PollReply {
+  uri: string;
+  /** The same in all the shells of one project. */
+  project: string;
+  widget: WidgetVersion;
+  /** For `check`: whether the server's latest save failed to load, so that an earlier version answers. */
+  isServerStale?: boolean;
+  /** The script that runs first in each nested frame. */
+  agent: string;
+}
+
+export function pollUri(uri: string, poll: Poll): string {
+  return `${uri}${uri.includes("?") ? "&" : "?"}${LIVE_QUERY}=${encodeURIComponent(JSON.stringify(poll))}`;
+}
+
+/** The poll that a request is, by either route, and the widget that it asks about. */
+export function pollIn(request: {
+  method?: string;
+  params?: Record<string, unknown>;
+}): { uri: string; poll: Poll } | undefined {
+  const { method, params } = request;
+  const isReloadTool = method === "tools/call" && params?.name === LIVE_TOOL;
+  if (!isReloadTool && method !== "resources/read") return undefined;
+  const asked = isReloadTool ? (params.arguments as { uri?: unknown } | undefined)?.uri : params?.uri;
+  const [, uri, query = ""] = POLL_URI.exec(String(asked)) ?? [];
+  try {
+    return uri ? { uri, poll: { ...JSON.parse(decodeURIComponent(query)) } } : undefined;
+  } catch {
+    return undefined;
+  }
+}

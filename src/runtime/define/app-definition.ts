@@ -1,0 +1,67 @@
+import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
+import type { Implementation, McpRequestContext, McpServer, ServerOptions } from "@modelcontextprotocol/server";
+import type { Access, AuthSettings, Identity } from "../auth/settings.ts";
+import type { HttpSettings, Limits } from "../http/settings.ts";
+import type { AnyTool, AppContext } from "./define-tool.ts";
+import type { Routes } from "./route-types.ts";
+
+type Origin = `${"https" | "http" | "wss" | "ws"}://${string}`;
+
+/** A literal must be an origin. A computed string is checked when the app loads. */
+type Origins<Entry extends string> = readonly (Entry & (string extends Entry ? string : Origin))[];
+
+export interface WidgetOptions<Entry extends string = string> extends Omit<McpUiResourceMeta, "csp">, Access {
+  title?: string;
+  /** What the widget shows, for the model. */
+  description?: string;
+  /** The origins that the widget may reach. Without an entry, hosts block the request. */
+  csp?: {
+    /** fetch, XHR and WebSocket. */
+    connectDomains?: Origins<Entry>;
+    /** Images, scripts, styles, fonts and media. */
+    resourceDomains?: Origins<Entry>;
+    frameDomains?: Origins<Entry>;
+    baseUriDomains?: Origins<Entry>;
+  };
+  /** Computes the HTML at each read. `document` is the compiled widget of this name, or "" if there is no file. */
+  html?(document: string, ctx: AppContext): string | Promise<string>;
+  _meta?: Record<string, unknown>;
+}
+
+export interface AppDefinition<Entry extends string = string> extends Implementation {
+  /** Tells the model how to use the server. */
+  instructions?: string;
+  tools?: readonly AnyTool[];
+  /** Settings by widget name. A widget that needs none can be left out. */
+  widgets?: Record<string, WidgetOptions<Entry>>;
+  /** False leaves widgets out of `resources/list`. They can still be read. */
+  listWidgets?: boolean;
+  /** Answers the paths beside `/mcp`, for webhooks, OAuth callbacks and uploads. They need no token unless they ask. */
+  routes?: Routes;
+  /** The routes that `mcp-app dev --tunnel` makes public, such as "/webhooks/stripe" or "/oauth/*". Default: none. */
+  tunnelRoutes?: readonly string[];
+  /** Who may call over HTTP. Default: anyone. */
+  auth?: AuthSettings;
+  limits?: Limits;
+  http?: HttpSettings;
+  /** Passed to the SDK's `McpServer`. */
+  serverOptions?: ServerOptions;
+  /** Registers prompts, resources or anything else that the SDK offers. Runs for every request. */
+  setup?(server: McpServer, ctx: FactoryContext): unknown;
+}
+
+export interface FactoryContext extends McpRequestContext {
+  /** The tools that this request can touch, when that is known. Registering no others keeps a call's cost flat. */
+  neededTools?: string[];
+  /** Who is calling, when the app has auth. */
+  identity?: Identity;
+}
+
+/** What a server entry default-exports. Only `defineApp` adds a definition. */
+export interface AppFactory {
+  (ctx: FactoryContext): McpServer | Promise<McpServer>;
+  definition?: AppDefinition;
+}
+
+/** Marks a server with the definition whose auth and limits it relies on, so that a wrapper cannot lose them unseen. */
+export const GUARDED_BY: unique symbol = Symbol.for("create-mcp-app.guarded-by");

@@ -1,0 +1,80 @@
+import {
+  type CallToolResult,
+  McpServer,
+  type ServerContext,
+  type StandardSchemaWithJSON,
+} from "@modelcontextprotocol/server";
+import { widgetUri } from "../../protocol/constants.ts";
+import { provideIdentity } from "./app-context.ts";
+import { type AppDefinition, type AppFactory, type FactoryContext, GUARDED_BY } from "./app-definition.ts";
+import type { AnyTool, AppContext } from "./define-tool.ts";
+
+/** The SDK converts a schema to JSON Schema again for each fresh server, which costs more than most calls do. */
+function convertingOnce(schema: StandardSchemaWithJSON | undefined): StandardSchemaWithJSON | undefined {
+  const standard = schema?.["~standard"];
+  if (!standard?.jsonSchema) return schema;
+  const converted: Record<string, Record<string, unknown>> = {};
+  const once = (side: "input" | "output"): typeof standard.jsonSchema.input => {
+    return (options) => (converted[`${side} ${options.target}`] ??= standard.jsonSchema[side](options));
+  };
+  return { "~standard": { ...standard, jsonSchema: { input: once("input"), output: once("output") } } };
+}
+
+function uiMeta({ widget, visibility, entrypoints, _meta }: AnyTool): Record<string, unknown> | undefined {
+  const resourceUri = widget && (/[:/{]/.test(widget) ? widget : widgetUri(widget));
+  const ui = {
+    ...(resourceUri && { resourceUri }),
+    ...(visibility && { visibility }),
+    ...(entrypoints && { entrypoints }),
+  };
+  return Object.keys(ui).length > 0 ? { ..._meta, ui: { ...(_meta?.ui as object), ...ui } } : _meta;
+}
+
+function registration(tool: AnyTool): (server: McpServer) => void {
+  const { name, title, description, annotations, icons } = tool;
+  const inputSchema = convertingOnce(tool.inputSchema);
+  const config = {
+    title,
+    description,
+    annotations,
+    icons,
+    inputSchema,
+    outputSchema: convertingOnce(tool.outputSchema),
+    _meta: uiMeta(tool),
+  };
+  const call = (args: unknown, ctx: ServerContext) =>
+    tool.handler(args as never, ctx as AppContext) as Promise<CallToolResult>;
+  const callback = inputSchema ? call : (ctx: ServerContext) => call({}, ctx);
+  return (server) => server.registerTool(name, config, callback as never);
+}
+
+/**
+ * Describes an app, and gives the factory that a server entry default-exports.
+ *
+ * @example
+ * export default defineApp({
+ *   name: "contacts",
+ *   version: "1.0.0",
+ *   tools: [pickContact],
+ *   widgets: { picker: { csp: { connectDomains: ["https://api.example.com"] } } },
+ * });
+ */
+export function defineApp<Entry extends string = string>(definition: AppDefinition<Entry>): AppFactory {
+  const { name, version, title, description, icons, websiteUrl, instructions, serverOptions } = definition;
+  const info = { name, version, title, description, icons, websiteUrl };
+  const options = { instructions, ...serverOptions, capabilities: { tools: {}, ...serverOptions?.capabilities } };
+  const isGuarded = "auth" in definition || "limits" in definition;
+  let registrations: Map<string, (server: McpServer) => void> | undefined;
+
+  async function factory(ctx: FactoryContext): Promise<McpServer> {
+    // Not before the first request: the runtime first checks that `tools` holds tools.
+    registrations ??= new Map(definition.tools?.map((tool) => [tool.name, registration(tool)]));
+    const server = new McpServer(info, options);
+    for (const tool of ctx?.neededTools ?? registrations.keys()) registrations.get(tool)?.(server);
+    if (isGuarded) Object.assign(server, { [GUARDED_BY]: definition });
+    if (ctx?.identity) provideIdentity(server, ctx.identity);
+    await definition.setup?.(server, ctx);
+    return server;
+  }
+  return Object.assign(factory, { definition: definition as unknown as AppDefinition });
+}

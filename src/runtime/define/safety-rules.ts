@@ -1,0 +1,110 @@
+// The mistakes that could leave an app more open than its author meant. Any of them stops the server.
+// What may come from the environment, such as an issuer, is checked when the server starts: a build doesn't have it.
+import { distance } from "fastest-levenshtein";
+import type * as z from "zod/v4";
+import { about, type Finding, formatFinding, type Mistake } from "../../diagnostics/finding.ts";
+import { isRecord, unknownKeys } from "../../diagnostics/shape.ts";
+import { suggest } from "../../diagnostics/suggest.ts";
+import { widgetUri } from "../../protocol/constants.ts";
+import { isRestricted } from "../auth/access-rules.ts";
+import type { Access } from "../auth/settings.ts";
+import { SetupError } from "../setup-error.ts";
+import type { AppDefinition } from "./app-definition.ts";
+import { ACCESS, APP_KEYS, GUARD_SCHEMAS, issuesOf, TOOL_KEYS, WIDGET_KEYS } from "./definition-schema.ts";
+
+const GUARD_KEYS = ["auth", "roles", "scopes", "limits"];
+
+/** Whether an unknown key looks like an attempt to guard something. */
+export function isGuardLike(key: string): boolean {
+  return /auth|role|scope|limit/i.test(key) || GUARD_KEYS.some((known) => distance(key.toLowerCase(), known) <= 2);
+}
+
+function* strayKeys(value: object, known: string[], place: string): Generator<Mistake> {
+  for (const key of Object.keys(value).filter((name) => !known.includes(name) && isGuardLike(name))) {
+    // A guard in the wrong place is no slip for a key that looks like it, as "roles" looks like "routes".
+    const suggestion = GUARD_KEYS.includes(key) ? "" : suggest(key, known);
+    const fix = suggestion.startsWith("Did you mean")
+      ? suggestion
+      : "Write auth and limits in defineApp, and roles and scopes on a tool or a widget.";
+    yield { rule: "unknown-key", cause: `"${key}" in ${place} is unknown, and would guard nothing.`, fix };
+  }
+}
+
+const unsafe = (cause: string, fix: string): Mistake => ({ rule: "unsafe-setting", cause, fix });
+
+/** Never quotes a value, which may be a secret in the wrong place. */
+function toMistake(issue: z.core.$ZodIssue, setting: string): Mistake {
+  const keys = [setting, ...issue.path.filter((key) => typeof key === "string")];
+  const place = keys.join(".");
+  if (issue.code === "custom" && issue.params?.knownKeys) {
+    const key = String(keys.pop());
+    return unsafe(`"${key}" in ${keys.join(".")} is unknown.`, suggest(key, issue.params.knownKeys));
+  }
+  if (place === "auth" || place === "auth.type") {
+    const fix = 'Give it a type: "token", "oauth" or "custom". To leave the server open, write auth: { type: "none" }.';
+    return unsafe("auth is there, but has no known type.", fix);
+  }
+  const fault = issue.input === undefined ? "is missing a value" : "has the wrong shape";
+  return unsafe(`${place} ${fault}.`, `It must be ${issue.message}.`);
+}
+
+function settingMistakes(schema: z.ZodType, value: unknown, setting: string): Iterable<Mistake> {
+  const mistakes = issuesOf(schema, value).map((issue) => toMistake(issue, setting));
+  // Several entries of one list may be wrong in the same way.
+  return new Map(mistakes.map((mistake) => [mistake.cause, mistake])).values();
+}
+
+function* appMistakes(definition: AppDefinition): Generator<Mistake> {
+  const { auth, limits } = definition;
+  yield* strayKeys(definition, APP_KEYS, "defineApp");
+  // Also when undefined, as `auth: process.env.X && { … }` is when X was forgotten.
+  for (const key of ["auth", "limits", "http"] as const)
+    if (key in definition) yield* settingMistakes(GUARD_SCHEMAS[key](), definition[key], key);
+  if (typeof limits?.rate === "object" && limits.rate?.per === "user" && (auth?.type ?? "none") === "none")
+    yield unsafe('limits.rate.per is "user", but without auth there are no users.', 'Add auth, or use "address".');
+}
+
+function* accessMistakes(value: Access, known: string[], place: string, hasAuth: boolean): Generator<Mistake> {
+  yield* strayKeys(value, known, place);
+  for (const key of ["roles", "scopes"] as const)
+    if (key in value) yield* settingMistakes(ACCESS[key], value[key], `${key} in ${place}`);
+  if (isRestricted(value) && !hasAuth)
+    yield unsafe("It needs roles or scopes, but the app has no auth to tell who has them.", "Add auth to defineApp.");
+}
+
+export function safetyFindings(definition: AppDefinition, widgetFiles: string[]): Finding[] {
+  const { name, auth, tools = [], widgets = {} } = definition;
+  return [
+    ...about("app", name, appMistakes(definition)),
+    ...tools.flatMap((tool) =>
+      about("tool", tool.name, [
+        ...accessMistakes(tool, TOOL_KEYS, "defineTool", !!auth),
+        ...strayKeys(tool.annotations ?? {}, [], "annotations"),
+      ]),
+    ),
+    ...Object.entries(widgets).flatMap(([key, options]) => {
+      const guardsNothing = isRestricted(options) && !options.html && !widgetFiles.includes(key);
+      return about("resource", widgetUri(key), [
+        ...accessMistakes(options, WIDGET_KEYS, `widgets.${key}`, !!auth),
+        ...(guardsNothing ? [unsafe("Its roles or scopes guard no widget.", suggest(key, widgetFiles))] : []),
+      ]);
+    }),
+  ];
+}
+
+export function assertSafe(definition: AppDefinition | undefined, widgetFiles: string[]): void {
+  const findings = definition ? safetyFindings(definition, widgetFiles) : [];
+  const lines = findings.map((finding) => `  ${formatFinding(finding)}`);
+  if (lines.length > 0) throw new SetupError(`Fix the app's auth or limits:\n${lines.join("\n")}`);
+}
+
+/** What a route asks of its caller. A slip there must not admit everyone. */
+export function checkedAccess(access: Access = {}): Access {
+  const known = Object.keys(ACCESS);
+  const isObject = isRecord(access as unknown);
+  const [mistake] = isObject
+    ? [...unknownKeys(access, known, "identity()"), ...accessMistakes(access, known, "identity()", true)]
+    : [unsafe("identity() was given no object.", 'Write it as identity({ roles: ["admin"] }).')];
+  if (mistake) throw new SetupError(`${mistake.cause} ${mistake.fix}`);
+  return access;
+}

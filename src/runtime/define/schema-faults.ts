@@ -1,0 +1,35 @@
+import type { McpServer, StandardSchemaWithJSON } from "@modelcontextprotocol/server";
+import { about, type Finding } from "../../diagnostics/finding.ts";
+import { unlistableTools } from "../../diagnostics/rules/tool-rules.ts";
+import { registeredTools } from "../sdk/sdk-internals.ts";
+
+/** The names along a path in a JSON Schema, without its keywords. */
+function fieldAt(path: unknown[]): string {
+  const [keyword, name, ...rest] = path;
+  if (keyword === undefined) return "";
+  return keyword === "properties" ? [name, fieldAt(rest)].filter(Boolean).join(".") : fieldAt(path.slice(1));
+}
+
+/** Why JSON Schema cannot express this schema, if it cannot. */
+function faultOf(schema: object | undefined, side: "input" | "output"): string | undefined {
+  let field = "";
+  // Zod calls this before it throws. Other libraries ignore it.
+  const unrepresentable = ({ path }: { path: unknown[] }): void => {
+    field = fieldAt(path);
+  };
+  try {
+    const converter = (schema as StandardSchemaWithJSON | undefined)?.["~standard"]?.jsonSchema;
+    converter?.[side]({ target: "draft-2020-12", libraryOptions: { unrepresentable } });
+    return undefined;
+  } catch (error) {
+    return `Its ${side}Schema cannot be listed${field && `, because of "${field}"`}: ${(error as Error).message}.`;
+  }
+}
+
+/** When `tools/list` fails on a schema, the SDK names neither the tool nor the field. This finds both. */
+export function schemaFaults(server: McpServer): Finding[] {
+  return registeredTools(server).flatMap(([name, { inputSchema, outputSchema }]) => {
+    const causes = [faultOf(inputSchema, "input"), faultOf(outputSchema, "output")];
+    return about("tool", name, causes.filter((cause) => cause !== undefined).map(unlistableTools));
+  });
+}

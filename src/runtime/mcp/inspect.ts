@@ -1,0 +1,86 @@
+import type { McpServer, Transport } from "@modelcontextprotocol/server";
+import { about, type Finding } from "../../diagnostics/finding.ts";
+import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
+import { resourceUriOf, unlistableTools, unlistedSchema, type WireTool } from "../../diagnostics/rules/tool-rules.ts";
+import { validateSurface } from "../../diagnostics/validate.ts";
+import { validateDefinition } from "../define/definition-rules.ts";
+import { schemaFaults } from "../define/schema-faults.ts";
+import type { Runtime } from "../runtime.ts";
+import { registeredResource, unlistedSchemas } from "../sdk/sdk-internals.ts";
+
+export interface Inspection {
+  findings: Finding[];
+  /** What a read of each widget gives, without its HTML. */
+  widgets: WireResource[];
+  /** Each list as JSON, to tell whether it changed. */
+  lists: Record<"tools" | "resources" | "prompts", string>;
+}
+
+type Reply = { result?: Record<string, unknown[]>; error?: { message: string } };
+type Ask = (method: string, params?: Record<string, unknown>) => Promise<Reply>;
+
+const REPLY_DEADLINE_MS = 3000;
+
+/** The SDK's client and transports would take longer to load than these few requests take. */
+async function connectBare(server: McpServer): Promise<Ask> {
+  const waiting = new Map<unknown, (reply: Reply) => void>();
+  const transport: Transport = {
+    start: async () => {},
+    close: async () => transport.onclose?.(),
+    async send(message) {
+      if ("id" in message && !("method" in message)) waiting.get(message.id)?.(message as Reply);
+    },
+  };
+  await server.connect(transport);
+  return (method, params = {}) =>
+    new Promise((resolve) => {
+      const id = waiting.size;
+      waiting.set(id, resolve);
+      AbortSignal.timeout(REPLY_DEADLINE_MS).onabort = () => resolve({});
+      transport.onmessage?.({ jsonrpc: "2.0", id, method, params });
+    });
+}
+
+/** Asks the app what it serves, as a host would, and finds its mistakes. No tool runs. */
+export async function inspect(runtime: Runtime): Promise<Inspection> {
+  const { definition, catalog } = runtime;
+  const server = await runtime.createOpenServer({ era: "legacy" });
+  const ask = await connectBare(server);
+  const [toolList, resourceList, templateList, promptList] = await Promise.all(
+    ["tools/list", "resources/list", "resources/templates/list", "prompts/list"].map((method) => ask(method)),
+  );
+  const tools = (toolList?.result?.tools ?? []) as WireTool[];
+  const resources = (resourceList?.result?.resources ?? []) as WireResource[];
+
+  // Only what the user's own callbacks serve is read: the rest is known without compiling it.
+  const uris = new Set([...resources.map(({ uri }) => uri), ...tools.flatMap((tool) => resourceUriOf(tool) ?? [])]);
+  const ownUris = [...uris].filter(
+    (uri) => uri.startsWith("ui://") && (!catalog.nameOf(uri) || registeredResource(server, uri)),
+  );
+  const reads = await Promise.all(ownUris.map(async (uri) => ({ uri, ...(await ask("resources/read", { uri })) })));
+  const isMissing = (error: Reply["error"]): boolean => /not found/i.test(error?.message ?? "");
+  const contents = [
+    ...catalog.names().map((name) => catalog.describe(name)),
+    ...reads.flatMap(({ uri, result, error }) =>
+      isMissing(error) ? [] : ((result?.contents ?? [{}]) as WireResource[]).map((item) => ({ ...item, uri })),
+    ),
+  ];
+  await server.close();
+
+  const findings = [
+    ...(definition ? validateDefinition(definition, runtime.widgets.names()) : []),
+    ...validateSurface({ tools, resources, contents }),
+    ...tools.flatMap(({ name }) => about("tool", name, unlistedSchemas(server, name).map(unlistedSchema))),
+  ];
+  if (toolList?.error) {
+    const mistake = unlistableTools(`tools/list fails: ${toolList.error.message}.`);
+    const faults = schemaFaults(server);
+    findings.push(...(faults.length > 0 ? faults : about("app", definition?.name ?? "server", [mistake])));
+  }
+  const lists = {
+    tools: JSON.stringify(tools),
+    resources: JSON.stringify([resources, templateList?.result]),
+    prompts: JSON.stringify(promptList?.result?.prompts ?? []),
+  };
+  return { findings, lists, widgets: contents.map(({ uri, mimeType, _meta }) => ({ uri, mimeType, _meta })) };
+}

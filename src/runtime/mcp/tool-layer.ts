@@ -1,0 +1,112 @@
+import {
+  type CallToolResult,
+  INTERNAL_ERROR,
+  type McpServer,
+  ProtocolError,
+  type ServerContext,
+  type Tool,
+} from "@modelcontextprotocol/server";
+import { errorTextOf, INVALID_RESULT_DATA, replacesInvalidResult } from "../../diagnostics/broken-call.ts";
+import { about } from "../../diagnostics/finding.ts";
+import { contentMistakes, isVisibleTo, resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { isRecord } from "../../diagnostics/shape.ts";
+import { FLAT_URI_KEY } from "../../protocol/constants.ts";
+import { appContext } from "../define/app-context.ts";
+import { jsonFault } from "../results/json-fault.ts";
+import { withJsonMirror } from "../results/mirror.ts";
+import { schemaFault } from "../results/schema-fault.ts";
+import type { Report } from "../runtime-event.ts";
+import { listedOutputSchema, observeTool, registeredTool } from "../sdk/sdk-internals.ts";
+import { isV2 } from "../sdk/user-server.ts";
+import { SetupError } from "../setup-error.ts";
+import { chatGptToolKeys } from "../widgets/chatgpt-meta.ts";
+import type { WidgetCatalog } from "../widgets/widget-catalog.ts";
+import type { Layer } from "./layer.ts";
+
+export interface ToolLayerOptions {
+  catalog: WidgetCatalog;
+  report: Report;
+  /** The tools that set `mirror: false`. */
+  unmirrored: Set<string>;
+}
+
+function bound(tool: Tool, currentUri: (uri: string) => string): Tool {
+  const declared = resourceUriOf(tool);
+  const ui = tool._meta?.ui ?? (declared === undefined ? undefined : {});
+  if (!isRecord(ui)) return tool;
+  const resourceUri = declared && currentUri(declared);
+  const binding = resourceUri && { ui: { ...ui, resourceUri }, [FLAT_URI_KEY]: resourceUri };
+  return { ...tool, _meta: { ...chatGptToolKeys(tool, resourceUri), ...tool._meta, ...binding } };
+}
+
+/** Runs a tool's own code, and reports what is wrong with it. */
+async function runChecked(name: string, hasWidget: boolean, run: () => unknown, report: Report): Promise<unknown> {
+  try {
+    const result = await run();
+    if (!isRecord(result)) {
+      const example = '{ content: [{ type: "text", text: "…" }] }';
+      throw new SetupError(`The handler of ${name} returned no result. Return ${example}.`);
+    }
+    // The SDK writes the missing text from the data, and would fail without naming the field.
+    const fault = result.content === undefined && jsonFault(result);
+    if (fault) throw new SetupError(`The result of ${name} is not JSON: ${fault}`);
+    if (hasWidget && result.resultType !== "input_required") {
+      for (const finding of about("tool", name, contentMistakes(result))) report({ type: "finding", finding });
+    }
+    return result;
+  } catch (error) {
+    report({ type: "error", error, tool: name });
+    throw error;
+  }
+}
+
+/** Binds tools to widgets in every form that hosts read, and makes results reach hosts without apps. */
+export function toolLayer(server: McpServer, { catalog, report, unmirrored }: ToolLayerOptions): Layer {
+  function refuse(name: string, cause: string): never {
+    const text = `The result of ${name} ${cause}`;
+    report({ type: "error", error: text, tool: name });
+    throw new ProtocolError(INTERNAL_ERROR, text, INVALID_RESULT_DATA);
+  }
+
+  /** Fails a result that a client would never get, or would refuse. Gives its structured content as JSON. */
+  async function checkResult(name: string, result: CallToolResult, ctx: ServerContext): Promise<string | undefined> {
+    const fault = jsonFault(result);
+    if (fault) refuse(name, `is not JSON: ${fault}`);
+    // The SDK tells only the caller of this.
+    if (replacesInvalidResult(result)) report({ type: "error", error: errorTextOf(result), tool: name });
+    if (result.structuredContent === undefined || result.isError) return undefined;
+    const schema = await listedOutputSchema(server, name, ctx);
+    if (!schema) return undefined;
+    const json = JSON.stringify(result.structuredContent);
+    // For the 2025 versions, whose requests have no envelope, the SDK has wrapped anything but an object.
+    const isWrapped = schema.type !== "object" && isV2(server) && !ctx.mcpReq.envelope;
+    const mismatch = await schemaFault(schema, isWrapped ? JSON.parse(json).result : JSON.parse(json));
+    if (mismatch) refuse(name, `doesn't fit its outputSchema: ${mismatch}`);
+    return json;
+  }
+
+  return {
+    async "tools/list"(request, ctx, next) {
+      const result = await next(request, ctx);
+      return { ...result, tools: result.tools.map((tool) => bound(tool, (uri) => catalog.currentUri(uri, server))) };
+    },
+    async "tools/call"(request, ctx, next) {
+      const name = String(request.params.name);
+      const tool = registeredTool(server, name);
+      if (!tool) return next(request, appContext(server, ctx));
+      observeTool(tool, (run) => runChecked(name, Boolean(resourceUriOf(tool)), run, report));
+
+      const started = performance.now();
+      let failed = true;
+      try {
+        const result = await next(request, appContext(server, ctx));
+        const json = await checkResult(name, result, ctx);
+        failed = result.isError === true;
+        // Only a widget calls an app-only tool, and hosts pass those results whole.
+        return isVisibleTo(tool, "model") && !unmirrored.has(name) ? withJsonMirror(result, json) : result;
+      } finally {
+        report({ type: "call", tool: name, ms: performance.now() - started, failed });
+      }
+    },
+  };
+}

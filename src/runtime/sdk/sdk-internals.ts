@@ -1,0 +1,112 @@
+// The only file that reads the SDK's private fields. Version 1.x has no middleware, and neither version shows what is
+// registered with a server.
+import type {
+  CacheHint,
+  ListToolsResult,
+  McpServer,
+  RegisteredResource,
+  RegisteredResourceTemplate,
+  ServerContext,
+} from "@modelcontextprotocol/server";
+import type { Handler, Middleware } from "../mcp/layer.ts";
+
+type Callback = (...args: unknown[]) => unknown;
+
+interface RegisteredTool {
+  _meta?: Record<string, unknown>;
+  inputSchema?: object;
+  outputSchema?: object;
+  /** What v2 lists for it. */
+  outputSchemaJson?: Record<string, unknown>;
+  /** What v2 calls. */
+  executor?: Callback;
+  /** What 1.x calls. */
+  handler: Callback | object;
+}
+
+interface Internals {
+  server: { _requestHandlers: Map<string, unknown>; _cacheHints?: Record<string, CacheHint> };
+  _registeredTools: Record<string, RegisteredTool>;
+  _registeredResources: Record<string, RegisteredResource>;
+  _registeredResourceTemplates: Record<string, RegisteredResourceTemplate>;
+}
+
+const internals = (server: McpServer): Internals => server as unknown as Internals;
+
+function handlerOf<Answer>(server: McpServer, method: string): Handler<Answer> | undefined {
+  return internals(server).server._requestHandlers.get(method) as Handler<Answer> | undefined;
+}
+
+/** What 1.x has in place of middleware. The last one added runs first. */
+export function intercept<Answer>(server: McpServer, method: string, middleware: Middleware<Answer>): void {
+  const next = handlerOf<Answer>(server, method);
+  if (!next) return;
+  const handler: Handler<Answer> = (request, ctx) =>
+    middleware({ ...request, params: request.params ?? {} }, ctx, next);
+  internals(server).server._requestHandlers.set(method, handler);
+}
+
+export function registeredTool(server: McpServer, name: string): RegisteredTool | undefined {
+  const tools = internals(server)._registeredTools;
+  return Object.hasOwn(tools, name) ? tools[name] : undefined;
+}
+
+export function registeredTools(server: McpServer): [string, RegisteredTool][] {
+  return Object.entries(internals(server)._registeredTools);
+}
+
+/** The JSON Schema that clients hold for a tool's structured content. */
+export async function listedOutputSchema(
+  server: McpServer,
+  name: string,
+  ctx: ServerContext,
+): Promise<Record<string, unknown> | undefined> {
+  const tool = registeredTool(server, name);
+  if (!tool?.outputSchema) return undefined;
+  if ("outputSchemaJson" in tool) return tool.outputSchemaJson;
+
+  // 1.x converts schemas only to list them, so it lists this tool alone. It reads the tools before it first waits.
+  const all = internals(server)._registeredTools;
+  let listing: Promise<ListToolsResult> | undefined;
+  try {
+    internals(server)._registeredTools = { [name]: tool };
+    listing = handlerOf<ListToolsResult>(server, "tools/list")?.({ method: "tools/list", params: {} }, ctx);
+  } finally {
+    internals(server)._registeredTools = all;
+  }
+  // A schema that cannot be listed is one that no client holds.
+  const listed = await listing?.catch(() => undefined);
+  return listed?.tools.find((entry) => entry.name === name)?.outputSchema;
+}
+
+/** The schemas of a tool that 1.x enforces and yet leaves out of its list, as they are not plain objects. */
+export function unlistedSchemas(server: McpServer, name: string): ("inputSchema" | "outputSchema")[] {
+  const tool = registeredTool(server, name);
+  if (!tool || tool.executor) return [];
+  return (["inputSchema", "outputSchema"] as const).filter((key) => tool[key] && !("shape" in tool[key]));
+}
+
+export function registeredResource(server: McpServer, uri: string): RegisteredResource | undefined {
+  const resources = internals(server)._registeredResources;
+  return Object.hasOwn(resources, uri) ? resources[uri] : undefined;
+}
+
+export function registeredTemplates(server: McpServer): RegisteredResourceTemplate[] {
+  return Object.values(internals(server)._registeredResourceTemplates);
+}
+
+/** The SDK applies `cacheHints` inside its handlers, so not to what middleware answers. */
+export function cacheHintOf(server: McpServer, method: string): CacheHint | undefined {
+  return internals(server).server._cacheHints?.[method];
+}
+
+const observed = new WeakSet<RegisteredTool>();
+
+/** Wraps a tool's own code, whose errors and raw result the SDK tidies away before middleware sees them. */
+export function observeTool(tool: RegisteredTool, observe: (run: () => unknown) => Promise<unknown>): void {
+  const key = tool.executor ? "executor" : "handler";
+  const original = tool[key];
+  if (observed.has(tool) || typeof original !== "function") return;
+  observed.add(tool);
+  tool[key] = (...args: unknown[]) => observe(() => original(...args));
+}

@@ -1,0 +1,26 @@
+import { assertSafe } from "../define/safety-rules.ts";
+import { PROOF, proofHolder } from "../mcp/proof.ts";
+import { createRuntime, type Runtime } from "../runtime.ts";
+import type { Report } from "../runtime-event.ts";
+import { type BuiltFiles, type EmbeddedWidgets, embeddedWidgets, provideWidgets } from "../widgets/widget-source.ts";
+
+export type EntryExports = Record<string, unknown>;
+
+export interface BuiltApp {
+  widgets: EmbeddedWidgets;
+  files?: BuiltFiles;
+  /** Imports the user's entry. That must wait until stdout is safe and the widgets are in place. */
+  load(): Promise<EntryExports>;
+}
+
+export async function loadBuiltApp(built: BuiltApp, report: Report): Promise<Runtime> {
+  const widgets = embeddedWidgets(built.widgets, built.files);
+  provideWidgets(widgets);
+  const proof = proofHolder[PROOF];
+  // Mistakes are looked for, and told, under the URIs that the user wrote.
+  const served = proof ? { ...widgets, hashOf: undefined } : widgets;
+  const loading = built.load().then((entry) => createRuntime({ app: entry.default, widgets: served, report }));
+  const runtime = await (proof?.take(loading) ?? loading);
+  assertSafe(runtime.definition, widgets.names());
+  return runtime;
+}

@@ -1,0 +1,29 @@
+// A bundle has one `import.meta`. These give each of the user's modules its own.
+
+import { PROOF, proofHolder } from "../mcp/proof.ts";
+import { builtIn } from "./built-in.ts";
+
+export function __metaAt(url: string): object {
+  const filename = url.startsWith("file:") ? builtIn("node:url")?.fileURLToPath(url) : undefined;
+  const resolve = (name: string): string =>
+    /^\.\.?\//.test(name) ? new URL(name, url).href : import.meta.resolve(name);
+  return { ...import.meta, url, filename, dirname: filename && builtIn("node:path").dirname(filename), resolve };
+}
+
+/** The project, if this build still lies in it. */
+function projectAround(entry: string): string | undefined {
+  const project = new URL("..", import.meta.url);
+  const isInDist = /^file:.*\/dist\/[^/]+$/.test(import.meta.url);
+  return isInDist && builtIn("node:fs")?.existsSync(new URL(entry, project)) ? project.href : undefined;
+}
+
+/**
+ * Inside its project, a built module stands where its source does, so it finds the data that dev has used. Anywhere
+ * else, dist stands for the project. All three are relative URLs: `inProject` and `entry` from the project.
+ */
+export function __builtMeta(inProject: string, inDist: string, entry: string): object {
+  // A Cloudflare Worker has no URL.
+  if (!import.meta.url?.includes(":/")) return import.meta;
+  const project = proofHolder[PROOF]?.projectUrl ?? projectAround(entry);
+  return __metaAt((project ? new URL(inProject, project) : new URL(inDist, import.meta.url)).href);
+}

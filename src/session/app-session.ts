@@ -1,0 +1,181 @@
+import type { FetchLike, Tool } from "@modelcontextprotocol/client";
+import type { Browser } from "playwright-core";
+import type { ServedProject } from "../dev/serve-project.ts";
+import { fetchAs } from "../dev/test-users.ts";
+import type { ProfileName } from "../diagnostics/hosts/profiles.ts";
+import { resourceUriOf } from "../diagnostics/rules/tool-rules.ts";
+import { suggest } from "../diagnostics/suggest.ts";
+import type { HeadlessHost, HeadlessView, OpenOptions } from "../host/headless/headless.ts";
+import type { Scenario } from "../host/scenario.ts";
+import { readScenario } from "../host/scenarios.ts";
+import { settingMistake } from "../host/settings.ts";
+import { withoutLiveTool } from "../host/tools.ts";
+import { Connection, type Target } from "../mcp-client/connection.ts";
+import { type ClientOptions, EXIT_UNREACHABLE } from "../mcp-client/open-client.ts";
+import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
+import { launchBrowser } from "../support/browser.ts";
+import { messageOf, UserError } from "../support/user-error.ts";
+import { findTestUser } from "./test-user.ts";
+
+export interface AppOptions extends Pick<ClientOptions, "apps" | "protocolVersion"> {
+  /** The project, or a folder in it. By default, the one around the working folder. */
+  root?: string;
+  /** An MCP endpoint to use instead of the project's server. */
+  url?: string;
+  /** A program that speaks MCP on stdio, and its arguments, to use instead of the project's server. */
+  command?: [string, ...string[]];
+  /** Sent with each request. */
+  headers?: Record<string, string>;
+  /** Short for the header `Authorization: Bearer TOKEN`. */
+  token?: string;
+  /** A test user to act as, in place of a token: a name from the config's `testUsers`, or a user of your own. */
+  as?: string | TestUser;
+  /** The host that widgets are shown in, unless one names another. By default, the strict one: "spec". */
+  host?: ProfileName;
+  /** A Playwright browser to use, which stays the caller's. By default, an installed Chrome, Edge or Chromium. */
+  browser?: Browser;
+}
+
+/** What commands set, beyond the options of a test. */
+export interface SessionOptions {
+  needsWidgets?: boolean;
+  /** Makes the requests to `url`. */
+  fetch?: FetchLike;
+}
+
+export { EXIT_UNREACHABLE };
+
+function assertEndpoint(url: string): void {
+  if (/^https?:\/\/\S+$/.test(url) && URL.canParse(url)) return;
+  throw new UserError(`"${url}" is not a URL. Write it like http://localhost:3000/mcp.`, EXIT_UNREACHABLE);
+}
+
+/** A project with incomplete or unsafe settings answers every request with why it stays closed. */
+async function refusalOf(url: string): Promise<string | undefined> {
+  try {
+    const response = await fetch(url, { method: "POST" });
+    const { error } = (await response.json()) as { error: { message: string } };
+    return response.status === 503 ? error.message : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A server and, once a widget is wanted, a browser: what the test helpers, check, call and screenshot all start from. */
+export class AppSession {
+  readonly connection: Connection;
+  /** Set when the session serves a project itself. */
+  readonly served: ServedProject | undefined;
+  readonly #options: AppOptions;
+  #browser: Promise<Browser> | undefined;
+  #host: Promise<HeadlessHost> | undefined;
+  #closing: Promise<void> | undefined;
+
+  #testUser: TestUser | undefined;
+
+  private constructor(target: Target, options: AppOptions, served?: ServedProject) {
+    const asTestUser: FetchLike = (url, init) => (this.#testUser ? fetchAs(this.#testUser) : fetch)(url, init);
+    this.connection = new Connection(
+      { ...target, ...(served && { fetch: asTestUser }) },
+      { apps: options.apps, protocolVersion: options.protocolVersion },
+    );
+    this.served = served;
+    this.#options = options;
+  }
+
+  /** Connects, or leaves nothing running. */
+  static async start(options: AppOptions, extras: SessionOptions = {}): Promise<AppSession> {
+    const mistake = settingMistake("profile", options.host ?? "spec");
+    if (mistake) throw new UserError(mistake);
+    const session = await AppSession.#create(options, extras);
+    try {
+      session.actAs(options.as);
+    } catch (error) {
+      await session.close();
+      throw error;
+    }
+    try {
+      await session.connection.client();
+      return session;
+    } catch (error) {
+      const refusal = session.served && (await refusalOf(session.served.url));
+      await session.close();
+      throw refusal ? new UserError(refusal, EXIT_UNREACHABLE) : error;
+    }
+  }
+
+  static async #create(options: AppOptions, { needsWidgets = true, fetch }: SessionOptions): Promise<AppSession> {
+    const { root, url, command, token } = options;
+    const headers = Object.fromEntries(new Headers(options.headers));
+    if (token !== undefined) headers.authorization = `Bearer ${token}`;
+    if (url !== undefined) {
+      assertEndpoint(url);
+      return new AppSession({ url, headers, fetch }, options);
+    }
+    if (command) return new AppSession({ command: command[0], args: command.slice(1), cwd: root }, options);
+    const served = await (await import("../dev/serve-project.ts")).serveProject({ root, headers, needsWidgets });
+    return new AppSession({ url: served.url, headers }, options, served);
+  }
+
+  actAs(user: string | TestUser | undefined): void {
+    this.#testUser = user === undefined ? undefined : findTestUser(user, this.served?.testUsers);
+    this.connection.renew();
+  }
+
+  async tools(): Promise<Tool[]> {
+    const client = await this.connection.client();
+    if (!client.getServerCapabilities()?.tools) return [];
+    const { tools } = await this.connection.request("tools/list").catch((error) => {
+      const cause = messageOf(error).replace(/\s+/g, " ").slice(0, 400);
+      throw new UserError(`tools/list fails: ${cause}`, EXIT_UNREACHABLE);
+    });
+    return withoutLiveTool(tools);
+  }
+
+  async tool(name: string): Promise<Tool> {
+    const tools = await this.tools();
+    const tool = tools.find((candidate) => candidate.name === name);
+    if (tool) return tool;
+    const names = tools.map((known) => known.name);
+    throw new UserError(`There is no tool "${name}". ${suggest(name, names)}`);
+  }
+
+  /** The folder that holds `scenarios/`. */
+  get root(): string {
+    return this.served?.project.root ?? this.#options.root ?? process.cwd();
+  }
+
+  scenario(name: string): Scenario {
+    return readScenario(this.root, name);
+  }
+
+  browser(): Promise<Browser> {
+    if (this.#closing) throw new UserError("The app is closed. Start it again with startApp().");
+    this.#browser ??= Promise.resolve(this.#options.browser ?? launchBrowser());
+    return this.#browser;
+  }
+
+  /** Shows a tool's widget in our host. */
+  async open(options: OpenOptions): Promise<HeadlessView> {
+    if (!resourceUriOf(await this.tool(options.tool)))
+      throw new UserError(`The tool ${options.tool} has no widget to show.`);
+    const browser = this.browser();
+    this.#host ??= Promise.all([import("../host/headless/headless.ts"), browser]).then(
+      ([{ createHeadlessHost }, launched]) => createHeadlessHost(this.connection, launched, this.served?.findFrames),
+    );
+    return (await this.#host).open({ ...options, profile: options.profile ?? this.#options.host });
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= this.#close();
+    return this.#closing;
+  }
+
+  async #close(): Promise<void> {
+    // Whoever asked for the browser has already been told if it didn't start.
+    await this.#host?.then((host) => host.close()).catch(() => {});
+    const ownBrowser = this.#options.browser ? undefined : this.#browser;
+    await Promise.all([ownBrowser?.then((browser) => browser.close()).catch(() => {}), this.connection.close()]);
+    await this.served?.close();
+  }
+}

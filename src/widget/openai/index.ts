@@ -1,0 +1,44 @@
+// `import "create-mcp-app/openai"` gives window.openai to a widget in any MCP Apps host.
+import { connectWidget } from "../core/connect.ts";
+import type { Widget } from "../core/widget.ts";
+import { createOpenAi, type OpenAiBridge, STATE_KEY } from "./translate.ts";
+
+export type { OpenAi, OpenAiGlobals } from "./types.ts";
+
+/** A host that has the result sends it right after the handshake. */
+const RESULT_GRACE_MS = 150;
+const HANDSHAKE_DEADLINE_MS = 2000;
+
+const delay = (milliseconds: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+function bridgeOf({ app, connected, setViewState, updateModelContext }: Widget): OpenAiBridge {
+  return {
+    callServerTool: (params) => connected.then(() => app.callServerTool(params)),
+    sendMessage: (params) => connected.then(() => app.sendMessage(params)),
+    openLink: (params) => connected.then(() => app.openLink(params)),
+    requestDisplayMode: (params) => connected.then(() => app.requestDisplayMode(params)),
+    requestTeardown: () => connected.then(() => app.requestTeardown()),
+    sendSizeChanged: (params) => connected.then(() => app.sendSizeChanged(params)),
+    keepState: (state) => setViewState({ [STATE_KEY]: state }),
+    async tellModel(text) {
+      await connected;
+      if (app.getHostCapabilities()?.updateModelContext) await updateModelContext(text);
+    },
+  };
+}
+
+/** Many widgets read their values only once, as they start, so they start once the values are there. */
+function firstValues(widget: Widget): Promise<unknown> {
+  const result = new Promise((resolve) => widget.subscribe((state) => state.status !== "loading" && resolve(state)));
+  const grace = widget.connected.then(() => delay(RESULT_GRACE_MS));
+  return Promise.race([result, grace, delay(HANDSHAKE_DEADLINE_MS)]);
+}
+
+const widget = connectWidget();
+// A host's own object stays, as it has more to offer.
+if (!Reflect.get(window, "openai")) {
+  const { openai, follow } = createOpenAi(bridgeOf(widget));
+  Object.assign(window, { openai });
+  widget.subscribe(follow);
+  await firstValues(widget);
+}

@@ -1,0 +1,95 @@
+// window.openai in terms of MCP Apps. The adapter and our host's ChatGPT profile both make theirs here.
+import type { CallToolResult } from "@modelcontextprotocol/client";
+import type { App, McpUiHostContext } from "@modelcontextprotocol/ext-apps";
+import { type Data, dataOf, textOf } from "../core/result.ts";
+import type { OpenAi, OpenAiGlobals, OpenAiMethods } from "./types.ts";
+
+export const GLOBALS_EVENT = "openai:set_globals";
+/** Where the widget's state lies within the view state. */
+export const STATE_KEY = "openai";
+
+/** What the host has said so far. */
+export interface HostNews {
+  host: McpUiHostContext;
+  input?: Data;
+  result?: CallToolResult;
+}
+
+export type OpenAiBridge = Pick<
+  App,
+  "callServerTool" | "sendMessage" | "openLink" | "requestDisplayMode" | "requestTeardown" | "sendSizeChanged"
+> & {
+  keepState(state: Data | null): unknown;
+  tellModel(text: string): unknown;
+};
+
+function globalsOf({ host, input, result }: HostNews): Omit<OpenAiGlobals, "widgetState"> {
+  const { height, maxHeight } = (host.containerDimensions ?? {}) as { height?: number; maxHeight?: number };
+  return {
+    toolInput: input ?? null,
+    toolOutput: (result && dataOf(result)) ?? null,
+    toolResponseMetadata: result?._meta ?? null,
+    theme: host.theme ?? "light",
+    displayMode: host.displayMode ?? "inline",
+    maxHeight: height ?? maxHeight,
+    safeArea: { insets: host.safeAreaInsets ?? { top: 0, right: 0, bottom: 0, left: 0 } },
+    userAgent: {
+      device: { type: host.platform === "mobile" ? "mobile" : "desktop" },
+      capabilities: { hover: true, touch: false, ...host.deviceCapabilities },
+    },
+    locale: host.locale ?? navigator.language,
+  };
+}
+
+/** ChatGPT shows the model all of a widget's state, unless that is split into a model's part and a private one. */
+function modelsPartOf(state: Data | null): string {
+  const isSplit = state !== null && ("modelContent" in state || "privateContent" in state);
+  const part = (isSplit ? state.modelContent : state) ?? "";
+  return typeof part === "string" ? part : JSON.stringify(part);
+}
+
+function methodsOver(bridge: OpenAiBridge, announce: (change: Partial<OpenAiGlobals>) => void): OpenAiMethods {
+  return {
+    async callTool(name, args = {}) {
+      const result = await bridge.callServerTool({ name, arguments: args });
+      return { ...result, result: textOf(result) ?? "" };
+    },
+    async sendFollowUpMessage({ prompt }) {
+      const { isError } = await bridge.sendMessage({ role: "user", content: [{ type: "text", text: prompt }] });
+      if (isError) throw new Error("The message was not sent.");
+    },
+    async openExternal({ href }) {
+      await bridge.openLink({ url: href });
+    },
+    requestDisplayMode: ({ mode }) => bridge.requestDisplayMode({ mode }),
+    requestClose: () => bridge.requestTeardown(),
+    async setWidgetState(widgetState) {
+      announce({ widgetState });
+      const plain: Data | null = JSON.parse(JSON.stringify(widgetState ?? null));
+      await Promise.all([bridge.keepState(plain), bridge.tellModel(modelsPartOf(plain))]);
+    },
+    notifyIntrinsicHeight: (height) => bridge.sendSizeChanged({ height }),
+  };
+}
+
+/** Makes the object, and the function that keeps it up to date. */
+export function createOpenAi(bridge: OpenAiBridge): { openai: OpenAi; follow(news: HostNews): void } {
+  const openai: OpenAi = { ...globalsOf({ host: {} }), widgetState: null, ...methodsOver(bridge, announce) };
+
+  /** A value that is unchanged keeps its identity, which React's external stores rely on. */
+  function announce(next: Partial<OpenAiGlobals>): void {
+    const isChanged = ([key, value]: [string, unknown]): boolean =>
+      JSON.stringify(value) !== JSON.stringify(openai[key as keyof OpenAi]);
+    const changes = Object.entries(next).filter(isChanged);
+    if (changes.length === 0) return;
+    const globals = Object.fromEntries(changes);
+    Object.assign(openai, globals);
+    dispatchEvent(new CustomEvent(GLOBALS_EVENT, { detail: { globals } }));
+  }
+
+  function follow(news: HostNews): void {
+    const kept = news.host.viewState?.[STATE_KEY] as Data | undefined;
+    announce({ ...globalsOf(news), widgetState: openai.widgetState ?? kept ?? null });
+  }
+  return { openai, follow };
+}

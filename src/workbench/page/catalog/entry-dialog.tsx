@@ -1,0 +1,98 @@
+import type { ReadResourceResult } from "@modelcontextprotocol/client";
+import type { VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Arguments } from "../../../host/record.ts";
+import { bytesOf } from "../../../host/widget-resource.ts";
+import { messageOf } from "../../../support/user-error.ts";
+import { Content, LongText } from "../chat/content.tsx";
+import { Modal } from "../controls.tsx";
+import { Properties } from "../form/fields.tsx";
+import { findErrors } from "../form/validate.ts";
+import { plural } from "../format.ts";
+import type { Answer, Entry } from "./entries.ts";
+
+type Reply = Answer | { error: string } | { isWaiting: true };
+
+function ResourceView(content: ReadResourceResult["contents"][number]): VNode {
+  const { uri, mimeType } = content;
+  const isImage = "blob" in content && mimeType?.startsWith("image/");
+  return (
+    <div>
+      <p class="hint">{[uri, mimeType, plural(bytesOf(content).length, "byte")].filter(Boolean).join(" · ")}</p>
+      {"text" in content && <LongText text={content.text} isCode />}
+      {isImage && <Content blocks={[{ type: "image", data: content.blob, mimeType: String(mimeType) }]} />}
+    </div>
+  );
+}
+
+function replyParts(reply: Reply): VNode[] {
+  if ("isWaiting" in reply)
+    return [
+      <p key="waiting" class="hint">
+        Waiting for the server…
+      </p>,
+    ];
+  if ("error" in reply)
+    return [
+      <p key="error" class="error-text">
+        {reply.error}
+      </p>,
+    ];
+  if ("resource" in reply) return reply.resource.contents.map(ResourceView);
+  return reply.prompt.messages.map(({ role, content }) => (
+    <div key={content}>
+      <p class="hint">{role}</p>
+      <Content blocks={[content]} />
+    </div>
+  ));
+}
+
+/** Gets a prompt or reads a resource, and shows the answer. One that takes no arguments is asked for at once. */
+export function EntryDialog({ entry, onClose }: { entry: Entry; onClose(): void }): VNode {
+  const { schema } = entry;
+  const [args, setArguments] = useState<unknown>({});
+  const [wasRefused, setRefused] = useState(false);
+  const [reply, setReply] = useState<Reply>();
+  const running = useRef<AbortController>(null);
+  const errors = findErrors(schema, args);
+
+  async function submit(): Promise<void> {
+    setRefused(errors.size > 0);
+    if (errors.size > 0) return;
+    running.current?.abort();
+    running.current = new AbortController();
+    const { signal } = running.current;
+    setReply({ isWaiting: true });
+    const answer = await entry.request(args as Arguments, signal).catch((error) => ({ error: messageOf(error) }));
+    if (!signal.aborted) setReply(answer);
+  }
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: once, when the dialog opens
+  useEffect(() => {
+    if (Object.keys(schema.properties ?? {}).length === 0) void submit();
+    return () => running.current?.abort();
+  }, []);
+
+  const parts = reply && replyParts(reply);
+  return (
+    <Modal title={entry.title ?? entry.name} onDismiss={onClose} onSubmit={submit}>
+      {entry.description && <p class="hint prose">{entry.description}</p>}
+      {entry.kind === "template" && <p class="mono">{entry.address}</p>}
+      <Properties
+        {...{ schema, root: schema, place: "#", value: args, onChange: setArguments }}
+        errors={wasRefused ? errors : new Map()}
+      />
+      <div class="answer" role="status">
+        {parts?.length === 0 ? <p class="hint">The answer is empty.</p> : parts}
+      </div>
+      <div class="buttons">
+        <button type="button" onClick={onClose}>
+          Close
+        </button>
+        <button type="submit" class="primary">
+          {entry.kind === "prompt" ? "Get" : "Read"}
+        </button>
+      </div>
+    </Modal>
+  );
+}

@@ -1,0 +1,113 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { onSingleClick, Segments, Select } from "./controls.tsx";
+import { isFinished, readArguments, Unfinished } from "./form/entry.ts";
+import { ErrorList } from "./form/error-list.tsx";
+import { Properties } from "./form/fields.tsx";
+import { useTyped } from "./form/inputs.tsx";
+import type { Schema } from "./form/schema.ts";
+import { type FieldErrors, findErrors } from "./form/validate.ts";
+import { pretty } from "./format.ts";
+import { type Draft, draft, edit, lostScenario, openScenario, playback, run } from "./state/composer.ts";
+import { online } from "./state/server.ts";
+
+const PLAYBACKS = { whole: "All at once", stream: "Streamed", cancel: "Streamed, then cancelled" };
+
+function ArgumentsAsJson(): VNode {
+  const { text, onInput } = useTyped(draft.value, readArguments, edit);
+  return (
+    <textarea
+      class="mono json"
+      aria-label="Arguments as JSON"
+      aria-invalid={draft.value instanceof Unfinished}
+      spellcheck={false}
+      value={text ?? pretty(draft.value)}
+      onInput={onInput}
+    />
+  );
+}
+
+/** What Run will do, where that isn't to call the tool. */
+function runNote(): string | undefined {
+  const wayOut = "Edit an argument, or select the tool, to call it.";
+  if (!online.value) return "Nothing can run until the connection is back.";
+  if (lostScenario.value) return `${lostScenario.value} can't be played any more. ${wayOut}`;
+  return openScenario.value?.result && `Shows the result in ${openScenario.value.file}. ${wayOut}`;
+}
+
+/** The arguments of the selected tool, and the button that calls it. */
+export function Composer({ tool }: { tool: Tool }): VNode {
+  // The form has no way to show text that isn't JSON.
+  const isBadJson = draft.value instanceof Unfinished;
+  const [mode, setMode] = useState<"form" | "json">(isBadJson ? "json" : "form");
+  const [wasRefused, setRefused] = useState(false);
+  const root = tool.inputSchema as Schema;
+  const errors = findErrors(root, draft.value);
+  const shownErrors: FieldErrors = wasRefused || isBadJson ? errors : new Map();
+  const note = runNote();
+
+  function submit(event: Event): void {
+    event.preventDefault();
+    setRefused(errors.size > 0);
+    if (errors.size === 0) void run();
+  }
+
+  return (
+    <form
+      class="composer"
+      aria-label="Call"
+      noValidate
+      onSubmit={submit}
+      onKeyDown={(event) => {
+        const isShortcut = event.key === "Enter" && (event.ctrlKey || event.metaKey);
+        if (isShortcut && !event.defaultPrevented && !event.repeat) submit(event);
+      }}
+    >
+      <div>
+        <h2>{tool.title ?? tool.annotations?.title ?? tool.name}</h2>
+        {tool.description && <p class="hint description">{tool.description}</p>}
+      </div>
+      <Segments<typeof mode>
+        label="Arguments"
+        value={mode}
+        options={{ form: "Form", json: "JSON" }}
+        available={isBadJson ? ["json"] : undefined}
+        onChange={setMode}
+      />
+      {mode === "json" ? (
+        <ArgumentsAsJson />
+      ) : (
+        <Properties
+          {...{ schema: root, root, place: "#", errors: shownErrors }}
+          value={draft.value}
+          whenEmpty="It declares none."
+          onChange={(args) => edit(args as Draft)}
+        />
+      )}
+      {resourceUriOf(tool) && (
+        <Select
+          label="Input arrives"
+          value={playback.value ?? "whole"}
+          options={PLAYBACKS}
+          onChange={(next) => {
+            playback.value = next === "whole" ? undefined : next;
+          }}
+        />
+      )}
+      <div class="run">
+        {note && <p class="hint">{note}</p>}
+        <ErrorList errors={shownErrors} />
+        <button type="submit" class="primary" disabled={!online.value} onClick={onSingleClick(submit)}>
+          Run
+        </button>
+        {shownErrors.size > 0 && isFinished(draft.value) && (
+          <button type="button" disabled={!online.value} onClick={onSingleClick(run)}>
+            Run anyway
+          </button>
+        )}
+      </div>
+    </form>
+  );
+}

@@ -1,0 +1,92 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import type { VNode } from "preact";
+import { isVisibleTo, resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { isReadOnly } from "../../host/tools.ts";
+import { CatalogSection } from "./catalog/catalog.tsx";
+import { Composer } from "./composer.tsx";
+import { onSingleClick } from "./controls.tsx";
+import { draftKey, openScenario, playScenario, select, selectedTool, selection } from "./state/composer.ts";
+import { frontTurn } from "./state/conversation.ts";
+import { scenarioList } from "./state/scenarios.ts";
+import { findTool, status, tools } from "./state/server.ts";
+
+function traits(tool: Tool): string {
+  const audiences = (["model", "app"] as const).filter((audience) => isVisibleTo(tool, audience));
+  const visibility = ["hidden from all", `${audiences[0]} only`, "model and app"][audiences.length];
+  return [resourceUriOf(tool) && "widget", visibility, isReadOnly(tool) && "read-only"].filter(Boolean).join(" · ");
+}
+
+function ToolList({ title, list, ofWidget }: { title: string; list: Tool[]; ofWidget?: boolean }): VNode {
+  return (
+    <section>
+      <h2>{title}</h2>
+      <ul class="picks" aria-label={title}>
+        {list.map((tool) => (
+          <li key={tool.name}>
+            <button
+              type="button"
+              aria-current={selection.value?.name === tool.name && selection.value.ofWidget === ofWidget}
+              onClick={() => select({ name: tool.name, ofWidget })}
+            >
+              <span class="mono">{tool.name}</span> {!ofWidget && <span class="hint">{traits(tool)}</span>}
+            </button>
+          </li>
+        ))}
+      </ul>
+      {list.length === 0 && (
+        <p class="hint inset">{status.value?.server ? "The server lists no tools." : "None yet."}</p>
+      )}
+    </section>
+  );
+}
+
+function Scenarios(): VNode {
+  const { scenarios, errors } = scenarioList.value;
+  return (
+    <section class="scenarios">
+      <h2>Scenarios</h2>
+      <ul class="picks" aria-label="Scenarios">
+        {scenarios.map((scenario) => {
+          const { file, name, tool, result, description } = scenario;
+          const isPlayable = findTool(tool) !== undefined;
+          const about =
+            isPlayable || !status.value?.server
+              ? `${result ? "a fixed result of" : "calls"} ${tool}`
+              : `${file} names no tool of this server: ${tool}`;
+          return (
+            <li key={file}>
+              <button
+                type="button"
+                title={description}
+                disabled={!isPlayable}
+                aria-current={openScenario.value?.file === file}
+                onClick={onSingleClick(() => playScenario(scenario))}
+              >
+                <span>{name}</span> <span class="hint">{about}</span>
+              </button>
+            </li>
+          );
+        })}
+        {errors.map(({ file, message }) => (
+          <li key={file} class="error-text inset">
+            {message}
+          </li>
+        ))}
+      </ul>
+      {scenarios.length + errors.length === 0 && <p class="hint inset">Save a call to replay it here and in tests.</p>}
+    </section>
+  );
+}
+
+export function Sidebar(): VNode {
+  const appTools = frontTurn.value?.record.value.appTools ?? [];
+  return (
+    <aside class="sidebar" aria-label="Tools and scenarios">
+      <ToolList title="Tools" list={tools.value} />
+      {appTools.length > 0 && <ToolList title="The widget's tools" list={appTools} ofWidget />}
+      {selectedTool.value && <Composer key={draftKey.value} tool={selectedTool.value} />}
+      {status.value?.hasScenarios && <Scenarios />}
+      {status.value?.server && <CatalogSection />}
+    </aside>
+  );
+}

@@ -1,0 +1,151 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import { batch, computed, signal } from "@preact/signals";
+import { isVisibleTo, resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
+import type { CallPlan } from "../../../host/browser/hosted-call.ts";
+import type { Arguments } from "../../../host/record.ts";
+import type { Scenario } from "../../../host/scenario.ts";
+import { isReadOnly, runsByItself } from "../../../host/tools.ts";
+import { isFinished, isObject, readArguments, type Unfinished } from "../form/entry.ts";
+import { defaultArguments } from "../form/schema.ts";
+import { opened } from "./address.ts";
+import { addTurn, frontTurn } from "./conversation.ts";
+import { loadScenarios, scenarioList } from "./scenarios.ts";
+import { findTool, online, tools } from "./server.ts";
+
+export type Draft = Arguments | Unfinished;
+
+export interface Selection {
+  name: string;
+  /** Whether a widget provides the tool, and not the server. */
+  ofWidget?: boolean;
+}
+
+export const selection = signal<Selection | undefined>();
+/** The file of the scenario that fills the form, until the form is edited. */
+const openFile = signal<string | undefined>();
+export const playback = signal<CallPlan["playback"]>();
+const drafts = signal(new Map<string, Draft>());
+
+/** The open scenario, as its file was when last read. */
+export const openScenario = computed(() =>
+  scenarioList.value.scenarios.find(({ file, tool }) => file === openFile.value && tool === selection.value?.name),
+);
+
+/** The open scenario's file, if it has since been deleted, broken or given to another tool. */
+export const lostScenario = computed(() => (openScenario.value ? undefined : openFile.value));
+
+export const draftKey = computed(() => `${selection.value?.ofWidget ? "widget" : "server"} ${selection.value?.name}`);
+
+export const selectedTool = computed((): Tool | undefined => {
+  const { name, ofWidget } = selection.value ?? {};
+  return ofWidget ? frontTurn.value?.record.value.appTools.find((tool) => tool.name === name) : findTool(name);
+});
+
+const scenariosOfTool = computed(() =>
+  selection.value?.ofWidget ? [] : scenarioList.value.scenarios.filter(({ tool }) => tool === selection.value?.name),
+);
+
+/** A tool that needs arguments starts with those of its first scenario, so that it is one click from running. */
+const startingArguments = computed(() => {
+  const schema = selectedTool.value?.inputSchema;
+  return (schema?.required?.length && scenariosOfTool.value[0]?.arguments) || defaultArguments(schema);
+});
+
+export const draft = computed(
+  (): Draft => openScenario.value?.arguments ?? drafts.value.get(draftKey.value) ?? startingArguments.value,
+);
+
+function isUntouched(): boolean {
+  return JSON.stringify(draft.value) === JSON.stringify(startingArguments.value);
+}
+
+export function select(next: Selection): void {
+  selection.value = next;
+  openFile.value = undefined;
+}
+
+export function edit(args: Draft): void {
+  drafts.value = new Map(drafts.value).set(draftKey.value, args);
+  openFile.value = undefined;
+}
+
+function call(): void {
+  const tool = selectedTool.value;
+  const args = draft.value;
+  if (!tool || !online.value || lostScenario.value || !isObject(args) || !isFinished(args)) return;
+  const { result, file } = openScenario.value ?? {};
+  // Only a tool with a widget shows the playback control.
+  const shownPlayback = resourceUriOf(tool) ? playback.value : undefined;
+  if (selection.value?.ofWidget) void frontTurn.value?.callAppTool(tool.name, args);
+  else addTurn({ tool, arguments: args, result, playback: shownPlayback }, result && file);
+}
+
+/** Reads the open scenario's file again. Gives false if the user has moved on meanwhile. */
+async function rereadScenario(): Promise<boolean> {
+  const file = openFile.value;
+  await loadScenarios();
+  return openFile.value === file;
+}
+
+export async function run(): Promise<void> {
+  const wasFixed = openScenario.value?.result !== undefined;
+  if (openFile.value && !(await rereadScenario())) return;
+  // The user asked for a fixed result, and hasn't yet seen that the file now calls the tool.
+  if (wasFixed && !openScenario.value?.result) return;
+  call();
+}
+
+function fill(scenario: Scenario): void {
+  batch(() => {
+    select({ name: scenario.tool });
+    edit(scenario.arguments);
+    openFile.value = scenario.file;
+  });
+}
+
+/** Fills the form, and plays the scenario if that can change nothing on the server. */
+export async function playScenario(scenario: Scenario): Promise<void> {
+  fill(scenario);
+  if (!(await rereadScenario())) return;
+  if (selectedTool.value && (openScenario.value?.result || isReadOnly(selectedTool.value))) call();
+}
+
+function bestFirstTool(): Tool | undefined {
+  const appeal = (tool: Tool): number =>
+    (resourceUriOf(tool) ? 4 : 0) + (isVisibleTo(tool, "model") ? 2 : 0) + (runsByItself(tool) ? 1 : 0);
+  return tools.value.toSorted((a, b) => appeal(b) - appeal(a))[0];
+}
+
+function linkedArguments(): Draft | undefined {
+  const text = opened.get("args");
+  return text ? readArguments(text) : undefined;
+}
+
+/**
+ * Selects what the address names, or else the tool that shows most. It runs only if it is read-only and needs no
+ * arguments, and never with arguments from the address, which anyone could have written. A fixed result runs nothing.
+ */
+export function showFirstSight(): void {
+  const linkedTool = findTool(opened.get("tool"));
+  const tool = linkedTool ?? bestFirstTool();
+  if (!tool) return;
+  select({ name: tool.name });
+  const linked = scenarioList.value.scenarios.find(({ name }) => name === opened.get("scenario"));
+  const standIn = linkedTool || runsByItself(tool) ? undefined : scenariosOfTool.value.find(({ result }) => result);
+  const scenario = linked && findTool(linked.tool) ? linked : standIn;
+  const args = linkedTool && linkedArguments();
+  if (scenario) fill(scenario);
+  else if (args) edit(args);
+  const isHarmless = selectedTool.value && runsByItself(selectedTool.value) && (scenario || isUntouched());
+  if (scenario?.result || isHarmless) call();
+}
+
+export function composerForAddress(): Record<string, string | undefined> {
+  // Until there are tools, the address still holds the one to select.
+  if (!selection.value)
+    return Object.fromEntries(["tool", "args", "scenario"].map((key) => [key, opened.get(key) ?? ""]));
+  if (openScenario.value) return { scenario: openScenario.value.name };
+  if (selection.value.ofWidget) return {};
+  const isWorthKeeping = !isUntouched() && isFinished(draft.value);
+  return { tool: selection.value.name, args: isWorthKeeping ? JSON.stringify(draft.value) : undefined };
+}

@@ -1,0 +1,105 @@
+import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
+import { computed, signal } from "@preact/signals";
+import type { Finding } from "../../../diagnostics/finding.ts";
+import { isVisibleTo, resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
+import { validateSurface } from "../../../diagnostics/validate.ts";
+import type { CallPlan } from "../../../host/browser/hosted-call.ts";
+import { textOf } from "../../../host/record.ts";
+import type { Exchange } from "./exchange.ts";
+import { findTool, status, tools } from "./server.ts";
+import { chosenDisplayMode } from "./settings.ts";
+import { Turn } from "./turn.ts";
+
+/** Calls that the user ran, and messages to the model. */
+export const entries = signal<(Turn | Exchange)[]>([]);
+
+/** Every call, whether the user or the model made it. */
+export const turns = computed(() =>
+  entries.value.flatMap((entry) =>
+    entry instanceof Turn ? entry : entry.calls.flatMap(({ turn }) => turn.value ?? []),
+  ),
+);
+
+const connected = computed(() => turns.value.filter(({ record }) => record.value.phase === "connected"));
+
+/** The widget that the display control and the list of widget tools refer to: one that is not inline, or the newest. */
+export const frontTurn = computed(
+  () => connected.value.findLast(({ record }) => record.value.displayMode !== "inline") ?? connected.value.at(-1),
+);
+
+/** A result or a closed widget can't follow an edit, so a later call of the same tool speaks for it. */
+export function standingProblems(turn: Turn): Finding[] {
+  const { problems, phase } = turn.record.value;
+  const later = turns.value.filter(
+    ({ id, plan, record }) => id > turn.id && plan.tool.name === turn.plan.tool.name && !record.value.running,
+  );
+  const hasNewerResult = later.some(({ revision }) => revision !== turn.revision);
+  const hasNewerWidget = phase === "closed" && later.length > 0;
+  return problems
+    .filter((problem) => !(problem.subject.kind === "tool" ? hasNewerResult : hasNewerWidget) && !isAllowedNow(problem))
+    .map(rootCause);
+}
+
+function isAllowedNow({ rule, group }: Finding): boolean {
+  const tool = rule === "refused-tool" ? findTool(group) : undefined;
+  return tool !== undefined && isVisibleTo(tool, "app");
+}
+
+/** A mistake in what the server declares shows again when its widget is read. It is one problem, with one fix. */
+function rootCause(problem: Finding): Finding {
+  const isCause = ({ rule, subject, foretells }: Finding): boolean =>
+    (foretells !== undefined && foretells === problem.refusal) ||
+    (rule === problem.rule && subject.name === problem.subject.name);
+  return declared.value.find(isCause) ?? problem;
+}
+
+const declared = computed((): Finding[] => {
+  const records = turns.value.map(({ record }) => record.value).reverse();
+  return (
+    status.value?.findings ??
+    validateSurface({
+      tools: tools.value,
+      resources: [],
+      contents: [
+        // A widget that doesn't exist is found when it is read.
+        ...tools.value.flatMap((tool) => resourceUriOf(tool) ?? []).map((uri) => ({ uri })),
+        ...records.flatMap(({ widget }) => (widget ? { uri: widget.uri, _meta: { ui: widget.meta } } : [])),
+      ],
+    })
+  );
+});
+
+/** Mistakes in what the server declares, and what went wrong in the calls on screen. */
+export const problems = computed((): Finding[] => {
+  const all = [...turns.value.toReversed().flatMap(standingProblems), ...declared.value];
+  return [...new Map(all.map((problem) => [problem.subject.name + problem.cause, problem])).values()];
+});
+
+export function createTurn(plan: Omit<CallPlan, "displayMode">, source?: string): Turn {
+  for (const turn of turns.value) turn.call?.view?.setDisplayMode("inline");
+  return new Turn({ ...plan, displayMode: chosenDisplayMode.value }, source);
+}
+
+export function addTurn(plan: Omit<CallPlan, "displayMode">, source?: string): void {
+  entries.value = [...entries.value, createTurn(plan, source)];
+}
+
+/** What the user said that made the model call this. */
+export function promptOf(turn: Turn): string | undefined {
+  const exchanges = entries.value.filter((entry): entry is Exchange => !(entry instanceof Turn));
+  const exchange = exchanges.find(({ calls }) => calls.some((call) => call.turn.value === turn));
+  return exchange?.sender === "user" ? textOf(exchange.content) : undefined;
+}
+
+export async function removeTurns(removed: Turn[]): Promise<void> {
+  await Promise.all(removed.flatMap(({ call }) => [call?.cancel(), call?.teardown()]));
+  const isRemoved = (entry: unknown): boolean => removed.some((turn) => turn === entry);
+  const calls = entries.value.flatMap((entry) => (entry instanceof Turn ? [] : entry.calls));
+  for (const { turn } of calls) if (isRemoved(turn.value)) turn.value = undefined;
+  entries.value = entries.value.filter((entry) => !isRemoved(entry));
+}
+
+export function chooseDisplayMode(mode: McpUiDisplayMode): void {
+  chosenDisplayMode.value = mode === "inline" ? undefined : mode;
+  frontTurn.value?.call?.view?.setDisplayMode(mode);
+}

@@ -1,0 +1,39 @@
+import type { ContentBlock } from "@modelcontextprotocol/client";
+import { signal } from "@preact/signals";
+import type { ModelReply } from "../../../host/model/messages.ts";
+import type { ToolCall } from "./tool-call.ts";
+
+let lastId = 0;
+
+/** One reply of the model. */
+export class Step {
+  readonly id = ++lastId;
+  readonly text = signal("");
+  readonly calls = signal<ToolCall[]>([]);
+  /** Set only if it arrived whole. */
+  reply?: ModelReply;
+}
+
+/** A message to the model, and all that the model does about it. */
+export class Exchange {
+  readonly id = `exchange ${++lastId}`;
+  readonly content: ContentBlock[];
+  readonly sender: "user" | "widget";
+  /** "held": a widget's message that waits for Allow. */
+  readonly phase = signal<"held" | "running" | "over">("held");
+  readonly steps = signal<Step[]>([]);
+  /** Why it ended before the model had finished. */
+  readonly notice = signal<{ text: string; isError?: boolean } | undefined>();
+  readonly stopper = new AbortController();
+  /** What widgets had told the model when the message was sent. Missing if it never was. */
+  context?: ContentBlock[];
+
+  constructor(content: ContentBlock[], sender: Exchange["sender"]) {
+    this.content = content;
+    this.sender = sender;
+  }
+
+  get calls(): ToolCall[] {
+    return this.steps.value.flatMap((step) => step.calls.value);
+  }
+}

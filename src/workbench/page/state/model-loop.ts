@@ -1,0 +1,64 @@
+import { EARLY_ENDINGS, type ModelProgress, toolUses } from "../../../host/model/messages.ts";
+import { messageOf } from "../../../support/user-error.ts";
+import { createTurn } from "./conversation.ts";
+import { type Exchange, Step } from "./exchange.ts";
+import { historyUntil, widgetContext } from "./history.ts";
+import { askModel } from "./model.ts";
+import { status, tools } from "./server.ts";
+import { forModel } from "./settings.ts";
+import { ToolCall } from "./tool-call.ts";
+
+const MAX_STEPS = 10;
+
+/** Asks the model once, and makes its calls in order. Gives whether it made any. */
+async function takeStep(exchange: Exchange): Promise<boolean> {
+  const { signal } = exchange.stopper;
+  const offered = forModel.value.tools(tools.value);
+  const request = { systemPrompt: status.value?.instructions, tools: offered, messages: historyUntil(exchange) };
+  const step = new Step();
+  exchange.steps.value = [...exchange.steps.value, step];
+
+  const findCall = (id: string) => step.calls.value.find((call) => call.id === id);
+  function addCall(id: string, name: string): ToolCall {
+    const tool = offered.find((listed) => listed.name === name);
+    const call = new ToolCall(id, name, tool, createTurn);
+    step.calls.value = [...step.calls.value, call];
+    return call;
+  }
+  function onProgress(progress: ModelProgress): void {
+    if (progress.type === "text") step.text.value += progress.text;
+    if (progress.type === "tool-start") addCall(progress.id, progress.name);
+    if (progress.type === "tool-input") findCall(progress.id)?.write(progress.json);
+  }
+
+  const reply = await askModel(request, { signal, onProgress });
+  if (reply.ending !== "complete") throw new Error(EARLY_ENDINGS[reply.ending]);
+  step.reply = reply;
+  const uses = toolUses(reply);
+  for (const use of uses) {
+    await (findCall(use.id) ?? addCall(use.id, use.name)).run(use, signal);
+    signal.throwIfAborted();
+  }
+  return uses.length > 0;
+}
+
+/** Lets the model answer a message, until it calls no more tools, is stopped, or has had its steps. */
+export async function runExchange(exchange: Exchange): Promise<void> {
+  exchange.phase.value = "running";
+  exchange.context = widgetContext();
+  try {
+    while (await takeStep(exchange)) {
+      if (exchange.steps.value.length < MAX_STEPS) continue;
+      exchange.notice.value = { text: `The model was stopped after ${MAX_STEPS} steps. Send a message to go on.` };
+      return;
+    }
+    const isSilent = exchange.calls.length === 0 && !exchange.steps.value[0]?.text.value.trim();
+    if (isSilent) exchange.notice.value = { text: "The model's reply was empty." };
+  } catch (error) {
+    const isStopped = exchange.stopper.signal.aborted;
+    exchange.notice.value = isStopped ? { text: "Stopped." } : { text: messageOf(error), isError: true };
+    for (const call of exchange.calls) call.abandon();
+  } finally {
+    exchange.phase.value = "over";
+  }
+}

@@ -1,0 +1,146 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import { signal } from "@preact/signals";
+import { type CallPlan, HostedCall } from "../../../host/browser/hosted-call.ts";
+import {
+  type Arguments,
+  type CallEvent,
+  type CallLists,
+  changesFrom,
+  emptyRecord,
+  type Outcome,
+} from "../../../host/record.ts";
+import { isReadOnly } from "../../../host/tools.ts";
+import { readWidget } from "../../../host/widget-resource.ts";
+import { messageOf } from "../../../support/user-error.ts";
+import { CrashBrake } from "./crash-brake.ts";
+import { logConsole, logTraffic } from "./log.ts";
+import { ask } from "./questions.ts";
+import { sampler } from "./sampling.ts";
+import { findTool, sandboxOrigin, server, status, tools } from "./server.ts";
+import { settings, textOnly } from "./settings.ts";
+
+/** What followed in the conversation after a widget appeared. */
+export type Activity = { id: number } & (
+  | { list: "messages"; item: CallLists["messages"][number] }
+  | { list: "links"; item: string }
+  | { list: "downloads"; item: CallLists["downloads"][number] }
+  | { list: "heldCalls"; item: { name: string; allow(): void } }
+  | { list: "appCalls"; item: { name: string } & Outcome }
+);
+
+const MAX_ACTIVITIES = 100;
+let lastId = 0;
+
+/** One call in the conversation. */
+export class Turn {
+  readonly id = ++lastId;
+  readonly record = signal(emptyRecord());
+  readonly activities = signal<Activity[]>([]);
+  /** Whether the last change of the server was taken for a restart that this call caused. */
+  readonly isPaused = signal(false);
+  /** The file that its fixed result comes from. */
+  readonly source?: string;
+  plan: CallPlan;
+  call?: HostedCall;
+  /** The version of the server that was called. */
+  revision?: string;
+  readonly #brake = new CrashBrake();
+  #box?: HTMLElement;
+  #refreshes: Promise<void> = Promise.resolve();
+
+  constructor(plan: CallPlan, source?: string) {
+    this.plan = plan;
+    this.source = source;
+  }
+
+  /** Makes the call, once the page has a place for the widget. */
+  start(box: HTMLElement): void {
+    this.#box = box;
+    this.revision = status.peek()?.revision;
+    const emit = (event: CallEvent): void => this.#apply(event);
+    this.call = new HostedCall(
+      {
+        server,
+        findFrames: server.findFrames,
+        box,
+        sandboxOrigin,
+        emit,
+        elicit: ask,
+        sampler,
+        consent: (tool) => this.#consent(tool),
+        onTraffic: logTraffic,
+        settings: () => settings.peek(),
+        textOnly: () => textOnly.peek(),
+        tools: () => tools.peek(),
+      },
+      { ...this.plan, handover: status.peek()?.isDev ? (this.plan.handover ?? null) : undefined },
+    );
+  }
+
+  /** Follows a change of the server. A read-only call is made again; any other keeps its result. */
+  refresh(): void {
+    this.#refreshes = this.#refreshes.then(async () => {
+      const tool = findTool(this.plan.tool.name);
+      const { phase, cancelled } = this.record.peek();
+      if (!tool || !this.call || !this.#box?.isConnected || phase === "closed" || cancelled) return;
+      if (!isReadOnly(tool) || !isReadOnly(this.plan.tool) || this.plan.result || this.plan.live)
+        return this.refreshWidget();
+      this.isPaused.value = this.#brake.shouldSkip();
+      if (this.isPaused.peek()) return this.refreshWidget();
+      const { displayMode } = this.record.peek();
+      await this.call.teardown({ keepPicture: true });
+      await this.call.cancel();
+      const { viewState } = this.record.peek();
+      // Its messages are part of the conversation, but its context and problems went with the old call.
+      this.record.value = { ...this.record.peek(), problems: [], contextUpdates: [], cancelled: false, phase: "none" };
+      this.plan = { tool, arguments: this.plan.arguments, viewState, displayMode, handover: this.call.handover };
+      this.start(this.#box);
+    });
+  }
+
+  /** Mounts the widget again if the server has another, or if it couldn't be read before. */
+  async refreshWidget(): Promise<void> {
+    this.call?.forgetFailedCalls();
+    const wasUnreadable = this.record.peek().phase === "failed" && !this.call?.view;
+    if (wasUnreadable || (await this.#hasNewWidget())) await this.call?.mount({ keepsWork: true });
+  }
+
+  async callAppTool(name: string, args: Arguments): Promise<void> {
+    const outcome = await this.call?.view?.bridge.callTool({ name, arguments: args }).then(
+      (result) => ({ result }),
+      (error) => ({ error: messageOf(error) }),
+    );
+    this.#note({ id: ++lastId, list: "appCalls", item: { name, ...outcome } });
+  }
+
+  /** A widget that opened by itself must not change anything before the user has touched the page. */
+  async #consent(tool: Tool): Promise<void> {
+    if (isReadOnly(tool) || navigator.userActivation.hasBeenActive) return;
+    const id = ++lastId;
+    await new Promise<void>((allow) => this.#note({ id, list: "heldCalls", item: { name: tool.name, allow } }));
+    this.activities.value = this.activities.peek().filter((activity) => activity.id !== id);
+  }
+
+  async #hasNewWidget(): Promise<boolean> {
+    const shown = this.call?.view?.options.resource;
+    const current = shown && (await readWidget(server, shown.uri).catch(() => undefined));
+    if (!shown || !current) return false;
+    const hasNewHtml = current.html !== shown.html && !status.peek()?.isDev;
+    return hasNewHtml || JSON.stringify(current.meta) !== JSON.stringify(shown.meta);
+  }
+
+  #apply(event: CallEvent): void {
+    this.record.value = { ...this.record.peek(), ...changesFrom(this.record.peek(), event) };
+    if (event.type === "state" && event.state.running === false) this.#brake.callEnded(Boolean(event.state.error));
+    if (event.type !== "add") return;
+    if (event.list === "console")
+      logConsole({ level: event.item.level, text: event.shown ?? event.item.text, tool: this.plan.tool.name });
+    if (event.list === "messages" || event.list === "links" || event.list === "downloads") {
+      this.#note({ ...event, id: ++lastId });
+    }
+  }
+
+  #note(activity: Activity): void {
+    this.activities.value = [...this.activities.peek().slice(1 - MAX_ACTIVITIES), activity];
+  }
+}

@@ -1,0 +1,66 @@
+import { randomUUID } from "node:crypto";
+import express, { type Request, type RequestHandler, type Router } from "express";
+import { MAX_BODY } from "../../host/gateway.ts";
+import { askModel } from "../../host/model/ask.ts";
+import { chooseModel, type Model, type ModelChoice } from "../../host/model/choose.ts";
+import { type ModelEvent, type ModelStatus, PASS_NAME } from "../../host/model/messages.ts";
+import { messageOf } from "../../support/user-error.ts";
+
+export interface ModelOptions {
+  /** From `--model`. */
+  model?: string;
+  host: string;
+  allowHosts?: string[];
+}
+
+interface ModelRoutes {
+  status: ModelStatus;
+  router: Router;
+  /** The markup that lets a page use the router. */
+  passFor(req: Request): string;
+}
+
+/** A key that happens to be in the shell must not be lent to everyone who can reach the port. */
+export function workbenchModel({ model: flag, host, allowHosts = [] }: ModelOptions): ModelChoice {
+  const choice = chooseModel(flag);
+  const isPrivate = ["127.0.0.1", "localhost", "::1"].includes(host) && allowHosts.length === 0;
+  if (!choice.model || isPrivate || flag) return choice;
+  const fix = `To allow that, start mcp-app with --model ${choice.model.name}.`;
+  return { whyNone: `With --host or --allow-host, anyone who can open this page could use your model. ${fix}` };
+}
+
+function streamReply(model: Model): RequestHandler {
+  return async (req, res) => {
+    if (!Array.isArray(req.body?.messages)) return void res.status(400).type("text").send("Give a list of messages.");
+    const left = new AbortController();
+    const send = (event: ModelEvent): void => void res.write(`data: ${JSON.stringify(event)}\n\n`);
+    res.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
+    res.on("close", () => left.abort());
+    await askModel(model, req.body, { signal: left.signal, onProgress: send }).then(
+      (reply) => send({ type: "reply", reply }),
+      (error) => send({ type: "failure", message: messageOf(error) }),
+    );
+    res.end();
+  };
+}
+
+/**
+ * Lets the page use a model whose key stays in Node. The origin is not proof enough of who asks, since the preview runs
+ * widgets on this one. So a request needs a pass, which only a tab that opens the workbench is given.
+ */
+export function modelRoutes(options: ModelOptions): ModelRoutes {
+  const choice = workbenchModel(options);
+  const pass = randomUUID();
+  const requirePass: RequestHandler = (req, res, next) => {
+    if (req.get(PASS_NAME) === pass) next();
+    else res.status(403).type("text").send("mcp-app has restarted since this page was opened. Reload the page.");
+  };
+  const router = express.Router();
+  if (choice.model) router.post("/", requirePass, express.json({ limit: MAX_BODY }), streamReply(choice.model));
+  return {
+    status: choice.model ? { name: choice.model.name } : choice,
+    router,
+    passFor: (req) =>
+      (req.get("sec-fetch-dest") ?? "document") === "document" ? `<meta name="${PASS_NAME}" content="${pass}">` : "",
+  };
+}

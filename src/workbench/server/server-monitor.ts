@@ -1,0 +1,133 @@
+import { randomUUID } from "node:crypto";
+import { stripVTControlCharacters } from "node:util";
+import type { Client } from "@modelcontextprotocol/client";
+import type { Finding } from "../../diagnostics/finding.ts";
+import { withoutLiveTool } from "../../host/tools.ts";
+import type { Connection } from "../../mcp-client/connection.ts";
+import type { Account } from "../../mcp-client/sign-in/account.ts";
+import { messageOf } from "../../support/user-error.ts";
+import type { ServerState } from "./status.ts";
+
+export interface DevStatus {
+  /** `version` rises at each swap of the server. `error` says why the latest one failed to load. */
+  current(): { version: number; error?: string; findings?: Finding[] };
+  subscribe(listener: () => void): () => void;
+}
+
+/** An HTTP server of the older protocol may have no way to say that it changed or stopped. */
+const HEARTBEAT_MS = 5000;
+const FIRST_RETRY_MS = 500;
+const LIST_TIMEOUT_MS = 15_000;
+
+interface MonitorOptions {
+  dev?: DevStatus;
+  account?: Account;
+  /** Nothing is asked of the server while no page is open. */
+  isWatched(): boolean;
+  onState(state: ServerState): void;
+}
+
+/** Keeps track of a server's tools and health, and reconnects when it is lost. */
+export function monitorServer(connection: Connection, { dev, account, isWatched, onState }: MonitorOptions) {
+  const subscribed = new WeakSet<Client>();
+  let state: ServerState = { revision: randomUUID(), tools: [] };
+  let devVersion = dev?.current().version;
+  let mayHaveChanged = false;
+  let hasSwitched = false;
+  let retryMs = FIRST_RETRY_MS;
+  let timer: NodeJS.Timeout | undefined;
+  let checking: "no" | "yes" | "again" | "stopped" = "no";
+
+  function subscribe(client: Client): void {
+    const { tools, resources } = client.getServerCapabilities() ?? {};
+    if (dev || subscribed.has(client) || client.getProtocolEra() !== "modern") return;
+    subscribed.add(client);
+    client
+      .listen({ toolsListChanged: tools?.listChanged, resourcesListChanged: resources?.listChanged })
+      .then(({ closed }) => closed.then(check))
+      // Without a subscription, the heartbeat still notices.
+      .catch(() => {});
+  }
+
+  async function read(): Promise<ServerState> {
+    const { version, error, findings } = dev?.current() ?? {};
+    const loadError = error && stripVTControlCharacters(error);
+    if (version !== devVersion) {
+      devVersion = version;
+      mayHaveChanged = true;
+      // The new server may have other capabilities, or speak another era.
+      connection.renew();
+      account?.reconsider();
+    }
+    try {
+      const signal = AbortSignal.timeout(LIST_TIMEOUT_MS);
+      const tools = withoutLiveTool((await connection.request("tools/list", {}, { signal })).tools);
+      const client = await connection.client();
+      subscribe(client);
+      const isChanged = mayHaveChanged || JSON.stringify(tools) !== JSON.stringify(state.tools);
+      mayHaveChanged = false;
+      const revision = isChanged ? randomUUID() : state.revision;
+      const protocolVersion = client.getNegotiatedProtocolVersion();
+      return {
+        revision,
+        tools,
+        loadError,
+        findings,
+        protocolVersion,
+        server: client.getServerVersion(),
+        instructions: client.getInstructions(),
+      };
+    } catch (failure) {
+      mayHaveChanged = true;
+      return { ...state, loadError, findings, unreachable: messageOf(failure) };
+    }
+  }
+
+  async function readWithAccount(): Promise<ServerState> {
+    if (hasSwitched) {
+      hasSwitched = false;
+      mayHaveChanged = true;
+      // One user's tools must not stand in for another's.
+      state = { ...state, tools: [] };
+    }
+    return { ...(await read()), account: await account?.state() };
+  }
+
+  function check(): void {
+    if (checking === "yes") checking = "again";
+    if (checking !== "no" || !isWatched()) return;
+    checking = "yes";
+    clearTimeout(timer);
+    void readWithAccount().then((next) => {
+      if (checking === "stopped") return;
+      const isOutdated = checking === "again";
+      checking = "no";
+      state = next;
+      onState(state);
+      retryMs = state.unreachable ? Math.min(retryMs * 1.5, HEARTBEAT_MS) : FIRST_RETRY_MS;
+      if (isOutdated && (!state.unreachable || hasSwitched || dev?.current().version !== devVersion)) check();
+      else if (state.unreachable) timer = setTimeout(check, retryMs);
+      else if (!dev && "url" in connection.target) timer = setTimeout(check, HEARTBEAT_MS);
+    });
+  }
+
+  connection.on("lost", check).on("notification", ({ method }) => {
+    if (method === "notifications/tools/list_changed") check();
+  });
+  account?.on("change", check).on("switch", () => {
+    hasSwitched = true;
+    // A session of the older protocol belongs to the user who opened it.
+    connection.renew();
+    check();
+  });
+  const unsubscribe = dev?.subscribe(check);
+
+  return {
+    check,
+    stop(): void {
+      checking = "stopped";
+      clearTimeout(timer);
+      unsubscribe?.();
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { checkApp } from "../../../src/commands/check/check-app.ts";
+import { AppSession } from "../../../src/session/app-session.ts";
+import { launchBrowser } from "../../../src/support/browser.ts";
+import { exampleServer } from "../../host/support.js";
+import { browserCases, directoryBrowserCases, HELPER_TOOLS, joined } from "./cases/browser.js";
+import { checkFixture, serve, summary } from "./fixture.js";
+
+let browser;
+beforeAll(async () => {
+  browser = await launchBrowser();
+});
+afterAll(() => browser.close());
+
+describe.each([
+  ["any host", browserCases, false],
+  ["the directory", directoryBrowserCases, true],
+])("for %s", (_group, cases, directory) => {
+  const run = (page, timeout) => checkFixture({ page, tools: HELPER_TOOLS }, { browser, directory, timeout });
+
+  test.each(cases)("%s (case %#)", async (expected, broken) => {
+    const report = await run(broken, expected.includes("unresponsive") ? 5000 : undefined);
+    expect(summary(report)).toEqual([expected]);
+  });
+
+  test("the near misses report nothing", async () => {
+    const report = await run(joined(cases));
+    expect(report.findings).toEqual([]);
+    expect(report.checked.views).toBe(3);
+  });
+});
+
+test("one colour is blank as the page's background, but not as a swatch", async () => {
+  const filled = async (selector) => {
+    const page = { out: "", insets: false, css: `main { height: 99px } ${selector} { background: teal }` };
+    return summary(await checkFixture({ page }, { browser }));
+  };
+  expect(await Promise.all(["body", "main"].map(filled))).toEqual([["error blank-widget"], []]);
+});
+
+test("a mistake that the document foretold is reported once, and as an error when the browser meets it", async () => {
+  const css =
+    "main { font-family: A; background: url(https://cdn.example.com/a.png) } @font-face { font-family: A; src: url(data:font/woff2;base64,AAAA) }";
+  const report = await checkFixture({ page: { css, body: '<img alt="" src="logo.png">' } }, { browser });
+  expect(summary(report).sort()).toEqual(["error data-font", "error relative-url", "error undeclared-origin"]);
+  for (const { seenIn } of report.findings) expect(seenIn.sort()).toEqual(["show, dark", "show, light", "show, phone"]);
+  expect(report.calls).toEqual(["show"]);
+});
+
+test("neither the check nor a widget calls a tool that may change things", async () => {
+  const tools = [
+    { name: "erase", annotations: { destructiveHint: true } },
+    { name: "search", inputSchema: { type: "object", required: ["query"] } },
+  ];
+  const script = '(await request("tools/call", { name: "erase" })).structuredContent.count;';
+  const report = await checkFixture({ tools, page: { script } }, { browser });
+  expect(report.calls).toEqual(["show"]);
+  expect(report.skipped.map(({ subject, reason }) => `${subject.name}: ${reason}`)).toEqual([
+    expect.stringMatching(/^erase: Not called: it is not marked read-only/),
+    expect.stringMatching(/^search: Not called: it needs arguments/),
+    expect.stringMatching(/^ui:.*Its call of erase was refused/),
+  ]);
+  // The widget would not have thrown with a real answer.
+  expect(summary(report)).toEqual(["warning uncaught-error"]);
+});
+
+test("a widget whose tool can't be called is still loaded, and may be empty", async () => {
+  const tool = { annotations: { readOnlyHint: false } };
+  const empty = await checkFixture({ tool, page: { out: "" } }, { browser });
+  expect(empty).toMatchObject({ findings: [], calls: [], checked: { views: 1 } });
+  expect(empty.skipped.at(-1).reason).toMatch("never seen with a result");
+  expect(summary(await checkFixture({ tool, page: { script: "oops();" } }, { browser }))).toEqual([
+    "error uncaught-error",
+  ]);
+});
+
+test("a declared origin that can't be reached from here is no error", async () => {
+  const gone = await serve({});
+  gone.close();
+  const { origin } = new URL(gone.url);
+  const page = { head: `<script src="${origin}/chart.js"></script>`, script: "Chart.draw();" };
+  const report = await checkFixture({ page, ui: { csp: { resourceDomains: [origin] } } }, { browser });
+  expect(summary(report)).toEqual(["warning loopback-origin", "warning uncaught-error"]);
+  expect(report.skipped[0].reason).toMatch(`without ${origin}`);
+});
+
+test("a sandbox that doesn't load is blamed, not the widget", async () => {
+  const blocking = await launchBrowser();
+  blocking.on("context", (context) => context.route(/\/sandbox\?/, (route) => route.abort()));
+  const report = await checkFixture({}, { browser: blocking }).finally(() => blocking.close());
+  expect(summary(report)).toEqual(["error sandbox-unreachable"]);
+});
+
+test.each(["server-basic-vanillajs", "server-basic-react"])("the published %s gets no error", async (name) => {
+  const { command, args } = exampleServer(name);
+  const session = await AppSession.start({ command: [command, ...args], browser });
+  const report = await checkApp(session).finally(() => session.close());
+  expect(summary(report)).toEqual(["warning missing-annotations"]);
+  expect(report.checked).toMatchObject({ tools: 1, widgets: 1, views: 1 });
+});

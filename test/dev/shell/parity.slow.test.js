@@ -1,0 +1,163 @@
+// One suite for the built widget and for the shell, before and after a reload: neither side may see a difference.
+import { beforeAll, describe, expect, test } from "vitest";
+import { buildAlone, readWidget, WAYS } from "../../support/apps.js";
+import { connect } from "../../support/clients.js";
+import { startBuilt, startDev } from "../../support/process.js";
+import { createProject } from "../../support/project.js";
+import { openChat } from "./chat-host.js";
+import { card, isPoll, liveApp, SERVER, shows } from "./support.js";
+
+const PARTS = {
+  head: "<style>body, p { margin: 0 } #out { height: 40px }</style>",
+  script: `window.heard = [];
+    addEventListener("message", ({ data }) => heard.push(data.method ?? (data.jsonrpc && "reply")));
+    app.onteardown = async () => { await app.sendLog({ level: "info", data: "goodbye" }); return {}; };
+    app.registerTool("ask", {}, async () => ({ content: [{ type: "text", text: await (window.answer ?? "at once") }] }));`,
+};
+
+describe.each(["built", "live", "reloaded"])("%s", (kind) => {
+  const project = createProject({ "src/server.ts": SERVER, "widgets/card.html": card("first", PARTS) });
+  let url;
+  let edits = 0;
+  beforeAll(async () => {
+    ({ url } = kind === "built" ? await startBuilt(await buildAlone(project)) : await startDev(project.root));
+  });
+
+  async function open(options) {
+    const chat = await openChat(url);
+    const view = await chat.mount("show", {}, options);
+    await shows(view, ": result");
+    if (kind === "reloaded") {
+      project.write("widgets/card.html", card(`edit ${++edits}`, PARTS));
+      await shows(view, `edit ${edits}: result`);
+    }
+    return Object.assign(view, { chat });
+  }
+
+  test("each side hears the spec's messages, in order, and no others", async () => {
+    const view = await open();
+    expect(await view.evaluate(() => heard)).toEqual([
+      "reply",
+      "ui/notifications/tool-input",
+      "ui/notifications/tool-result",
+    ]);
+    const methods = (await view.sent()).filter(
+      (message) => !isPoll(message) && !/size-changed|list_changed/.test(message.method),
+    );
+    expect(methods).toMatchObject([
+      {
+        method: "ui/initialize",
+        params: { appInfo: { name: "test-widget" }, appCapabilities: { tools: { listChanged: true } } },
+      },
+      { method: "ui/notifications/initialized" },
+    ]);
+  });
+
+  test("the frame follows the widget's size, up and down", async () => {
+    const view = await open();
+    for (const height of [40, 333, 25]) {
+      await view.evaluate((pixels) => out.style.setProperty("height", `${pixels}px`), height);
+      await expect.poll(() => view.element.boundingBox()).toMatchObject({ height });
+      await expect.poll(() => view.evaluate(() => [innerWidth, innerHeight])).toEqual([400, height]);
+    }
+  });
+
+  test.each([
+    ["light", "", "transparent"],
+    ["dark", "dark", "transparent"],
+    ["dark", "light dark", "transparent"],
+    ["dark", "", "opaque"],
+    ["light", "dark", "opaque"],
+  ])("in a %s host, color-scheme '%s' is %s", async (theme, scheme, expected) => {
+    const view = await open({ theme });
+    await view.chat.page.emulateMedia({ colorScheme: theme });
+    await view.evaluate((value) => document.documentElement.style.setProperty("color-scheme", value), scheme);
+    const patch = (x) => view.chat.page.screenshot({ clip: { x, y: 25, width: 8, height: 8 } });
+    const behind = await patch(600);
+    await expect.poll(async () => ((await patch(380)).equals(behind) ? "transparent" : "opaque")).toBe(expected);
+  });
+
+  test("display modes and context changes arrive", async () => {
+    const view = await open();
+    expect(await view.evaluate(() => app.requestDisplayMode({ mode: "fullscreen" }))).toEqual({ mode: "fullscreen" });
+    await expect.poll(() => view.evaluate(() => app.getHostContext().displayMode)).toBe("fullscreen");
+  });
+
+  test.each(["allow-scripts allow-same-origin", "allow-scripts"])(
+    "permissions and the CSP are the host's, with %s",
+    async (sandbox) => {
+      const view = await open({ sandbox });
+      const granted = await view.evaluate(() =>
+        ["geolocation", "camera"].map((name) => document.featurePolicy.allowsFeature(name)),
+      );
+      expect(granted).toEqual([true, false]);
+      expect(
+        await view.evaluate(() =>
+          fetch("data:,").then(
+            () => "fetched",
+            () => "blocked",
+          ),
+        ),
+      ).toBe("blocked");
+    },
+  );
+
+  test("the host calls the widget's tools, and tears it down", async () => {
+    const view = await open();
+    expect((await view.host(({ bridge }) => bridge.listTools({}))).tools).toMatchObject([{ name: "ask" }]);
+    expect((await view.host(({ bridge }) => bridge.callTool({ name: "ask" }))).content[0].text).toBe("at once");
+    expect(await view.host(({ bridge }) => bridge.teardownResource({}))).toEqual({});
+    expect(await view.sent("notifications/message")).toMatchObject([{ params: { data: "goodbye" } }]);
+  });
+
+  test("a call in flight gets its progress and result, or is cancelled", async () => {
+    const view = await open();
+    const waiting = async () =>
+      JSON.parse((await view.chat.page.evaluate(() => callTool("counts"))).content[0].text).waiting;
+    const before = await waiting();
+    const call = view.evaluate(async () => {
+      const steps = [];
+      const { content } = await app.callServerTool(
+        { name: "slow" },
+        { onprogress: ({ progress }) => steps.push(progress) },
+      );
+      return [content[0].text, steps];
+    });
+    await expect.poll(waiting).toBe(before + 1);
+    await view.chat.page.evaluate(() => callTool("release"));
+    expect(await call).toEqual(["slow done", [1]]);
+
+    await view.evaluate(() => app.callServerTool({ name: "slow" }, { timeout: 1 }).catch(() => {}));
+    const { id } = (await view.sent("tools/call")).at(-1);
+    await expect.poll(() => view.sent("notifications/cancelled")).toMatchObject([{ params: { requestId: id } }]);
+  });
+});
+
+test("calls in flight during a reload end as they would have", async () => {
+  const { chat, save, counts } = await liveApp({ "widgets/card.html": card("one", PARTS) });
+  const view = await chat.mount("show");
+  await shows(view, "one");
+  const old = await view.frame();
+  await old.evaluate(() => {
+    window.answer = new Promise((resolve) => (window.giveAnswer = resolve));
+    app.callServerTool({ name: "slow" });
+  });
+  const asked = view.host(({ bridge }) => bridge.callTool({ name: "ask" }));
+  await expect.poll(() => old.evaluate(() => heard)).toContain("tools/call");
+  save("two", PARTS);
+  await shows(view, "two");
+
+  await old.evaluate(() => giveAnswer("from the old version"));
+  expect((await asked).content[0].text).toBe("from the old version");
+  await expect.poll(() => old.isDetached()).toBe(true);
+  expect(await counts()).toMatchObject({ waiting: 1, cancelled: 0 });
+  // The old call's id is the one that this call gets, and its reply must not be taken for this one's.
+  await chat.page.evaluate(() => callTool("release"));
+  expect(await view.evaluate(async () => (await app.callServerTool({ name: "save" })).content[0].text)).toBe("saved 1");
+});
+
+test("--no-live serves exactly the built HTML", async () => {
+  const project = createProject({ "src/server.ts": SERVER, "widgets/card.html": card("one", PARTS) });
+  const read = async (way) => (await readWidget(await connect(await WAYS[way](project)), "card")).text;
+  expect(await read("dev over HTTP")).toBe(await read("build over HTTP"));
+});

@@ -1,0 +1,89 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { documentMistakes } from "../../src/commands/check/document/document.ts";
+import { RULE_IDS } from "../../src/diagnostics/rule-ids.ts";
+import { browserCases, directoryBrowserCases } from "../commands/check/cases/browser.js";
+import { documentCases } from "../commands/check/cases/document.js";
+import { directoryProtocolCases, protocolCases } from "../commands/check/cases/protocol.js";
+import { checkFixture, summary } from "../commands/check/fixture.js";
+import { repoRoot } from "../support/project.js";
+
+describe.each([
+  ["protocol", protocolCases, false],
+  ["document", documentCases, false],
+  ["directory", directoryProtocolCases, true],
+])("%s", (_group, cases, directory) => {
+  test.each(cases)("%s (case %#)", async (expected, broken, near) => {
+    const report = await checkFixture(broken, { directory });
+    expect(summary(report)).toEqual([expected]);
+    expect(report.ok).toBe(expected.startsWith("warning"));
+    expect(report.findings[0]).toMatchObject({ cause: expect.stringMatching(/\w/), fix: expect.stringMatching(/\w/) });
+    expect((await checkFixture(near, { directory })).findings).toEqual([]);
+  });
+});
+
+test("the directory's rules apply only when asked for", async () => {
+  for (const [, broken] of directoryProtocolCases) expect(summary(await checkFixture(broken))).toEqual([]);
+});
+
+test("a name that is too long for some hosts is an error in the directory", async () => {
+  const report = await checkFixture({ tool: { name: "a".repeat(65) } }, { directory: true });
+  expect(summary(report)).toEqual(["error directory-tool-name", "warning tool-name"]);
+});
+
+test("no document, however broken, makes the check throw", async () => {
+  const pieces =
+    `<script>|</script>|<style>|</style>|<img src="|<img srcset="|<base href="|<p style="|<svg>|<template>|">|{|}|(|)|'|\\|\`|/*
+|url(|@import |@font-face{src:|body{height:100vh|fetch("|import "|https://|//|[::|%|a.png|data:|\0|/*__EXT_APPS_BUNDLE__*/`.split(
+      "|",
+    );
+  const documents = fc.array(fc.constantFrom(...pieces), { maxLength: 30, size: "max" }).map((parts) => parts.join(""));
+  const property = fc.asyncProperty(documents, fc.jsonValue({ maxDepth: 2 }), async (html, csp) => {
+    for (const { rule } of await documentMistakes({ html, meta: { csp } })) expect(RULE_IDS).toContain(rule);
+  });
+  await fc.assert(property, { seed: 6, numRuns: 500 });
+});
+
+describe("the list of rules", () => {
+  const read = (file) => readFileSync(join(repoRoot, file), "utf8");
+  const matches = (text, pattern) => [...text.matchAll(pattern)].map(([, id]) => id);
+  const sorted = (ids) => [...new Set(ids)].sort();
+
+  test("has every rule that the source reports", () => {
+    const files = readdirSync(join(repoRoot, "src"), { recursive: true }).filter((file) => file.endsWith(".ts"));
+    const source = files.map((file) => read(join("src", file))).join("\n");
+    const ids = matches(
+      source,
+      /(?:\brule(?::| =)|(?<![.\w])(?:error|warning|once|unknownValues)\()\s*"([a-z]+(?:-[a-z]+)+)",?/g,
+    );
+    expect(ids.length).toBeGreaterThan(50);
+    expect(ids.filter((id) => !RULE_IDS.includes(id))).toEqual([]);
+  });
+
+  test("is what docs/check.md describes", () => {
+    expect(matches(read("docs/check.md"), /^\| `([a-z][a-z-]+)` +\| (?:error|warning|either) +\|/gm).sort()).toEqual(
+      sorted(RULE_IDS),
+    );
+  });
+
+  test("has a fixture for each", () => {
+    const cases = [protocolCases, directoryProtocolCases, documentCases, browserCases, directoryBrowserCases].flat();
+    // These need a project, a broken browser or a real host's profile. The other tests in this folder trip them.
+    const elsewhere = [
+      "bad-scenario",
+      "compile-error",
+      "css-syntax",
+      "load-error",
+      "stale-scenario",
+      "no-browser",
+      "sandbox-unreachable",
+      "unsafe-setting",
+      "unsupported-feature",
+      "unlisted-schema",
+      "directory-tool-name",
+    ];
+    expect(sorted([...cases.map(([expected]) => expected.split(" ")[1]), ...elsewhere])).toEqual(sorted(RULE_IDS));
+  });
+});

@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { newPage } from "../../support/browser.js";
+import { createBin, run, startDev } from "../../support/process.js";
+import { linkPackages, scratchFolder } from "../../support/project.js";
+import { shows } from "../../workbench/support.js";
+import { gate, KEY, say, serveModel, use } from "./stand-in.js";
+import { openChat } from "./support.js";
+
+const PASS = "mcp-app-model-pass";
+const body = JSON.stringify({ messages: [{ role: "user", content: { type: "text", text: "Hello" } }] });
+
+let model, dev;
+beforeAll(async () => {
+  const root = join(scratchFolder(), "contacts");
+  await run(process.execPath, [createBin, root, "--yes", "--no-install", "--no-git", "--template", "picker"]);
+  linkPackages(root);
+  model = await serveModel();
+  dev = await startDev(root, ["--model", "gpt-5"], model.env.openai);
+});
+afterAll(() => model.close());
+
+test("in dev, the model shows a starter's widget, and a click in it gets an answer", async () => {
+  const rest = gate();
+  model.script([use("pick_contact", '{"filter":"A', rest, 'da"}')], [say("Pick one.")], [say("Ada it is.")]);
+  const { send, chat, widget, turn } = await openChat(dev.origin);
+  await send("Find Ada");
+  await shows(turn(), "The model is writing the input");
+  rest.open();
+  await shows(chat, "Pick one.");
+  const picker = widget().frameLocator("iframe[data-mcp-app-widget]");
+  await picker.getByRole("button", { name: "Ada Example" }).press("Enter");
+  await shows(chat, "Ada it is.");
+  expect(model.requests[0].body).toMatchObject({ model: "gpt-5", tools: [{ name: "pick_contact" }] });
+  expect(JSON.stringify(model.requests[2].body.input.at(-1))).toContain("I picked Ada Example");
+  expect(dev.output).not.toContain(KEY);
+});
+
+test("only the workbench's own tab can spend the key", async () => {
+  model.script([say("Hi")]);
+  const { page } = await openChat(dev.origin);
+  const pass = await page.locator(`meta[name="${PASS}"]`).getAttribute("content");
+  const post = async (headers) => {
+    const init = { method: "POST", body, headers: { "content-type": "application/json", ...headers } };
+    const response = await fetch(`${dev.origin}/__workbench/model`, init);
+    await response.text();
+    return response.status;
+  };
+  const sandbox = new URL(await page.locator("iframe").first().getAttribute("src")).origin;
+  expect(await post({})).toBe(403);
+  expect(await post({ [PASS]: "guess" })).toBe(403);
+  expect(await post({ [PASS]: pass, origin: sandbox })).toBe(403);
+  expect(await post({ [PASS]: pass, "sec-fetch-site": "cross-site" })).toBe(403);
+
+  // The preview runs a widget on the workbench's own origin.
+  expect(await page.evaluate(() => fetch("/").then((response) => response.text()))).not.toContain(pass);
+  const preview = await newPage();
+  await preview.goto(`${dev.origin}/widget-preview?widget=picker`);
+  const [opened] = await Promise.all([
+    preview.waitForEvent("popup"),
+    preview.evaluate(() => void Object.assign(window, { tab: open("/") })),
+  ]);
+  await opened.getByRole("textbox", { name: "Message" }).waitFor();
+  await expect.poll(() => preview.evaluate(() => tab.closed)).toBe(true);
+  await preview.close();
+  expect(model.requests).toEqual([]);
+  expect(await post({ [PASS]: pass })).toBe(200);
+  expect(model.requests).toHaveLength(1);
+});

@@ -1,0 +1,138 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { startApp } from "../../../dist/tools/testing.js";
+import { fetchAs, TEST_USER_HEADER, testUserOf } from "../../../src/dev/test-users.ts";
+import { startIssuer } from "../../runtime/auth/issuer.js";
+import { rpc, send, serve } from "../../runtime/limits/support.js";
+import { buildAlone, serverSource } from "../../support/apps.js";
+import { mcpApp, startBuilt, startDev } from "../../support/process.js";
+import { createProject, repoRoot, scratchFolder } from "../../support/project.js";
+import { accessibilityViolations, openWorkbench, shows } from "../../workbench/support.js";
+import { notesProject } from "./notes-app.js";
+
+const USERS = { adalind: { roles: ["admin"], scopes: ["write"] }, bob: { claims: { team: " of sales" } } };
+const configOf = (testUsers) => ({ "mcp-app.config.ts": `export default ${JSON.stringify({ testUsers })};` });
+const project = notesProject(configOf(USERS));
+const encoded = Buffer.from(JSON.stringify({ name: "adalind", roles: ["admin"] })).toString("base64url");
+const FORGED = {
+  [TEST_USER_HEADER]: `guess ${encoded}`,
+  "mcp-app-dev": `guess mcp 127.0.0.1 ${encoded}`,
+  authorization: `Bearer ${encoded}`,
+};
+
+test("with no issuer, the workbench switches between test users, and follows the config", async () => {
+  const edited = notesProject(configOf(USERS));
+  const dev = await startDev(edited.root);
+  onTestFinished(() => dev.stop());
+  const { page, pick, run, turn, widget } = await openWorkbench(dev.origin);
+  const bar = page.getByRole("region", { name: "Account" });
+  const audit = page.getByRole("listitem").getByRole("button", { name: /^audit/ });
+  await shows(bar, "Choose one");
+
+  await bar.getByLabel("Test user").selectOption("adalind");
+  await pick("audit");
+  await run();
+  await shows(widget().frameLocator("iframe[data-mcp-app-widget]"), "Secret ledger");
+  expect((await send(`${dev.origin}/widget-preview?widget=ledger`)).text).toContain("Secret ledger");
+  expect(await accessibilityViolations(page)).toEqual([]);
+  await pick("whoami");
+  await run();
+  await shows(turn(), "You are adalind");
+
+  await bar.getByLabel("Test user").selectOption("bob");
+  await shows(turn(), "You are bob of sales");
+  expect(await audit.count()).toBe(0);
+  expect((await send(`${dev.origin}/widget-preview?widget=ledger`)).text).not.toContain("Secret ledger");
+
+  edited.write("mcp-app.config.ts", configOf({ bob: { roles: ["admin"] } })["mcp-app.config.ts"]);
+  await audit.waitFor();
+  await shows(bar, "Roles: admin");
+});
+
+test("tests and commands act as test users", async () => {
+  const app = await startApp({ root: project.root, as: "bob" });
+  onTestFinished(() => app.close());
+  await expect(app.callTool("save")).rejects.toThrow(/write/);
+  app.actAs({ name: "eve", scopes: ["write"] });
+  expect((await app.callTool("save")).content[0].text).toBe("Saved it");
+  expect(() => app.actAs("adalin")).toThrow('Did you mean "adalind"?');
+  expect((await send(app.url, rpc("ping"), FORGED)).status).toBe(503);
+
+  const called = await mcpApp(["call", "audit", "--as", "adalind"], { cwd: project.root });
+  expect([called.code, called.stdout, called.stderr]).toEqual([0, expect.stringContaining("Audited"), ""]);
+  const remote = await mcpApp(["call", "--as", "adalind", "--url", app.url], { cwd: project.root });
+  expect([remote.code, remote.stderr]).toEqual([1, expect.stringContaining("needs the project's own app")]);
+});
+
+test("a misspelt test user is an error in the config", async () => {
+  const { root } = notesProject(configOf({ bob: { role: ["admin"] } }));
+  await expect(startApp({ root })).rejects.toThrow(/"testUsers" in mcp-app.config.ts has the wrong shape/);
+});
+
+test("an app without auth shows no account", async () => {
+  const source = serverSource('{ name: "hello", handler: () => text("Hello") }');
+  const dev = await startDev(createProject({ ...configOf(USERS), "src/server.ts": source }).root);
+  onTestFinished(() => dev.stop());
+  const { page, pick } = await openWorkbench(dev.origin);
+  await pick("hello");
+  expect(await page.getByRole("region", { name: "Account" }).count()).toBe(0);
+});
+
+describe.skipIf(process.platform === "win32")("while the workbench acts as a test user", () => {
+  let dev;
+  let issuer;
+  let outside;
+  const choose = (origin, headers) => send(`${origin}/__workbench/account/test-user`, { name: "adalind" }, headers);
+  const preview = (headers) => send(`${dev.origin}/widget-preview?widget=ledger`, undefined, headers);
+
+  beforeAll(async () => {
+    issuer = await startIssuer();
+    const folder = scratchFolder();
+    const script = `#!/bin/sh\nexec "${process.execPath}" "${join(repoRoot, "test/dev/tunnel/stand-in.js")}" "$@"\n`;
+    writeFileSync(join(folder, "cloudflared"), script, { mode: 0o755 });
+    const env = { PATH: folder, STAND_IN_STATE: join(folder, "state.json"), ISSUER: issuer.url };
+    dev = await startDev(project.root, ["--tunnel", "--allow-host", "friend.test"], env);
+    outside = `http://127.0.0.1:${JSON.parse(readFileSync(env.STAND_IN_STATE)).port}`;
+    await vi.waitUntil(async () => (await choose(dev.origin)).status === 200, { timeout: 60_000 });
+    expect((await preview()).text).toContain("Secret ledger");
+  });
+
+  test("no other client is that user, here or through the tunnel", async () => {
+    for (const origin of [dev.origin, outside]) {
+      for (const headers of [{}, FORGED]) expect((await send(`${origin}/mcp`, rpc("ping"), headers)).status).toBe(401);
+    }
+    expect((await choose(outside)).status).toBe(404);
+    expect((await choose(outside, { "x-host": new URL(dev.origin).host })).status).toBe(404);
+  });
+
+  test.each([
+    { origin: "http://elsewhere.test" },
+    { origin: "http://127.0.0.1:6280" },
+    { origin: "http://friend.test" },
+    { host: "friend.test" },
+    { "x-forwarded-for": "192.0.2.1" },
+  ])("the pages refuse a request with %o", async (headers) => {
+    const link = await send(`${dev.origin}/__workbench/link`, undefined, headers);
+    const replies = [link, await choose(dev.origin, headers), await preview(headers)];
+    expect(replies.map(({ status }) => status)).toEqual([403, 403, 403]);
+  });
+
+  test("a build knows nothing of test users", async () => {
+    const file = await buildAlone(project);
+    const entries = readdirSync(dirname(file), { recursive: true, withFileTypes: true });
+    const texts = entries
+      .filter((entry) => entry.isFile())
+      .map((e) => readFileSync(join(e.parentPath, e.name), "utf8"));
+    expect(/adalind|test-?user/i.exec(texts.join())?.[0]).toBeUndefined();
+    const { url } = await startBuilt(file, { ISSUER: issuer.url });
+    expect((await send(url, rpc("ping"), FORGED)).status).toBe(401);
+  });
+});
+
+test("even the right secret counts only straight from this machine", async () => {
+  const origin = await serve((req, res) => res.end(testUserOf(req) ? "admitted" : "refused"));
+  const answerTo = async (headers) => (await fetchAs({ name: "ada" })(origin, { headers })).text();
+  const cases = [{}, { origin: "http://elsewhere.test" }, { "x-forwarded-proto": "https" }];
+  expect(await Promise.all(cases.map(answerTo))).toEqual(["admitted", "refused", "refused"]);
+});
