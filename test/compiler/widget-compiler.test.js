@@ -41,6 +41,11 @@ test.each([
   expect((await compile({ "widgets/card.html": `<style>${css}</style>` })).warnings).toEqual([]);
 });
 
+test("a page's script runs in a project that declares no side effects", async () => {
+  const files = { "package.json": '{ "sideEffects": false }', "widgets/_main.tsx": 'document.title = "Ran";' };
+  expect((await compile({ ...files, "widgets/card.html": SCRIPT })).parts.join("")).toContain('document.title="Ran"');
+});
+
 const PREACT = '{ "compilerOptions": { "jsx": "react-jsx", "jsxImportSource": "preact" } }';
 
 test.each([
@@ -48,6 +53,7 @@ test.each([
   ["the widgets' own tsconfig", { "widgets/tsconfig.json": PREACT }],
 ])("dev compiles JSX for Preact if %s says so", async (_where, files) => {
   const main = "export function Card() { return <p>Hi</p>; }\nconsole.log(<Card />);";
-  const { inputs } = await compile({ ...files, "widgets/card.html": SCRIPT, "widgets/_main.tsx": main }, "live");
-  expect([...inputs]).toContainEqual(expect.stringMatching(/preact.jsx-runtime/));
+  const { parts } = await compile({ ...files, "widgets/card.html": SCRIPT, "widgets/_main.tsx": main }, "live");
+  // Each library's own mark on the elements that it makes.
+  expect([/\b__k:/, /react\.transitional\.element/].map((mark) => mark.test(parts.join("")))).toEqual([true, false]);
 });

@@ -1,5 +1,5 @@
-import { dirname } from "node:path";
-import type { BuildContext, Plugin } from "esbuild";
+import { basename, dirname } from "node:path";
+import type { BuildContext, OnLoadResult, Plugin } from "esbuild";
 import type { Project } from "../../project/project.ts";
 import { BUNDLE_MARK } from "../../protocol/dev-marks.ts";
 import { compiled, esbuild } from "../../support/esbuild.ts";
@@ -40,6 +40,15 @@ function importMapKeys(page: Page): string[] {
       return [];
     }
   });
+}
+
+/**
+ * esbuild applies tsconfig.json only to files that it resolves itself, so a script's file is imported like any other.
+ * Using the import keeps the script in a project that declares `"sideEffects": false`.
+ */
+function importOf(file: string): OnLoadResult {
+  const contents = `import * as script from ${JSON.stringify(`./${basename(file)}`)}; Object.keys(script);`;
+  return { contents, resolveDir: dirname(file) };
 }
 
 /** Bundles all the module scripts of one widget together, so that a module they share runs once. */
@@ -153,18 +162,15 @@ export class ModuleBundle {
       name: "page",
       setup: (build): void => {
         build.onResolve({ filter: /^inline:/ }, ({ path }) => {
-          const { page, scripts } = this.#current;
           const index = path.slice("inline:".length);
-          const file = scripts[Number(index)]?.file;
-          return file
-            ? { path: file, sideEffects: true }
-            : { path: /^\d/.test(index) ? `${page.label}#${index}` : index, namespace: "inline" };
+          return { path: /^\d/.test(index) ? `${this.#current.page.label}#${index}` : index, namespace: "inline" };
         });
         build.onLoad({ filter: /./, namespace: "inline" }, ({ path }) => {
           const { page, scripts } = this.#current;
           const script = scripts[Number(path.split("#").at(-1))];
           // esbuild starts a module that awaits at once, and others a tick later, so all must await to keep their order.
           if (/^start-\d+$/.test(path)) return { contents: `import "inline:${path.slice("start-".length)}"; await 0;` };
+          if (script?.file) return importOf(script.file);
           return {
             contents: script ? page.paddedText(script.element) : entry(),
             loader: "js",

@@ -35,9 +35,9 @@ export function standingProblems(turn: Turn): Finding[] {
   );
   const hasNewerResult = later.some(({ revision }) => revision !== turn.revision);
   const hasNewerWidget = phase === "closed" && later.length > 0;
-  return problems
-    .filter((problem) => !(problem.subject.kind === "tool" ? hasNewerResult : hasNewerWidget) && !isAllowedNow(problem))
-    .map(rootCause);
+  const isOutdated = ({ subject }: Finding): boolean =>
+    subject.kind === "tool" ? hasNewerResult && subject.name === turn.plan.tool.name : hasNewerWidget;
+  return problems.filter((problem) => !isOutdated(problem) && !isAllowedNow(problem)).map(rootCause);
 }
 
 function isAllowedNow({ rule, group }: Finding): boolean {
