@@ -3,7 +3,7 @@ import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
 import type { Project } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
 import { UserError } from "../support/user-error.ts";
-import { openFrontDoor } from "./listen/front-door.ts";
+import { startDevServer } from "./listen/dev-server.ts";
 import { McpProxy } from "./proxy/proxy.ts";
 import { DevSession } from "./session.ts";
 import type { Terminal } from "./status/terminal.ts";
@@ -55,7 +55,7 @@ export async function serveProject({ root: folder, headers, needsWidgets }: Serv
   }
   await session.status.inspect(deployment);
   isReady = true;
-  const door = await openFrontDoor(session, {
+  const server = await startDevServer(session, {
     host: "127.0.0.1",
     port: 0,
     defaultPort: 0,
@@ -65,9 +65,9 @@ export async function serveProject({ root: folder, headers, needsWidgets }: Serv
     proxy: new McpProxy(session),
     pages: false,
   });
-  session.emit("reachable", door.origin);
+  session.emit("reachable", server.origin);
   return {
-    url: `${door.origin}/mcp`,
+    url: `${server.origin}/mcp`,
     project: session.project,
     findFrames: session.findFrames,
     throws: session.status.throws,
@@ -75,6 +75,6 @@ export async function serveProject({ root: folder, headers, needsWidgets }: Serv
     get findings(): Finding[] {
       return [...session.status.findings, ...session.status.callFindings.values()];
     },
-    close: async () => void (await Promise.all([door.close(), session.close()])),
+    close: async () => void (await Promise.all([server.close(), session.close()])),
   };
 }

@@ -5,7 +5,7 @@ import type { IncomingMessage } from "node:http";
 import type { FetchLike } from "@modelcontextprotocol/client";
 import type { TestUsers } from "../mcp-client/sign-in/account.ts";
 import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
-import { isDirectlyLocal } from "../support/local-guard.ts";
+import { looksLocal } from "../support/local-guard.ts";
 import type { DevSession } from "./session.ts";
 
 export const TEST_USER_HEADER = "mcp-app-test-user";
@@ -23,7 +23,7 @@ export function testUsersOf(session: DevSession): TestUsers {
   return { list, fetchAs };
 }
 
-/** Only for requests to this process's own front door. */
+/** Only for requests to this process's own HTTP server. */
 export function fetchAs(user: TestUser): FetchLike {
   const claim = `${secret} ${Buffer.from(JSON.stringify(user)).toString("base64url")}`;
   return (url, init) => {
@@ -36,5 +36,5 @@ export function fetchAs(user: TestUser): FetchLike {
 /** The test user whom a request may act as, still encoded. */
 export function testUserOf(req: IncomingMessage): string | undefined {
   const [claimed, user] = req.headers[TEST_USER_HEADER]?.toString().split(" ") ?? [];
-  return claimed === secret && isDirectlyLocal(req) ? user : undefined;
+  return claimed === secret && looksLocal(req) ? user : undefined;
 }

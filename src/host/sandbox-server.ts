@@ -2,9 +2,9 @@ import express from "express";
 import { isProfileName, PROFILES } from "../diagnostics/hosts/profiles.ts";
 import { hostDirectives } from "../diagnostics/hosts/sandbox.ts";
 import { CSP_KEYS, cspHeader, isCspSource } from "../protocol/csp.ts";
+import { isLoopback } from "../protocol/loopback.ts";
 import { type LocalServer, serveAssets, serveLocally } from "../support/http.ts";
 import type { ListenOptions } from "../support/listen.ts";
-import { LOOPBACK_NAMES } from "../support/local-guard.ts";
 
 const PAGE = `<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Widget sandbox</title>
@@ -17,8 +17,8 @@ export function startSandboxServer(options: ListenOptions & { allowHosts?: strin
   router.get("/sandbox", (req, res) => {
     const query = new URL(req.url, "http://sandbox").searchParams;
     const parent = query.get("parent");
-    const isOurs = isCspSource(parent) && URL.canParse(parent);
-    if (!isOurs || ![...LOOPBACK_NAMES, req.hostname].includes(new URL(parent).hostname)) {
+    const parentName = isCspSource(parent) && URL.canParse(parent) ? new URL(parent).hostname : undefined;
+    if (!parentName || !(isLoopback(parentName) || parentName === req.hostname)) {
       return void res.status(403).type("text").send("Only the workbench can use this page.");
     }
     const csp = query.has("csp") ? Object.fromEntries(CSP_KEYS.map((key) => [key, query.getAll(key)])) : undefined;

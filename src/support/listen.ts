@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import { type AddressInfo, createServer } from "node:net";
+import { isWildcard } from "../protocol/loopback.ts";
 import { UserError } from "./user-error.ts";
 
 export interface ListenOptions {
@@ -30,7 +31,7 @@ async function assertNotShadowing(port: number): Promise<void> {
 }
 
 function originOf(server: Server, host: string): string {
-  const name = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host;
+  const name = isWildcard(host) ? "127.0.0.1" : host;
   return `http://${name.includes(":") ? `[${name}]` : name}:${(server.address() as AddressInfo).port}`;
 }
 
@@ -41,7 +42,7 @@ function refusal({ code, message }: NodeJS.ErrnoException, host: string, port: n
   return new UserError(`Cannot listen on ${host}:${port} (${message}). Check --host and ${flag}.`);
 }
 
-/** Binds the server and gives its origin, such as `http://127.0.0.1:3000`. */
+/** Binds the server and returns its origin, such as `http://127.0.0.1:3000`. */
 export async function listen(server: Server, options: ListenOptions): Promise<string> {
   const { host, port, defaultPort, avoidedPort, flag = "--port" } = options;
   for (let candidate = port ?? defaultPort; ; candidate++) {

@@ -1,7 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { isLoopback, parseHost, type SitePolicy, siteRefusal } from "../runtime/http/site-guard.ts";
-
-export { LOOPBACK_NAMES } from "../runtime/http/site-guard.ts";
+import { isLoopback } from "../protocol/loopback.ts";
+import { parseHost, type SitePolicy, siteRefusal } from "../runtime/http/site-guard.ts";
 
 export interface GuardOptions {
   /** Further names of the server itself. Unlike an allowed host, one admits no page on another port. */
@@ -25,7 +24,7 @@ function localPolicy(allowed: URL[], ownNames: string[], ownPort: string): SiteP
   };
 }
 
-/** Guards a local server. The returned function answers 403 and gives false for a foreign Host or Origin. */
+/** Guards a local server. The returned function answers 403 and returns false for a foreign Host or Origin. */
 export function createLocalGuard(
   allowHosts: string[] = [],
   { ownNames = [], admitsAnyOrigin, onRefusal }: GuardOptions = {},
@@ -43,11 +42,15 @@ export function createLocalGuard(
   };
 }
 
-/** Whether a request came from this machine, to a loopback name, through no proxy and from no other origin's page. */
-export function isDirectlyLocal({ headers, socket }: IncomingMessage): boolean {
+/**
+ * False if a request shows that it came from another machine, a proxy or another origin's page.
+ * True proves nothing: a proxy on this machine can pass on a request that looks just the same.
+ */
+export function looksLocal({ headers, socket }: IncomingMessage): boolean {
   const { host = "", origin } = headers;
-  const isFromLoopback = /^(::1|(::ffff:)?127\.[\d.]+)$/.test(socket.remoteAddress ?? "");
+  const ownAddress = socket.localAddress?.replace(/^::ffff:/, "");
+  const isOwn = (name = ""): boolean => isLoopback(name) || name.replace(/^::ffff:|[[\]]/g, "") === ownAddress;
   const isProxied = Object.keys(headers).some((name) => /^(x-)?forwarded/.test(name));
   const isOwnPage = origin === undefined || origin === `http://${host}`;
-  return isFromLoopback && isLoopback(parseHost(host)?.hostname ?? "") && isOwnPage && !isProxied;
+  return isOwn(socket.remoteAddress) && isOwn(parseHost(host)?.hostname) && isOwnPage && !isProxied;
 }

@@ -1,9 +1,9 @@
 // Widgets are compiled for their public URL. In dev, their large files come from the address that the client has reached.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
-import { isOwnMachine } from "../../diagnostics/rules/url-rules.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { isCspSource } from "../../protocol/csp.ts";
+import { isOwnMachine } from "../../protocol/loopback.ts";
 import { filesUrl, servedNameIn } from "../../protocol/served-files.ts";
 import { allowingFiles } from "../../runtime/widgets/files-csp.ts";
 import type { McpRequest } from "../mcp/request.ts";

@@ -1,8 +1,8 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { listen } from "../../support/listen.ts";
 import { createLocalGuard } from "../../support/local-guard.ts";
-import { isMcpRoute, refusalPrinter, serveAdmitted } from "../listen/door-policy.ts";
-import { HttpFront } from "../listen/http-front.ts";
+import { HttpEndpoint } from "../listen/http-endpoint.ts";
+import { isMcpRoute, refusalPrinter, serveAdmitted } from "../listen/routing.ts";
 import { type RoutePolicy, serveAppRoute } from "../proxy/app-routes.ts";
 import type { McpProxy } from "../proxy/proxy.ts";
 import { serveWidgetFile } from "../proxy/served-files.ts";
@@ -29,7 +29,7 @@ export async function openTunnel(
   proxy: McpProxy,
   { terminal, allowHosts }: TunnelOptions,
 ): Promise<string> {
-  const front = new HttpFront(proxy);
+  const endpoint = new HttpEndpoint(proxy);
   const onRefusal = refusalPrinter(terminal);
   let names = allowHosts;
 
@@ -47,7 +47,7 @@ export async function openTunnel(
     if (await serveWidgetFile(session, routePolicy, req, res)) return;
     if (await serveAppRoute(session, routePolicy, req, res)) return;
     if (!isMcpRoute(req.url)) res.writeHead(404).end("Not found. The MCP endpoint is /mcp.");
-    else if (createLocalGuard(names, { onRefusal })(req, res)) await serveAdmitted(front, req, res);
+    else if (createLocalGuard(names, { onRefusal })(req, res)) await serveAdmitted(endpoint, req, res);
   }
 
   const server = createServer({ keepAliveTimeout: 120_000 }, (req, res) => route(req, res).catch(() => res.destroy()));

@@ -1,11 +1,12 @@
 import type { ForeignServer, Project } from "../../project/project.ts";
+import { isOwnMachine } from "../../protocol/loopback.ts";
 import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
 import { UserError } from "../../support/user-error.ts";
 import type { Terminal } from "../status/terminal.ts";
 import { AppSource, type AppSourceOptions } from "./app/app-source.ts";
 import { type PoolOptions, WorkerPool } from "./app/worker-pool.ts";
 import { isListening, portOf } from "./external/http-server.ts";
-import { isLoopback, shownUrl, urlSource } from "./external/url-source.ts";
+import { shownUrl, urlSource } from "./external/url-source.ts";
 import type { Source } from "./upstream.ts";
 
 export interface SourcesOptions extends Omit<PoolOptions, "onSpawn">, Omit<AppSourceOptions, "pool"> {
@@ -18,7 +19,7 @@ export interface SourcesOptions extends Omit<PoolOptions, "onSpawn">, Omit<AppSo
 /** The port on this machine that a server has, or will have once its command runs. */
 export function localPortOf(server: ForeignServer | undefined): number | undefined {
   const url = server?.url === undefined ? undefined : new URL(server.url);
-  return url && isLoopback(url) ? portOf(url) : undefined;
+  return url && isOwnMachine(url.hostname) ? portOf(url) : undefined;
 }
 
 /** Gives the source that a project's config calls for: our worker, a command or a URL. */

@@ -1,5 +1,7 @@
 // What keeps a widget from loading a URL, whether that is read from its document or seen in the browser.
+
 import { admits, cspKeyFor, type Policy, webUrl } from "../../protocol/csp.ts";
+import { isOwnMachine } from "../../protocol/loopback.ts";
 import type { Mistake } from "../finding.ts";
 import type { Feature } from "../hosts/features.ts";
 import { verdictOn } from "../hosts/verdict.ts";
@@ -22,10 +24,6 @@ const resolve = (url: string, base: URL): URL | undefined =>
   URL.canParse(url, base.href) ? new URL(url, base) : undefined;
 const isAllowed = (policy: Policy, directive: string, url: URL): boolean =>
   Boolean(policy[directive]?.some((source) => admits(source, url)));
-
-export function isOwnMachine(hostname: string): boolean {
-  return /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$|(^|\.)localhost$/i.test(hostname);
-}
 
 /** The same for all the loads that one entry of a csp would allow. */
 function cspRefusal(directive: string, blocked: string): string {

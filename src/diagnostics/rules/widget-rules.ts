@@ -1,9 +1,9 @@
 import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
 import { HOST_LIMITS } from "../../protocol/constants.ts";
 import { CSP_KEYS, isCspSource, isSecureSource, partsOf } from "../../protocol/csp.ts";
+import { isOwnMachine } from "../../protocol/loopback.ts";
 import { FILES_FOLDER } from "../../protocol/served-files.ts";
 import type { Mistake } from "../finding.ts";
-import { isOwnMachine } from "./url-rules.ts";
 
 export interface Widget {
   uri: string;

@@ -7,7 +7,7 @@ import {
   type OAuthServerInfo,
   refreshAuthorization,
 } from "@modelcontextprotocol/client";
-import { LOOPBACK_NAMES } from "../../support/local-guard.ts";
+import { isLoopback } from "../../protocol/loopback.ts";
 import type { Login } from "./logins.ts";
 
 const ISSUER_TIMEOUT_MS = 15_000;
@@ -29,8 +29,8 @@ export interface Authority extends Pick<Login, "issuer" | "resource"> {
  * will have. So its own metadata is read, not that at the public address, and its resource is taken on trust.
  */
 export async function discoverAuthority(url: string, metadataUrl: URL | undefined): Promise<Authority | undefined> {
-  const isLocal = LOOPBACK_NAMES.includes(new URL(url).hostname);
-  const isFollowed = !isLocal || LOOPBACK_NAMES.includes(metadataUrl?.hostname ?? "");
+  const isLocal = isLoopback(new URL(url).hostname);
+  const isFollowed = !isLocal || isLoopback(metadataUrl?.hostname ?? "");
   const found = await discoverOAuthServerInfo(url, {
     resourceMetadataUrl: isFollowed ? metadataUrl : undefined,
     fetchFn,

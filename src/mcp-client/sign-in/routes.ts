@@ -1,11 +1,11 @@
 import express, { type RequestHandler, type Router } from "express";
-import { isDirectlyLocal } from "../../support/local-guard.ts";
+import { looksLocal } from "../../support/local-guard.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { Account } from "./account.ts";
 
 /** Stricter than the guard in front, which admits the names and pages of --host and --allow-host. */
 export const onlyFromThisMachine: RequestHandler = (req, res, next) => {
-  if (isDirectlyLocal(req)) return next();
+  if (looksLocal(req)) return next();
   res
     .status(403)
     .type("text")

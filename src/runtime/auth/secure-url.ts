@@ -1,4 +1,4 @@
-import { isLoopback } from "../http/site-guard.ts";
+import { isLoopback } from "../../protocol/loopback.ts";
 import { SetupError } from "../setup-error.ts";
 
 /** Tokens and keys must not cross a network in the clear. */

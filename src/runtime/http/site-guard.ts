@@ -1,8 +1,5 @@
+import { isLoopback } from "../../protocol/loopback.ts";
 import { Refusal } from "./refusal.ts";
-
-export const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
-
-export const isLoopback = (hostname: string): boolean => LOOPBACK_NAMES.includes(hostname);
 
 /** People give a name, a name with a port, or a whole URL. */
 export function parseHost(value: string): URL | undefined {

@@ -1,5 +1,6 @@
+import { isLoopback } from "../../protocol/loopback.ts";
 import { SetupError } from "../setup-error.ts";
-import { isLoopback, parseHost, type SitePolicy } from "./site-guard.ts";
+import { parseHost, type SitePolicy } from "./site-guard.ts";
 
 /** Not `url.origin`, which is "null" for a browser extension. */
 const originOf = (url: URL): string => `${url.protocol}//${url.host}`;

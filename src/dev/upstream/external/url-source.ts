@@ -1,4 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { isOwnMachine } from "../../../protocol/loopback.ts";
 import {
   type Ending,
   type RunningServer,
@@ -19,10 +20,6 @@ export function shownUrl(url: URL): string {
   return `${url.origin}${url.pathname}`;
 }
 
-export function isLoopback(url: URL): boolean {
-  return /^(localhost|127\.[\d.]+|\[::1?\]|0\.0\.0\.0)$/.test(url.hostname);
-}
-
 /** Resolves with true once the server listens, or with false if `givesUp` says so first. */
 export async function untilListening(url: URL, givesUp: () => boolean): Promise<boolean> {
   while (!(await isListening(url))) {
@@ -38,7 +35,7 @@ function watchedServer(url: URL): RunningServer {
   let end = (): void => {};
   const ended = new Promise<Ending>((resolve) => {
     const look = async (): Promise<unknown> => (await isListening(url)) || end();
-    const heartbeat = isLoopback(url) ? setInterval(look, HEARTBEAT_MS).unref() : undefined;
+    const heartbeat = isOwnMachine(url.hostname) ? setInterval(look, HEARTBEAT_MS).unref() : undefined;
     end = () => {
       clearInterval(heartbeat);
       resolve({ how: `${shownUrl(url)} has stopped listening.`, mayBeMeant: true });

@@ -35,7 +35,7 @@ async function write({ status, headers, body, events }: Reply, res: ServerRespon
 }
 
 /** The proxy over HTTP. */
-export class HttpFront {
+export class HttpEndpoint {
   readonly #proxy: McpProxy;
   readonly #isMetered: boolean;
   /** By the id that each was first given, the longest silent first. */

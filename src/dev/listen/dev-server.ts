@@ -1,4 +1,5 @@
 import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
+import { isOwnMachine } from "../../protocol/loopback.ts";
 import { type ListenOptions, listen } from "../../support/listen.ts";
 import { createLocalGuard } from "../../support/local-guard.ts";
 import { messageOf } from "../../support/user-error.ts";
@@ -9,13 +10,13 @@ import type { McpProxy } from "../proxy/proxy.ts";
 import { serveWidgetFile } from "../proxy/served-files.ts";
 import type { DevSession } from "../session.ts";
 import { testUserOf } from "../test-users.ts";
-import { isMcpRoute, refusalPrinter, serveAdmitted } from "./door-policy.ts";
-import { HttpFront } from "./http-front.ts";
+import { HttpEndpoint } from "./http-endpoint.ts";
+import { isMcpRoute, refusalPrinter, serveAdmitted } from "./routing.ts";
 
 /** Room for a preview link whose 200,000 characters each take nine when encoded. */
 const MAX_HEADER_BYTES = 2 * 1024 * 1024;
 
-export interface FrontDoorOptions
+export interface DevServerOptions
   extends ListenOptions,
     Pick<PageOptions, "allowHosts" | "headers" | "terminal" | "model"> {
   /** False leaves out the workbench and the preview. */
@@ -23,7 +24,7 @@ export interface FrontDoorOptions
   proxy: McpProxy;
 }
 
-export interface FrontDoor {
+export interface DevServer {
   origin: string;
   close(): Promise<void>;
 }
@@ -49,17 +50,17 @@ function answerUnknown({ supervisor, isForeign }: DevSession, res: ServerRespons
   );
 }
 
-/** The one address that stays open while the code behind it changes. */
-export async function openFrontDoor(session: DevSession, options: FrontDoorOptions): Promise<FrontDoor> {
+/** Dev's HTTP server. It keeps its port while the app behind it restarts. */
+export async function startDevServer(session: DevSession, options: DevServerOptions): Promise<DevServer> {
   // An address given with --host is one of our names.
-  const ownNames = /^(127\.0\.0\.1|localhost|0\.0\.0\.0|::1?)$/.test(options.host) ? [] : [options.host];
+  const ownNames = isOwnMachine(options.host) ? [] : [options.host];
   const guard = { ownNames, onRefusal: refusalPrinter(options.terminal) };
   const isAllowed = createLocalGuard(options.allowHosts, guard);
   const routePolicy: RoutePolicy = {
     exposes: () => true,
     admits: createLocalGuard(options.allowHosts, { ...guard, admitsAnyOrigin: true }),
   };
-  const front = new HttpFront(options.proxy, options.pages);
+  const endpoint = new HttpEndpoint(options.proxy, options.pages);
   let pages: Pages | undefined;
 
   const servePage = async (...[req, res]: Parameters<RequestListener>): Promise<void> => {
@@ -82,7 +83,7 @@ export async function openFrontDoor(session: DevSession, options: FrontDoorOptio
       if (!isPage && (await serveAppRoute(session, routePolicy, req, res))) return;
       if (!isAllowed(req, res)) return;
       if (req.url === "/healthz") return answerHealth(session, res);
-      if (isMcpRoute(req.url)) return await serveAdmitted(front, req, res, testUserOf(req));
+      if (isMcpRoute(req.url)) return await serveAdmitted(endpoint, req, res, testUserOf(req));
       if (isPage) await servePage(req, res);
       else answerUnknown(session, res);
     } catch (error) {

@@ -9,7 +9,7 @@ import type { McpProxy } from "../proxy/proxy.ts";
 
 const MOST_QUOTED_CHARACTERS = 300;
 
-export interface StdioFrontOptions {
+export interface StdioOptions {
   input: Readable;
   output: Writable;
   /** Sent with each request, if the server behind speaks HTTP. */
@@ -27,7 +27,7 @@ function refusal(request: Rpc, { status, body }: Reply): Rpc {
 }
 
 /** The proxy over stdio. Resolves when the client has gone. */
-export async function serveStdio(proxy: McpProxy, options: StdioFrontOptions): Promise<void> {
+export async function serveStdio(proxy: McpProxy, options: StdioOptions): Promise<void> {
   const { input, output, headers, inputSchemaOf } = options;
   const client = new Client();
   const write = (message: Rpc): unknown => output.write(`${JSON.stringify(message)}\n`);

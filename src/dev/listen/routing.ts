@@ -1,8 +1,8 @@
-// What the front door and the tunnel's door have in common.
+// What the endpoint door and the tunnel's door have in common.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { preflightHeaders, sharingHeaders } from "../../runtime/http/cors.ts";
 import type { Terminal } from "../status/terminal.ts";
-import type { HttpFront } from "./http-front.ts";
+import type { HttpEndpoint } from "./http-endpoint.ts";
 
 /** Anyone can send made-up names, so what they can make us keep and print is bounded. */
 const MAX_REFUSALS_SHOWN = 100;
@@ -25,16 +25,16 @@ export function refusalPrinter(terminal: Terminal): (message: string) => void {
 
 /** Serves an MCP request that the guard has admitted. If a page sent it, it may read the answer, but be no test user. */
 export async function serveAdmitted(
-  front: HttpFront,
+  endpoint: HttpEndpoint,
   req: IncomingMessage,
   res: ServerResponse,
   testUser?: string,
 ): Promise<void> {
   const { origin, "access-control-request-headers": requestedHeaders } = req.headers;
-  if (origin === undefined) return front.handle(req, res, testUser);
+  if (origin === undefined) return endpoint.handle(req, res, testUser);
   for (const [name, value] of sharingHeaders(origin)) res.setHeader(name, value);
   res.setHeader("vary", "origin");
   // Answered here, so that the page can read the error of an app that doesn't start.
   if (req.method === "OPTIONS") return void res.writeHead(204, preflightHeaders(requestedHeaders)).end();
-  return front.handle(req, res);
+  return endpoint.handle(req, res);
 }
