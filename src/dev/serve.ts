@@ -61,14 +61,22 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   if (port !== undefined && port === serversPort)
     throw new UserError(`Port ${port} is your server's. Dev stands in front of it, so give dev another --port.`);
   const address = { host, port, defaultPort: DEFAULT_PORT, avoidedPort: serversPort };
-  const door = { ...address, allowHosts: allowHost, headers, terminal, proxy, pages: true, model: options.model };
-  const { origin } = await startDevServer(session, door);
+  const serverOptions = {
+    ...address,
+    allowHosts: allowHost,
+    headers,
+    terminal,
+    proxy,
+    pages: true,
+    model: options.model,
+  };
+  const { origin } = await startDevServer(session, serverOptions);
   session.sources.ownPort = Number(new URL(origin).port);
   recordRunningDev(root, `${origin}/mcp`);
   await session.watch();
   if (options.tunnel) terminal.log("tunnel", "Asking cloudflared for an address…");
   const connector = options.tunnel
-    ? await (await import("./tunnel/tunnel.ts")).openTunnel(session, proxy, door)
+    ? await (await import("./tunnel/tunnel.ts")).openTunnel(session, proxy, serverOptions)
     : undefined;
   session.emit("reachable", new URL(connector ?? origin).origin);
   terminal.write(

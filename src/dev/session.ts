@@ -35,6 +35,8 @@ export interface SessionOptions extends Omit<SourcesOptions, "widgets" | "onBund
   headers: Record<string, string>;
   /** From the command line. It takes the place of the config's. */
   server?: ForeignServer;
+  /** Takes the place of `.env`. */
+  envFile?: string;
 }
 
 function lacksPackage(error: string | undefined): boolean {
@@ -195,11 +197,11 @@ export class DevSession extends EventEmitter<{
   }
 
   async #loadConfig(): Promise<void> {
-    const { root, terminal, server } = this.#options;
+    const { root, terminal, server, envFile } = this.#options;
     const isFirst = this.supervisor.source === undefined;
     let error: string | undefined;
     try {
-      const loaded = await loadProject(root);
+      const loaded = { ...(await loadProject(root)), ...(envFile && { envFile }) };
       const project = server ? { ...loaded, server: { watch: loaded.server?.watch, ...server } } : loaded;
       this.supervisor.source = await this.sources.of(project);
       this.project = project;

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { parse } from "dotenv";
 import { readText } from "../support/text-file.ts";
 
-/** The variables of the project's `.env` that the real environment doesn't set. */
-export function readEnv(root: string): Record<string, string> {
-  const file = join(root, ".env");
+/** The variables of the project's env file that the real environment doesn't set. */
+export function readEnv(root: string, envFile = ".env"): Record<string, string> {
+  const file = join(root, envFile);
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return {};
   return Object.fromEntries(Object.entries(parse(readText(file))).filter(([name]) => process.env[name] === undefined));
 }
@@ -13,8 +13,8 @@ export function readEnv(root: string): Record<string, string> {
 /** By these prefixes the user says that anyone may see a value. */
 export const PUBLIC_NAME = /^(PUBLIC|VITE)_\w+$/;
 
-/** The variables that a widget may hold, from `.env` or the real environment. */
-export function publicEnv(root: string): Record<string, string | undefined> {
-  const variables = Object.entries({ ...readEnv(root), ...process.env });
+/** The variables that a widget may hold, from the env file or the real environment. */
+export function publicEnv(root: string, envFile: string): Record<string, string | undefined> {
+  const variables = Object.entries({ ...readEnv(root, envFile), ...process.env });
   return Object.fromEntries(variables.filter(([name]) => PUBLIC_NAME.test(name)).sort());
 }

@@ -20,6 +20,8 @@ export interface Project {
   root: string;
   entry: string;
   widgetFolder: string;
+  /** Relative to the project: `.env`, or `.env.test` under the test helpers. */
+  envFile: string;
   plugins: Plugin[];
   external: string[];
   bundle: string[];
@@ -47,6 +49,7 @@ export function projectWith(root: string, config: Config = {}, configInputs: str
     root,
     entry: resolve(root, config.entry ?? defaultEntry(root) ?? "src/server.ts"),
     widgetFolder: resolve(root, config.widgets ?? "widgets"),
+    envFile: ".env",
     plugins: config.plugins ?? [],
     external: config.external ?? [],
     bundle: config.bundle ?? [],

@@ -41,7 +41,7 @@ async function evaluates(code: string, expression: string): Promise<boolean> {
   return (await esbuild.transform(code, { define: { [expression]: mark } })).code.includes(mark);
 }
 
-function refusalOf({ object, name }: Read): Refusal {
+function refusalOf({ object, name }: Read, envFile: string): Refusal {
   const isPublic = PUBLIC_NAME.test(name);
   const publish = `If anyone may see it, name it PUBLIC_${name} in .env, and read ${META_ENV}.PUBLIC_${name}. If not, use it in a tool.`;
   if (object !== META_ENV) {
@@ -52,8 +52,8 @@ function refusalOf({ object, name }: Read): Refusal {
   }
   if (isPublic) {
     return {
-      cause: `${object}.${name} is not set in .env or the environment.`,
-      fix: `Add ${name}= to .env, or give it a fallback: ${object}.${name} ?? "".`,
+      cause: `${object}.${name} is not set in ${envFile} or the environment.`,
+      fix: `Add ${name}= to ${envFile}, or give it a fallback: ${object}.${name} ?? "".`,
     };
   }
   return {
@@ -70,10 +70,11 @@ export class WidgetEnv {
   readonly #compilation: Compilation;
 
   constructor(compilation: Compilation) {
+    const { root, envFile } = compilation.project;
     const PROD = compilation.mode === "production";
     const MODE = PROD ? "production" : "development";
     this.#compilation = compilation;
-    this.#values = { ...publicEnv(compilation.project.root), MODE, DEV: !PROD, PROD, SSR: false };
+    this.#values = { ...publicEnv(root, envFile), MODE, DEV: !PROD, PROD, SSR: false };
     const variables = Object.entries(this.#values).map(([name, value]) => [
       `${META_ENV}.${name}`,
       JSON.stringify(value),
@@ -104,7 +105,7 @@ export class WidgetEnv {
 
     for (const read of readsIn(source)) {
       if (isFine(read) || !(await evaluates(output, read.expression))) continue;
-      const { cause, fix } = refusalOf(read);
+      const { cause, fix } = refusalOf(read, project.envFile);
       page.faults.push({ text: cause, location: locationIn(label, source, read.index), notes: [{ text: fix }] });
     }
   }

@@ -24,7 +24,7 @@ async function readBody(req: IncomingMessage): Promise<Buffer | undefined> {
 async function write({ status, headers, body, events }: Reply, res: ServerResponse): Promise<void> {
   res.statusCode = status;
   for (const [name, value] of Object.entries(headers)) {
-    // The door has said which page may read this.
+    // Dev's own CORS headers win over the app's.
     const isDecided = name.startsWith("access-control-") && res.hasHeader(name);
     if (value !== undefined && !isDecided) res.setHeader(name, value);
   }
@@ -41,7 +41,7 @@ export class HttpEndpoint {
   /** By the id that each was first given, the longest silent first. */
   readonly #sessions = new Map<string, Client>();
 
-  /** Rate limits don't apply at a door that only our own checks and tests use. */
+  /** Rate limits don't apply to an endpoint that only our own checks and tests use. */
   constructor(proxy: McpProxy, isMetered = true) {
     this.#proxy = proxy;
     this.#isMetered = isMetered;

@@ -1,4 +1,4 @@
-// What the endpoint door and the tunnel's door have in common.
+// Shared by dev's HTTP server and the one behind the tunnel.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { preflightHeaders, sharingHeaders } from "../../runtime/http/cors.ts";
 import type { Terminal } from "../status/terminal.ts";

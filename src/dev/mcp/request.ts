@@ -19,7 +19,7 @@ export interface McpRequest {
   client?: Client;
   /** What rate limits count against. Dev's own requests have none. */
   address?: string;
-  /** Whom it acts as, encoded. Only the front door sets this, and only our own worker heeds it. */
+  /** Whom it acts as, encoded. Only dev's HTTP server sets this, and only our own worker heeds it. */
   testUser?: string;
   /** Aborted when the exchange is over, however it ended. */
   signal: AbortSignal;

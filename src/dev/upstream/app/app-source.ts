@@ -65,7 +65,7 @@ export class AppSource implements Source {
   }
 
   async prepare(): Promise<Version> {
-    const env = readEnv(this.#project.root);
+    const env = readEnv(this.#project.root, this.#project.envFile);
     // The worker's own start overlaps the bundling.
     this.#options.pool.expectNeed(env);
     // Until this ends, any source file may turn out to be an input.

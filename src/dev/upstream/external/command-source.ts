@@ -117,7 +117,7 @@ export function commandSource(project: Project, { command, url, watch }: Command
     dependsOn: watchedBy(project, watch),
     retryDelayMs: (failures) => Math.min(1000 * 2 ** failures, LONGEST_RETRY_MS),
     async prepare() {
-      const env = readEnv(project.root);
+      const env = readEnv(project.root, project.envFile);
       return { start: (options) => start(env, options) };
     },
   };
