@@ -1,7 +1,7 @@
 // ChatGPT learns a tool's scopes from the tool, and is documented to take a challenge from a tool's result.
 import type { Tool } from "@modelcontextprotocol/server";
 import { isRecord } from "../../diagnostics/shape.ts";
-import { Refusal } from "../http/refusal.ts";
+import { HttpError } from "../http/http-error.ts";
 
 /** Schemes that the user wrote in `_meta` win. */
 export function withSecuritySchemes(tool: Tool, scopes: string[]): Tool & { securitySchemes: unknown } {
@@ -9,7 +9,7 @@ export function withSecuritySchemes(tool: Tool, scopes: string[]): Tool & { secu
   return { ...tool, securitySchemes, _meta: { ...tool._meta, securitySchemes } };
 }
 
-class RefusalAsResult extends Refusal {
+class ChallengeAsResult extends HttpError {
   readonly #id: unknown;
 
   constructor(id: unknown, challenge: string) {
@@ -35,7 +35,7 @@ function isFromChatGpt(params: unknown): boolean {
 }
 
 /** A challenge that has refused `body`, in ChatGPT's form. Undefined for other clients, which act only on a 403. */
-export function chatGptRefusal(body: unknown, challenge: string | null | undefined): Refusal | undefined {
+export function chatGptChallenge(body: unknown, challenge: string | null | undefined): HttpError | undefined {
   if (!challenge || !isRecord(body) || body.method !== "tools/call" || !isFromChatGpt(body.params)) return undefined;
-  return new RefusalAsResult(body.id, challenge);
+  return new ChallengeAsResult(body.id, challenge);
 }

@@ -2,12 +2,12 @@ import { errors, type JWTPayload, type JWTVerifyOptions, jwtVerify } from "jose"
 import { isRecord } from "../../diagnostics/shape.ts";
 import { issuerKeys } from "./issuer-keys.ts";
 import type { OAuth } from "./settings.ts";
-import { BadToken, CLOCK_TOLERANCE_SECONDS, type Verifier } from "./verifier.ts";
+import { CLOCK_TOLERANCE_SECONDS, InvalidTokenError, type Verifier } from "./verifier.ts";
 
 const ALGORITHMS = "RS256 RS384 RS512 PS256 PS384 PS512 ES256 ES384 ES512 EdDSA Ed25519".split(" ");
 
 /** The errors that are the token's fault. Any other means that the issuer's keys could not be had. */
-const FAULTS: Record<string, string> = {
+const TOKEN_ERRORS: Record<string, string> = {
   ERR_JWT_EXPIRED: "The token has expired.",
   ERR_JWS_INVALID: "The token is not a signed JWT.",
   ERR_JWT_INVALID: "The token is not a signed JWT.",
@@ -20,9 +20,9 @@ const FAULTS: Record<string, string> = {
 
 function explain(error: unknown): never {
   if (error instanceof errors.JWTClaimValidationFailed)
-    throw new BadToken(`The token's ${error.claim} claim is missing or wrong.`);
-  const fault = error instanceof errors.JOSEError && FAULTS[error.code];
-  throw fault ? new BadToken(fault) : error;
+    throw new InvalidTokenError(`The token's ${error.claim} claim is missing or wrong.`);
+  const fault = error instanceof errors.JOSEError && TOKEN_ERRORS[error.code];
+  throw fault ? new InvalidTokenError(fault) : error;
 }
 
 /** A claim's own name may hold dots, as a namespaced one does. */
@@ -62,7 +62,8 @@ export function jwtVerifier(auth: OAuth): Verifier {
     const claims = await verify(token).catch(explain);
     const clientId = (claims.client_id ?? claims.azp) as string | undefined;
     const subject = claims.sub ?? clientId;
-    if (typeof subject !== "string" || !subject) throw new BadToken("The token's sub claim is missing or wrong.");
+    if (typeof subject !== "string" || !subject)
+      throw new InvalidTokenError("The token's sub claim is missing or wrong.");
     const scopes = claims.scope ?? claims.scp;
     return {
       subject,

@@ -64,7 +64,7 @@ export interface OAuth extends ProtectedResource {
 
 export interface CustomAuth extends Partial<ProtectedResource> {
   type: "custom";
-  /** Gives the caller, or undefined for a bad token. Throw only when the token cannot be checked. */
+  /** Returns the caller, or undefined for a bad token. Throw only when the token cannot be checked. */
   verify(token: string, request: Request): VerifiedCaller | undefined | Promise<VerifiedCaller | undefined>;
 }
 

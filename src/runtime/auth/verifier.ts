@@ -3,19 +3,19 @@ import { SetupError } from "../setup-error.ts";
 import { sha256Hex } from "../sha256.ts";
 import type { CustomAuth, TokenAuth, VerifiedCaller } from "./settings.ts";
 
-/** Throws a `BadToken` for one whose fault can be named, and any other error when it cannot be checked. */
+/** Throws an `InvalidTokenError` for one whose fault can be named, and any other error when it cannot be checked. */
 export type Verifier = CustomAuth["verify"];
 
 export const CLOCK_TOLERANCE_SECONDS = 30;
-const SHORTEST_TOKEN = 16;
+const MIN_TOKEN_LENGTH = 16;
 
 /** Its message goes to the caller and to the log, so it never holds the token. */
-export class BadToken extends Error {}
+export class InvalidTokenError extends Error {}
 
 export function staticVerifier({ env: name, grants }: TokenAuth, env: Env): Verifier {
   const secret = env[name]?.trim() ?? "";
-  if (secret.length < SHORTEST_TOKEN || /[^!-~]/.test(secret)) {
-    const fault = secret ? `must be at least ${SHORTEST_TOKEN} ASCII characters, without spaces` : "is not set";
+  if (secret.length < MIN_TOKEN_LENGTH || /[^!-~]/.test(secret)) {
+    const fault = secret ? `must be at least ${MIN_TOKEN_LENGTH} ASCII characters, without spaces` : "is not set";
     throw new SetupError(
       `The environment variable ${name}, which holds the app's token, ${fault}. Make one with: node -p "crypto.randomUUID()". A built server doesn't read .env.`,
     );

@@ -10,7 +10,7 @@ type Origin = `${"https" | "http" | "wss" | "ws"}://${string}`;
 /** A literal must be an origin. A computed string is checked when the app loads. */
 type Origins<Entry extends string> = readonly (Entry & (string extends Entry ? string : Origin))[];
 
-export interface WidgetOptions<Entry extends string = string> extends Omit<McpUiResourceMeta, "csp">, Access {
+export interface WidgetSettings<Entry extends string = string> extends Omit<McpUiResourceMeta, "csp">, Access {
   title?: string;
   /** What the widget shows, for the model. */
   description?: string;
@@ -33,7 +33,7 @@ export interface AppDefinition<Entry extends string = string> extends Implementa
   instructions?: string;
   tools?: readonly AnyTool[];
   /** Settings by widget name. A widget that needs none can be left out. */
-  widgets?: Record<string, WidgetOptions<Entry>>;
+  widgets?: Record<string, WidgetSettings<Entry>>;
   /** False leaves widgets out of `resources/list`. They can still be read. */
   listWidgets?: boolean;
   /** Answers the paths beside `/mcp`, for webhooks, OAuth callbacks and uploads. They need no token unless they ask. */
@@ -46,7 +46,7 @@ export interface AppDefinition<Entry extends string = string> extends Implementa
   http?: HttpSettings;
   /** Passed to the SDK's `McpServer`. */
   serverOptions?: ServerOptions;
-  /** Registers prompts, resources or anything else that the SDK offers. Runs for every request. */
+  /** Registers prompts, resources or anything else that the SDK offers. Runs forevery request. */
   setup?(server: McpServer, ctx: FactoryContext): unknown;
 }
 

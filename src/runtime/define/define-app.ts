@@ -49,7 +49,7 @@ function registration(tool: AnyTool): (server: McpServer) => void {
 }
 
 /**
- * Describes an app, and gives the factory that a server entry default-exports.
+ * Describes an app, and returns the factory that a server entry default-exports.
  *
  * @example
  * export default defineApp({

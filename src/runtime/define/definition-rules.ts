@@ -5,7 +5,7 @@ import { closest, suggest } from "../../diagnostics/suggest.ts";
 import { duplicates } from "../../diagnostics/validate.ts";
 import { widgetUri } from "../../protocol/constants.ts";
 import { SetupError } from "../setup-error.ts";
-import type { AppDefinition, WidgetOptions } from "./app-definition.ts";
+import type { AppDefinition, WidgetSettings } from "./app-definition.ts";
 import type { AnyTool } from "./define-tool.ts";
 import { ANNOTATION_KEYS, APP_KEYS, issuesOf, SERVABLE, TOOL_KEYS, WIDGET_KEYS } from "./definition-schema.ts";
 import { isGuardLike, safetyFindings } from "./safety-rules.ts";
@@ -17,8 +17,8 @@ const harmless = (value: object): object =>
 function incompleteTool(tool: AnyTool | undefined, index: number, lacking: string): string {
   const which = lacking === "name" ? `tools[${index}] in defineApp` : `The tool ${tool?.name}`;
   const otherKeys = Object.keys(tool ?? {}).filter((key) => key !== lacking);
-  const slip = closest(lacking, otherKeys);
-  const fix = slip ? `Did you mean "${lacking}" for "${slip}"?` : "Give it one, in defineTool.";
+  const typo = closest(lacking, otherKeys);
+  const fix = typo ? `Did you mean "${lacking}" for "${typo}"?` : "Give it one, in defineTool.";
   return `${which} has no ${lacking}. ${fix}`;
 }
 
@@ -39,7 +39,7 @@ function* toolMistakes(tool: AnyTool): Generator<Mistake> {
   yield* unknownKeys(harmless(tool.annotations ?? {}), ANNOTATION_KEYS, "annotations");
 }
 
-function* widgetMistakes(name: string, options: WidgetOptions, files: string[]): Generator<Mistake> {
+function* widgetMistakes(name: string, options: WidgetSettings, files: string[]): Generator<Mistake> {
   yield* unknownKeys(harmless(options), WIDGET_KEYS, `widgets.${name}`);
   if (!options.html && !files.includes(name)) {
     yield {

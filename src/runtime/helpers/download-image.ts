@@ -14,11 +14,11 @@ export interface ImageOptions {
 
 /** Not SVG, which can hold scripts. */
 const TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp", "image/avif"];
-const MOST_REDIRECTS = 5;
+const MAX_REDIRECTS = 5;
 
 async function follow(start: URL, accept: string, { allowPrivate }: ImageOptions, signal: AbortSignal): Promise<Reply> {
   let url = start;
-  for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
+  for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     if (!/^https?:$/.test(url.protocol) || url.username || url.password)
       throw new Error("only http and https URLs without credentials are fetched");
     const isAllowed = Array.isArray(allowPrivate) ? allowPrivate.includes(url.host) : allowPrivate === true;
@@ -27,7 +27,7 @@ async function follow(start: URL, accept: string, { allowPrivate }: ImageOptions
     if (!location) return reply;
     url = new URL(location, url);
   }
-  throw new Error(`it redirects more than ${MOST_REDIRECTS} times`);
+  throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
 }
 
 async function download(url: URL, options: ImageOptions, signal: AbortSignal): Promise<string> {

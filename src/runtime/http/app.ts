@@ -3,11 +3,11 @@ import { isRecord } from "../../diagnostics/shape.ts";
 import { assertSafe } from "../define/safety-rules.ts";
 import { createMcpEndpoint } from "../mcp/mcp-endpoint.ts";
 import type { Runtime } from "../runtime.ts";
-import { createAdmission, type RequestFacts } from "./admission.ts";
 import { serveBuiltFile } from "./built-files.ts";
 import { preflightHeaders, sharingHeaders } from "./cors.ts";
+import { HttpError } from "./http-error.ts";
 import { kindOfPath, notFound, type PathKind } from "./paths.ts";
-import { Refusal } from "./refusal.ts";
+import { type ConnectionInfo, createRequestGuard } from "./request-guard.ts";
 import { createRoutes } from "./routes.ts";
 import { type Env, httpSettingsOf } from "./settings.ts";
 import { siteRefusal } from "./site-guard.ts";
@@ -23,8 +23,8 @@ export interface HttpAppOptions {
 
 export interface HttpApp {
   /** Never rejects. */
-  fetch(request: Request, facts?: RequestFacts): Promise<Response>;
-  /** Ends the notification streams, which would otherwise stay open for ever. Calls go on. */
+  fetch(request: Request, connection?: ConnectionInfo): Promise<Response>;
+  /** Ends the notification streams, which would otherwise stay open forever. Calls go on. */
   endStreams(): Promise<void>;
 }
 
@@ -38,42 +38,47 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
   const { auth, http, routes } = runtime.definition ?? {};
   const { allowedHosts, allowedOrigins, proxyHops } = httpSettingsOf(http, env);
   const hasAuth = auth && auth.type !== "none";
-  const gate = hasAuth ? await (await import("../auth/gate.ts")).createGate(auth, runtime, env) : undefined;
-  const sites = deployedPolicy(gate?.resource ? [...allowedHosts, gate.resource.host] : allowedHosts, allowedOrigins);
-  const admission = await createAdmission(runtime, gate, proxyHops);
-  const serveRoute = routes && createRoutes(routes, runtime, admission);
+  const authenticator = hasAuth
+    ? await (await import("../auth/authenticator.ts")).createAuthenticator(auth, runtime, env)
+    : undefined;
+  const sites = deployedPolicy(
+    authenticator?.resource ? [...allowedHosts, authenticator.resource.host] : allowedHosts,
+    allowedOrigins,
+  );
+  const guard = await createRequestGuard(runtime, authenticator, proxyHops);
+  const serveRoute = routes && createRoutes(routes, runtime, guard);
   const endpoint = createMcpEndpoint(runtime);
 
   function publish(request: Request): Response {
-    if (!gate?.metadata) return new Response("This server has no OAuth issuer.", { status: 404 });
-    const response = request.method === "OPTIONS" ? preflight(request) : Response.json(gate.metadata);
+    if (!authenticator?.metadata) return new Response("This server has no OAuth issuer.", { status: 404 });
+    const response = request.method === "OPTIONS" ? preflight(request) : Response.json(authenticator.metadata);
     response.headers.set("access-control-allow-origin", "*");
     return response;
   }
 
-  async function answerOwn(request: Request, facts: RequestFacts, url: URL, kind: PathKind): Promise<Response> {
+  async function answerOwn(request: Request, connection: ConnectionInfo, url: URL, kind: PathKind): Promise<Response> {
     if (kind === "metadata") return publish(request);
     // Before the guard: a load balancer asks by address.
     if (kind === "health") return Response.json({ status: "ok" });
     const refusal = !isGuarded && siteRefusal(sites, url.host, request.headers.get("origin") ?? undefined);
     if (refusal) throw refusal;
     if (request.method === "OPTIONS") return preflight(request);
-    const { body, authInfo } = await admission.toMcp(request, facts);
+    const { body, authInfo } = await guard.checkMcp(request, connection);
     if (request.method !== "POST")
-      return new Refusal(405, "Method not allowed.", { allow: "POST, OPTIONS" }).toResponse();
+      return new HttpError(405, "Method not allowed.", { allow: "POST, OPTIONS" }).toResponse();
     const response = await endpoint.serve(request, body, authInfo);
     return compress && isRecord(body) && body.method === "resources/read" ? compress(request, response) : response;
   }
 
   /** Origin is left to the route: a form from an issuer and an upload from a widget both come from other sites. */
-  async function answerRoute(request: Request, facts: RequestFacts, url: URL): Promise<Response> {
+  async function answerRoute(request: Request, connection: ConnectionInfo, url: URL): Promise<Response> {
     if (!serveRoute) return notFound();
     const refusal = !isGuarded && siteRefusal(sites, url.host, undefined);
     if (refusal) return failure(refusal, request);
     const began = performance.now();
     const { method } = request;
-    const response = await serveRoute(request, facts).catch((error: unknown) => {
-      if (error instanceof Refusal || request.signal.aborted) return failure(error, request);
+    const response = await serveRoute(request, connection).catch((error: unknown) => {
+      if (error instanceof HttpError || request.signal.aborted) return failure(error, request);
       runtime.report({ type: "error", error, route: `${method} ${url.pathname}` });
       return new Response("Internal server error", { status: 500 });
     });
@@ -88,20 +93,20 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
   }
 
   function failure(error: unknown, request: Request): Response {
-    if (error instanceof Refusal) {
+    if (error instanceof HttpError) {
       runtime.report({ type: "refusal", status: error.status, reason: error.message });
       return error.toResponse();
     }
     if (!request.signal.aborted) runtime.report({ type: "error", error });
-    return new Refusal(500, "Internal server error", {}, INTERNAL_ERROR).toResponse();
+    return new HttpError(500, "Internal server error", {}, INTERNAL_ERROR).toResponse();
   }
 
-  async function fetch(request: Request, facts: RequestFacts = {}): Promise<Response> {
+  async function fetch(request: Request, connection: ConnectionInfo = {}): Promise<Response> {
     const url = new URL(request.url);
     const kind = kindOfPath(url.pathname);
-    // Before the guard and the gate: these files are public, and a CDN may ask under any name.
-    if (kind === "route") return serveBuiltFile(runtime, request, url) ?? answerRoute(request, facts, url);
-    const response = await answerOwn(request, facts, url, kind).catch((error: unknown) => failure(error, request));
+    // Before the guard and the authenticator: these files are public, and a CDN may ask under any name.
+    if (kind === "route") return serveBuiltFile(runtime, request, url) ?? answerRoute(request, connection, url);
+    const response = await answerOwn(request, connection, url, kind).catch((error: unknown) => failure(error, request));
     const origin = request.headers.get("origin");
     if (origin && sites.sharesWith(origin)) {
       for (const [name, value] of sharingHeaders(origin)) response.headers.set(name, value);

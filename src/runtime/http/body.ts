@@ -1,8 +1,8 @@
 import { INVALID_REQUEST, PARSE_ERROR, readRequestBody } from "@modelcontextprotocol/server";
-import { Refusal } from "./refusal.ts";
+import { HttpError } from "./http-error.ts";
 
 /** Validators and JSON.stringify recurse, and would overflow the stack on far deeper data. */
-const DEEPEST = 100;
+const MAX_DEPTH = 100;
 
 /** A value such as `{}` takes 3 bytes to send, and a hundred times that in memory once it is parsed and validated. */
 const BYTES_PER_VALUE = 64;
@@ -24,8 +24,8 @@ function countValues(json: string): number {
 function assertFewValues(json: string, maxBytes: number): void {
   const most = Math.max(VALUES_ALWAYS_ALLOWED, Math.floor(maxBytes / BYTES_PER_VALUE));
   if (json.length <= most || countValues(json) <= most) return;
-  const fix = `Send fewer, or raise limits.bodyBytes: it allows one for every ${BYTES_PER_VALUE} bytes.`;
-  throw new Refusal(413, `The request body holds more than ${most} JSON values. ${fix}`);
+  const fix = `Send fewer, or raise limits.bodyBytes: it allows one forevery ${BYTES_PER_VALUE} bytes.`;
+  throw new HttpError(413, `The request body holds more than ${most} JSON values. ${fix}`);
 }
 
 function isDeeperThan(value: unknown, levels: number): boolean {
@@ -45,12 +45,12 @@ async function readText(request: Request, maxBytes: number): Promise<string | un
 async function parse(request: Request, maxBytes: number): Promise<unknown> {
   try {
     const text = await readText(request, maxBytes);
-    if (text === undefined) throw new Refusal(413, `The request body is over ${maxBytes} bytes (limits.bodyBytes).`);
+    if (text === undefined) throw new HttpError(413, `The request body is over ${maxBytes} bytes (limits.bodyBytes).`);
     assertFewValues(text, maxBytes);
     return JSON.parse(text);
   } catch (error) {
-    if (error instanceof Refusal) throw error;
-    throw new Refusal(400, "Parse error: the request body is not valid JSON.", {}, PARSE_ERROR);
+    if (error instanceof HttpError) throw error;
+    throw new HttpError(400, "Parse error: the request body is not valid JSON.", {}, PARSE_ERROR);
   }
 }
 
@@ -58,7 +58,7 @@ async function parse(request: Request, maxBytes: number): Promise<unknown> {
 export async function readBody(request: Request, maxBytes: number, parsed?: unknown): Promise<unknown> {
   const isTooLarge = Number(request.headers.get("content-length")) > maxBytes;
   const body = parsed === undefined || isTooLarge ? await parse(request, maxBytes) : parsed;
-  if (isDeeperThan(body, DEEPEST))
-    throw new Refusal(400, `The request body is nested more than ${DEEPEST} levels deep.`, {}, INVALID_REQUEST);
+  if (isDeeperThan(body, MAX_DEPTH))
+    throw new HttpError(400, `The request body is nested more than ${MAX_DEPTH} levels deep.`, {}, INVALID_REQUEST);
   return body;
 }

@@ -18,6 +18,6 @@ export function clientAddress(
 }
 
 /** One IPv6 subscriber has a whole /64. */
-export function subscriberOf(address: Address | undefined): string {
+export function addressKey(address: Address | undefined): string {
   return address instanceof ipaddr.IPv6 ? address.parts.slice(0, 4).join(":") : String(address);
 }

@@ -1,9 +1,9 @@
 import type { Report } from "../runtime-event.ts";
 import { SetupError } from "../setup-error.ts";
 import type { HttpApp } from "./app.ts";
-import { Refusal } from "./refusal.ts";
+import { HttpError } from "./http-error.ts";
 
-/** For where a process cannot just stop: gives the app, or else one that answers 503 with the cause, and tries again. */
+/** For where a process cannot just stop: returns the app, or else one that answers 503 with the cause, and tries again. */
 export function closedUntilReady<Settings>(
   create: (settings: Settings) => Promise<HttpApp>,
   report: Report,
@@ -20,7 +20,7 @@ export function closedUntilReady<Settings>(
       if (cause !== reported) report({ type: "error", error });
       reported = cause;
       return {
-        fetch: async () => new Refusal(503, `The server is not set up, and stays closed. ${cause}`).toResponse(),
+        fetch: async () => new HttpError(503, `The server is not set up, and stays closed. ${cause}`).toResponse(),
       };
     }
   };

@@ -2,37 +2,37 @@ import ipaddr from "ipaddr.js";
 import type { RateLimiterRes } from "rate-limiter-flexible";
 import RateLimiterMemory from "rate-limiter-flexible/lib/RateLimiterMemory.js";
 import { SetupError } from "../setup-error.ts";
-import { type Address, clientAddress, subscriberOf } from "./client-address.ts";
-import { Refusal } from "./refusal.ts";
+import { type Address, addressKey, clientAddress } from "./client-address.ts";
+import { HttpError } from "./http-error.ts";
 import type { RateLimit } from "./settings.ts";
 
 /** All of claude.ai's users call from these, as of August 2026. */
 const ANTHROPIC_RANGES = ["160.79.104.0/21", "2607:6bc0::/48"];
-const MOST_CALLERS = 10_000;
+const MAX_CALLERS = 10_000;
 
-/** One caller's allowance. Both methods throw a `Refusal` when it is used up. */
-export interface Account {
+/** One caller's allowance. Both methods throw an `HttpError` when it is used up. */
+export interface Quota {
   check(): Promise<void>;
-  spend(requests: number): Promise<void>;
+  consume(requests: number): Promise<void>;
 }
 
 export interface RateLimiter {
-  ofAddress(request: Request, peer: string | undefined): Account;
-  ofUser(subject: string): Account;
+  ofAddress(request: Request, peer: string | undefined): Quota;
+  ofUser(subject: string): Quota;
 }
 
 function refuse({ msBeforeNext }: RateLimiterRes): never {
   const seconds = Math.max(1, Math.ceil(msBeforeNext / 1000));
-  throw new Refusal(429, `Too many requests. Try again in ${seconds} s.`, { "retry-after": String(seconds) });
+  throw new HttpError(429, `Too many requests. Try again in ${seconds} s.`, { "retry-after": String(seconds) });
 }
 
-function accounts(points: number, duration: number): (key: string) => Account {
+function quotas(points: number, duration: number): (key: string) => Quota {
   const limiter = new RateLimiterMemory({ points, duration });
   // The limiter would hold any number of callers until their windows end.
   const recent = new Set<string>();
   function remember(key: string): void {
     recent.delete(key);
-    if (recent.add(key).size <= MOST_CALLERS) return;
+    if (recent.add(key).size <= MAX_CALLERS) return;
     const [oldest = key] = recent;
     recent.delete(oldest);
     void limiter.delete(oldest);
@@ -42,7 +42,7 @@ function accounts(points: number, duration: number): (key: string) => Account {
       const state = await limiter.get(key);
       if (state && state.remainingPoints === 0 && state.msBeforeNext > 0) refuse(state);
     },
-    async spend(requests) {
+    async consume(requests) {
       remember(key);
       await limiter.consume(key, requests).catch(refuse);
     },
@@ -55,15 +55,15 @@ function parseRange(range: string): [Address, number] {
 }
 
 export function createRateLimiter({ requests = 30, seconds = 15, pool = {} }: RateLimit, hops: number): RateLimiter {
-  const own = accounts(requests, seconds);
-  const shared = pool && accounts(pool.requests ?? 600, pool.seconds ?? 6)("pool");
+  const own = quotas(requests, seconds);
+  const shared = pool && quotas(pool.requests ?? 600, pool.seconds ?? 6)("pool");
   const ranges = pool ? (pool.ranges ?? ANTHROPIC_RANGES).map(parseRange) : [];
   return {
     ofUser: (subject) => own(`user ${subject}`),
     ofAddress({ headers }, peer) {
       const address = clientAddress(headers.get("x-forwarded-for"), peer, hops);
       const isPooled = ranges.some((range) => address?.kind() === range[0].kind() && address.match(range));
-      return isPooled && shared ? shared : own(`address ${subscriberOf(address)}`);
+      return isPooled && shared ? shared : own(`address ${addressKey(address)}`);
     },
   };
 }

@@ -1,18 +1,19 @@
 import type { RouteContext, Routes } from "../define/route-types.ts";
 import type { Runtime } from "../runtime.ts";
 import { SetupError } from "../setup-error.ts";
-import type { Admission, RequestFacts } from "./admission.ts";
+import { HttpError } from "./http-error.ts";
 import { notFound } from "./paths.ts";
-import { Refusal } from "./refusal.ts";
+import type { ConnectionInfo, RequestGuard } from "./request-guard.ts";
 import { limitsOf } from "./settings.ts";
 
-/** Throws a `Refusal`, or whatever the route throws. */
-export type ServeRoute = (request: Request, facts: RequestFacts) => Promise<Response>;
+/** Throws an `HttpError`, or whatever the route throws. */
+export type ServeRoute = (request: Request, connection: ConnectionInfo) => Promise<Response>;
 
 /** Hands the request on with its bytes untouched. `cut` aborts if a body of no declared length turns out too large. */
 function withBodyLimit(request: Request, maxBytes: number, cut: AbortController): Request {
   const { url, method, headers, signal } = request;
-  const tooLarge = (): Refusal => new Refusal(413, `The request body is over ${maxBytes} bytes (limits.routeBytes).`);
+  const tooLarge = (): HttpError =>
+    new HttpError(413, `The request body is over ${maxBytes} bytes (limits.routeBytes).`);
   const length = headers.get("content-length");
   if (Number(length) > maxBytes) throw tooLarge();
   const endsAtLength = length !== null && !headers.has("transfer-encoding");
@@ -43,7 +44,7 @@ function asResponse(answer: unknown): Response {
 }
 
 /** Serves the app's own routes, within its limits. */
-export function createRoutes(routes: Routes, { definition }: Runtime, admission: Admission): ServeRoute {
+export function createRoutes(routes: Routes, { definition }: Runtime, guard: RequestGuard): ServeRoute {
   const { routeBytes, callSeconds } = limitsOf(definition?.limits);
   const late = `A route took more than ${callSeconds} s to answer (limits.callSeconds), and was given up.`;
 
@@ -53,14 +54,14 @@ export function createRoutes(routes: Routes, { definition }: Runtime, admission:
       : routes.fetch(request, ctx as never, execution as never);
   }
 
-  return async (request, facts) => {
-    const identity = await admission.toRoute(request, facts);
+  return async (request, connection) => {
+    const identity = await guard.checkRoute(request, connection);
     const cut = new AbortController();
     const limited = withBodyLimit(request, routeBytes, cut);
-    const timer = setTimeout(() => cut.abort(new Refusal(504, late)), callSeconds * 1000);
+    const timer = setTimeout(() => cut.abort(new HttpError(504, late)), callSeconds * 1000);
     try {
       const wasCut = rejectionOf(cut.signal);
-      const answer = call(limited, { ...facts.platform?.env, identity }, facts.platform?.execution);
+      const answer = call(limited, { ...connection.platform?.env, identity }, connection.platform?.execution);
       return asResponse(await Promise.race([wasCut, answer]));
     } finally {
       clearTimeout(timer);

@@ -1,5 +1,5 @@
 import { isLoopback } from "../../protocol/loopback.ts";
-import { Refusal } from "./refusal.ts";
+import { HttpError } from "./http-error.ts";
 
 /** People give a name, a name with a port, or a whole URL. */
 export function parseHost(value: string): URL | undefined {
@@ -18,17 +18,18 @@ export interface SitePolicy {
 }
 
 /** Refuses a foreign Host, as DNS rebinding sends, and a foreign Origin, as another site's page sends. */
-export function siteRefusal(policy: SitePolicy, hostHeader: string, origin: string | undefined): Refusal | undefined {
+export function siteRefusal(policy: SitePolicy, hostHeader: string, origin: string | undefined): HttpError | undefined {
   const host = parseHost(hostHeader);
   if (!host || !(isLoopback(host.hostname) || policy.allowsHost(host))) {
     const fix = policy.hostFix(host?.hostname ?? "NAME");
-    return new Refusal(403, `The Host "${hostHeader}" is not allowed. If it is yours, ${fix}.`);
+    return new HttpError(403, `The Host "${hostHeader}" is not allowed. If it is yours, ${fix}.`);
   }
   if (origin === undefined) return undefined;
   const parsed = URL.canParse(origin) ? new URL(origin) : undefined;
   const page = parsed?.host ? parsed : undefined;
   if (page?.host === host.host || policy.allowsPage(page, host)) return undefined;
-  if (page) return new Refusal(403, `The Origin "${origin}" is not allowed. If it is yours, ${policy.pageFix(page)}.`);
+  if (page)
+    return new HttpError(403, `The Origin "${origin}" is not allowed. If it is yours, ${policy.pageFix(page)}.`);
   const fix = "Serve the page over HTTP, not from a file or a sandboxed frame.";
-  return new Refusal(403, `The Origin "${origin}" has no name for ${policy.pageSetting} to admit. ${fix}`);
+  return new HttpError(403, `The Origin "${origin}" has no name for ${policy.pageSetting} to admit. ${fix}`);
 }

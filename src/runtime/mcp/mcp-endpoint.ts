@@ -7,13 +7,13 @@ import {
   PROTOCOL_VERSION_META_KEY,
 } from "@modelcontextprotocol/server";
 import { isRecord } from "../../diagnostics/shape.ts";
-import { chatGptRefusal } from "../auth/chatgpt-auth.ts";
-import type { Admitted } from "../auth/gate.ts";
+import type { CallerAuthInfo } from "../auth/authenticator.ts";
+import { chatGptChallenge } from "../auth/chatgpt-auth.ts";
 import type { Runtime } from "../runtime.ts";
 import { exchange, hasLegacyHeaders } from "./legacy-exchange.ts";
 
 export interface McpEndpoint {
-  serve(request: Request, body: unknown, authInfo?: Admitted): Promise<Response>;
+  serve(request: Request, body: unknown, authInfo?: CallerAuthInfo): Promise<Response>;
   endStreams(): Promise<void>;
 }
 
@@ -33,7 +33,7 @@ export function createMcpEndpoint(runtime: Runtime): McpEndpoint {
   function factory(ctx: McpRequestContext): Promise<McpServer> {
     return runtime.createServer({
       ...ctx,
-      identity: (ctx.authInfo as Admitted | undefined)?.extra.identity,
+      identity: (ctx.authInfo as CallerAuthInfo | undefined)?.extra.identity,
       neededTools: ctx.requestInfo && neededTools(bodies.get(ctx.requestInfo)),
     });
   }
@@ -49,7 +49,7 @@ export function createMcpEndpoint(runtime: Runtime): McpEndpoint {
   // Refuses 2026-07-28 as any 2025 server does, which is what makes clients fall back.
   const legacyOnly = legacyStatelessFallback(reportingFactory);
 
-  async function serve(request: Request, body: unknown, authInfo?: Admitted): Promise<Response> {
+  async function serve(request: Request, body: unknown, authInfo?: CallerAuthInfo): Promise<Response> {
     bodies.set(request, body);
     if (isRecord(body) && !claimsVersion(body) && hasLegacyHeaders(request) && isJSONRPCRequest(body)) {
       const server = await factory({ era: "legacy", authInfo, requestInfo: request });
@@ -60,7 +60,7 @@ export function createMcpEndpoint(runtime: Runtime): McpEndpoint {
     const handler = (await runtime.speaksModern()) ? modern.fetch : legacyOnly;
     const response = await handler(request, { parsedBody: body, authInfo });
     if (response.status !== 403) return response;
-    return chatGptRefusal(body, response.headers.get("www-authenticate"))?.toResponse() ?? response;
+    return chatGptChallenge(body, response.headers.get("www-authenticate"))?.toResponse() ?? response;
   }
 
   return { serve, endStreams: streams.close };

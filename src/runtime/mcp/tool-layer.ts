@@ -12,9 +12,9 @@ import { contentMistakes, isVisibleTo, resourceUriOf } from "../../diagnostics/r
 import { isRecord } from "../../diagnostics/shape.ts";
 import { FLAT_URI_KEY } from "../../protocol/constants.ts";
 import { appContext } from "../define/app-context.ts";
-import { jsonFault } from "../results/json-fault.ts";
+import { findJsonError } from "../results/json-error.ts";
 import { withJsonMirror } from "../results/mirror.ts";
-import { schemaFault } from "../results/schema-fault.ts";
+import { findSchemaMismatch } from "../results/schema-mismatch.ts";
 import type { Report } from "../runtime-event.ts";
 import { listedOutputSchema, observeTool, registeredTool } from "../sdk/sdk-internals.ts";
 import { isV2 } from "../sdk/user-server.ts";
@@ -48,7 +48,7 @@ async function runChecked(name: string, hasWidget: boolean, run: () => unknown, 
       throw new SetupError(`The handler of ${name} returned no result. Return ${example}.`);
     }
     // The SDK writes the missing text from the data, and would fail without naming the field.
-    const fault = result.content === undefined && jsonFault(result);
+    const fault = result.content === undefined && findJsonError(result);
     if (fault) throw new SetupError(`The result of ${name} is not JSON: ${fault}`);
     if (hasWidget && result.resultType !== "input_required") {
       for (const finding of about("tool", name, contentMistakes(result))) report({ type: "finding", finding });
@@ -68,9 +68,9 @@ export function toolLayer(server: McpServer, { catalog, report, unmirrored }: To
     throw new ProtocolError(INTERNAL_ERROR, text, INVALID_RESULT_DATA);
   }
 
-  /** Fails a result that a client would never get, or would refuse. Gives its structured content as JSON. */
+  /** Fails a result that a client would never get, or would refuse. Returns its structured content as JSON. */
   async function checkResult(name: string, result: CallToolResult, ctx: ServerContext): Promise<string | undefined> {
-    const fault = jsonFault(result);
+    const fault = findJsonError(result);
     if (fault) refuse(name, `is not JSON: ${fault}`);
     // The SDK tells only the caller of this.
     if (replacesInvalidResult(result)) report({ type: "error", error: errorTextOf(result), tool: name });
@@ -80,7 +80,7 @@ export function toolLayer(server: McpServer, { catalog, report, unmirrored }: To
     const json = JSON.stringify(result.structuredContent);
     // For the 2025 versions, whose requests have no envelope, the SDK has wrapped anything but an object.
     const isWrapped = schema.type !== "object" && isV2(server) && !ctx.mcpReq.envelope;
-    const mismatch = await schemaFault(schema, isWrapped ? JSON.parse(json).result : JSON.parse(json));
+    const mismatch = await findSchemaMismatch(schema, isWrapped ? JSON.parse(json).result : JSON.parse(json));
     if (mismatch) refuse(name, `doesn't fit its outputSchema: ${mismatch}`);
     return json;
   }

@@ -1,5 +1,5 @@
 import { type OutputUnit, type Schema, Validator } from "@cfworker/json-schema";
-import { fieldName } from "./json-fault.ts";
+import { fieldName } from "./json-error.ts";
 
 function pathOf({ instanceLocation }: OutputUnit): string[] {
   const steps = instanceLocation.split("/").slice(1);

@@ -1,10 +1,10 @@
 import { INTERNAL_ERROR, type JSONRPCMessage, type McpServer } from "@modelcontextprotocol/server";
 import type { Report } from "../runtime-event.ts";
-import { jsonFault } from "./json-fault.ts";
+import { findJsonError } from "./json-error.ts";
 
 function sendable(message: JSONRPCMessage, report: Report): JSONRPCMessage {
   if ("method" in message) return message;
-  const fault = jsonFault("result" in message ? message.result : { error: message.error });
+  const fault = findJsonError("result" in message ? message.result : { error: message.error });
   if (!fault) return message;
   const text = `The reply is not JSON: ${fault}`;
   report({ type: "error", error: text });
@@ -12,7 +12,7 @@ function sendable(message: JSONRPCMessage, report: Report): JSONRPCMessage {
 }
 
 /**
- * The SDK sends nothing for a reply that JSON cannot hold, and its caller waits for ever. This is no layer, as the
+ * The SDK sends nothing for a reply that JSON cannot hold, and its caller waits forever. This is no layer, as the
  * user's middleware is outside those.
  */
 export function guardReplies({ server }: McpServer, report: Report): void {

@@ -1,7 +1,7 @@
 import type { McpServer, Resource } from "@modelcontextprotocol/server";
 import { RESOURCE_UI_KEYS, type WireResource } from "../../diagnostics/rules/resource-rules.ts";
 import { APP_MIME_TYPE, widgetNameIn, widgetUri } from "../../protocol/constants.ts";
-import type { WidgetOptions } from "../define/app-definition.ts";
+import type { WidgetSettings } from "../define/app-definition.ts";
 import type { AppContext } from "../define/define-tool.ts";
 import { registeredResource } from "../sdk/sdk-internals.ts";
 import { sha256Hex } from "../sha256.ts";
@@ -12,9 +12,9 @@ import type { WidgetSource } from "./widget-source.ts";
 /** The widgets that an app serves: the compiled files, with the settings and computed widgets of `defineApp`. */
 export class WidgetCatalog {
   readonly #source: WidgetSource;
-  readonly #options: Map<string, WidgetOptions>;
+  readonly #options: Map<string, WidgetSettings>;
 
-  constructor(source: WidgetSource, options: Record<string, WidgetOptions> = {}) {
+  constructor(source: WidgetSource, options: Record<string, WidgetSettings> = {}) {
     this.#source = source;
     this.#options = new Map(Object.entries(options));
   }

@@ -86,13 +86,13 @@ test("dev applies the limit, but not to live reload", async () => {
 
 test("an allowance comes back when its window ends", async () => {
   const account = createRateLimiter({ requests: 1, seconds: 0.2 }, 0).ofUser("ada");
-  await expect(account.spend(2)).rejects.toMatchObject({ status: 429, headers: { "retry-after": "1" } });
-  await expect.poll(() => account.spend(1).then(() => "allowed")).toBe("allowed");
+  await expect(account.consume(2)).rejects.toMatchObject({ status: 429, headers: { "retry-after": "1" } });
+  await expect.poll(() => account.consume(1).then(() => "allowed")).toBe("allowed");
 });
 
 test("only the latest 10,000 callers are remembered", async () => {
   const limiter = createRateLimiter({ requests: 1, seconds: 3600 }, 0);
-  for (let user = 0; user <= 10_000; user++) await limiter.ofUser(String(user)).spend(1);
+  for (let user = 0; user <= 10_000; user++) await limiter.ofUser(String(user)).consume(1);
   await expect(limiter.ofUser("1").check()).rejects.toMatchObject({ status: 429 });
   await expect(limiter.ofUser("0").check()).resolves.toBeUndefined();
 });

@@ -1,4 +1,4 @@
-import type { RequestFacts } from "../../http/admission.ts";
+import type { ConnectionInfo } from "../../http/request-guard.ts";
 import type { Env } from "../../http/settings.ts";
 import { isCloudflare } from "../is-cloudflare.ts";
 
@@ -20,13 +20,13 @@ export function envOf(context: PlatformContext): Env {
   return { ...globalThis.process?.env, ...Object.fromEntries(bindings) };
 }
 
-/** Bun drops a request that is quiet for 10 s, as a slow tool's is. It can wait up to 255 s, or for ever. */
+/** Bun drops a request that is quiet for 10 s, as a slow tool's is. It can wait up to 255 s, or forever. */
 export function allowTime(request: Request, context: PlatformContext, callSeconds: number): void {
   const seconds = Math.ceil(callSeconds) + 10;
   if (context.requestIP) context.timeout?.(request, seconds > 255 ? 0 : seconds);
 }
 
-export function factsOf(request: Request, context: PlatformContext): RequestFacts {
+export function connectionInfo(request: Request, context: PlatformContext): ConnectionInfo {
   const { remoteAddress, remoteAddr, incoming } = context;
   return {
     remoteAddress:

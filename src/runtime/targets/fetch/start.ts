@@ -5,7 +5,7 @@ import type { Report } from "../../runtime-event.ts";
 import { type BuiltApp, type EntryExports, loadBuiltApp } from "../built-app.ts";
 import { isCloudflare } from "../is-cloudflare.ts";
 import { logLine } from "../log-line.ts";
-import { allowTime, envOf, factsOf, type PlatformContext } from "./platform.ts";
+import { allowTime, connectionInfo, envOf, type PlatformContext } from "./platform.ts";
 
 export interface FetchModule {
   fetch(request: Request, context?: PlatformContext, execution?: unknown): Promise<Response>;
@@ -40,8 +40,8 @@ export async function start(built: BuiltApp): Promise<FetchModule> {
   return {
     async fetch(request, context = {}, execution = undefined) {
       allowTime(request, context, callSeconds);
-      const facts = { ...factsOf(request, context), platform: { env: context, execution } };
-      return (await appFor(context)).fetch(request, facts);
+      const connection = { ...connectionInfo(request, context), platform: { env: context, execution } };
+      return (await appFor(context)).fetch(request, connection);
     },
   };
 }

@@ -1,6 +1,6 @@
 import { promisify } from "node:util";
 
-const SMALLEST_BYTES = 1024;
+const MIN_BYTES = 1024;
 
 /** Gzips a whole JSON reply, off the main thread. A stream passes as it is. */
 export async function compress(request: Request, response: Response): Promise<Response> {
@@ -8,7 +8,7 @@ export async function compress(request: Request, response: Response): Promise<Re
   const { status, headers } = response;
   if (!isWanted || headers.get("content-type") !== "application/json") return response;
   const bytes = new Uint8Array(await response.arrayBuffer());
-  if (bytes.length < SMALLEST_BYTES) return new Response(bytes, { status, headers });
+  if (bytes.length < MIN_BYTES) return new Response(bytes, { status, headers });
   const { gzip } = await import("node:zlib");
   const encoded = { ...Object.fromEntries(headers), "content-encoding": "gzip", vary: "accept-encoding" };
   return new Response(await promisify(gzip)(bytes), { status, headers: encoded });

@@ -4,14 +4,14 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 
 /** A proxy may be about to send on a connection that is idle now, and doesn't repeat a POST that meets a closed one. */
 const IDLE_GRACE_MS = 1000;
-const MOST_TURNS = 100;
+const MAX_TURNS = 100;
 
 /** Closing the port resets the connections that the system has accepted for us, so those are taken first. */
 async function takeWaitingConnections(server: Server): Promise<void> {
   let hasNew = true;
   server.on("connection", () => (hasNew = true));
   await nextTurn();
-  for (let turn = 0; hasNew && turn < MOST_TURNS; turn++) {
+  for (let turn = 0; hasNew && turn < MAX_TURNS; turn++) {
     hasNew = false;
     await nextTurn();
   }

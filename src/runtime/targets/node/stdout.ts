@@ -21,7 +21,7 @@ function runAsChild(): Promise<never> {
 }
 
 /**
- * Gives a stream to the client that nothing else can write to. Patching `process.stdout` would miss loggers that
+ * Returns a stream to the client that nothing else can write to. Patching `process.stdout` would miss loggers that
  * write to descriptor 1 and programs that inherit it, so the server runs in a child whose stdout is our stderr.
  */
 export async function claimStdout(): Promise<Writable> {

@@ -5,7 +5,7 @@ import {
   OAuthError,
   OAuthErrorCode,
 } from "@modelcontextprotocol/server";
-import { Refusal } from "../http/refusal.ts";
+import { HttpError } from "../http/http-error.ts";
 import type { Env } from "../http/settings.ts";
 import type { Runtime } from "../runtime.ts";
 import { denialOf } from "./access-rules.ts";
@@ -13,16 +13,16 @@ import { bearerToken, toIdentity } from "./identity.ts";
 import { scopesToAskFor } from "./scopes.ts";
 import { secureUrl } from "./secure-url.ts";
 import { type Access, type CustomAuth, hasIssuer, type Identity, type OAuth, type TokenAuth } from "./settings.ts";
-import { BadToken, CLOCK_TOLERANCE_SECONDS, staticVerifier, type Verifier } from "./verifier.ts";
+import { CLOCK_TOLERANCE_SECONDS, InvalidTokenError, staticVerifier, type Verifier } from "./verifier.ts";
 
-export type Admitted = AuthInfo & { extra: { identity: Identity } };
+export type CallerAuthInfo = AuthInfo & { extra: { identity: Identity } };
 
-/** Auth as HTTP shows it. Both methods throw a `Refusal` that holds the challenge. */
-export interface Gate {
+/** Auth as HTTP shows it. Both methods throw an `HttpError` that holds the challenge. */
+export interface Authenticator {
   /** The server's public URL and its protected-resource metadata, when there is an issuer. */
   resource?: URL;
   metadata?: object;
-  authenticate(request: Request): Promise<Admitted>;
+  authenticate(request: Request): Promise<CallerAuthInfo>;
   authorize(access: Access | undefined, identity: Identity): void;
 }
 
@@ -32,7 +32,11 @@ async function createVerifier(auth: TokenAuth | OAuth | CustomAuth, env: Env): P
   return (await import("./jwt-verifier.ts")).jwtVerifier(auth);
 }
 
-export async function createGate(auth: TokenAuth | OAuth | CustomAuth, runtime: Runtime, env: Env): Promise<Gate> {
+export async function createAuthenticator(
+  auth: TokenAuth | OAuth | CustomAuth,
+  runtime: Runtime,
+  env: Env,
+): Promise<Authenticator> {
   const issued = hasIssuer(auth) ? auth : undefined;
   if (issued) secureUrl("auth.issuer", issued.issuer);
   const resource = issued && secureUrl("auth.resource", issued.resource);
@@ -42,21 +46,21 @@ export async function createGate(auth: TokenAuth | OAuth | CustomAuth, runtime: 
   const signInScopes = [...new Set([...required, ...(issued?.signInScopes ?? [])])];
   const verify = await createVerifier(auth, env);
 
-  function challenge(error: OAuthError, requiredScopes: string[]): Refusal {
+  function challenge(error: OAuthError, requiredScopes: string[]): HttpError {
     const { status, headers } = bearerAuthChallengeResponse(error, { requiredScopes, resourceMetadataUrl });
-    return new Refusal(status, error.message, { "www-authenticate": String(headers.get("www-authenticate")) });
+    return new HttpError(status, error.message, { "www-authenticate": String(headers.get("www-authenticate")) });
   }
 
   // The SDK's challenges all name an error, which the one for a request without a token should not (RFC 6750).
   const hints = Object.entries({ scope: signInScopes.join(" "), resource_metadata: resourceMetadataUrl });
   const pairs = hints.filter(([, value]) => value).map(([name, value]) => `${name}="${value}"`);
-  const invitation = { "www-authenticate": `Bearer ${pairs.join(", ") || 'realm="mcp"'}` };
+  const missingTokenHeaders = { "www-authenticate": `Bearer ${pairs.join(", ") || 'realm="mcp"'}` };
 
   function authorize(access: Access | undefined, identity: Identity): void {
     const denial = denialOf(access, identity);
     if (!denial) return;
     // Signing in again brings no role, so that refusal has no challenge for a client to act on.
-    if (!denial.scopes) throw new Refusal(403, denial.message);
+    if (!denial.scopes) throw new HttpError(403, denial.message);
     const scopes = scopesToAskFor(identity.scopes, denial.scopes);
     throw challenge(new OAuthError(OAuthErrorCode.InsufficientScope, denial.message), scopes);
   }
@@ -64,25 +68,26 @@ export async function createGate(auth: TokenAuth | OAuth | CustomAuth, runtime: 
   async function identify(token: string, request: Request): Promise<Identity> {
     try {
       const caller = await verify(token, request);
-      if (!caller) throw new BadToken("The token is not valid.");
+      if (!caller) throw new InvalidTokenError("The token is not valid.");
       if (typeof caller.subject !== "string" || !caller.subject)
         throw new Error("auth.verify must return { subject } for a good token, and undefined for a bad one.");
       if (caller.expiresAt !== undefined && !(caller.expiresAt + CLOCK_TOLERANCE_SECONDS > Date.now() / 1000))
-        throw new BadToken("The token has expired.");
+        throw new InvalidTokenError("The token has expired.");
       return toIdentity(caller);
     } catch (error) {
-      if (error instanceof BadToken)
+      if (error instanceof InvalidTokenError)
         throw challenge(new OAuthError(OAuthErrorCode.InvalidToken, error.message), signInScopes);
       const cause = String((error as Error)?.stack ?? error).replaceAll(token, "[token]");
       runtime.report({ type: "error", error: `A token could not be checked. ${cause}` });
       // Not 401, at which a client would throw a good token away.
-      throw new Refusal(503, "The token cannot be checked just now.", { "retry-after": "5" });
+      throw new HttpError(503, "The token cannot be checked just now.", { "retry-after": "5" });
     }
   }
 
-  async function authenticate(request: Request): Promise<Admitted> {
+  async function authenticate(request: Request): Promise<CallerAuthInfo> {
     const token = bearerToken(request);
-    if (!token) throw new Refusal(401, "This server needs the header Authorization: Bearer TOKEN.", invitation);
+    if (!token)
+      throw new HttpError(401, "This server needs the header Authorization: Bearer TOKEN.", missingTokenHeaders);
     const identity = await identify(token, request);
     authorize({ scopes: required }, identity);
     const { clientId = identity.subject, scopes, expiresAt } = identity;

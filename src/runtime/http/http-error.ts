@@ -1,5 +1,5 @@
 /** A request that is turned away. The message goes to the caller and to the log, so it holds no token or argument. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   readonly status: number;
   readonly headers: Record<string, string>;
   readonly code: number;

@@ -6,7 +6,7 @@ import { DefaultJsonSchemaValidator } from "@modelcontextprotocol/server/_shims"
 
 type Validator = JsonSchemaValidator<unknown> | undefined;
 
-const MOST_SCHEMAS = 200;
+const MAX_SCHEMAS = 200;
 const byIdentity = new WeakMap<object, Validator>();
 /** For a factory that makes its schemas anew for each request. */
 const byText = new Map<string, Validator>();
@@ -29,7 +29,7 @@ function validatorOf(schema: object): Validator {
   if (byIdentity.has(schema)) return byIdentity.get(schema);
   const text = JSON.stringify(schema);
   if (!byText.has(text)) {
-    if (byText.size >= MOST_SCHEMAS) {
+    if (byText.size >= MAX_SCHEMAS) {
       byText.clear();
       sharedEngine = undefined;
     }
@@ -40,7 +40,7 @@ function validatorOf(schema: object): Validator {
 }
 
 /** Why a client would refuse `value`, which has been through JSON, as structured content. */
-export async function schemaFault(schema: object, value: unknown): Promise<string | undefined> {
+export async function findSchemaMismatch(schema: object, value: unknown): Promise<string | undefined> {
   const verdict = validatorOf(schema)?.(value);
   if (!verdict || verdict.valid) return undefined;
   const { explainMismatch } = await import("./explain-mismatch.ts");

@@ -26,7 +26,7 @@ function search(value: unknown, path: Path, ancestors: unknown[]): string | unde
 }
 
 /** Why `JSON.stringify` would throw, naming the field. Unlike trying it, this costs nothing for long strings. */
-export function jsonFault(value: unknown): string | undefined {
+export function findJsonError(value: unknown): string | undefined {
   const path: Path = [];
   let fault: string | undefined;
   try {
