@@ -3,5 +3,5 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-README_PICTURE=docs/images/vscode.png npx vitest run test/outside/vscode-picker.e2e.test.js
-WORKBENCH_PICTURE=docs/images/workbench.png npx vitest run test/docs/workbench-picture.test.js
+README_PICTURE=docs/images/vscode.png npx vitest run test/outside/vscode.e2e.test.js -t "scaffolded picker"
+WORKBENCH_PICTURE=docs/images/workbench.png npx vitest run test/docs/workbench-picture.slow.test.js

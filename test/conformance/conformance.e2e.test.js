@@ -5,11 +5,9 @@ import { buildAlone, serverSource, widgetSource } from "../support/apps.js";
 import { start, startBuilt, startDev } from "../support/process.js";
 import { createProject } from "../support/project.js";
 import { FIXTURES } from "./fixtures.js";
-import { install, node, runSuite } from "./suite.js";
+import { runSuite } from "./suite.js";
 
-const NO_NODE =
-  "The conformance suite needs Node 22 or later: run the tests with one, or put it at .cache/node/bin/node.";
-
+/** The other scenarios call tools, resources and prompts that only the suite's own sample server has. */
 const SHARED = [
   "tools-list",
   "resources-list",
@@ -35,16 +33,7 @@ const NEED_FIXTURES = [
   "sep-2575-server-no-log-without-loglevel",
 ];
 
-const cases = Object.entries(SUITES).flatMap(([suite, scenarios]) => scenarios.map((scenario) => [suite, scenario]));
-
-beforeAll(() => node && install());
-
-test("a Node that can run the suite is at hand", ({ skip }) => {
-  skip(!node && !process.env.CI, NO_NODE);
-  expect(node, NO_NODE).toBeTruthy();
-});
-
-describe.skipIf(!node).each([
+describe.each([
   ["mcp-app dev", (project) => startDev(project.root)],
   ["the built server", async (project) => startBuilt(await buildAlone(project))],
 ])("%s", (_name, serve) => {
@@ -60,17 +49,26 @@ describe.skipIf(!node).each([
     return () => server.stop();
   });
 
-  test.each(cases)("%s: %s", async (suite, scenario) => {
-    const checks = await runSuite(suite, server.url, ["--scenario", scenario]);
-    const failures = checks.filter(({ id, status }) => status === "FAILURE" && !NEED_FIXTURES.includes(id));
-    expect(failures.map(({ id, errorMessage }) => `${id}: ${errorMessage}`)).toEqual([]);
+  test.each(Object.entries(SUITES))("%s", async (suite, scenarios) => {
+    const all = await runSuite(suite, server.url);
+    for (const scenario of scenarios) {
+      const checks = all.filter((check) => check.scenario === `server-${scenario}`);
+      expect.soft(checks, scenario).not.toEqual([]);
+      const failures = checks.filter(({ id, status }) => status === "FAILURE" && !NEED_FIXTURES.includes(id));
+      expect
+        .soft(
+          failures.map(({ id, errorMessage }) => `${id}: ${errorMessage}`),
+          scenario,
+        )
+        .toEqual([]);
+    }
   });
 });
 
 /** Dev's door refuses foreign names, whether or not the server behind it would. */
 const isOfOurDoor = ({ scenario }) => scenario.endsWith("dns-rebinding-protection");
 
-test.skipIf(!node).each([
+test.each([
   ["conformance-legacy", "Express with SDK 1.x"],
   ["conformance-legacy", "SDK v2 over HTTP"],
   ["conformance-modern", "SDK v2 over HTTP"],
@@ -82,9 +80,7 @@ test.skipIf(!node).each([
   await alone.waitFor(/Listening/);
   const dev = await devBefore(project, ["--url", url]);
 
-  const [direct, proxied] = await Promise.all(
-    [url, dev.url].map((target) => runSuite(suite, target, ["--suite", "all"])),
-  );
+  const [direct, proxied] = await Promise.all([url, dev.url].map((target) => runSuite(suite, target)));
   const verdicts = (checks) =>
     checks
       .filter((check) => !isOfOurDoor(check) && check.status !== "INFO")

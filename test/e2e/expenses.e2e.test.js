@@ -13,7 +13,8 @@ import { repoRoot, scratchFolder } from "../support/project.js";
 import { openWorkbench, shows } from "../workbench/support.js";
 
 const SLOW = { timeout: 600_000 };
-const SAVES = 100;
+/** test/dev/upstream has the long soak. */
+const SAVES = 15;
 const SECRET = "a secret";
 const RECEIPT = { name: "reçu.pdf", mimeType: "application/pdf", buffer: Buffer.alloc(6_000_000, 7) };
 const root = join(scratchFolder(), "expenses café");
@@ -60,7 +61,7 @@ test("its types check, its tests pass, and check finds nothing", SLOW, async () 
   expect(JSON.parse(report)).toMatchObject({ ok: true, findings: [] });
 });
 
-test("in dev it takes a receipt, reloads its widget, and loses no charge through 100 saves", SLOW, async () => {
+test(`in dev it takes a receipt, reloads its widget, and loses no charge through ${SAVES} saves`, SLOW, async () => {
   const port = await freePort();
   writeFileSync(join(root, ".env"), `WEBHOOK_SECRET=${SECRET}\nPUBLIC_URL=http://127.0.0.1:${port}\n`);
   const dev = await startOwnDev(port);

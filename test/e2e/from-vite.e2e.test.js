@@ -29,7 +29,7 @@ function write(file, text) {
 }
 
 beforeAll(async () => {
-  await succeed(process.execPath, [createBin, root, "--template", "vue", "--tailwind", "--pm", "npm", "--no-git"]);
+  await succeed(process.execPath, [createBin, root, "--template", "vue", "--tailwind", "--no-install", "--no-git"]);
   rmSync(join(root, "scenarios"), { recursive: true });
   await npm("install", "create-vite@9.4.1", "react@19", "react-dom@19", "@types/react@19", "@types/react-dom@19");
   for (const [name, { main, usesIcons }] of Object.entries(TEMPLATES)) {

@@ -29,17 +29,24 @@ const SERVERS = {
 };
 
 /**
+ * The widgets to try on each server. A built widget talks to the host itself, so both runtimes are tried. In dev only
+ * the shell does, and the React widget is both remounted and patched. mcp-ui.e2e.test.js tries every pair.
+ */
+const WIDGETS = { built: ["plain", "lite"], dev: ["react"] };
+
+/**
+ * Returns a function that gets the running host, for further tests.
  * `startHost` gives `{ connect(target), open(tool, input), messages(), close() }`, and `origin` if it connects from
  * the browser. `open` gives the widget: `{ evaluate, click, type, wheel, box }`.
  */
-export function testHost(startHost, { servers = ["built", "dev"], hasChat = true, queuesRequests = false } = {}) {
+export function testHost(startHost, { widgets = WIDGETS, hasChat = true, queuesRequests = false } = {}) {
   let host;
   beforeAll(async () => {
     host = await startHost();
   }, STEP.timeout);
   afterAll(() => host?.close());
 
-  describe.each(servers)("%s", (way) => {
+  describe.each(Object.keys(widgets))("%s", (way) => {
     let project;
     let server;
     beforeAll(async () => {
@@ -49,7 +56,7 @@ export function testHost(startHost, { servers = ["built", "dev"], hasChat = true
     }, STEP.timeout);
     afterAll(() => server?.stop());
 
-    describe.each(Object.keys(SAVES))("%s widget", STEP, (kind) => {
+    describe.each(widgets[way])("%s widget", STEP, (kind) => {
       const greeting = `Hello, ${way} ${kind}`;
       let widget;
       const card = () => widget.evaluate(readCard);
@@ -131,4 +138,5 @@ export function testHost(startHost, { servers = ["built", "dev"], hasChat = true
       });
     });
   });
+  return () => host;
 }

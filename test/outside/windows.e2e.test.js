@@ -9,13 +9,11 @@ import { newPage } from "../support/browser.js";
 import { connect } from "../support/clients.js";
 import { createBin } from "../support/process.js";
 import { scratchFolder } from "../support/project.js";
-import { scratchFolders, startWindowsNode, windowsPath, windowsProcesses } from "./wine.js";
+import { keepWineRunning, scratchFolders, startWindowsNode, windowsPath, windowsProcesses } from "./wine.js";
 
 const SLOW_MS = 600_000;
 const MCP_APP = "node_modules\\create-mcp-app\\bin\\mcp-app.js";
 vi.setConfig({ testTimeout: SLOW_MS });
-/** Under Wine on a busy machine, a start now and then fails. */
-const WINE = { retry: 1 };
 
 const parent = scratchFolder();
 const root = join(parent, "My Café");
@@ -44,6 +42,7 @@ const edited = (file, from, to) => read(root, file).replace(from, to).replace(/\
 
 let scaffolded;
 beforeAll(async () => {
+  await keepWineRunning();
   scaffolded = await runToEnd([windowsPath(createBin), "My Café", "--no-install", "--no-git"], parent);
   // Linux's npm fetches the Windows packages in a fraction of the time that npm takes under Wine.
   const flags = ["--os=win32", "--cpu=x64", "--ignore-scripts", "--no-audit", "--prefer-offline"];
@@ -64,7 +63,7 @@ test("the scaffolder makes a project, and speaks as Windows does", () => {
   expect(read(root, "src/server.ts")).toContain('"./tools/pick-contact.ts"');
 });
 
-test("dev applies a save of a widget and of the server, and Ctrl+C leaves nothing behind", WINE, async () => {
+test("dev applies a save of a widget and of the server, and Ctrl+C leaves nothing behind", async () => {
   const earlier = scratchFolders();
   const dev = await startDev();
   await eventually(scratchFolders).not.toEqual(earlier);
@@ -92,30 +91,26 @@ test("dev applies a save of a widget and of the server, and Ctrl+C leaves nothin
   expect(scratchFolders()).toEqual(earlier);
 });
 
-test(
-  "the printed desktop config serves over stdio, and nothing outlives a killed dev or a host that quits",
-  WINE,
-  async () => {
-    const dev = await startDev();
-    const [config] = await dev.waitFor(/\{"mcpServers".*\}/);
-    await callText(await connect(dev.url, { kind: "v1" }), "pick_contact");
-    await dev.stop("SIGKILL");
-    await eventually(processes).toEqual([]);
+test("the printed desktop config serves over stdio, and nothing outlives a killed dev or a host that quits", async () => {
+  const dev = await startDev();
+  const [config] = await dev.waitFor(/\{"mcpServers".*\}/);
+  await callText(await connect(dev.url, { kind: "v1" }), "pick_contact");
+  await dev.stop("SIGKILL");
+  await eventually(processes).toEqual([]);
 
-    const [server] = Object.values(JSON.parse(config).mcpServers);
-    writeFileSync(join(root, "desktop-config.json"), JSON.stringify(server));
-    copyFileSync(join(import.meta.dirname, "windows-desktop-host.js"), join(root, "desktop-host.js"));
-    const [, result] = /RESULT (.*)/.exec(await runToEnd(["desktop-host.js"]));
-    expect(JSON.parse(result)).toEqual({
-      platform: "win32",
-      after: "Listed 8 contacts.",
-      mimeType: "text/html;profile=mcp-app",
-    });
-    await eventually(processes).toEqual([]);
-  },
-);
+  const [server] = Object.values(JSON.parse(config).mcpServers);
+  writeFileSync(join(root, "desktop-config.json"), JSON.stringify(server));
+  copyFileSync(join(import.meta.dirname, "windows-desktop-host.js"), join(root, "desktop-host.js"));
+  const [, result] = /RESULT (.*)/.exec(await runToEnd(["desktop-host.js"]));
+  expect(JSON.parse(result)).toEqual({
+    platform: "win32",
+    after: "Listed 8 contacts.",
+    mimeType: "text/html;profile=mcp-app",
+  });
+  await eventually(processes).toEqual([]);
+});
 
-test("build makes one file that runs alone, and stops at Ctrl+C", WINE, async () => {
+test("build makes one file that runs alone, and stops at Ctrl+C", async () => {
   await runToEnd([MCP_APP, "build"]);
   const alone = scratchFolder();
   copyFileSync(join(root, "dist/server.mjs"), join(alone, "server.mjs"));

@@ -1,4 +1,4 @@
-// Runs Windows Node under Wine. scripts/install-wine.sh puts both in place.
+// Runs Windows Node under Wine. scripts/install-outside.sh puts both in place.
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { userInfo } from "node:os";
@@ -20,11 +20,19 @@ export const windowsPath = (path) => `Z:${path.replaceAll("/", "\\")}`;
 
 /** Starts node.exe, as `start` does a program of this system. SIGINT reaches it as Ctrl+C. */
 export function startWindowsNode(args, { cwd, env } = {}) {
-  if (!existsSync(prefix)) throw new Error("Wine is not set up. Run scripts/install-wine.sh.");
+  if (!existsSync(prefix)) throw new Error("Wine is not set up. Run scripts/install-outside.sh.");
   const folder = windowsPath(realpathSync(nodeFolder));
   const wine = { WINEPREFIX: realpathSync(prefix), WINEPATH: folder, WINEDEBUG: "-all", LC_ALL: "C.UTF-8" };
   const command = ["-c", THROUGH_A_FILE, scratchFolder(), `${folder}\\node.exe`, ...args];
   return start("bash", command, { cwd, env: { ...wine, NODE_OPTIONS: `--require "${preload}"`, ...env } });
+}
+
+/**
+ * Wine shuts its server and services down soon after the last program ends, and a program that starts meanwhile can
+ * fail. An idle program keeps them up until the test file ends.
+ */
+export async function keepWineRunning() {
+  await startWindowsNode(["-e", "console.log('ready'); setInterval(() => {}, 1e6)"]).waitFor(/ready/);
 }
 
 /** The command lines of the running Windows programs that mention a text. Linux sees each as a process of its own. */

@@ -1,12 +1,14 @@
-// Popular packages that don't work from inside a bundle, each built, installed and called away from its project.
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+// Popular packages that don't work from inside a bundle, in one app that is built, installed and called away from its project.
+import { cpSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { installed } from "../outside/hosts/installed.js";
 import { callText, serverSource } from "../support/apps.js";
 import { connect } from "../support/clients.js";
+import { deadlinesEnv } from "../support/deadlines.js";
 import { mcpAppBin, run, start } from "../support/process.js";
 import { createProject, repoRoot, scratchFolder } from "../support/project.js";
+import { addPackages } from "./support.js";
 
 const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 const versionsOf = (names) => {
@@ -26,8 +28,8 @@ const migrated = (driver, database) => `import { drizzle } from "drizzle-orm/${d
   const db = drizzle("${database}");
   await migrate(db, { migrationsFolder: "./drizzle" });`;
 
-/** `uses` are the project's dependencies, and `pinned` those that dist must install, if not all. */
-const APPS = [
+/** Each is a module of the app. `uses` are its dependencies, and `pinned` those that dist must install, if not all. */
+const MODULES = [
   {
     uses: ["pino", "pino-pretty"],
     top: 'import pino from "pino"; const log = pino({ transport: { target: "pino-pretty", options: { destination: 2, colorize: false } } });',
@@ -68,7 +70,7 @@ const APPS = [
     uses: ["@libsql/client", "drizzle-orm"],
     pinned: ["@libsql/client"],
     files: MIGRATIONS,
-    top: migrated("libsql", "file:app.db"),
+    top: migrated("libsql", "file:libsql.db"),
     probe: '(await db.all("select name from towns"))[0].name',
     answer: "Alpha",
   },
@@ -91,55 +93,72 @@ const APPS = [
   },
 ];
 
-function projectOf({ uses, files, top, probe }) {
+const toolOf = ({ uses }) => uses[0].replace(/\W/g, "_");
+const unique = (lists) => [...new Set(lists.flat())];
+
+function createApp() {
+  const uses = unique(MODULES.map(({ uses }) => uses));
+  const tools = MODULES.map(toolOf);
   const project = createProject({
-    ...files,
     "package.json": JSON.stringify({ name: "app", type: "module", dependencies: versionsOf(uses) }),
     "src/server.ts": serverSource(
-      '{ name: "probe", handler: async () => text(await probe()) }',
+      tools.map((tool) => `{ name: "${tool}", handler: async () => text(await ${tool}()) }`).join(),
       "",
-      `${top}\nconst probe = async () => ${probe};`,
+      tools.map((tool) => `import ${tool} from "./${tool}.ts";`).join("\n"),
     ),
   });
-  for (const name of uses) {
-    mkdirSync(dirname(project.path(`node_modules/${name}`)), { recursive: true });
-    symlinkSync(installed(name, `test/packages/node_modules/${name}`), project.path(`node_modules/${name}`));
+  for (const module of MODULES) {
+    project.write(`src/${toolOf(module)}.ts`, `${module.top}\nexport default async () => ${module.probe};`);
+    for (const [file, text] of Object.entries(module.files ?? {})) project.write(file, text);
   }
+  addPackages(project, ...uses);
   return project;
 }
 
-async function serve(node, args, cwd) {
-  const server = start(node, args, { cwd, env: { PORT: "0" } });
-  onTestFinished(() => server.stop());
+// Some of them need Node 22 or later.
+const node = installed("Node 24", ".cache/node/bin/node");
+const project = createApp();
+
+async function serve(args, cwd) {
+  // Four databases take many seconds to start on a busy machine.
+  const server = start(node, args, { cwd, env: { PORT: "0", ...deadlinesEnv({ appLoad: 120_000 }) } });
   const [url] = await server.waitFor(/http:[\w/.:]+\/mcp/);
   return { server, client: await connect(url) };
 }
 
-test.for(APPS)(
-  "$uses.0 builds beside a running dev, and runs from a copy of dist",
-  { timeout: 240_000 },
-  async (app) => {
-    // Some of them need Node 22 or later.
-    const node = installed("Node 24", ".cache/node/bin/node");
-    const project = projectOf(app);
-    const dev = await serve(node, [mcpAppBin, "dev", "--no-open", "--port", "0"], project.root);
-    expect(await callText(dev.client, "probe")).toBe(app.answer);
+describe("in dev", () => {
+  let dev;
+  beforeAll(async () => {
+    dev = await serve([mcpAppBin, "dev", "--no-open", "--port", "0"], project.root);
+    return () => dev.server.stop();
+  });
+
+  test.for(MODULES)("$uses.0 works", async (module, { onTestFailed }) => {
+    onTestFailed(() => console.error(dev.server.output));
+    expect(await callText(dev.client, toolOf(module))).toBe(module.answer);
+  });
+
+  test("the app builds meanwhile, and dist lists the packages that it needs", async () => {
     const build = await run(node, [mcpAppBin, "build"], { cwd: project.root });
     expect([build.code, build.output]).toEqual([0, expect.stringContaining("It started from a copy of dist alone")]);
-    await dev.server.stop();
+    const needed = unique(MODULES.map(({ pinned, uses }) => pinned ?? uses));
+    expect(manifestIn(project.path("dist")).dependencies).toEqual(versionsOf(needed));
+  });
+});
 
-    const copy = scratchFolder();
-    cpSync(project.path("dist"), copy, { recursive: true });
-    expect(manifestIn(copy).dependencies).toEqual(versionsOf(app.pinned ?? app.uses));
+describe("from a copy of dist", () => {
+  let built;
+  beforeAll(async () => {
+    const cwd = scratchFolder();
+    cpSync(project.path("dist"), cwd, { recursive: true });
     const env = { PATH: dirname(node) + delimiter + process.env.PATH };
-    const install = await run("npm", ["install", "--prefer-offline", "--ignore-scripts", "--no-audit"], {
-      cwd: copy,
-      env,
-    });
+    const install = await run("npm", ["install", "--prefer-offline", "--ignore-scripts", "--no-audit"], { cwd, env });
     expect(install.code, install.output).toBe(0);
+    built = await serve(["server.mjs"], cwd);
+  });
 
-    const { server, client } = await serve(node, ["server.mjs"], copy);
-    expect(await callText(client, "probe")).toBe(app.answer);
-    if (app.prints) await server.waitFor(app.prints);
-  },
-);
+  test.for(MODULES)("$uses.0 works", async (module) => {
+    expect(await callText(built.client, toolOf(module))).toBe(module.answer);
+    if (module.prints) await built.server.waitFor(module.prints);
+  });
+});

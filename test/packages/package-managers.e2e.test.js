@@ -1,4 +1,4 @@
-// Real installs from the registry, by each package manager's own release.
+// Real installs from the registry, by the oldest and the newest release of each package manager.
 import { appendFileSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
@@ -9,8 +9,6 @@ import { scratchFolder } from "../support/project.js";
 const SLOW = { timeout: 600_000 };
 const SCRIPTS = {
   "pnpm-9": "bin/pnpm.cjs",
-  "pnpm-10": "bin/pnpm.cjs",
-  "pnpm-11": "bin/pnpm.mjs",
   "pnpm-12": "bin/pnpm.mjs",
   "yarn-1": "bin/yarn.js",
   "yarn-4": "bin/yarn.js",
@@ -27,7 +25,7 @@ function use(release) {
   const [manager] = release.split("-");
   const bin = scratchFolder();
   if (release in SCRIPTS) {
-    // pnpm 11 needs Node 22.
+    // The newest pnpm needs Node 22.
     const node = installed("Node", ".cache/node/bin/node");
     const script = installed(release, `test/packages/node_modules/${release}/${SCRIPTS[release]}`);
     writeFileSync(join(bin, manager), `#!/bin/sh\nexec "${node}" "${script}" "$@"\n`, { mode: 0o755 });
@@ -79,8 +77,6 @@ async function expectWorking(cwd, { manager, env }, sibling) {
 
 test.each([
   ["pnpm-9", "link:../packages/shop"],
-  ["pnpm-10", "link:../packages/shop"],
-  ["pnpm-11", "link:../packages/shop"],
   ["pnpm-12", "link:../packages/shop"],
   ["yarn-4", "shop@link:../packages/shop"],
 ])("%s: a project that the workspace around it doesn't list stands alone", SLOW, async (release, sibling) => {
@@ -94,8 +90,6 @@ test.each([
 test.each([
   ["npm", "shop@1.0.0"],
   ["pnpm-9", "shop@workspace:*"],
-  ["pnpm-10", "shop@workspace:*"],
-  ["pnpm-11", "shop@workspace:*"],
   ["pnpm-12", "shop@workspace:*"],
   ["yarn-1", "shop@1.0.0"],
   ["yarn-4", "shop@workspace:*"],

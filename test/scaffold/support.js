@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { basename, join, relative } from "node:path";
 import { expect } from "vitest";
 import { createBin, run } from "../support/process.js";
 import { linkPackages, scratchFolder } from "../support/project.js";
@@ -23,9 +23,15 @@ export async function scaffold(...flags) {
   return root;
 }
 
-/** A new project that runs on this checkout's packages. */
+const scaffolded = new Map();
+
+/** A new project that runs on this checkout's packages. The scaffolder runs once in a file for the same flags. */
 export async function scaffoldLinked(...flags) {
-  const root = await scaffold(...flags);
+  const key = flags.join(" ");
+  if (!scaffolded.has(key)) scaffolded.set(key, scaffold(...flags));
+  const original = await scaffolded.get(key);
+  const root = join(scratchFolder(), basename(original));
+  cpSync(original, root, { recursive: true });
   linkPackages(root);
   return root;
 }

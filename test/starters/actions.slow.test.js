@@ -61,9 +61,9 @@ function expectNoProblems(view, profile) {
   if (PROFILES[profile].support.toolCalls === "yes") expect(view.problems).toEqual([]);
 }
 
-for (const { profile, hand, press, options } of hostsAndHands("vscode keyboard")) {
+for (const { profile, hand, press } of hostsAndHands()) {
   describe(`in ${profile}, by ${hand}`, () => {
-    test("an order is refunded once, and a reopened chat shows that", options, async () => {
+    test("an order is refunded once, and a reopened chat shows that", async () => {
       const refund = newRefund();
       const view = await open("refund_order", refund, { profile });
       await press(button(view, /^Refund$/));
@@ -77,7 +77,7 @@ for (const { profile, hand, press, options } of hostsAndHands("vscode keyboard")
       expectNoProblems(view, profile);
     });
 
-    test("Don't refund refunds nothing, and a reopened chat shows that", options, async () => {
+    test("Don't refund refunds nothing, and a reopened chat shows that", async () => {
       const refund = newRefund();
       const view = await open("refund_order", refund, { profile });
       await press(button(view, "Don't refund"));
@@ -90,7 +90,7 @@ for (const { profile, hand, press, options } of hostsAndHands("vscode keyboard")
       expectNoProblems(view, profile);
     });
 
-    test("the form says what is wrong in plain words, then books", options, async () => {
+    test("the form says what is wrong in plain words, then books", async () => {
       const { email } = newBooking();
       const guess = { name: " ", email: "a..b@example.com", date: "20277-01-02", guests: 14 };
       const view = await open("book_table", guess, { profile });
@@ -116,7 +116,7 @@ for (const { profile, hand, press, options } of hostsAndHands("vscode keyboard")
       expectNoProblems(view, profile);
     });
 
-    test("Cancel stops the job", options, async () => {
+    test("Cancel stops the job", async () => {
       const view = await open("count_primes", { upTo: 50_000_000 }, { profile, settle: false });
       await press(button(view, "Cancel"));
       await shows(view, "Cancelled");

@@ -57,8 +57,8 @@ test("a phone's safe area pads the chart in full screen only", async () => {
   await expect.poll(padding).toBe("47px 16px 34px");
 });
 
-for (const { profile, hand, press, options } of hostsAndHands("claude mouse", "chatgpt keyboard", "vscode mouse")) {
-  test(`in ${profile}, by ${hand}, the user sees every bar and gets the data`, options, async () => {
+for (const { profile, hand, press } of hostsAndHands()) {
+  test(`in ${profile}, by ${hand}, the user sees every bar and gets the data`, async () => {
     const chart = chartOf(Array(60).fill(5), longLabel);
     chart.points.splice(0, 2, { label: '=1+1,"é"', value: -2.5 }, { label: "gap", value: null });
     const view = await open({ arguments: chart, profile, device: "phone" });

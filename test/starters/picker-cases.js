@@ -12,8 +12,8 @@ const ADVICE = {
   cursor: "This chat can't pass that on, so tell the assistant yourself.",
 };
 
-/** `open` opens the picker's scenario, with any changes. */
-export function testPicker(open) {
+/** `open` opens the picker's scenario, with any changes. `profiles` are the hosts to try: by default, all. */
+export function testPicker(open, profiles) {
   test("the model's filter is a search that the user can change, and Enter picks only a sole match", async () => {
     const view = await open({ arguments: { filter: "sales CHLOE" } });
     expect(view.result.content[0].text).toBe("Found 1 contact.");
@@ -40,30 +40,26 @@ export function testPicker(open) {
     expect(told(view)).toEqual(["I picked Ben Sample (contact2@example.com)."]);
   });
 
-  for (const { profile, hand, press, options } of hostsAndHands("spec keyboard", "cursor mouse", "vscode keyboard")) {
-    test(
-      `in ${profile}, by ${hand}, a pick on page 2 reaches the model, or the user is told how`,
-      options,
-      async () => {
-        const view = await open({ profile, device: "phone" });
-        await press(button(view, "Next"));
-        await shows(view, "6–8 of 8");
-        expect(await focusedTag(view)).not.toBe("body");
-        await press(button(view, "Hana Sample"));
-        const outcome = `Picked Hana Sample. ${ADVICE[profile] ?? ""}`.trim();
-        await shows(view, outcome);
-        await view.settled();
-        expect(await focusedTag(view)).not.toBe("body");
+  for (const { profile, hand, press } of hostsAndHands(profiles)) {
+    test(`in ${profile}, by ${hand}, a pick on page 2 reaches the model, or the user is told how`, async () => {
+      const view = await open({ profile, device: "phone" });
+      await press(button(view, "Next"));
+      await shows(view, "6–8 of 8");
+      expect(await focusedTag(view)).not.toBe("body");
+      await press(button(view, "Hana Sample"));
+      const outcome = `Picked Hana Sample. ${ADVICE[profile] ?? ""}`.trim();
+      await shows(view, outcome);
+      await view.settled();
+      expect(await focusedTag(view)).not.toBe("body");
 
-        if (offers(PROFILES[profile], "viewState")) {
-          await view.remount();
-          await shows(view, outcome);
-        }
-        expect(await button(view, "Hana Sample").getAttribute("aria-current")).toBe("true");
-        expect(await view.frame.locator("button:enabled").count()).toBe(0);
-        expect(told(view)).toEqual(profile === "cursor" ? [] : ["I picked Hana Sample (contact8@example.com)."]);
-        expect(view.problems).toEqual([]);
-      },
-    );
+      if (offers(PROFILES[profile], "viewState")) {
+        await view.remount();
+        await shows(view, outcome);
+      }
+      expect(await button(view, "Hana Sample").getAttribute("aria-current")).toBe("true");
+      expect(await view.frame.locator("button:enabled").count()).toBe(0);
+      expect(told(view)).toEqual(profile === "cursor" ? [] : ["I picked Hana Sample (contact8@example.com)."]);
+      expect(view.problems).toEqual([]);
+    });
   }
 }

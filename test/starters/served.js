@@ -28,14 +28,13 @@ export function serveStarter(name) {
 
 const HANDS = { mouse: (control) => control.click(), keyboard: (control) => control.press("Enter") };
 
-/** Every host with each way to press a control. All but the `everyday` ones, named as "HOST HAND", are slow. */
-export function hostsAndHands(...everyday) {
-  return PROFILE_NAMES.flatMap((profile) =>
-    Object.entries(HANDS).map(([hand, press]) => {
-      const options = { tags: everyday.includes(`${profile} ${hand}`) ? [] : ["slow"] };
-      return { profile, hand, press, options };
-    }),
-  );
+/** Each host once, with the mouse and the keyboard in turn: a host has no say in how a control is pressed. */
+export function hostsAndHands(profiles = PROFILE_NAMES) {
+  const hands = Object.entries(HANDS);
+  return profiles.map((profile, index) => {
+    const [hand, press] = hands[index % hands.length];
+    return { profile, hand, press };
+  });
 }
 
 export const button = (view, name) => view.frame.getByRole("button", { name });

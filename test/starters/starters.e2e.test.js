@@ -31,6 +31,7 @@ function announceNewerCopy({ name, about }) {
 describe.each(readdirSync(join(repoRoot, "templates/starters")))("the %s starter", (name) => {
   const starter = findStarter(name);
   const { main, markup, sendsMessages, about } = INTERACTIONS[starter.widget];
+  const isPickerVariant = starter.widget === "picker" && name !== "picker";
   const views = [];
   let root, server, client, open;
 
@@ -50,11 +51,15 @@ describe.each(readdirSync(join(repoRoot, "templates/starters")))("the %s starter
   afterEach(() => Promise.all(views.splice(0).map((view) => view.close())));
   afterAll(() => server?.stop());
 
-  test("type-checks", () => script(root, "typecheck"));
+  // The others have the default's packages and checker. test/scaffold/add type-checks them all in one project.
+  if (name === "picker" || starter.dependencies) test("type-checks", () => script(root, "typecheck"));
 
-  test("passes its own test", async () => {
-    expect(await script(root, "test")).toMatch(/pass [1-9]/);
-  });
+  // The variants ship the picker's test. The last test of this file runs it on one of them.
+  if (!isPickerVariant) {
+    test("passes its own test", async () => {
+      expect(await script(root, "test")).toMatch(/pass [1-9]/);
+    });
+  }
 
   test("passes check --directory with no finding", async () => {
     const report = JSON.parse(await script(root, "check", "--", "--directory", "--json"));
@@ -111,7 +116,8 @@ describe.each(readdirSync(join(repoRoot, "templates/starters")))("the %s starter
     });
   }
 
-  if (starter.widget === "picker" && name !== "picker") testPicker((options) => open(options));
+  // One host for each thing that a picker can say after a pick. picker.test.js meets every host.
+  if (isPickerVariant) testPicker((options) => open(options), ["vscode", "spec", "cursor"]);
 
   if (starter.typecheck) {
     test("has a type error in its component when the server renames a field", async () => {

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { repoRoot } from "./project.js";
-import { retry } from "./retry.js";
 
 export const mcpAppBin = join(repoRoot, "bin/mcp-app.js");
 export const createBin = join(repoRoot, "bin/create-mcp-app.js");
@@ -27,13 +27,15 @@ export function start(command, args, { cwd, env } = {}) {
       return code;
     }),
     /** Waits for a match in the output after `from`, and shows the output if none comes. */
-    waitFor(pattern, from = 0) {
-      const search = () => {
+    async waitFor(pattern, from = 0) {
+      const deadline = performance.now() + 60_000;
+      for (;;) {
         const match = started.output.slice(from).match(pattern);
-        if (!match) throw new Error(`Waited for ${pattern} in:\n${started.output.slice(from)}`);
-        return match;
-      };
-      return retry(search, { timeout: 60_000, interval: 10 });
+        if (match) return match;
+        const isOver = !running.has(started) || performance.now() > deadline;
+        if (isOver) throw new Error(`Waited for ${pattern} in:\n${started.output.slice(from)}`);
+        await delay(10);
+      }
     },
     stop(signal = "SIGTERM") {
       child.kill(signal);

@@ -74,33 +74,36 @@ describe.each(Object.entries(EXAMPLES))("the %s example", (name, { serverFile, i
     expect(readdirSync(root)).toEqual(files);
   });
 
-  test("call follows the config", async () => {
-    const result = JSON.parse(await command("call", "greet", '{"name":"Zoë"}'));
-    expect(result.structuredContent).toEqual({ greeting: "Hello, Zoë!" });
-  });
+  // These four find the server in the same way, and both examples have the same widget, so each example takes two.
+  if (name === "Python") {
+    test("call follows the config", async () => {
+      const result = JSON.parse(await command("call", "greet", '{"name":"Zoë"}'));
+      expect(result.structuredContent).toEqual({ greeting: "Hello, Zoë!" });
+    });
 
-  test("check finds nothing", async () => {
-    expect(JSON.parse(await command("check", "--json")).findings).toEqual([]);
-  });
+    test("check finds nothing", async () => {
+      expect(JSON.parse(await command("check", "--json")).findings).toEqual([]);
+    });
+  } else {
+    test("screenshot saves a picture", async () => {
+      const file = join(scratchFolder(), "shot.png");
+      await command("screenshot", "greet", "--out", file);
+      expect(readFileSync(file, "latin1").slice(1, 4)).toBe("PNG");
+    });
 
-  test("screenshot saves a picture", async () => {
-    const file = join(scratchFolder(), "shot.png");
-    await command("screenshot", "greet", "--out", file);
-    expect(readFileSync(file, "latin1").slice(1, 4)).toBe("PNG");
-  });
-
-  test("the test helpers open its widget", async () => {
-    const script = `import { startApp } from "create-mcp-app/testing";
+    test("the test helpers open its widget", async () => {
+      const script = `import { startApp } from "create-mcp-app/testing";
       const app = await startApp({ root: ${JSON.stringify(root)} });
       const widget = await app.openWidget("greet", { name: "you" });
       console.log(JSON.stringify([await widget.frame.getByRole("status").textContent(), widget.problems]));
       await app.close();`;
-    const output = await succeed(process.execPath, ["--input-type=module", "-e", script], {
-      cwd: repoRoot,
-      env: withPython,
+      const output = await succeed(process.execPath, ["--input-type=module", "-e", script], {
+        cwd: repoRoot,
+        env: withPython,
+      });
+      expect(JSON.parse(output)).toEqual(["Hello, you!", []]);
     });
-    expect(JSON.parse(output)).toEqual(["Hello, you!", []]);
-  });
+  }
 
   test("after a build, the server serves the widget by itself", async () => {
     await command("build", "--target", "widgets");

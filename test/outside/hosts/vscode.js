@@ -1,10 +1,10 @@
 // VS Code's own chat, as code-server serves it to a browser.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { start } from "../../support/process.js";
 import { scratchFolder } from "../../support/project.js";
-import { retry } from "../../support/retry.js";
 import { driveWidget, openChromium } from "./chromium.js";
 import { installed } from "./installed.js";
 
@@ -19,7 +19,7 @@ const SETTINGS = {
   "workbench.secondarySideBar.defaultVisibility": "maximized",
   "workbench.startupEditor": "none",
 };
-const DEADLINE = { timeout: 120_000, interval: 100 };
+const DEADLINE_MS = 120_000;
 /** Long enough that the chat scrolls. */
 const LONG_PROMPT = "Show it.\n\n".repeat(20);
 
@@ -62,7 +62,7 @@ export async function startVsCode({ settings, pageOptions, project } = {}) {
   const browser = await openChromium(pageOptions);
   const { page } = browser;
   await page.goto(`${origin}/?folder=${encodeURIComponent(folder)}`);
-  await page.getByText("Driver ready").first().waitFor({ timeout: DEADLINE.timeout });
+  await page.getByText("Driver ready").first().waitFor({ timeout: DEADLINE_MS });
 
   const chatInput = page.locator(".interactive-input-editor").last();
   let connections = 0;
@@ -88,10 +88,16 @@ export async function startVsCode({ settings, pageOptions, project } = {}) {
   /** A webview is an outer frame, which holds the widget's. That one is named "active-frame" once it has loaded. */
   async function newWidgetFrame(earlierFrames) {
     const allow = page.locator(".monaco-button", { hasText: /^Allow/ }).first();
-    if (await allow.isVisible()) await allow.click();
-    for (const frame of page.frames().filter((each) => !earlierFrames.includes(each))) {
-      const element = await frame.$("iframe#active-frame");
-      if (element) return element.contentFrame();
+    const deadline = performance.now() + DEADLINE_MS;
+    while (performance.now() < deadline) {
+      // The button is redrawn while the turn streams in, and a frame may go away while it is searched.
+      if (await allow.isVisible()) await allow.click({ timeout: 1000 }).catch(() => {});
+      for (const frame of page.frames().filter((each) => !earlierFrames.includes(each))) {
+        const element = await frame.$("iframe#active-frame").catch(() => null);
+        const widget = await element?.contentFrame();
+        if (widget) return widget;
+      }
+      await delay(100);
     }
     const turns = await page.locator(".interactive-item-container").allInnerTexts();
     throw new Error(`No widget in the chat, which says:\n${turns.join("\n")}`);
@@ -102,13 +108,14 @@ export async function startVsCode({ settings, pageOptions, project } = {}) {
     writeJson(join(driver, "call.json"), { server, name, input });
     const earlierFrames = page.frames();
     await send(prompt);
-    return retry(() => newWidgetFrame(earlierFrames), DEADLINE);
+    return newWidgetFrame(earlierFrames);
   }
 
   return {
     page,
     chatInput,
     call,
+    emptyChat,
 
     /** Makes `target` the only server: a URL, or `{ command, args, cwd, env }` for stdio. */
     connect(target) {

@@ -101,12 +101,13 @@ async function startNginx(blue, green = blue) {
        }
      }`,
   );
+  expect(nginx, "nginx is not installed. Run scripts/install-outside.sh.").toBeDefined();
   start(nginx, ["-p", prefix, "-c", "nginx.conf", "-e", "stderr"]);
   await expect.poll(async () => (await send(`http://127.0.0.1:${port}/healthz`)).status).toBe(200);
   return { url: `http://127.0.0.1:${port}/mcp`, useGreen };
 }
 
-test.skipIf(!nginx)("two copies behind nginx are replaced in turn, and no call fails", async () => {
+test("two copies behind nginx are replaced in turn, and no call fails", async () => {
   const copies = await Promise.all(["0", "1"].map((COPY) => startBuilt(builds.old, { COPY })));
   const { url } = await startNginx(copies);
   const clients = await Promise.all([...CLIENT_KINDS, ...CLIENT_KINDS].map((kind) => connect(url, { kind })));
@@ -137,35 +138,32 @@ test.skipIf(!nginx)("two copies behind nginx are replaced in turn, and no call f
   expect((await clients[0].readResource({ uri })).contents[0].text).toContain("Card new");
 });
 
-test.skipIf(!nginx)(
-  "when all requests move to the new copies at once, the new URI never gets the old widget",
-  async () => {
-    const pairOf = (file) => Promise.all([startBuilt(file), startBuilt(file)]);
-    const [blue, green] = await Promise.all([pairOf(builds.old), pairOf(builds.new)]);
-    const { url, useGreen } = await startNginx(blue, green);
-    const clients = await Promise.all(CLIENT_KINDS.map((kind) => connect(url, { kind })));
-    const uriFrom = async (client) => (await client.listTools()).tools[0]._meta.ui.resourceUri;
-    const oldUri = await uriFrom(clients[0]);
-    const reads = { old: [], new: [] };
-    let isDone = false;
-    const load = Promise.all(
-      clients.map(async (client) => {
-        while (!isDone) {
-          const uri = await uriFrom(client);
-          const { contents } = await client.readResource({ uri });
-          reads[uri === oldUri ? "old" : "new"].push(/Card (old|new)/.exec(contents[0].text)[1]);
-          await callText(client, "work");
-        }
-      }),
-    );
+test("when all requests move to the new copies at once, the new URI never gets the old widget", async () => {
+  const pairOf = (file) => Promise.all([startBuilt(file), startBuilt(file)]);
+  const [blue, green] = await Promise.all([pairOf(builds.old), pairOf(builds.new)]);
+  const { url, useGreen } = await startNginx(blue, green);
+  const clients = await Promise.all(CLIENT_KINDS.map((kind) => connect(url, { kind })));
+  const uriFrom = async (client) => (await client.listTools()).tools[0]._meta.ui.resourceUri;
+  const oldUri = await uriFrom(clients[0]);
+  const reads = { old: [], new: [] };
+  let isDone = false;
+  const load = Promise.all(
+    clients.map(async (client) => {
+      while (!isDone) {
+        const uri = await uriFrom(client);
+        const { contents } = await client.readResource({ uri });
+        reads[uri === oldUri ? "old" : "new"].push(/Card (old|new)/.exec(contents[0].text)[1]);
+        await callText(client, "work");
+      }
+    }),
+  );
 
-    await expect.poll(() => reads.old.length).toBeGreaterThan(10);
-    writeFileSync(useGreen, "");
-    expect(await Promise.all(blue.map((copy) => copy.stop()))).toEqual([0, 0]);
-    await expect.poll(() => reads.new.length).toBeGreaterThan(10);
-    isDone = true;
-    await load;
-    expect(new Set(reads.new)).toEqual(new Set(["new"]));
-    expect((await clients[0].readResource({ uri: oldUri })).contents[0].text).toContain("Card new");
-  },
-);
+  await expect.poll(() => reads.old.length).toBeGreaterThan(10);
+  writeFileSync(useGreen, "");
+  expect(await Promise.all(blue.map((copy) => copy.stop()))).toEqual([0, 0]);
+  await expect.poll(() => reads.new.length).toBeGreaterThan(10);
+  isDone = true;
+  await load;
+  expect(new Set(reads.new)).toEqual(new Set(["new"]));
+  expect((await clients[0].readResource({ uri: oldUri })).contents[0].text).toContain("Card new");
+});

@@ -10,7 +10,7 @@ import { shows } from "../workbench/support.js";
 
 const WINDOW = { viewport: { width: 1440, height: 840 }, deviceScaleFactor: 1.5 };
 
-test("a whole exchange with a model fits in the workbench's window", { tags: ["slow"], timeout: 180_000 }, async () => {
+test("a whole exchange with a model fits in the workbench's window", { timeout: 180_000 }, async () => {
   const root = join(scratchFolder(), "contacts");
   await succeed(process.execPath, [createBin, root, "--yes", "--no-install", "--no-git"]);
   linkPackages(root);

@@ -28,8 +28,8 @@ test("Tab brings each control wholly into view", async () => {
   }
 });
 
-for (const { profile, hand, press, options } of hostsAndHands("claude keyboard", "cursor mouse")) {
-  test(`in ${profile}, by ${hand}, a selection reaches the model, or the user is told how`, options, async () => {
+for (const { profile, hand, press } of hostsAndHands()) {
+  test(`in ${profile}, by ${hand}, a selection reaches the model, or the user is told how`, async () => {
     const view = await open({ profile });
     await press(button(view, "Next"));
     await expect.poll(() => button(view, "Next").isDisabled()).toBe(true);

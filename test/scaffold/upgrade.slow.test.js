@@ -24,7 +24,7 @@ function oldProject(dependencies = {}, tool = {}) {
   return root;
 }
 
-describe("mcp-app upgrade", { tags: ["slow"] }, () => {
+describe("mcp-app upgrade", () => {
   test("changes only package.json, moves the SDK unless the user chose it, and says what else to change", async () => {
     const pins = { [SERVER]: "2.0.0", [CLIENT]: "2.0.0" };
     const cwd = oldProject({ ...pins, [CLIENT]: "^2.1.0" }, { dependencies: pins });
