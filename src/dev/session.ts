@@ -21,7 +21,7 @@ import type { ProjectWatcher } from "./watch/watcher.ts";
 import { widgetFrames } from "./widgets/widget-frames.ts";
 import { WidgetStore } from "./widgets/widget-store.ts";
 
-/** How long a request waits for a save to take effect before the version in place answers it. */
+/** How long a request waits for the config or the widgets to reload before the version in place answers it. */
 const SETTLE_DEADLINE_MS = 3000;
 /** node_modules is too large to watch, so a missing package is looked for this often. */
 const INSTALL_POLL_MS = 1000;
@@ -131,6 +131,7 @@ export class DevSession extends EventEmitter<{
     const onError = (error: unknown): void => terminal.log("watcher", messageOf(error), "warn");
     this.#watcher = new ProjectWatcher(root, this.#startedAt, (paths) => this.#onChange(paths), onError);
     this.#watcher.cover(this.#inputs);
+    this.sources.keepSpare();
     this.#installPoll = setInterval(() => this.#retryMissingPackages(), INSTALL_POLL_MS).unref();
   }
 
@@ -140,9 +141,9 @@ export class DevSession extends EventEmitter<{
     const applied = async (): Promise<void> => {
       await this.#config.running;
       await this.widgets.settled();
-      await this.supervisor.running;
     };
     await Promise.race([applied(), this.#deadline]);
+    await this.supervisor.settled();
   }
 
   readonly findFrames: FrameFinder = (stack) =>
@@ -181,9 +182,7 @@ export class DevSession extends EventEmitter<{
     if (this.#configError || paths.some((path) => this.#isSetup(path))) void this.#config.request();
     else if (serverFiles.length > 0) void this.supervisor.reload(serverFiles);
     else this.#noteDataSaves(paths);
-    // A long call that holds up a server save must not make requests wait again at each save of a widget.
-    const isWorthWaiting = this.#config.running || serverFiles.length > 0 || !running;
-    if (isWorthWaiting) this.#deadline = delay(SETTLE_DEADLINE_MS, undefined, { ref: false });
+    this.#deadline = delay(SETTLE_DEADLINE_MS, undefined, { ref: false });
     this.widgets.onChange(paths);
   }
 

@@ -54,7 +54,6 @@ export async function validateApp(
     root: project.root,
     bundle,
     widgets: supply,
-    stop: () => worker.stop(),
     deadlineMs: LOAD_SECONDS * 1000,
   });
   const inspection = start.outcome === "started" ? await start.server.app?.inspect() : undefined;

@@ -3,7 +3,7 @@ import { errorFor, LISTEN, type Rpc } from "../mcp/messages.ts";
 import { eventOf, jsonReply, type Reply } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
 import type { Lease } from "./deployment.ts";
-import { standIn } from "./stand-in.ts";
+import { fallbackReply } from "./fallback-reply.ts";
 import type { Supervisor } from "./supervisor.ts";
 import { Undelivered } from "./upstream.ts";
 
@@ -40,13 +40,13 @@ export function isStanding({ method, path, message }: McpRequest): boolean {
   return message.method === LISTEN || (method === "GET" && path.startsWith("/mcp"));
 }
 
-/** Sends a request to whichever copy serves, and to the next if that is safe. It never rejects. */
+/** Sends a request to the current server, and to the next if that is safe. It never rejects. */
 export async function deliver(supervisor: Supervisor, request: McpRequest): Promise<Reply> {
   const { method, params } = request.message;
   const tool = method === "tools/call" ? String(params?.name) : undefined;
   for (let attempt = 1; attempt <= MOST_ATTEMPTS && !request.signal.aborted; attempt++) {
     const lease = await supervisor.acquire(tool);
-    if (!lease) return standIn(request, supervisor.source?.isForeign === true);
+    if (!lease) return fallbackReply(request, supervisor.source?.isForeign === true);
     const { server, retired } = lease.deployment;
     request.signal.addEventListener("abort", () => lease.release(), { once: true });
     try {

@@ -1,21 +1,22 @@
+import { deadline } from "../../protocol/deadline.ts";
 import type { Terminal } from "../status/terminal.ts";
 import type { Ending, RunningServer } from "./upstream.ts";
 
 /** How long a save waits for the calls that are running, and when it says so. */
-const DRAIN_MS = 60_000;
+const DRAIN_MS = deadline("drain", 60_000);
 const DRAIN_NOTICE_MS = 1000;
-/** A copy that ends by itself this soon, with no call running, is taken to be broken. */
+/** A server that ends by itself this soon, with no call running, is taken to be broken. */
 const STARTUP_CRASH_MS = 3000;
 /** A call's connection breaks a moment before its server is known to have ended. */
 const CRASH_LAG_MS = 1000;
 
-/** A request's hold on a copy: no save ends that copy before the release. */
+/** Marks a request as running. A save doesn't stop the server until every lease is released. */
 export interface Lease {
   deployment: Deployment;
   release(outcome?: "broken"): void;
 }
 
-/** The time in which one copy serves, and the requests that it has in hand. */
+/** One running server, and its requests in flight. */
 export class Deployment {
   readonly server: RunningServer;
   readonly since: number = performance.now();
@@ -28,7 +29,7 @@ export class Deployment {
     this.server = server;
   }
 
-  /** Aborted just before the copy is stopped. */
+  /** Aborted just before the server is stopped. */
   get retired(): AbortSignal {
     return this.#retired.signal;
   }
@@ -52,13 +53,13 @@ export class Deployment {
       () => terminal.log("server", `The save waits for ${running()} to end. Until then the old version serves.`),
       DRAIN_NOTICE_MS,
     );
-    const deadline = setTimeout(() => {
+    const timeout = setTimeout(() => {
       terminal.log("server", `The old version was ended, as ${running()} outlasted ${DRAIN_MS / 1000} s.`, "warn");
       this.#onIdle?.();
     }, DRAIN_MS);
     await Promise.race([idle, this.server.ended]);
     clearTimeout(notice);
-    clearTimeout(deadline);
+    clearTimeout(timeout);
   }
 
   retire(): Promise<void> {

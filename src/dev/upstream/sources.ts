@@ -2,7 +2,6 @@ import type { ForeignServer, Project } from "../../project/project.ts";
 import { isOwnMachine } from "../../protocol/loopback.ts";
 import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
 import { UserError } from "../../support/user-error.ts";
-import type { Terminal } from "../status/terminal.ts";
 import { AppSource, type AppSourceOptions } from "./app/app-source.ts";
 import { type PoolOptions, WorkerPool } from "./app/worker-pool.ts";
 import { isListening, portOf } from "./external/http-server.ts";
@@ -10,7 +9,6 @@ import { shownUrl, urlSource } from "./external/url-source.ts";
 import type { Source } from "./upstream.ts";
 
 export interface SourcesOptions extends Omit<PoolOptions, "onSpawn">, Omit<AppSourceOptions, "pool"> {
-  terminal: Terminal;
   onEvent(event: RuntimeEvent): void;
   /** Uses a server that already listens at the URL, as under a running dev, instead of starting its command. */
   sharesServer?: boolean;
@@ -22,7 +20,7 @@ export function localPortOf(server: ForeignServer | undefined): number | undefin
   return url && isOwnMachine(url.hostname) ? portOf(url) : undefined;
 }
 
-/** Gives the source that a project's config calls for: our worker, a command or a URL. */
+/** Chooses the source that a project's config calls for: our worker, a command or a URL. */
 export class Sources {
   /** Set while the server is the project's own app. */
   app: AppSource | undefined;
@@ -49,6 +47,11 @@ export class Sources {
     return this.app;
   }
 
+  /** For a session that follows saves. */
+  keepSpare(): void {
+    this.#pool.keepSpare();
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.#pool.close(), this.app?.dispose()]);
   }
@@ -58,7 +61,7 @@ export class Sources {
     const url = server.url === undefined ? undefined : new URL(server.url);
     if (url && this.ownPort !== undefined && localPortOf(server) === this.ownPort)
       throw new UserError(`${shownUrl(url)} is dev's own port. Start dev again with another --port.`);
-    this.#pool.dropSpares();
+    this.#pool.dropSpare();
     void this.app?.dispose();
     this.app = undefined;
     if (url && (!command || (this.#options.sharesServer && (await isListening(url))))) return urlSource(url);

@@ -1,10 +1,11 @@
 import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { DevServerBundle } from "../../compiler/server/dev-server-bundle.ts";
+import { deadline } from "../../protocol/deadline.ts";
 import { sourcePosition } from "./app/stacks.ts";
 import type { WorkerProcess } from "./app/worker-process.ts";
 
-export const STALL_SECONDS = 10;
+export const STALL_MS = deadline("stall", 10_000);
 const TRACE_DEADLINE_MS = 1000;
 /** A debugger that started dev attaches to workers by itself, and we cannot see when it pauses them. */
 const isDebugged = /--inspect/.test(process.env.NODE_OPTIONS ?? "") || "VSCODE_INSPECTOR_OPTIONS" in process.env;
@@ -13,7 +14,7 @@ const isDebugged = /--inspect/.test(process.env.NODE_OPTIONS ?? "") || "VSCODE_I
 export function eachRunningSecond(worker: WorkerProcess, onSecond: () => void): () => void {
   const timer = setInterval(() => isDebugged || worker.isPaused || onSecond(), 1000).unref();
   const cancel = (): void => clearInterval(timer);
-  worker.once("vacated", cancel);
+  void worker.exited.then(cancel);
   return cancel;
 }
 
@@ -22,14 +23,14 @@ export function watchForStall(worker: WorkerProcess, onStall: () => void): void 
   let missed = 0;
   const cancel = eachRunningSecond(worker, () => {
     if (missed === 0) void worker.ping().then(() => (missed = 0));
-    if (missed++ < STALL_SECONDS) return;
+    if (missed++ * 1000 < STALL_MS) return;
     cancel();
     onStall();
   });
-  worker.once("stopping", cancel).once("vacated", () => worker.off("stopping", cancel));
+  worker.once("stopping", cancel);
 }
 
-/** Ends a worker, and gives the places in the user's code where it was stuck, if it was. */
+/** Ends a worker, and returns the places in the user's code where it was stuck, if it was. */
 export async function interruptBlocked(worker: WorkerProcess, bundle: DevServerBundle, root: string): Promise<string> {
   let trace = "";
   worker.removeAllListeners("stderr").on("stderr", (text) => (trace += text));
@@ -37,7 +38,7 @@ export async function interruptBlocked(worker: WorkerProcess, bundle: DevServerB
   await Promise.race([worker.exited, delay(TRACE_DEADLINE_MS)]);
   worker.kill();
   await worker.exited;
-  const frames = [...trace.matchAll(/server-\w+\.mjs[?\d]*:(\d+):(\d+)/g)];
+  const frames = [...trace.matchAll(/server-\w+\.mjs:(\d+):(\d+)/g)];
   const places = frames.flatMap(
     ([, line, column]) =>
       sourcePosition(bundle.sourceMap, Number(line), Number(column), root, dirname(bundle.file)) ?? [],

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { deadline } from "../../protocol/deadline.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { elapsed, type Terminal } from "../status/terminal.ts";
 import { Rerun } from "../watch/rerun.ts";
@@ -6,7 +7,11 @@ import { Deployment, type Lease } from "./deployment.ts";
 import type { Ending, Source, Start, Version } from "./upstream.ts";
 
 /** A version that takes longer than this to start is dropped when a newer save is waiting. */
-const PATIENCE_MS = 1000;
+const SUPERSEDED_START_MS = 1000;
+/** A new version waits this long for another save, unless a request wants it. Each load uses up the spare worker. */
+const DEBOUNCE_MS = deadline("saveDebounce", 300);
+/** How long requests wait for a save that a running call holds up, before the old version answers them. */
+const DRAIN_WAIT_MS = deadline("drainWait", 3000);
 const CAUSES_SHOWN = 3;
 
 /**
@@ -15,17 +20,20 @@ const CAUSES_SHOWN = 3;
  */
 type State = { name: "down" } | { name: "starting" } | { name: "serving"; deployment: Deployment } | { name: "closed" };
 
-type DeployResult = { outcome: "serving" } | { outcome: "superseded" } | { outcome: "failed"; cause: string };
+type DeployResult =
+  { outcome: "serving"; began: number } | { outcome: "superseded" } | { outcome: "failed"; cause: string };
 
 interface Events {
-  /** A new copy serves. */
+  /** A new server is serving. */
   swap: [Deployment];
   /** `error` has changed. */
   outcome: [];
   state: [];
+  /** Something that `#until` may be waiting for has changed. */
+  progress: [];
 }
 
-/** Keeps the user's server serving, whatever it does. One copy runs at a time, so each finds its locks and ports free. */
+/** Keeps the user's server serving, whatever it does. One server runs at a time, so each finds its locks and ports free. */
 export class Supervisor extends EventEmitter<Events> {
   /** Why the latest sources are not what is serving. */
   error: string | undefined;
@@ -42,6 +50,10 @@ export class Supervisor extends EventEmitter<Events> {
   #retry: NodeJS.Timeout | undefined;
   #closing: Promise<void> | undefined;
   #failures = 0;
+  /** How many reloads have been asked for, and how many of those have had their outcome. */
+  readonly #reloads = { asked: 0, done: 0 };
+  #waitingRequests = 0;
+  #isDrainOverdue = false;
 
   constructor(terminal: Terminal) {
     super();
@@ -66,12 +78,24 @@ export class Supervisor extends EventEmitter<Events> {
   reload(causes: string[] = []): Promise<void> {
     this.#causes = new Set([...(this.#causes ?? []), ...causes]);
     this.#failures = 0;
+    this.#reloads.asked++;
+    this.emit("progress");
     const start = this.#start;
-    if (start) setTimeout(() => start.abort(), PATIENCE_MS).unref();
+    if (start) setTimeout(() => start.abort(), SUPERSEDED_START_MS).unref();
     return this.#steps.request();
   }
 
-  /** Waits while a copy is starting. Gives undefined when the server is down. */
+  /** For a request: resolves when every save so far has had its outcome, or is held up by a long call. */
+  async settled(): Promise<void> {
+    const { asked } = this.#reloads;
+    if (this.#reloads.done >= asked) return;
+    this.#waitingRequests++;
+    this.emit("progress");
+    await this.#until(() => this.#reloads.done >= asked || this.#isDrainOverdue);
+    this.#waitingRequests--;
+  }
+
+  /** Waits while a server is starting. Returns undefined when the server is down. */
   async acquire(tool?: string): Promise<Lease | undefined> {
     while (this.#state.name === "starting") await once(this, "state");
     return this.deployment?.lease(tool);
@@ -85,24 +109,55 @@ export class Supervisor extends EventEmitter<Events> {
 
   async #close(): Promise<void> {
     const { deployment } = this;
-    const isBetweenCopies = this.state === "starting" || this.#start !== undefined;
+    const isSwapping = this.state === "starting" || this.#start !== undefined;
     this.#enter({ name: "closed" });
     clearTimeout(this.#retry);
     this.#start?.abort();
-    await Promise.all([deployment?.server.stop(), isBetweenCopies && this.running]);
+    await Promise.all([deployment?.server.stop(), isSwapping && this.running]);
   }
 
   #enter(state: State): void {
     if (this.#state.name === "closed") return;
     this.#state = state;
     this.emit("state");
+    this.emit("progress");
+  }
+
+  async #until(isOver: () => boolean): Promise<void> {
+    while (!isOver() && this.state !== "closed") await once(this, "progress");
+  }
+
+  /** Returns how long it waited, which is no part of the time that a reload takes. */
+  async #debounce(): Promise<number> {
+    const began = performance.now();
+    let hasPaused = false;
+    const timer = setTimeout(() => {
+      hasPaused = true;
+      this.emit("progress");
+    }, DEBOUNCE_MS);
+    await this.#until(() => hasPaused || this.#waitingRequests > 0 || this.#causes !== undefined);
+    clearTimeout(timer);
+    return performance.now() - began;
+  }
+
+  async #drain(deployment: Deployment): Promise<void> {
+    const timer = setTimeout(() => {
+      this.#isDrainOverdue = true;
+      this.emit("progress");
+    }, DRAIN_WAIT_MS);
+    await deployment.drain(this.#terminal);
+    clearTimeout(timer);
+    this.#isDrainOverdue = false;
   }
 
   async #step(): Promise<void> {
     clearTimeout(this.#retry);
     const { source, error } = this;
-    if (!source) return this.#enter({ name: "down" });
-    const began = performance.now();
+    const { asked } = this.#reloads;
+    if (!source) {
+      this.#reloads.done = asked;
+      return this.#enter({ name: "down" });
+    }
     const causes = this.#causes && [...this.#causes];
     this.#causes = undefined;
 
@@ -113,19 +168,23 @@ export class Supervisor extends EventEmitter<Events> {
     }
     if (!this.deployment) await this.#restore();
     if (result?.outcome === "failed") this.#reportFailure(source, result.cause, causes ?? []);
-    if (result?.outcome === "serving") this.#reportSuccess(began, causes ?? []);
+    if (result?.outcome === "serving") this.#reportSuccess(result.began, causes ?? []);
     if (this.error !== error) this.emit("outcome");
+    this.#reloads.done = asked;
+    this.emit("progress");
     if (this.state === "down" && source.retryDelayMs) this.#retryAfter(source.retryDelayMs(this.#failures++));
   }
 
   async #deploy(source: Source): Promise<DeployResult> {
     const isUnwanted = (): boolean => this.#causes !== undefined || this.state === "closed";
+    let began = performance.now();
     const version = await source.prepare().catch(messageOf);
     if (isUnwanted()) return { outcome: "superseded" };
     if (typeof version === "string") return { outcome: "failed", cause: version };
 
+    if (this.deployment && !source.isForeign) began += await this.#debounce();
     const old = this.deployment;
-    await old?.drain(this.#terminal);
+    if (old && !isUnwanted()) await this.#drain(old);
     if (old && isUnwanted()) return { outcome: "superseded" };
     // Nobody waits for a retry, which will most likely fail again.
     if (this.#failures === 0) this.#enter({ name: "starting" });
@@ -135,7 +194,7 @@ export class Supervisor extends EventEmitter<Events> {
     const start = await this.#launch(version);
     if (start.outcome === "failed") return isUnwanted() ? { outcome: "superseded" } : start;
     this.#good = [version, ...this.#good.slice(0, 1)];
-    return { outcome: "serving" };
+    return { outcome: "serving", began };
   }
 
   /** Brings back the newest version that still starts. */
@@ -187,10 +246,10 @@ export class Supervisor extends EventEmitter<Events> {
   }
 
   #reportFailure(source: Source, cause: string, causes: string[]): void {
-    const isNews = cause !== this.error || causes.length > 0;
+    const isNew = cause !== this.error || causes.length > 0;
     this.error = cause;
     const prospect = this.deployment ? "The last good version is still serving." : source.recovery;
-    if (isNews) this.#terminal.log("server", `${cause}\n${prospect}`, "error");
+    if (isNew) this.#terminal.log("server", `${cause}\n${prospect}`, "error");
   }
 
   #reportSuccess(began: number, causes: string[]): void {

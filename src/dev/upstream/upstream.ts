@@ -1,10 +1,11 @@
-// What the supervisor needs of a server, whoever wrote it: a source gives versions, and a version starts as copies.
+// What the supervisor needs of a server, whoever wrote it: a source makes a version on each save, and
+// a version can be started as a running server.
 import type { IncomingMessage } from "node:http";
 import type { Inspection } from "../../runtime/mcp/inspect.ts";
 import type { Reply } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
 
-/** Thrown for a request that never reached the server, and so can go to the next copy. */
+/** Thrown for a request that never reached the server, and so can go to the next one. */
 export class Undelivered extends Error {}
 
 export interface Ending {
@@ -17,13 +18,13 @@ export interface Ending {
 }
 
 /** What our own worker can tell beyond MCP. */
-export interface AppInside {
-  /** The widgets that `widgetHtml` has given out. */
+export interface AppInfo {
+  /** The widgets that `widgetHtml` has returned. */
   takenWidgets: ReadonlySet<string>;
-  /** Those that it gave out while the app was imported. An edit of one needs a new copy. */
+  /** Those that it returned while the app was imported. An edit of one needs a restart. */
   copiedWidgets: string[];
   hasAuth: boolean;
-  /** Whether it gives anyone each widget just as it was compiled. */
+  /** Whether it serves each widget to anyone, just as it was compiled. */
   passesWidgetsOn: boolean;
   inspect(): Promise<Inspection | undefined>;
 }
@@ -41,7 +42,7 @@ export interface RunningServer {
   /** Rejects, or breaks off its events, if the server goes away. */
   send(request: McpRequest): Promise<Reply>;
   readonly ended: Promise<Ending>;
-  readonly app?: AppInside;
+  readonly app?: AppInfo;
   readonly routes?: AppRoutes;
   stop(): Promise<void>;
 }
@@ -49,7 +50,7 @@ export interface RunningServer {
 export type Start = { outcome: "started"; server: RunningServer } | { outcome: "failed"; cause: string };
 
 export interface StartOptions {
-  /** Aborted when the copy is no longer wanted. The start then fails, and leaves nothing running. */
+  /** Aborted when the server is no longer wanted. The start then fails, and leaves nothing running. */
   signal: AbortSignal;
   /** The last start failed and nothing has changed since, so this one should be quiet. */
   isRetry: boolean;

@@ -10,14 +10,14 @@ import type { Runtime } from "../../runtime/runtime.ts";
 import { DEV_HEADER, type Endpoint } from "./messages.ts";
 import { createTestUserApp } from "./test-user-app.ts";
 
-/** Above the front door's own limit. */
+/** Above the dev server's own limit. */
 const MAX_HEADER_BYTES = 4 * 1024 * 1024;
 
 type Serve = (request: Request, env: object) => Promise<Response>;
 
 /** The worker's port. */
 export interface HttpServer {
-  /** Lets dev in to this version, and to no earlier one. */
+  /** Starts serving the app, and returns what dev needs to reach it. */
   serve(runtime: Runtime): Promise<Endpoint>;
 }
 

@@ -1,4 +1,4 @@
-/** Opens Node's inspector on a free loopback port, for dev to relay debuggers to, and gives its address. */
+/** Opens Node's inspector on a free loopback port, for dev to relay debuggers to, and returns its address. */
 export async function openInspector(): Promise<string | undefined> {
   const inspector = await import("node:inspector");
   // It is open already in a process that a debugger has started.

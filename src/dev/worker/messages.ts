@@ -1,5 +1,5 @@
 // What dev and its worker say to each other over IPC. Requests over HTTP go to the worker's port instead.
-import type { PackagesAhead } from "../../compiler/server/dev-server-bundle.ts";
+import type { DevServerBundle, Preloads } from "../../compiler/server/dev-server-bundle.ts";
 import type { Inspection } from "../../runtime/mcp/inspect.ts";
 import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
 
@@ -20,7 +20,7 @@ export interface Endpoint {
   port: number;
   secret: string;
   hasAuth: boolean;
-  /** Whether it gives anyone each widget just as it was compiled. */
+  /** Whether it serves each widget to anyone, just as it was compiled. */
   passesWidgetsOn: boolean;
   /** Undefined if the app has no routes. */
   routes?: { tunneled: readonly string[] };
@@ -29,22 +29,23 @@ export interface Endpoint {
 export type Loaded =
   | {
       outcome: "loaded";
-      endpoint: Endpoint /** False if its auth has a mistake that would leave it open. */;
+      endpoint: Endpoint;
+      /** False if its auth has a mistake that would leave it open. */
       isSafe: boolean;
     }
   | { outcome: "failed"; cause: string };
 
+export type BundleToLoad = Pick<DevServerBundle, "file" | "preloads" | "leading" | "importedNames">;
+
 export type ToWorker =
-  | { type: "preload"; packages: PackagesAhead }
+  | { type: "preload"; preloads: Preloads }
   | { type: "open-inspector" }
-  | { type: "load"; file: string; inert: string[] }
+  | { type: "load"; bundle: BundleToLoad }
   | { type: "inspect" }
   | { type: "try-build"; file: string; projectUrl?: string }
   | { type: "widgets"; names: string[]; texts: WidgetText[] }
   | { type: "rpc"; json: string }
   | { type: "ping" }
-  | { type: "look-for-traces" }
-  | { type: "vacate" }
   | { type: "stop" };
 
 export type FromWorker =
@@ -58,5 +59,4 @@ export type FromWorker =
   | { type: "rpc"; json: string }
   | { type: "event"; event: RuntimeEvent }
   | { type: "exiting"; stack: string }
-  | { type: "traces"; isClean: boolean }
   | { type: "pong" };

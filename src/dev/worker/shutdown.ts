@@ -1,17 +1,31 @@
-import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { callHandlers, UNAWAITED_MS, untilIdle } from "../../runtime/targets/node/shutdown-handlers.ts";
+import { exit } from "./send.ts";
 
-/** For work that a handler started and didn't return. It looks no different from a timer that is never cleared. */
-const GRACE_SECONDS = 2;
+type Handler = (argument: unknown) => unknown;
 
-/** Calls an event's listeners as `emit` would, and waits for the promises that they return. */
-async function runListeners(event: string, argument: unknown, onError: (error: unknown) => void): Promise<void> {
-  const listeners = (process as NodeJS.EventEmitter).rawListeners(event);
-  await Promise.all(
-    listeners.map(async (listener) => listener.call(process, argument)).map((run) => run.catch(onError)),
-  );
+const SHUTDOWN_EVENTS = ["SIGTERM", "SIGINT", "SIGHUP", "beforeExit", "exit"];
+
+function handlersOf(event: string): Handler[] {
+  return (process as NodeJS.EventEmitter).rawListeners(event) as Handler[];
 }
 
-/** Runs the user's shutdown. The process ends by itself if that leaves it nothing to do. Otherwise this resolves. */
+/**
+ * Until the returned function is called, the process ends without running any shutdown handler. An app that has not
+ * finished loading may have registered one that saves its data, and not yet have read that data.
+ */
+export function blockShutdownHandlers(): () => void {
+  const emit = process.emit.bind(process) as (event: string, ...args: unknown[]) => boolean;
+  let isBlocked = true;
+  // A listener of our own for SIGINT would turn off --trace-sigint.
+  process.emit = ((event: string, ...args: unknown[]) => {
+    if (isBlocked && SHUTDOWN_EVENTS.includes(event)) process.kill(process.pid, "SIGKILL");
+    return emit(event, ...args);
+  }) as typeof process.emit;
+  return () => (isBlocked = false);
+}
+
+/** Runs the app's shutdown handlers, and ends the process. */
 export async function shutDown(onError: (error: unknown) => void): Promise<void> {
   // A call that was just cancelled has yet to hear of it.
   await nextTurn();
@@ -20,11 +34,15 @@ export async function shutDown(onError: (error: unknown) => void): Promise<void>
   const signal = ["SIGTERM", "SIGINT"].find((name) => process.listenerCount(name) > 0);
   if (signal) {
     process.channel?.unref();
-    await runListeners(signal, signal, onError);
-    await delay(GRACE_SECONDS * 1000, undefined, { ref: false });
+    await callHandlers(handlersOf(signal), signal, onError);
+    // An idle process ends by itself.
+    if (await untilIdle()) return;
     process.channel?.ref();
     const fix = "Have the handler return a promise for all its work, and close its timers and ports.";
-    process.stderr.write(`The server was ended ${GRACE_SECONDS} s after its ${signal} handler returned. ${fix}\n`);
+    process.stderr.write(
+      `The server was ended ${UNAWAITED_MS / 1000} s after its ${signal} handler returned. ${fix}\n`,
+    );
   }
-  await runListeners("beforeExit", 0, onError);
+  await callHandlers(handlersOf("beforeExit"), 0, onError);
+  exit(0);
 }

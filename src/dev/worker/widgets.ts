@@ -4,7 +4,7 @@ import { send } from "./send.ts";
 
 /** The widgets as the worker sees them. It asks dev for each when it is read. */
 export class FetchedWidgets implements WidgetSource {
-  /** The widgets that `widgetHtml` has given out. */
+  /** The widgets that `widgetHtml` has returned. */
   readonly taken = new Set<string>();
   #names = new Set<string>();
   readonly #texts = new Map<string, WidgetText>();

@@ -5,16 +5,21 @@ import { ScratchFolder } from "../../../project/cache.ts";
 import { readEnv } from "../../../project/env.ts";
 import type { Project } from "../../../project/project.ts";
 import { runningDevNote } from "../../../project/running-dev.ts";
+import { deadline } from "../../../protocol/deadline.ts";
+import type { Terminal } from "../../status/terminal.ts";
 import type { Source, Start, Version } from "../upstream.ts";
 import type { DebuggerPort } from "./debugger-port.ts";
 import { loadApp, type WidgetSupply } from "./load-app.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
-const LOAD_DEADLINE_MS = 15_000;
+const LOAD_DEADLINE_MS = deadline("appLoad", 15_000);
+/** A reload that takes this long is worth a line on how to speed it up. */
+const SLOW_LOAD_MS = deadline("slowLoad", 150);
 const KEPT_BUNDLES = 20;
 
 export interface AppSourceOptions {
   pool: WorkerPool;
+  terminal: Terminal;
   widgets: WidgetSupply;
   debuggerPort?: DebuggerPort;
   onBundled(inputs: Set<string>): void;
@@ -33,6 +38,8 @@ export class AppSource implements Source {
   /** Undefined while the sources are being bundled, or don't compile. */
   #inputs: Set<string> | undefined;
   #code = "";
+  #starts = 0;
+  #hasAdvised = false;
   #bundleFiles = new Set<string>();
 
   constructor(project: Project, options: AppSourceOptions) {
@@ -61,13 +68,13 @@ export class AppSource implements Source {
     this.#project = project;
     this.#bundler = new DevServerBundler(project, this.#scratch);
     // A spare may have imported packages that an install has since replaced.
-    this.#options.pool.dropSpares();
+    this.#options.pool.dropSpare();
   }
 
   async prepare(): Promise<Version> {
     const env = readEnv(this.#project.root, this.#project.envFile);
     // The worker's own start overlaps the bundling.
-    this.#options.pool.expectNeed(env);
+    this.#options.pool.warm(env);
     // Until this ends, any source file may turn out to be an input.
     this.#inputs = undefined;
     const bundle = await this.#bundler.bundle();
@@ -88,17 +95,25 @@ export class AppSource implements Source {
     const { pool, widgets, debuggerPort } = this.#options;
     const { root } = this.#project;
     this.#keep(bundle.file);
-    const worker = pool.take(env);
+    const worker = pool.take(env, bundle.preloads);
     const abandon = (): void => worker.kill();
     signal.addEventListener("abort", abandon);
     await debuggerPort?.adopt(worker);
-    // A debugger expects what a restart of Node gives.
-    const mayReturn = bundle.isPlain && !debuggerPort;
-    const stop = (): Promise<void> => (mayReturn ? pool.takeBack(worker) : worker.stop());
-    const start = await loadApp(worker, { root, bundle, widgets, stop, deadlineMs: LOAD_DEADLINE_MS });
+    const began = performance.now();
+    const start = await loadApp(worker, { root, bundle, widgets, deadlineMs: LOAD_DEADLINE_MS });
     signal.removeEventListener("abort", abandon);
-    pool.refill(env, bundle.packages, mayReturn ? worker : undefined);
+    pool.refill(env, bundle.preloads);
+    if (this.#starts++ > 0 && start.outcome === "started" && performance.now() - began > SLOW_LOAD_MS)
+      this.#adviseOn(bundle);
     return start.outcome === "failed" ? { ...start, cause: start.cause + runningDevNote(root, start.cause) } : start;
+  }
+
+  #adviseOn({ heldBack }: DevServerBundle): void {
+    if (this.#hasAdvised || heldBack.length === 0) return;
+    this.#hasAdvised = true;
+    const cause = `Each save waits for ${heldBack.join(", ")} to load, as other code runs first.`;
+    const fix = `If that code doesn't set them up, add statelessPackages: ${JSON.stringify(heldBack)} to mcp-app.config.ts.`;
+    this.#options.terminal.log("server", `${cause}\n${fix}`);
   }
 
   /** Marks a bundle as just used, and removes those that have not been for long. */

@@ -2,12 +2,13 @@ import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import { WebSocket, WebSocketServer } from "ws";
+import { deadline } from "../../../protocol/deadline.ts";
 import { listen } from "../../../support/listen.ts";
 import { createLocalGuard } from "../../../support/local-guard.ts";
 import type { WorkerProcess } from "./worker-process.ts";
 
 /** How long a new version waits for the debugger that the last one had. */
-const RETURN_MS = 5000;
+const RETURN_MS = deadline("debuggerReturn", 5000);
 
 interface Target {
   worker: WorkerProcess;

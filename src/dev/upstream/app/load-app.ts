@@ -1,7 +1,7 @@
 import type { DevServerBundle } from "../../../compiler/server/dev-server-bundle.ts";
 import type { WidgetText } from "../../worker/messages.ts";
 import { eachRunningSecond, interruptBlocked } from "../stall.ts";
-import type { AppInside, Start } from "../upstream.ts";
+import type { AppInfo, Start } from "../upstream.ts";
 import { tidyStack } from "./stacks.ts";
 import type { WorkerProcess } from "./worker-process.ts";
 import { WorkerServer } from "./worker-server.ts";
@@ -19,8 +19,6 @@ export interface LoadOptions {
   bundle: DevServerBundle;
   widgets: WidgetSupply;
   deadlineMs: number;
-  /** Ends this version, and with it the worker if need be. */
-  stop(): Promise<void>;
 }
 
 /** A worker asks for each widget when it needs it, unless its code may call `widgetHtml`, which cannot wait. */
@@ -29,20 +27,20 @@ async function supplyWidgets(worker: WorkerProcess, { widgets, bundle }: LoadOpt
     const texts = await Promise.all(wanted.map((name) => widgets.text(name)));
     worker.send({ type: "widgets", names: widgets.names(), texts });
   }
-  worker.onVersionMessage((message) => message.type === "need-widget" && send([message.name]));
+  worker.on("message", (message) => message.type === "need-widget" && send([message.name]));
   const unsubscribe = widgets.subscribe?.((name) => {
     if (name === undefined) void send([]);
     else if (bundle.takesWidgets) void send([name]);
   });
-  void worker.versionEnded().then(unsubscribe);
+  void worker.exited.then(unsubscribe);
   await send(bundle.takesWidgets ? widgets.names() : []);
 }
 
-/** Runs the user's bundle in a worker. If that fails, the version is stopped. */
+/** Runs the user's bundle in a worker. If that fails, the worker is killed. */
 export async function loadApp(worker: WorkerProcess, options: LoadOptions): Promise<Start> {
-  const { root, bundle, deadlineMs, stop } = options;
+  const { root, bundle, deadlineMs } = options;
   const takenWidgets = new Set<string>();
-  worker.onVersionMessage((message) => message.type === "took-widget" && takenWidgets.add(message.name));
+  worker.on("message", (message) => message.type === "took-widget" && takenWidgets.add(message.name));
   await supplyWidgets(worker, options);
 
   let stuckAt: Promise<string> | undefined;
@@ -50,7 +48,8 @@ export async function loadApp(worker: WorkerProcess, options: LoadOptions): Prom
   const cancelDeadline = eachRunningSecond(worker, () => {
     if (++seconds * 1000 >= deadlineMs) stuckAt ??= interruptBlocked(worker, bundle, root);
   });
-  const answer = await worker.ask({ type: "load", file: bundle.file, inert: bundle.packages.inert }, "loaded");
+  const { file, preloads, leading, importedNames } = bundle;
+  const answer = await worker.ask({ type: "load", bundle: { file, preloads, leading, importedNames } }, "loaded");
   cancelDeadline();
   if (stuckAt)
     return { outcome: "failed", cause: `It didn't finish loading in ${deadlineMs / 1000} s.\n${await stuckAt}`.trim() };
@@ -58,11 +57,12 @@ export async function loadApp(worker: WorkerProcess, options: LoadOptions): Prom
 
   const { loaded, copiedWidgets } = answer;
   if (loaded.outcome === "failed") {
-    await stop();
+    worker.kill();
+    await worker.exited;
     return { outcome: "failed", cause: tidyStack(loaded.cause, root) };
   }
-  const inspect: AppInside["inspect"] = async () => (await worker.ask({ type: "inspect" }, "inspected"))?.inspection;
+  const inspect: AppInfo["inspect"] = async () => (await worker.ask({ type: "inspect" }, "inspected"))?.inspection;
   const { hasAuth, passesWidgetsOn } = loaded.endpoint;
   const app = { takenWidgets, copiedWidgets, hasAuth, passesWidgetsOn, inspect };
-  return { outcome: "started", server: new WorkerServer(worker, { ...loaded, root, bundle, app, stop }) };
+  return { outcome: "started", server: new WorkerServer(worker, { ...loaded, root, bundle, app }) };
 }

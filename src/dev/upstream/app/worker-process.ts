@@ -1,13 +1,13 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { EventEmitter, once } from "node:events";
+import { EventEmitter } from "node:events";
 import { OWN_GROUP, signalGroup, stopGroup, tether } from "../../../support/child-process.ts";
 import { distPath } from "../../../support/package.ts";
 import type { FromWorker, ToWorker } from "../../worker/messages.ts";
 
-type Said<Type> = Extract<FromWorker, { type: Type }>;
+type Answer<Type> = Extract<FromWorker, { type: Type }>;
 
 const PROGRAMS = {
-  // SIGINT then prints where a blocked worker stands. Two workers idle all day, so their young heap is kept small.
+  // SIGINT then prints a blocked worker's stack. Two workers idle all day, so their young heap is kept small.
   server: { file: "worker/entry.js", execArgv: ["--trace-sigint", "--max-semi-space-size=1"] },
   prover: { file: "worker/prover.js", execArgv: [] },
 };
@@ -29,27 +29,25 @@ interface Question {
 
 const SHUTDOWN_SECONDS = 15;
 const SHUTDOWN_NOTICE_MS = 3000;
-/** Node's own words on its inspector, whose address is not the one to use. */
+/** Node's notices about its inspector, whose address is not the one to use. */
 const INSPECTOR_NOTICES =
   /^(Debugger (listening on|ending on|attached\.)|For help, see: https:\/\/nodejs\.org).*\r?\n/gm;
-/** What it said last may still be in the pipe when it has ended. */
-const LAST_WORDS_MS = 10;
+/** Its last output may still be in the pipe when it has ended. */
+const STDERR_FLUSH_MS = 10;
 
 interface Events {
   message: [FromWorker];
   stderr: [string];
   stopping: [];
-  /** The version that it ran has ended, alone or with the process. It says how, in words. */
-  vacated: [string];
 }
 
-/** A worker, as seen from outside. */
+/** Dev's handle on a worker process. */
 export class WorkerProcess extends EventEmitter<Events> {
   /** Resolves with how it ended, in words. */
   readonly exited: Promise<string>;
   isAlive = true;
   isStopping = false;
-  /** Whether a debugger holds it still. */
+  /** Whether a debugger has paused it. */
   isPaused = false;
   readonly #child: ChildProcess;
   readonly #questions: Question[] = [];
@@ -76,29 +74,6 @@ export class WorkerProcess extends EventEmitter<Events> {
       for (const { resolve } of this.#questions.splice(0)) resolve(undefined);
     });
     this.exited = this.#ending().finally(() => (this.isAlive = false));
-    void this.exited.then((how) => this.emit("vacated", how));
-  }
-
-  /** Resolves with how the version that it now runs has ended, in words. */
-  async versionEnded(): Promise<string> {
-    return this.isAlive ? (await once(this, "vacated"))[0] : this.exited;
-  }
-
-  /** Listens until the version that it now runs has ended. */
-  onVersionMessage(listener: (message: FromWorker) => void): void {
-    this.on("message", listener).once("vacated", () => this.off("message", listener));
-  }
-
-  /** Whether its version has so far left nothing behind. */
-  async isClean(): Promise<boolean> {
-    return (await this.ask({ type: "look-for-traces" }, "traces"))?.isClean === true;
-  }
-
-  /** Ends its version without ending the process. False if that would leave something behind. */
-  async vacate(): Promise<boolean> {
-    const isClean = (await this.ask({ type: "vacate" }, "traces"))?.isClean === true;
-    if (isClean) this.emit("vacated", "A save replaced it.");
-    return isClean;
   }
 
   send(message: ToWorker): void {
@@ -106,7 +81,7 @@ export class WorkerProcess extends EventEmitter<Events> {
   }
 
   /** The worker's answer, or undefined if it ends first. Answers of one type come in the order of their questions. */
-  ask<Type extends FromWorker["type"]>(question: ToWorker, type: Type): Promise<Said<Type> | undefined> {
+  ask<Type extends FromWorker["type"]>(question: ToWorker, type: Type): Promise<Answer<Type> | undefined> {
     if (!this.#child.connected) return Promise.resolve(undefined);
     this.send(question);
     return new Promise((resolve) => this.#questions.push({ type, resolve: resolve as Question["resolve"] }));
@@ -158,7 +133,7 @@ export class WorkerProcess extends EventEmitter<Events> {
       this.#child.once("exit", (code, signal) => {
         const end = (): void => resolve(this.#exitCall ?? `Its process ended with ${signal ?? `code ${code}`}.`);
         if (this.isStopping) end();
-        else setTimeout(end, LAST_WORDS_MS);
+        else setTimeout(end, STDERR_FLUSH_MS);
       });
     });
   }

@@ -4,10 +4,10 @@ import type { DevServerBundle } from "../../../compiler/server/dev-server-bundle
 import { jsonReply, type Reply } from "../../mcp/reply.ts";
 import { type McpRequest, SESSION_HEADER } from "../../mcp/request.ts";
 import { DEV_HEADER, type Endpoint, type Purpose } from "../../worker/messages.ts";
+import { fallbackReply } from "../fallback-reply.ts";
 import { endToEndHeaders, httpExchange } from "../http-exchange.ts";
-import { interruptBlocked, STALL_SECONDS, watchForStall } from "../stall.ts";
-import { standIn } from "../stand-in.ts";
-import { type AppInside, type AppRoutes, type Ending, type RunningServer, Undelivered } from "../upstream.ts";
+import { interruptBlocked, STALL_MS, watchForStall } from "../stall.ts";
+import { type AppInfo, type AppRoutes, type Ending, type RunningServer, Undelivered } from "../upstream.ts";
 import { Wire } from "../wire.ts";
 import { tidyStack } from "./stacks.ts";
 import type { WorkerProcess } from "./worker-process.ts";
@@ -17,14 +17,13 @@ export interface WorkerServerOptions {
   bundle: DevServerBundle;
   endpoint: Endpoint;
   isSafe: boolean;
-  app: AppInside;
-  stop(): Promise<void>;
+  app: AppInfo;
 }
 
 /** The user's app in a worker. It serves HTTP as a built server does, and stdio as one started with --stdio does. */
 export class WorkerServer implements RunningServer {
   readonly ended: Promise<Ending>;
-  readonly app: AppInside;
+  readonly app: AppInfo;
   readonly routes: AppRoutes | undefined;
   readonly #worker: WorkerProcess;
   readonly #options: WorkerServerOptions;
@@ -39,44 +38,44 @@ export class WorkerServer implements RunningServer {
     this.app = app;
     this.routes = endpoint.routes && { ...endpoint.routes, send: (...args) => this.#toRoute(...args) };
     this.#wire = new Wire((message) => worker.send({ type: "rpc", json: JSON.stringify(message) }));
-    worker.onVersionMessage((message) => message.type === "rpc" && this.#wire.receive(JSON.parse(message.json)));
+    worker.on("message", (message) => message.type === "rpc" && this.#wire.receive(JSON.parse(message.json)));
 
     let stuckAt: Promise<string> | undefined;
     watchForStall(worker, () => (stuckAt = interruptBlocked(worker, bundle, root)));
-    this.ended = worker.versionEnded().then(async (how) => {
+    this.ended = worker.exited.then(async (how) => {
       this.#wire.close();
       this.#agent.destroy();
       if (!stuckAt) return { how: tidyStack(how, root) };
-      const blocked = `It has been blocked for ${STALL_SECONDS} s, perhaps by an endless loop. A fresh copy takes over.`;
-      return { how: `${blocked}\n${await stuckAt}`, blockedMs: (STALL_SECONDS + 1) * 1000 };
+      const blocked = `It has been blocked for ${STALL_MS / 1000} s, perhaps by an endless loop. A fresh process takes over.`;
+      return { how: `${blocked}\n${await stuckAt}`, blockedMs: STALL_MS + 1000 };
     });
   }
 
   async send(request: McpRequest): Promise<Reply> {
-    await this.#assertAwake();
+    await this.#assertResponsive();
     if (request.via === "http") return this.#overHttp(request);
-    return this.#options.isSafe ? this.#wire.send(request) : standIn(request, false);
+    return this.#options.isSafe ? this.#wire.send(request) : fallbackReply(request, false);
   }
 
   stop(): Promise<void> {
-    this.#stopping ??= this.#options.stop();
+    this.#stopping ??= this.#worker.stop();
     return this.#stopping;
   }
 
   /** What is sent to a stuck worker is lost with it. What waits here goes to the next. */
-  async #assertAwake(): Promise<void> {
+  async #assertResponsive(): Promise<void> {
     if (!this.#stopping && (await this.#worker.ping())) return;
     await this.ended;
     throw new Undelivered();
   }
 
-  #pass(purpose: Purpose, address = "", testUser = ""): Record<string, string> {
+  #devHeader(purpose: Purpose, address = "", testUser = ""): Record<string, string> {
     return { [DEV_HEADER]: `${this.#options.endpoint.secret} ${purpose} ${address} ${testUser}`.trim() };
   }
 
   async #toRoute(req: IncomingMessage, path: string, signal: AbortSignal): Promise<IncomingMessage> {
-    await this.#assertAwake();
-    const headers = { ...endToEndHeaders(req.headers), ...this.#pass("route", req.socket.remoteAddress) };
+    await this.#assertResponsive();
+    const headers = { ...endToEndHeaders(req.headers), ...this.#devHeader("route", req.socket.remoteAddress) };
     // Node chunks the body of a DELETE only when told to.
     if (req.headers["transfer-encoding"]) headers["transfer-encoding"] = "chunked";
     const address = { host: "127.0.0.1", port: this.#options.endpoint.port, path };
@@ -88,12 +87,12 @@ export class WorkerServer implements RunningServer {
     return incoming;
   }
 
-  /** The app keeps no sessions. Dev gives one all the same, to carry notifications and cancellations. */
+  /** The app keeps no sessions. Dev issues one anyway, to carry notifications and cancellations. */
   async #overHttp(request: McpRequest): Promise<Reply> {
     const { method, path, client, message, address, testUser } = request;
     if (method === "DELETE" && client) return jsonReply({});
     const { port } = this.#options.endpoint;
-    const headers = { ...request.headers, ...this.#pass("mcp", address, testUser) };
+    const headers = { ...request.headers, ...this.#devHeader("mcp", address, testUser) };
     const reply = await httpExchange(new URL(`http://127.0.0.1:${port}${path}`), { ...request, headers }, this.#agent);
     if (client && message.method === "initialize") reply.headers[SESSION_HEADER] = client.newSessionId();
     return reply;

@@ -1,13 +1,10 @@
-import { once } from "node:events";
-import { setTimeout as delay } from "node:timers/promises";
 import type { Report } from "../../runtime-event.ts";
+import { callHandlers, untilIdle } from "./shutdown-handlers.ts";
 
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 type Signal = (typeof SIGNALS)[number];
 
 const HANDLER_SECONDS = 10;
-/** For a handler that returns no promise, and so cannot say when it has finished. Dev allows the same. */
-const UNAWAITED_MS = 2000;
 
 export interface Service {
   /** Stops taking requests, and resolves when those in flight have finished or run out of time. */
@@ -40,10 +37,8 @@ async function runHandlers(handlers: NodeJS.SignalsListener[], signal: Signal, r
     report({ type: "error", error });
   }
 
-  async function run(handler: NodeJS.SignalsListener): Promise<void> {
-    const returned: unknown = handler.call(process, signal);
-    if (typeof (returned as PromiseLike<unknown> | undefined)?.then === "function") await returned;
-    else await Promise.race([once(process, "beforeExit"), delay(UNAWAITED_MS, undefined, { ref: false })]);
+  async function run(): Promise<void> {
+    if (!(await callHandlers(handlers, signal, fail))) await untilIdle();
   }
 
   await new Promise<void>((resolve) => {
@@ -54,7 +49,7 @@ async function runHandlers(handlers: NodeJS.SignalsListener[], signal: Signal, r
     // It must not hide that the process has nothing left to do, until it has seen that once.
     deadline.unref();
     process.once("beforeExit", () => deadline.ref());
-    void Promise.all(handlers.map((handler) => run(handler).catch(fail))).then(() => resolve());
+    void run().then(resolve);
   });
   return isClean;
 }

@@ -31,8 +31,8 @@ function acknowledgement({ id, params }: Rpc): Rpc {
   return { jsonrpc: "2.0", method: "notifications/subscriptions/acknowledged", params: agreed };
 }
 
-/** Answers while the server is down, so that hosts stay connected. Its auth is unknown then, so this gives nothing away. */
-export function standIn({ method, path, message, client }: McpRequest, isForeign: boolean): Reply {
+/** Answers while the server is down, so that hosts stay connected. Its auth is unknown then, so this reveals nothing. */
+export function fallbackReply({ method, path, message, client }: McpRequest, isForeign: boolean): Reply {
   if (!path.startsWith("/mcp")) return { status: 503, headers: {}, body: DOWN };
   if (method === "GET") return { status: 405, headers: {} };
   if (!isRequest(message)) return ACCEPTED;
