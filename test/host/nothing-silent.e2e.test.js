@@ -113,40 +113,17 @@ describe("in a built widget", () => {
     await expect.poll(() => view.problems[0]).toMatchObject({ rule: "leaves-page", place: placeIn("reloads") });
   });
 
-  test("each part of the platform that a frame lacks is named, with what to do", async () => {
+  test("whatever is thrown is readable", async () => {
     const view = await open("idle");
-    for (const [code, rule, words] of [
-      ["navigator.mediaDevices.getUserMedia({ video: true })", "missing-permission", "camera: {}"],
-      ["navigator.mediaDevices.getUserMedia({ audio: true })", "missing-permission", "microphone: {}"],
-      ["navigator.geolocation.getCurrentPosition(() => {})", "missing-permission", "geolocation: {}"],
-      ["navigator.clipboard.readText()", "unavailable-api", "paste"],
-      ["out.requestFullscreen()", "unavailable-api", "requestDisplayMode"],
-      ["out.requestPointerLock()", "unavailable-api", "requestPointerLock"],
-      ["showSaveFilePicker()", "unavailable-api", "downloadFile"],
-      ["navigator.serviceWorker.register('data:,')", "unavailable-api", "one document"],
-      ["Notification.requestPermission()", "unavailable-api", "sendMessage"],
-      ["close()", "unavailable-api", "requestTeardown"],
-      ["print()", "blocked-dialog", "print()"],
-      ["document.cookie = 'seen=1; domain=example.invalid'", "blocked-cookie", '"seen"'],
-      ["history.pushState(null, '', '/towns')", "path-routing", "MemoryRouter"],
-      ["Object.assign(document.createElement('a'), { href: 'two.html' }).click()", "leaves-page", "two.html"],
-    ]) {
-      const count = view.problems.length;
-      await view.frame.evaluate(`void (async () => ${code})().catch(() => {})`);
-      await expect.poll(() => view.problems[count]?.rule, { message: code }).toBe(rule);
-      expect(`${view.problems[count].cause} ${view.problems[count].fix}`).toContain(words);
+    for (const [index, [code, words]] of [
+      ['reportError("Plain text")', "Uncaught Plain text"],
+      ["Promise.reject(new Map([[1, new RangeError('far')]]))", "Uncaught Map(1) {1 => RangeError: far}"],
+      ["Promise.reject(new Response('', { status: 404 }))", "Uncaught Response {status: 404"],
+      ["Promise.reject(((loop) => (loop.self = loop))({}))", "Uncaught {self: [Circular]}"],
+    ].entries()) {
+      await view.frame.addScriptTag({ content: code });
+      await expect.poll(() => view.problems[index]?.cause, { message: code }).toContain(words);
     }
-  });
-
-  test.each([
-    ['reportError("Plain text")', "Uncaught Plain text"],
-    ["Promise.reject(new Map([[1, new RangeError('far')]]))", "Uncaught Map(1) {1 => RangeError: far}"],
-    ["Promise.reject(new Response('', { status: 404 }))", "Uncaught Response {status: 404"],
-    ["Promise.reject(((loop) => (loop.self = loop))({}))", "Uncaught {self: [Circular]}"],
-  ])("%s is readable", async (code, words) => {
-    const view = await open("idle");
-    await view.frame.addScriptTag({ content: code });
-    await expect.poll(() => view.problems[0]?.cause).toContain(words);
   });
 });
 

@@ -64,26 +64,29 @@ const open = hostFor({
   },
 });
 
+/** Only for a widget that never connects: a busy machine could make any other miss this. */
+const NO_HANDSHAKE = { hostHandshake: 500 };
+
 test.each([
-  ["silent", ["no-handshake"], "failed"],
-  ["throws", ["uncaught-error", "no-handshake"], "failed"],
-  ["half", ["early-request", "no-handshake"], "failed"],
+  ["silent", ["no-handshake"], "failed", NO_HANDSHAKE],
+  ["throws", ["uncaught-error", "no-handshake"], "failed", NO_HANDSHAKE],
+  ["half", ["early-request", "no-handshake"], "failed", NO_HANDSHAKE],
   ["plain_html", ["mime-type"], "failed"],
   ["dangling", ["unreadable-resource"], "failed"],
   ["relative", ["relative-url"], "connected"],
   ["growing", ["resize-loop"], "connected"],
   ["shrinking", ["resize-loop"], "connected"],
   ["collapsed", ["zero-height"], "connected"],
-  ["unsized", ["no-size"], "connected"],
+  ["unsized", ["no-size"], "connected", { firstSize: 300 }],
   ["linked", ["resource-link"], "connected"],
-])("%s has the problems %j", async (tool, expected, phase) => {
-  const view = await open(tool);
+])("%s has the problems %j", async (tool, expected, phase, deadlines) => {
+  const view = await open(tool, { deadlines });
   expect(rules(view)).toEqual(expected);
   expect(view.phase).toBe(phase);
 });
 
 test("a widget stays hidden until it connects, and a late handshake withdraws the problem", async () => {
-  const view = await open("late");
+  const view = await open("late", { deadlines: NO_HANDSHAKE });
   const opacity = () => view.element.locator("iframe").evaluate((frame) => getComputedStyle(frame).opacity);
   expect([rules(view), await opacity()]).toEqual([["no-handshake"], "0"]);
   await view.frame.evaluate(() => go());
@@ -92,7 +95,7 @@ test("a widget stays hidden until it connects, and a late handshake withdraws th
 });
 
 test("an uncaught error is placed on its line of the resource", async () => {
-  const view = await open("throws");
+  const view = await open("throws", { deadlines: NO_HANDSHAKE });
   expect(view.problems[0].cause).toBe("Uncaught TypeError: boom");
   expect(view.problems[0].detail).toMatch(/ui:\/\/fixture\/throws\.html:\d+:\d+/);
 });

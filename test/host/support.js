@@ -3,17 +3,21 @@ import { afterAll, afterEach, beforeAll } from "vitest";
 import { createHeadlessHost } from "../../src/host/headless/headless.ts";
 import { connect } from "../../src/mcp-client/connection.ts";
 import { launchBrowser } from "../../src/support/browser.ts";
+import { browserWithDeadlines } from "../support/deadlines.js";
 import { repoRoot } from "../support/project.js";
 import { serveFixture } from "./fixture.js";
 
-/** Gives `open(tool, options)` for a headless host on these tools. Each test's pages close when it ends. */
+/** Returns `open(tool, options)` for a headless host on these tools. `options` may hold `deadlines`. Each test's pages close when it ends. */
 export function hostFor(tools) {
-  let fixture, connection, browser, host;
+  let fixture, connection, browser, host, pageDeadlines;
   const views = [];
   beforeAll(async () => {
     [fixture, browser] = await Promise.all([serveFixture(tools), launchBrowser()]);
     connection = await connect({ url: fixture.url });
-    host = await createHeadlessHost(connection, browser);
+    host = await createHeadlessHost(
+      connection,
+      browserWithDeadlines(browser, () => pageDeadlines),
+    );
   });
   afterEach(() => Promise.all(views.splice(0).map((view) => view.close())));
   afterAll(async () => {
@@ -21,7 +25,8 @@ export function hostFor(tools) {
     await Promise.all([connection.close(), browser.close()]);
     fixture.close();
   });
-  return async (tool, options) => {
+  return async (tool, { deadlines = {}, ...options } = {}) => {
+    pageDeadlines = deadlines;
     const view = await host.open({ tool, ...options });
     views.push(view);
     return view;

@@ -1,9 +1,14 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
-import { afterAll, onTestFinished } from "vitest";
+import { afterAll, onTestFinished, vi } from "vitest";
 import { findBrowser, launchBrowser } from "../../src/support/browser.ts";
 import { scratchFolder } from "./project.js";
+
+/** A value of MCP_APP_BROWSER for a test that needs more than the headless shell. Unset, it means the installed browser. */
+export const WHOLE_BROWSER = process.env.MCP_APP_BROWSER?.endsWith("headless-shell")
+  ? undefined
+  : process.env.MCP_APP_BROWSER;
 
 let browser;
 afterAll(async () => (await browser)?.close());
@@ -19,6 +24,7 @@ async function ownProfilePage(thirdPartyStorage, options) {
   mkdirSync(join(folder, "Default"));
   const profile = { cookie_controls_mode: { allowed: 0, blocked: 1 }[thirdPartyStorage] };
   writeFileSync(join(folder, "Default/Preferences"), JSON.stringify({ profile }));
+  vi.stubEnv("MCP_APP_BROWSER", WHOLE_BROWSER);
   const context = await chromium.launchPersistentContext(folder, { executablePath: await findBrowser(), ...options });
   onTestFinished(() => context.close());
   return context.pages()[0];

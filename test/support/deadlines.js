@@ -11,3 +11,21 @@ export function deadlinesEnv(deadlines) {
 export function setPageDeadlines(page, deadlines) {
   return page.addInitScript(script(deadlines));
 }
+
+/** A view of a browser in which each new page has the deadlines that `current()` returns. */
+export function browserWithDeadlines(browser, current) {
+  return {
+    on: browser.on.bind(browser),
+    off: browser.off.bind(browser),
+    async newPage(options) {
+      const page = await browser.newPage(options);
+      await setPageDeadlines(page, current());
+      return page;
+    },
+  };
+}
+
+/** For code in the test's own process that calls `deadline` as it runs. */
+export function setDeadlines(deadlines) {
+  globalThis.__mcpAppDeadlines = deadlines;
+}

@@ -73,6 +73,7 @@ test.each([
   ]);
   await widget.settled();
   if (tool === "ours") expect(widget.problems).toEqual([]);
+  await widget.close();
 });
 
 test("a form that is really sent to a URL is still reported", async () => {

@@ -1,5 +1,5 @@
 // What each runtime says to a host that the test plays, message by message. The official one is the standard.
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { newPage } from "../support/browser.js";
 import { RUNTIMES, resultWith, widgetRunning } from "./support.js";
 
@@ -17,6 +17,11 @@ function mountInPage(html) {
   document.body.append(document.createElement("iframe"));
 }
 
+let sharedPage;
+beforeAll(async () => {
+  sharedPage = await newPage();
+});
+
 describe.each(RUNTIMES)("$name", async ({ entry, importApp }) => {
   const widgetWith = (options) =>
     widgetRunning(
@@ -27,8 +32,8 @@ describe.each(RUNTIMES)("$name", async ({ entry, importApp }) => {
     );
   const plain = await widgetWith("");
 
-  async function mount({ html = plain, answer = { result: GREETING } } = {}) {
-    const page = await newPage();
+  async function mount({ html = plain, answer = { result: GREETING }, page = sharedPage } = {}) {
+    await page.goto("about:blank");
     await page.evaluate(mountInPage, html);
     const all = () => page.evaluate(() => sent);
     const post = (data) => page.evaluate((data) => window[0].postMessage(data, "*"), data);
@@ -183,8 +188,11 @@ describe.each(RUNTIMES)("$name", async ({ entry, importApp }) => {
     [{ resetTimeoutOnProgress: false }, { message: "Request timed out" }],
     [{ maxTotalTimeout: 70_000 }, { message: "Maximum total timeout exceeded" }],
   ])("progress puts off a call's minute: with %j it ends as %j", async (options, expected) => {
-    const host = await mount();
-    const { clock } = host.frame.page();
+    // A fake clock can't be taken off a page again.
+    const page = await newPage();
+    onTestFinished(() => page.close());
+    const host = await mount({ page });
+    const { clock } = page;
     await clock.install();
     const outcome = host.frame.evaluate((options) => {
       window.steps = [];

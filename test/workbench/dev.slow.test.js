@@ -1,6 +1,6 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { createHeadlessHost } from "../../src/host/headless/headless.ts";
 import { connect } from "../../src/mcp-client/connection.ts";
 import { launchBrowser } from "../../src/support/browser.ts";
@@ -11,17 +11,24 @@ import { openWorkbench, shows } from "./support.js";
 const WIDGET = "widgets/picker.html";
 const TOOL = "src/tools/pick-contact.ts";
 
-async function startPicker() {
+const starter = join(scratchFolder(), "contacts");
+beforeAll(() =>
+  run(process.execPath, [createBin, starter, "--yes", "--no-install", "--no-git", "--template", "picker"]),
+);
+
+/** Dev on a copy of the starter, after the edit `first` if there is one. */
+async function startPicker(first) {
   const root = join(scratchFolder(), "contacts");
-  await run(process.execPath, [createBin, root, "--yes", "--no-install", "--no-git", "--template", "picker"]);
+  cpSync(starter, root, { recursive: true });
   linkPackages(root);
-  const dev = await startDev(root);
-  onTestFinished(() => dev.stop());
   function edit(file, from, to) {
     const before = readFileSync(join(root, file), "utf8");
     expect(before).toContain(from);
     writeFileSync(join(root, file), before.replace(from, to));
   }
+  if (first) edit(...first);
+  const dev = await startDev(root);
+  onTestFinished(() => dev.stop());
   return Object.assign(dev, { root, edit });
 }
 
@@ -128,12 +135,8 @@ test("when dev stops the page says so, and when it is back every widget reloads 
 });
 
 test("a project that is broken from the start shows its widget once fixed", async () => {
-  const dev = await startPicker();
-  await dev.stop();
-  dev.edit(TOOL, "const contact =", "const contact = =");
-  const broken = await startDev(dev.root);
-  onTestFinished(() => broken.stop());
-  const { page, widget } = await openWorkbench(broken.origin);
+  const dev = await startPicker([TOOL, "const contact =", "const contact = ="]);
+  const { page, widget } = await openWorkbench(dev.origin);
   await shows(page.locator(".banner"), /pick-contact\.ts:\d+/);
   dev.edit(TOOL, "const contact = =", "const contact =");
   await shows(widget().frameLocator("iframe[data-mcp-app-widget]"), "Ada Example");

@@ -6,7 +6,7 @@ import { serveFixture, text, widget } from "../host/fixture.js";
 import { exampleServer } from "../host/support.js";
 import { mcpApp, startDev } from "../support/process.js";
 import { createProject } from "../support/project.js";
-import { inWidget, openWorkbench, shows, startInspect } from "./support.js";
+import { inWidget, openWorkbench, QUICK_HEARTBEAT, shows, startInspect } from "./support.js";
 
 const readOnly = { readOnlyHint: true };
 const saying = (words) => ({ html: widget(), annotations: readOnly, run: () => text(words) });
@@ -89,7 +89,7 @@ test("neither a widget nor another site can use the workbench's routes", async (
 
 test("a lost server shows and heals: the list updates, and a read-only call refreshes with its view state", async () => {
   const first = await serve({ hello: saying("Before") });
-  const { page, widget, panel } = await openWorkbench((await startInspect([first.url])).origin);
+  const { page, widget, panel } = await openWorkbench((await startInspect([first.url], QUICK_HEARTBEAT)).origin);
   await inWidget(widget(), () => app.setViewState({ tab: 2 }));
   first.close();
   await shows(page, "The server doesn't answer");
@@ -123,7 +123,8 @@ test("a wrong MIME type is one problem", async () => {
 test("after a change, a call that isn't read-only keeps its result and gets the new widget", async () => {
   let calls = 0;
   const tools = { send: { html: widget(), run: () => text(`Call ${++calls}`) } };
-  const { widget: shown, run } = await openWorkbench((await startInspect([(await serve(tools)).url])).origin);
+  const { origin } = await startInspect([(await serve(tools)).url], QUICK_HEARTBEAT);
+  const { widget: shown, run } = await openWorkbench(origin);
   await run();
   await shows(shown(), "Call 1");
   Object.assign(tools, { added: {}, send: { ...tools.send, html: widget({ body: "<p>New look</p>" }) } });

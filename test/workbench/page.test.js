@@ -229,7 +229,7 @@ test("a fault applies to the open widget without calling its tool again", async 
 });
 
 test("a blank widget is explained in its place, and problems leave with their turns", async () => {
-  const { page, turn, run, pick, panel } = await open("?tool=broken");
+  const { page, turn, run, pick, panel } = await open("?tool=broken", { deadlines: { hostHandshake: 500 } });
   await run();
   await shows(turn(), "Uncaught Error: <b>boom</b>");
   await shows(turn(), "call connectWidget()");
@@ -280,7 +280,7 @@ test("mistakes in what the server declares are problems too", async () => {
 });
 
 test("a sandbox port that the browser can't reach is explained", async () => {
-  const { page, run, turn } = await open("?tool=erase");
+  const { page, run, turn } = await open("?tool=erase", { deadlines: { sandboxLoad: 300 } });
   await page.route("**/sandbox?*", (route) => route.abort());
   await run();
   await shows(turn(), "forward it too");

@@ -1,9 +1,14 @@
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { expect, onTestFinished } from "vitest";
 import { serveFixture } from "../host/fixture.js";
 import { newPage } from "../support/browser.js";
+import { deadlinesEnv, setPageDeadlines } from "../support/deadlines.js";
 import { mcpAppBin, start } from "../support/process.js";
 import { scratchFolder } from "../support/project.js";
+
+/** For `startInspect`, where a test changes or stops a server on HTTP. */
+export const QUICK_HEARTBEAT = { env: deadlinesEnv({ serverHeartbeat: 500 }) };
 
 /** `mcp-app inspect`, in a folder of its own unless one is given. */
 export async function startInspect(args, { cwd = scratchFolder(), port = 0, env } = {}) {
@@ -22,7 +27,7 @@ export async function inspectFixture(tools, options) {
 }
 
 /** Opens the workbench. The test fails if the page itself throws, or asks anything of another machine. */
-export async function openWorkbench(origin, query = "", options = {}) {
+export async function openWorkbench(origin, query = "", { deadlines, ...options } = {}) {
   const page = await newPage({
     viewport: { width: 1440, height: 900 },
     locale: "en-US",
@@ -39,6 +44,7 @@ export async function openWorkbench(origin, query = "", options = {}) {
     await page.close();
     expect(mishaps).toEqual([]);
   });
+  if (deadlines) await setPageDeadlines(page, deadlines);
   await page.goto(`${origin}/${query}`);
   const turn = (index = -1) => page.getByRole("article").nth(index);
   const form = page.getByRole("form", { name: "Call" });
@@ -74,8 +80,12 @@ export async function shows(scope, text) {
 
 /** What axe finds in the workbench's own page, apart from the widgets. */
 export async function accessibilityViolations(page) {
-  await page.evaluate(createRequire(import.meta.url)("axe-core").source);
-  const { violations } = await page.evaluate(() => axe.run({ iframes: false }));
+  if (!(await page.evaluate(() => "axe" in window)))
+    await page.evaluate(readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"));
+  // Describing each element that passes, and sending that back, would take longer than the audit.
+  const violations = await page.evaluate(
+    async () => (await axe.run({ iframes: false, resultTypes: ["violations"] })).violations,
+  );
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
   );

@@ -5,6 +5,7 @@ import type { Finding } from "../../diagnostics/finding.ts";
 import { withoutLiveTool } from "../../host/tools.ts";
 import type { Connection } from "../../mcp-client/connection.ts";
 import type { Account } from "../../mcp-client/sign-in/account.ts";
+import { deadline } from "../../protocol/deadline.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { ServerState } from "./status.ts";
 
@@ -15,7 +16,7 @@ export interface DevStatus {
 }
 
 /** An HTTP server of the older protocol may have no way to say that it changed or stopped. */
-const HEARTBEAT_MS = 5000;
+const HEARTBEAT_MS = deadline("serverHeartbeat", 5000);
 const FIRST_RETRY_MS = 500;
 const LIST_TIMEOUT_MS = 15_000;
 

@@ -1,8 +1,9 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { checkApp } from "../../../src/commands/check/check-app.ts";
 import { AppSession } from "../../../src/session/app-session.ts";
 import { launchBrowser } from "../../../src/support/browser.ts";
 import { exampleServer } from "../../host/support.js";
+import { browserWithDeadlines, setDeadlines } from "../../support/deadlines.js";
 import { browserCases, directoryBrowserCases, HELPER_TOOLS, joined } from "./cases/browser.js";
 import { checkFixture, serve, summary } from "./fixture.js";
 
@@ -11,23 +12,51 @@ beforeAll(async () => {
   browser = await launchBrowser();
 });
 afterAll(() => browser.close());
+afterEach(() => setDeadlines({}));
+
+/** A page that is meant to miss a deadline gets a short one. All others keep the real ones. */
+const DEADLINES = {
+  "error no-handshake": { hostHandshake: 500 },
+  "error blank-widget": { firstPaint: 0 },
+  "warning no-size": { firstSize: 300 },
+};
 
 describe.each([
   ["any host", browserCases, false],
   ["the directory", directoryBrowserCases, true],
 ])("for %s", (_group, cases, directory) => {
-  const run = (page, timeout) => checkFixture({ page, tools: HELPER_TOOLS }, { browser, directory, timeout });
+  function run(page, { deadlines = {}, timeout } = {}) {
+    setDeadlines(deadlines);
+    const options = { browser: browserWithDeadlines(browser, () => deadlines), directory, timeout };
+    return checkFixture({ page, tools: HELPER_TOOLS }, options);
+  }
 
-  test.each(cases)("%s (case %#)", async (expected, broken) => {
-    const report = await run(broken, expected.includes("unresponsive") ? 5000 : undefined);
-    expect(summary(report)).toEqual([expected]);
+  test.each(cases.alone)("%s (case %#)", async (expected, broken) => {
+    const timeout = expected.includes("unresponsive") ? 5000 : undefined;
+    expect(summary(await run(broken, { deadlines: DEADLINES[expected], timeout }))).toEqual([expected]);
+  });
+
+  test("each of the other mistakes is reported once, and nothing else is", async () => {
+    const report = await run(joined(cases.together.map(([, broken]) => broken)));
+    expect(summary(report).sort()).toEqual(cases.together.map(([expected]) => expected).sort());
   });
 
   test("the near misses report nothing", async () => {
-    const report = await run(joined(cases));
+    const report = await run(joined([...cases.alone, ...cases.together].map(([, , near]) => near)));
     expect(report.findings).toEqual([]);
     expect(report.checked.views).toBe(3);
   });
+});
+
+test("an error in one look alone is found, and said to be there", async () => {
+  const script = `if (context.theme === "dark") throw new Error("Too dark");
+    if (innerWidth < 400) throw new Error("Too narrow");`;
+  const report = await checkFixture({ page: { script } }, { browser });
+  expect(summary(report)).toEqual(["error uncaught-error", "error uncaught-error"]);
+  expect(report.findings.map(({ cause, seenIn }) => `${seenIn}: ${cause}`).sort()).toEqual([
+    expect.stringMatching(/^show, dark: .*Too dark/),
+    expect.stringMatching(/^show, phone: .*Too narrow/),
+  ]);
 });
 
 test("one colour is blank as the page's background, but not as a swatch", async () => {
@@ -35,7 +64,9 @@ test("one colour is blank as the page's background, but not as a swatch", async 
     const page = { out: "", insets: false, css: `main { height: 99px } ${selector} { background: teal }` };
     return summary(await checkFixture({ page }, { browser }));
   };
-  expect(await Promise.all(["body", "main"].map(filled))).toEqual([["error blank-widget"], []]);
+  expect(await filled("main")).toEqual([]);
+  setDeadlines({ firstPaint: 0 });
+  expect(await filled("body")).toEqual(["error blank-widget"]);
 });
 
 test("a mistake that the document foretold is reported once, and as an error when the browser meets it", async () => {
@@ -87,7 +118,8 @@ test("a declared origin that can't be reached from here is no error", async () =
 test("a sandbox that doesn't load is blamed, not the widget", async () => {
   const blocking = await launchBrowser();
   blocking.on("context", (context) => context.route(/\/sandbox\?/, (route) => route.abort()));
-  const report = await checkFixture({}, { browser: blocking }).finally(() => blocking.close());
+  const impatient = browserWithDeadlines(blocking, () => ({ sandboxLoad: 300 }));
+  const report = await checkFixture({}, { browser: impatient }).finally(() => blocking.close());
   expect(summary(report)).toEqual(["error sandbox-unreachable"]);
 });
 

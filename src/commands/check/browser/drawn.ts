@@ -1,4 +1,5 @@
 import type { HeadlessView } from "../../../host/headless/headless.ts";
+import { deadline } from "../../../protocol/deadline.ts";
 
 /** Allows for a widget that fades in, or draws after a timer. */
 const PATIENCE_MS = 3000;
@@ -30,9 +31,9 @@ function isFilledByElement(): boolean {
 
 /** Judged by the pixels, so that a canvas or a shadow tree counts, and text in the background's colour doesn't. */
 export async function isDrawn({ element, page, frame }: HeadlessView): Promise<boolean> {
-  const deadline = Date.now() + PATIENCE_MS;
+  const end = Date.now() + deadline("firstPaint", PATIENCE_MS);
   for (let isLast = false; !isLast; ) {
-    isLast = Date.now() > deadline;
+    isLast = Date.now() > end;
     const clip = await element.boundingBox();
     if (!clip?.height) return false;
     const picture = await page.screenshot({ clip, fullPage: true, caret: "initial" });

@@ -4,6 +4,7 @@ import { offers, PROFILES } from "../../../diagnostics/hosts/profiles.ts";
 import { droppedEntry } from "../../../diagnostics/hosts/sandbox.ts";
 import { diagnoseReport, type PageReport } from "../../../diagnostics/rules/page-rules.ts";
 import { COLLAPSE_PATIENCE_MS, diagnose } from "../../../diagnostics/rules/view-rules.ts";
+import { deadline } from "../../../protocol/deadline.ts";
 import { SCRIPT_ORIGIN } from "../../../protocol/dev-marks.ts";
 import type { WidgetResource } from "../../widget-resource.ts";
 import { type Environment, reportProblem } from "../environment.ts";
@@ -11,9 +12,9 @@ import type { ProbeReport } from "../sandbox/sandbox-messages.ts";
 
 /** How long each thing may take before it counts as a problem, by rule. It is withdrawn if the thing comes late. */
 const PATIENCE_MS = {
-  "sandbox-unreachable": 15_000,
-  "no-handshake": 4000,
-  "no-size": 4000,
+  "sandbox-unreachable": deadline("sandboxLoad", 15_000),
+  "no-handshake": deadline("hostHandshake", 4000),
+  "no-size": deadline("firstSize", 4000),
   "zero-height": COLLAPSE_PATIENCE_MS,
 };
 const SLOW_LOAD_MS = 15_000;

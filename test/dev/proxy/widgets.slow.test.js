@@ -7,30 +7,29 @@ import { openChat } from "../shell/chat-host.js";
 import { card, shows } from "../shell/support.js";
 import { CARD_URI, CSP, devBefore, foreignProject, SERVERS } from "./servers.js";
 
-const TITLE = "a widget reloads in an open chat in front of %s, even while that is down";
-test.each(["Express with SDK 1.x"])(TITLE, reloads);
-test.each(["Python on stdio", "Python over HTTP"])(TITLE, { tags: ["slow"] }, reloads);
+test.each(["Express with SDK 1.x", "Python on stdio", "Python over HTTP"])(
+  "a widget reloads in an open chat in front of %s, even while that is down",
+  async (server) => {
+    const { project, args, save } = await foreignProject(server, { "widgets/card.html": card("one") });
+    const dev = await devBefore(project, args);
+    const chat = await openChat(dev.url);
+    const view = await chat.mount("show");
+    await shows(view, "one: first");
+    project.write("widgets/card.html", card("two"));
+    await shows(view, "two: first");
+    await dev.waitFor(/Live reload is on/);
 
-async function reloads(server) {
-  const { project, args, save } = await foreignProject(server, { "widgets/card.html": card("one") });
-  const dev = await devBefore(project, args);
-  const chat = await openChat(dev.url);
-  const view = await chat.mount("show");
-  await shows(view, "one: first");
-  project.write("widgets/card.html", card("two"));
-  await shows(view, "two: first");
-  await dev.waitFor(/Live reload is on/);
+    project.write(SERVERS[server].file, "this is ( not code");
+    await dev.waitFor(/SyntaxError[\s\S]*ended with code 1\.\s+Dev tries again/);
+    project.write("widgets/card.html", card("three"));
+    await shows(view, "three: first");
 
-  project.write(SERVERS[server].file, "this is ( not code");
-  await dev.waitFor(/SyntaxError[\s\S]*ended with code 1\.\s+Dev tries again/);
-  project.write("widgets/card.html", card("three"));
-  await shows(view, "three: first");
-
-  save("second");
-  await dev.waitFor(/reloaded in/);
-  await shows(await chat.mount("show"), "three: second");
-  expect(dev.output.match(/SyntaxError/g)).toHaveLength(1);
-}
+    save("second");
+    await dev.waitFor(/reloaded in/);
+    await shows(await chat.mount("show"), "three: second");
+    expect(dev.output.match(/SyntaxError/g)).toHaveLength(1);
+  },
+);
 
 test("the config names the server and maps URIs, and a URI that leads to no file is named", async () => {
   const own = (

@@ -1,6 +1,7 @@
 // A lite widget in a project: its size, and what the build, dev and check make of it.
 import { startApp } from "create-mcp-app/testing";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { launchBrowser } from "../../src/support/browser.ts";
 import { liveApp, shows } from "../dev/shell/support.js";
 import { buildAlone, readWidget } from "../support/apps.js";
 import { connect } from "../support/clients.js";
@@ -51,13 +52,13 @@ describe("a correct lite widget", () => {
     expect(react.text.match(/ExtApps|ZodError/)?.[0]).toBeUndefined();
   });
 
-  test("gets no finding from check", { tags: ["slow"] }, async () => {
+  test("gets no finding from check", async () => {
     const { stdout } = await mcpApp(["check", "--json"], { cwd: project.root });
     expect(JSON.parse(stdout)).toMatchObject({ ok: true, findings: [], skipped: [], checked: { calls: 3 } });
   });
 });
 
-describe("a mistake in a lite widget", { tags: ["slow"] }, () => {
+describe("a mistake in a lite widget", () => {
   const WIDGETS = {
     listener: plain("widget.onData((data) => data.rows.length); // here"),
     handler: plain("widget.app.ontoolresult = ({ rows }) => rows.length; // here"),
@@ -69,14 +70,14 @@ describe("a mistake in a lite widget", { tags: ["slow"] }, () => {
   };
   const project = projectOf(WIDGETS);
   const placeIn = (name) => markedPlace(`widgets/${name}.html`, WIDGETS[name]);
-  let built, dev, live;
+  let browser, built, dev, live;
   beforeAll(async () => {
-    [built, dev] = await Promise.all([startApp({ root: project.root }), startDev(project.root)]);
-    live = await startApp({ url: dev.url });
+    [browser, dev] = await Promise.all([launchBrowser(), startDev(project.root)]);
+    [built, live] = await Promise.all([startApp({ root: project.root, browser }), startApp({ url: dev.url, browser })]);
   });
   afterAll(async () => {
     await Promise.all([built.close(), live.close()]);
-    await dev.stop();
+    await Promise.all([browser.close(), dev.stop()]);
   });
 
   test.each(Object.keys(WIDGETS))("%s is one problem at its source line, when built", async (name) => {
