@@ -69,7 +69,8 @@ describe("the list of rules", () => {
   });
 
   test("has a fixture for each", () => {
-    const cases = [protocolCases, directoryProtocolCases, documentCases, browserCases, directoryBrowserCases].flat();
+    const inBrowser = [browserCases, directoryBrowserCases].flatMap(Object.values);
+    const cases = [protocolCases, directoryProtocolCases, documentCases, ...inBrowser].flat();
     // These need a project, a broken browser or a real host's profile. The other tests in this folder trip them.
     const elsewhere = [
       "bad-scenario",
