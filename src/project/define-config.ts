@@ -14,7 +14,7 @@ export interface Config {
   bundle?: string[];
   /** Packages that dev may keep loaded between saves, as they hold nothing of one version of the server. */
   statelessPackages?: string[];
-  /** Globs of files that the build puts in dist, beyond those that it sees the code read. */
+  /** Globs of files that the build puts in dist, beyond those named by `new URL("./file", import.meta.url)`. */
   include?: string[];
   /** Where the deployed server is reached. With it, widgets load files over 500 kB from there, in place of holding them. */
   publicUrl?: string;

@@ -1,11 +1,10 @@
 // Git's rules are applied here, not by `git check-ignore`, because a build in Docker has .gitignore files but no git.
 import { spawnSync } from "node:child_process";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { foldersUpFrom, shownPath } from "../support/paths.ts";
-import { readText } from "../support/text-file.ts";
 
 /** The user's global ignore file and the repository's info/exclude, which only git can locate. */
 function excludeFiles(repository: string): string[] {
@@ -24,7 +23,7 @@ const isRepository = (folder: string): boolean => existsSync(join(folder, ".git"
 export class GitIgnore {
   readonly #rules = new Map<string, Ignore>();
 
-  /** `path` is absolute, and must exist. */
+  /** `path` is absolute. */
   ignores(path: string): boolean {
     const above = foldersUpFrom(dirname(path));
     const top = above.findIndex(isRepository);
@@ -35,7 +34,7 @@ export class GitIgnore {
 
   /** The nearest folder with a matching rule decides. */
   #matches(path: string, folders: string[]): boolean {
-    const ending = statSync(path).isDirectory() ? "/" : "";
+    const ending = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? "/" : "";
     for (const folder of folders) {
       const { ignored, unignored } = this.#rulesIn(folder).test(shownPath(folder, path) + ending);
       if (ignored || unignored) return ignored;
@@ -48,7 +47,7 @@ export class GitIgnore {
     if (!rules) {
       const files = [...(isRepository(folder) ? excludeFiles(folder) : []), join(folder, ".gitignore")];
       rules = ignore({ allowRelativePaths: true });
-      for (const file of files.filter(existsSync)) rules.add(readText(file));
+      for (const file of files.filter(existsSync)) rules.add(readFileSync(file, "utf8"));
       this.#rules.set(folder, rules);
     }
     return rules;

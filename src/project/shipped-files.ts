@@ -7,7 +7,8 @@ import { GitIgnore } from "./git-ignore.ts";
 import type { Project } from "./project.ts";
 import { urlReferences } from "./url-references.ts";
 
-export type SkipReason = "git-ignored" | "env-file" | "outside" | "missing";
+type IncludeFault = "env-file" | "outside" | "missing";
+export type SkipReason = IncludeFault | "git-ignored";
 
 /** Paths are absolute. */
 export interface ShippedFiles {
@@ -17,7 +18,7 @@ export interface ShippedFiles {
   /** What the code names inside installed packages. */
   inPackages: string[];
   /** The entries of `include` that ship nothing. */
-  badIncludes: Map<string, SkipReason>;
+  badIncludes: Map<string, IncludeFault>;
 }
 
 const ENV_FILE = /^\.env($|\.)|\.env$|^\.(dev\.vars|envrc)($|\.)/i;
@@ -50,7 +51,7 @@ function sourceFolders(root: string, sources: string[]): string[] {
   return [root, ...new Set(sources.filter((file) => !isInside(root, file)).map(packageOf))];
 }
 
-function includedBy(root: string, entry: string, folders: string[]): string[] | SkipReason {
+function includedBy(root: string, entry: string, folders: string[]): string[] | IncludeFault {
   const glob = shownPath(root, resolve(root, entry.replaceAll("\\", "/"))) || "**";
   const isLiteral = existsSync(join(root, glob));
   const base = join(root, isLiteral ? glob : picomatch.scan(glob).base);

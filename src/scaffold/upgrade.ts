@@ -12,7 +12,6 @@ import { INTERRUPTED, install, isAvailable } from "./packages/install.ts";
 import { formatManifest, listedVersion, type Manifest, setVersion } from "./packages/manifest.ts";
 import { OWN_NAME, ownPackage, sdkVersions } from "./packages/own-package.ts";
 import { projectManager } from "./packages/package-manager.ts";
-import { upgradeAdvice } from "./upgrade-advice.ts";
 
 export interface UpgradeFlags {
   root?: string;
@@ -60,6 +59,16 @@ function moveSdk(manifest: Manifest, previous: Manifest): void {
   }
 }
 
+/** Names the SDK's packages that stay at another version. */
+function sdkAdvice(manifest: Manifest): string[] {
+  return Object.entries(sdkVersions()).flatMap(([name, version]) => {
+    const listed = listedVersion(manifest, name) ?? version;
+    return listed === version
+      ? []
+      : `package.json asks for ${name} ${listed}. Ask for ${version}, so that there is one copy.`;
+  });
+}
+
 /** Gives a project the copy of this package that is running. */
 export async function upgradeProject(flags: UpgradeFlags): Promise<void> {
   const root = findProjectRoot(flags.root, { needsServer: false });
@@ -84,9 +93,10 @@ export async function upgradeProject(flags: UpgradeFlags): Promise<void> {
   const hasOldTarball = !isCurrent && existsSync(resolve(root, oldTarball));
   const advice = [
     ...(hasOldTarball ? [`${oldTarball} is the version that you had. Delete it once the new one works.`] : []),
-    ...upgradeAdvice(root, manifest, manager),
+    ...sdkAdvice(manifest),
+    "Follow the upgrade steps in node_modules/create-mcp-app/CHANGELOG.md.",
   ];
-  console.log(`\nYour other files were left alone. You may want to change these:\n`);
+  console.log(`\nYour other files were left alone. Next:\n`);
   for (const line of advice) console.log(`- ${line}`);
 
   const finish = `Run "${manager} install" to finish the upgrade.`;

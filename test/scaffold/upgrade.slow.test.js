@@ -40,7 +40,7 @@ describe("mcp-app upgrade", () => {
       [SERVER]: sdkVersions()[SERVER],
       [CLIENT]: "^2.1.0",
     });
-    expect(output).toMatch(/old\.tgz is the version.*Dockerfile copies.*tsconfig\.json needs.*client \^2\.1\.0/s);
+    expect(output).toMatch(/old\.tgz is the version.*client \^2\.1\.0.*CHANGELOG\.md/s);
   });
 
   test("says when the install fails, and finishes when it is run again", async () => {

@@ -1,10 +1,11 @@
 import { mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import Database from "libsql";
 import { dataFolder } from "./settings.ts";
 
-// The build sees this path, and ships the folder.
-const migrations = join(import.meta.dirname, "../migrations");
+// The build ships a file or folder that is named in this way.
+const migrations = fileURLToPath(new URL("../migrations", import.meta.url));
 
 mkdirSync(dataFolder, { recursive: true });
 export const database = new Database(join(dataFolder, "expenses.db"));

@@ -1,18 +1,20 @@
-import { existsSync } from "node:fs";
-import { WorkerProcess } from "../../dev/upstream/app/worker-process.ts";
-import { readEnv } from "../../project/env.ts";
+import { existsSync, statSync } from "node:fs";
+import { parse } from "dotenv";
 import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
 import { WIDGET_OUTPUT, widgetFile } from "../../protocol/constants.ts";
 import { FILES_FOLDER, filesUrl } from "../../protocol/served-files.ts";
 import { shownPath } from "../../support/paths.ts";
+import { readText } from "../../support/text-file.ts";
 import { UserError } from "../../support/user-error.ts";
 import { assertRules } from "../known-rules.ts";
+import { assembleToInspect } from "./assemble.ts";
 import { buildServer } from "./build-server.ts";
 import { allInOrder } from "./in-order.ts";
 import { sizeLine, widgetSizeLine } from "./sizes.ts";
 import { nodeTarget } from "./targets/node.ts";
-import { validateApp } from "./validate.ts";
+import { IsolatedServer } from "./validate/isolated-server.ts";
+import { widgetSettings } from "./validate/validate.ts";
 import { widgetManifest } from "./widget-manifest.ts";
 import { MANIFEST_FILE, writeWidgets } from "./widget-output.ts";
 import { compileWidgets, servedBy, servedOutput } from "./widgets.ts";
@@ -27,18 +29,14 @@ export interface BuildOptions {
   root?: string;
   target?: keyof typeof SERVER_TARGETS | "widgets";
   validate: boolean;
+  envFile?: string;
   sourcemap?: boolean;
 }
 
-async function buildWidgets(project: Project, validate: boolean): Promise<void> {
-  const hasApp = !project.server && existsSync(project.entry);
-  const { root, publicUrl } = project;
-  const worker = hasApp && validate ? new WorkerProcess({ root, env: readEnv(root), stdout: "ignore" }) : undefined;
+async function buildWidgets(project: Project, isolated: IsolatedServer | undefined): Promise<void> {
+  const { publicUrl } = project;
   const compiling = compileWidgets(project);
-  const [widgets, inspection] = await allInOrder([
-    compiling,
-    worker && validateApp(project, worker, compiling),
-  ]).finally(() => worker?.kill());
+  const [widgets, server] = await allInOrder([compiling, isolated && assembleToInspect(project, compiling)]);
   if (widgets.length === 0) {
     const folder = shownPath(project.root, project.widgetFolder);
     throw new UserError(`${project.root} has no widgets. Add one as ${folder}/NAME.html or ${folder}/NAME/index.html.`);
@@ -46,7 +44,8 @@ async function buildWidgets(project: Project, validate: boolean): Promise<void> 
 
   const documents = new Map(widgets.map(({ name, parts }) => [name, parts.join("")]));
   const served = servedOutput(servedBy(widgets));
-  const surroundings = { declared: inspection?.widgets ?? [], publicUrl, served };
+  const declared = isolated && server ? await widgetSettings(isolated, server) : [];
+  const surroundings = { declared, publicUrl, served };
   const manifest = `${JSON.stringify(widgetManifest(documents, surroundings), null, 2)}\n`;
   writeWidgets(project.root, documents, served, manifest);
   for (const [name, html] of documents) console.log(await widgetSizeLine(`${WIDGET_OUTPUT}/${widgetFile(name)}`, html));
@@ -59,7 +58,17 @@ async function buildWidgets(project: Project, validate: boolean): Promise<void> 
     );
 }
 
+function readEnvFile({ envFile, validate }: BuildOptions): Record<string, string> | undefined {
+  if (envFile === undefined) return undefined;
+  if (!validate)
+    throw new UserError("--env-file is for starting the server, which --no-validate skips. Give only one.");
+  if (!statSync(envFile, { throwIfNoEntry: false })?.isFile())
+    throw new UserError(`--env-file names ${envFile}, which is not a file. Correct the path.`);
+  return parse(readText(envFile));
+}
+
 export async function build(options: BuildOptions): Promise<void> {
+  const variables = readEnvFile(options);
   const root = findProjectRoot(options.root, { needsServer: options.target !== "widgets" });
   // Plugins expect to run in the project.
   process.chdir(root);
@@ -68,11 +77,17 @@ export async function build(options: BuildOptions): Promise<void> {
   const project = await loadProject(root);
   assertRules(Object.keys(project.rules), "the config's rules");
   const target = options.target ?? (project.server ? "widgets" : "node");
-  if (target === "widgets") return buildWidgets(project, options.validate);
-  if (project.server) {
+  if (project.server && target !== "widgets") {
     throw new UserError(
       `--target ${target} bundles a server, but the config's "server" runs by itself. Use --target widgets, and deploy ${WIDGET_OUTPUT} with that server.`,
     );
   }
-  return buildServer(project, await SERVER_TARGETS[target](), options);
+  const hasApp = !project.server && existsSync(project.entry);
+  const isolated = hasApp && options.validate ? new IsolatedServer(variables) : undefined;
+  try {
+    if (target === "widgets") await buildWidgets(project, isolated);
+    else await buildServer(project, await SERVER_TARGETS[target](), { isolated, sourcemap: options.sourcemap });
+  } finally {
+    await isolated?.dispose();
+  }
 }

@@ -1,20 +1,20 @@
-// What a build says about all that is in dist beside the server, and all that isn't.
-import { existsSync, readFileSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
-import type { Project } from "../../project/project.ts";
-import { isInside, shownPath } from "../../support/paths.ts";
-import type { DataFiles } from "./contents/data-files.ts";
-import type { OwnCode } from "./contents/own-code.ts";
+// What a build reports about the files and packages that it ships, and those that it leaves out.
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { includeAdvice, type SkipReason } from "../../project/shipped-files.ts";
+import { shownPath } from "../../support/paths.ts";
+import type { ServerBuild } from "./assemble.ts";
 import { SERVER_FILE } from "./server-bundle.ts";
+import type { OutputChanges } from "./server-output.ts";
 import { sizeLine } from "./sizes.ts";
 import type { Deployable } from "./targets/target.ts";
 
-interface Outcome {
-  project: Project;
-  own: OwnCode;
-  data: DataFiles;
-  deployable: Deployable;
-}
+const SKIP_REASONS: Record<SkipReason, string> = {
+  "git-ignored": 'as git ignores it. Only "include" in mcp-app.config.ts ships such a file',
+  "env-file": "as it holds variables",
+  outside: "as it lies outside the project",
+  missing: "as it doesn't exist. A path counts from the module that names it",
+};
 
 const MOST_LISTED = 3;
 
@@ -33,58 +33,55 @@ function fileLines({ files, bundle }: Deployable): string[] {
   });
 }
 
-export function contentLines({ project, data, deployable }: Outcome): string[] {
-  const { leftOut } = deployable.bundle;
-  const names = [...new Set([...deployable.packages.keys(), ...leftOut.keys()])];
-  const reasons = names.map((name) => `  ${name} ${leftOut.get(name) ?? "is loaded as the server runs"}`);
-  const install = `Install beside it: ${names.join(", ")} (run npm install in dist, on the machine that serves it)`;
-  const withheld = [...data.withheld].map(
-    ([path, why]) => `Not shipped: ${shownPath(project.root, path) || "."}, as ${why}.`,
-  );
-  return [...fileLines(deployable), ...(names.length > 0 ? [install, ...reasons] : []), ...withheld];
-}
-
-function dockerfileWarnings({ project, deployable }: Outcome): string[] {
-  const file = join(project.root, "Dockerfile");
-  const isOneFile = Object.keys({ ...deployable.files, ...deployable.bundle.files }).length === 1;
-  if (isOneFile || !existsSync(file) || !/^\s*COPY .*dist\/server\.mjs/im.test(readFileSync(file, "utf8"))) return [];
+function packageLines({ bundle: { leftOut }, packages }: Deployable): string[] {
+  const names = [...new Set([...packages.keys(), ...leftOut.keys()])];
+  if (names.length === 0) return [];
   return [
-    "Dockerfile copies only dist/server.mjs, which no longer runs alone. Copy all of dist, and run npm install there if it has a package.json. docs/deploy.md in this package has the lines.",
+    `Install beside it: ${names.join(", ")} (run npm install in dist, on the machine that serves it)`,
+    ...names.map((name) => `  ${name} ${leftOut.get(name) ?? "is loaded as the server runs"}`),
   ];
 }
 
-/** In version 0.1, a path from any module counted from the entry's folder in dev, and from dist in a build. */
-function movedPathWarnings({ project: { root, entry }, own, data, deployable }: Outcome): string[] {
-  const folders = [...new Set(own.files.map(dirname))];
-  const moved = (path: string, old: string): string =>
-    `the code names ${shownPath(root, path)}, as a path counts from its own module. If ${shownPath(root, old)} is meant, correct the path.`;
-  const fromEntry = data.missing.flatMap((path) => {
-    const old = folders.map((folder) => resolve(dirname(entry), relative(folder, path))).find(existsSync);
-    return old && isInside(dirname(entry), path) && !own.files.includes(old) ? moved(path, old) : [];
-  });
-  const fromDist = [...data.missing, ...data.withheld.keys()].flatMap((path) => {
-    const route = shownPath(dirname(entry), path);
-    const old = join(root, "dist", route);
-    const isTheirs = route !== "" && isInside(dirname(entry), path) && existsSync(old) && !(route in deployable.files);
-    return isTheirs ? moved(path, old) : [];
-  });
-  return [...new Set([...fromEntry, ...fromDist])];
+function unshippedLines({ project, own, shipped }: ServerBuild): string[] {
+  const lines = [...shipped.skipped].map(
+    ([path, reason]) => `Not shipped: ${shownPath(project.root, path)}, ${SKIP_REASONS[reason]}.`,
+  );
+  // No tool is called, so the build cannot see what a handler reads.
+  if (own.importsFs && project.include.length === 0) {
+    lines.push(
+      'The server uses node:fs. A project file ships only if "include" in mcp-app.config.ts lists it, or the code names it as new URL("./file", import.meta.url).',
+    );
+  }
+  return lines;
 }
 
-/** `kept` are the files of dist that the user has changed. */
-export function warnings(outcome: Outcome, kept: string[]): string[] {
-  const linked =
-    String(outcome.deployable.files["package.json"]).match(/"[^"]+": "(workspace|link|file):[^"]*"/g) ?? [];
+export function contentLines(build: ServerBuild): string[] {
+  return [...fileLines(build.deployable), ...packageLines(build.deployable), ...unshippedLines(build)];
+}
+
+/** The project's files that the last build shipped and this one doesn't, unless it has said why. */
+function droppedWarnings({ project, shipped }: ServerBuild, dropped: string[]): string[] {
+  const paths = dropped
+    .filter((name) => name !== "package.json")
+    .map((name) => join(project.root, name))
+    .filter((path) => existsSync(path) && !shipped.skipped.has(path));
+  if (paths.length === 0) return [];
+  const names = paths.map((path) => shownPath(project.root, path)).join(", ");
+  return [`The last build shipped ${names}, and this one doesn't. ${includeAdvice(project, ...paths)}`];
+}
+
+export function warnings(build: ServerBuild, { kept, dropped }: OutputChanges): string[] {
+  const { files, bundle } = build.deployable;
+  const linked = String(files["package.json"]).match(/"[^"]+": "(workspace|link|file):[^"]*"/g) ?? [];
   return [
     ...kept.map(
       (name) => `dist/${name} isn't as a build wrote it, so it was left as it is. Delete it to get a new one.`,
     ),
+    ...droppedWarnings(build, dropped),
     ...linked.map((line) => `dist/package.json has ${line}, which an install elsewhere may not find.`),
-    ...[...outcome.deployable.bundle.doubtful].map(
+    ...[...bundle.doubtful].map(
       ([name, reason]) =>
         `${name} ${reason}, which this target doesn't ship. Try the tools that use it. If they work, add it to "bundle" in mcp-app.config.ts.`,
     ),
-    ...dockerfileWarnings(outcome),
-    ...movedPathWarnings(outcome),
   ];
 }

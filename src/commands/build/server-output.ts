@@ -27,11 +27,19 @@ function removeEmptyFolders(dist: string, file: string): void {
   }
 }
 
+/** Paths are relative to dist. */
+export interface OutputChanges {
+  /** Files that the user has changed, which were left as they are. */
+  kept: string[];
+  /** Files that the last build shipped, and this one doesn't. */
+  dropped: string[];
+}
+
 /**
  * Replaces the last build. `products`, such as server.mjs, are always ours. Of the rest of dist, only what a build
- * wrote and nobody has changed is replaced or removed. Gives the files that were left as the user has them.
+ * wrote and nobody has changed is replaced or removed.
  */
-export function writeServer(root: string, companions: OutputFiles, products: OutputFiles): string[] {
+export function writeServer(root: string, companions: OutputFiles, products: OutputFiles): OutputChanges {
   const dist = join(root, "dist");
   const written = lastBuild(dist);
   const hashes = new Map(Object.entries(companions).map(([name, content]) => [name, sha256(content)]));
@@ -55,5 +63,5 @@ export function writeServer(root: string, companions: OutputFiles, products: Out
   // The server comes last, so that it never needs a file that isn't there yet.
   writeOutput(root, "dist", { ...files, ...products }, stale);
   for (const name of stale) removeEmptyFolders(dist, name);
-  return kept;
+  return { kept, dropped: [...written.keys()].filter((name) => !hashes.has(name)) };
 }

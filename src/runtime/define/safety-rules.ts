@@ -13,15 +13,25 @@ import type { AppDefinition } from "./app-definition.ts";
 import { ACCESS, APP_KEYS, GUARD_SCHEMAS, issuesOf, TOOL_KEYS, WIDGET_KEYS } from "./definition-schema.ts";
 
 const GUARD_KEYS = ["auth", "roles", "scopes", "limits"];
+/** With the prefixes that people run together with these words, as in "ratelimit". */
+const GUARD_WORD =
+  /^((require[ds]?|needs?|allowed|rate|user)?(roles?|scopes?|limit(s|er|ing)?|o?auth(n|z|enticat\w+|ori[sz]\w+)?))\d*$/;
 
-/** Whether an unknown key looks like an attempt to guard something. */
+/** Whether a word is `known` with one letter added, dropped or changed, or with two swapped. */
+function isTypoOf(word: string, known: string): boolean {
+  const isSwap = [...word].sort().join("") === [...known].sort().join("");
+  return distance(word, known) <= (isSwap ? 2 : 1);
+}
+
+/** Whether an unknown key looks like an attempt to guard something. Only whole words count: "author" is not "auth". */
 export function isGuardLike(key: string): boolean {
-  return /auth|role|scope|limit/i.test(key) || GUARD_KEYS.some((known) => distance(key.toLowerCase(), known) <= 2);
+  const words = key.split(/[^a-zA-Z\d]+|(?<=[a-z\d])(?=[A-Z])/).map((word) => word.toLowerCase());
+  return words.some((word) => GUARD_WORD.test(word)) || GUARD_KEYS.some((known) => isTypoOf(key.toLowerCase(), known));
 }
 
 function* strayKeys(value: object, known: string[], place: string): Generator<Mistake> {
   for (const key of Object.keys(value).filter((name) => !known.includes(name) && isGuardLike(name))) {
-    // A guard in the wrong place is no slip for a key that looks like it, as "roles" looks like "routes".
+    // A guard in the wrong place is not a typo for a key that looks like it, as "roles" looks like "routes".
     const suggestion = GUARD_KEYS.includes(key) ? "" : suggest(key, known);
     const fix = suggestion.startsWith("Did you mean")
       ? suggestion
@@ -98,7 +108,7 @@ export function assertSafe(definition: AppDefinition | undefined, widgetFiles: s
   if (lines.length > 0) throw new SetupError(`Fix the app's auth or limits:\n${lines.join("\n")}`);
 }
 
-/** What a route asks of its caller. A slip there must not admit everyone. */
+/** What a route asks of its caller. A typo there must not admit everyone. */
 export function checkedAccess(access: Access = {}): Access {
   const known = Object.keys(ACCESS);
   const isObject = isRecord(access as unknown);

@@ -3,6 +3,7 @@ import { about, type Finding } from "../../diagnostics/finding.ts";
 import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
 import { resourceUriOf, unlistableTools, unlistedSchema, type WireTool } from "../../diagnostics/rules/tool-rules.ts";
 import { validateSurface } from "../../diagnostics/validate.ts";
+import { deadline } from "../../protocol/deadline.ts";
 import { validateDefinition } from "../define/definition-rules.ts";
 import { schemaFaults } from "../define/schema-faults.ts";
 import type { Runtime } from "../runtime.ts";
@@ -12,14 +13,16 @@ export interface Inspection {
   findings: Finding[];
   /** What a read of each widget gives, without its HTML. */
   widgets: WireResource[];
+  /** False if tools/list failed or never answered, so that the list of tools says nothing. */
+  isToolListKnown: boolean;
   /** Each list as JSON, to tell whether it changed. */
   lists: Record<"tools" | "resources" | "prompts", string>;
 }
 
-type Reply = { result?: Record<string, unknown[]>; error?: { message: string } };
+type Reply = { result?: Record<string, unknown[]>; error?: { message: string }; isLate?: boolean };
 type Ask = (method: string, params?: Record<string, unknown>) => Promise<Reply>;
 
-const REPLY_DEADLINE_MS = 3000;
+const REPLY_MS = deadline("inspectReply", 20_000);
 
 /** The SDK's client and transports would take longer to load than these few requests take. */
 async function connectBare(server: McpServer): Promise<Ask> {
@@ -35,8 +38,11 @@ async function connectBare(server: McpServer): Promise<Ask> {
   return (method, params = {}) =>
     new Promise((resolve) => {
       const id = waiting.size;
-      waiting.set(id, resolve);
-      AbortSignal.timeout(REPLY_DEADLINE_MS).onabort = () => resolve({});
+      const timer = setTimeout(resolve, REPLY_MS, { isLate: true });
+      waiting.set(id, (reply) => {
+        clearTimeout(timer);
+        resolve(reply);
+      });
       transport.onmessage?.({ jsonrpc: "2.0", id, method, params });
     });
 }
@@ -77,10 +83,16 @@ export async function inspect(runtime: Runtime): Promise<Inspection> {
     const faults = schemaFaults(server);
     findings.push(...(faults.length > 0 ? faults : about("app", definition?.name ?? "server", [mistake])));
   }
+  if (toolList?.isLate) {
+    const cause = `tools/list gave no answer in ${REPLY_MS / 1000} s.`;
+    const fix = "Hosts wait for this list, so do slow work in the tools themselves.";
+    findings.push(...about("app", definition?.name ?? "server", [{ ...unlistableTools(cause), fix }]));
+  }
   const lists = {
     tools: JSON.stringify(tools),
     resources: JSON.stringify([resources, templateList?.result]),
     prompts: JSON.stringify(promptList?.result?.prompts ?? []),
   };
-  return { findings, lists, widgets: contents.map(({ uri, mimeType, _meta }) => ({ uri, mimeType, _meta })) };
+  const widgets = contents.map(({ uri, mimeType, _meta }) => ({ uri, mimeType, _meta }));
+  return { findings, lists, widgets, isToolListKnown: toolList?.result !== undefined };
 }

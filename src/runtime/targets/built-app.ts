@@ -20,7 +20,7 @@ export async function loadBuiltApp(built: BuiltApp, report: Report): Promise<Run
   // Mistakes are looked for, and told, under the URIs that the user wrote.
   const served = proof ? { ...widgets, hashOf: undefined } : widgets;
   const loading = built.load().then((entry) => createRuntime({ app: entry.default, widgets: served, report }));
-  const runtime = await (proof?.take(loading) ?? loading);
+  const runtime = await (proof?.(loading) ?? loading);
   assertSafe(runtime.definition, widgets.names());
   return runtime;
 }

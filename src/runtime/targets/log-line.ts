@@ -1,10 +1,11 @@
 import type { RuntimeEvent } from "../runtime-event.ts";
 import { SetupError } from "../setup-error.ts";
+import { missingFileHint } from "./missing-file.ts";
 
 /** Not the error's other properties: an HTTP client's error holds the request, with its headers. */
 function textOf(error: unknown): string | undefined {
   if (error instanceof SetupError) return error.message;
-  return error instanceof Error ? error.stack : String(error);
+  return error instanceof Error ? error.stack + missingFileHint(error) : String(error);
 }
 
 function fieldsOf(event: RuntimeEvent): object {

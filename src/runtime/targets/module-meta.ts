@@ -1,6 +1,5 @@
 // A bundle has one `import.meta`. These give each of the user's modules its own.
 
-import { PROOF, proofHolder } from "../mcp/proof.ts";
 import { builtIn } from "./built-in.ts";
 
 export function __metaAt(url: string): object {
@@ -24,6 +23,6 @@ function projectAround(entry: string): string | undefined {
 export function __builtMeta(inProject: string, inDist: string, entry: string): object {
   // A Cloudflare Worker has no URL.
   if (!import.meta.url?.includes(":/")) return import.meta;
-  const project = proofHolder[PROOF]?.projectUrl ?? projectAround(entry);
+  const project = projectAround(entry);
   return __metaAt((project ? new URL(inProject, project) : new URL(inDist, import.meta.url)).href);
 }

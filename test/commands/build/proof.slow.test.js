@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
@@ -13,7 +13,8 @@ const build = (project, ...args) => mcpApp(["build", ...args], { cwd: project.ro
 
 test("an app with auth is started once, without its token, and writes nothing in the project", async () => {
   const top = `import { appendFileSync } from "node:fs";
-    appendFileSync(process.env.STARTS, "started;"); appendFileSync(new URL("../app.db", import.meta.url), "changed");`;
+    appendFileSync(process.env.STARTS, "started;"); appendFileSync(new URL("../app.db", import.meta.url), "changed");
+    appendFileSync("app.db", "changed"); process.on("SIGTERM", () => appendFileSync(process.env.STARTS, "stopped;"));`;
   const project = createProject({
     "src/server.ts": serverSource(
       `{ name: "a", roles: ["admin"], handler: () => text("") }`,
@@ -22,10 +23,61 @@ test("an app with auth is started once, without its token, and writes nothing in
     ),
     "app.db": "live",
   });
-  const { code, output } = await mcpApp(["build"], { cwd: project.root, env: { STARTS: project.path("starts") } });
+  project.write("build.env", `STARTS="${project.path("starts")}"`);
+  const { code, output } = await build(project, "--env-file", "build.env");
   expect([code, output]).toEqual([0, expect.stringContaining("started from a copy of dist alone, and listed 1 tool.")]);
   expect(readFileSync(project.path("starts"), "utf8")).toBe("started;");
   expect(readFileSync(project.path("app.db"), "utf8")).toBe("live");
+});
+
+test("build and add give the app no variables and no home folder, and say what that left unproved", async () => {
+  const top = `import { writeFileSync } from "node:fs"; import { homedir } from "node:os";
+    writeFileSync(homedir() + "/migrated", "");
+    for (const name of ["FROM_FILE", "FROM_SHELL"]) if (process.env[name]) writeFileSync(process.env[name], "");
+    if (!process.env.FROM_FILE) throw new Error("No database");`;
+  const project = createProject({
+    "src/server.ts": serverSource(TOOL, "", top),
+    "widgets/a.html": "<p>A",
+    "data/.keep": "",
+  });
+  project.write(".env", `FROM_FILE="${project.path("data/file")}"`);
+  const options = { cwd: project.root, env: { FROM_SHELL: project.path("data/shell"), HOME: project.path("data") } };
+
+  expect(await mcpApp(["build"], options)).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(
+      /Not proved.*tools were not checked.*No database.*read FROM_FILE, FROM_SHELL.*--env-file/s,
+    ),
+  });
+  expect(await mcpApp(["build", "--target", "widgets"], options)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/settings were not read.*--env-file/s),
+  });
+  expect(await mcpApp(["add", "sales", "--yes", "--no-install"], options)).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("may have a tool named sales already"),
+  });
+  expect(readdirSync(project.path("data"))).toEqual([".keep"]);
+
+  expect((await mcpApp(["build", "--env-file", ".env"], options)).stdout).toContain("listed 2 tools");
+  expect(readdirSync(project.path("data"))).toEqual([".keep", "file"]);
+});
+
+test.each([
+  ['import { readFile, nope as no } from "node:fs"; no(readFile);', /export named 'nope'\n +at src\/server\.ts:5:/],
+  ['await import(["not", "there"].join("-"));', /not-there.*"external"/s],
+  ["undefinedName();", /ReferenceError.*src\/server\.ts:5:/s],
+  [
+    'import { existsSync } from "node:fs"; if (!existsSync("sql/1.sql")) throw new Error("No migrations");',
+    /No migrations.*include: \["sql\/1\.sql"\]/s,
+  ],
+])("%s fails the build in a few lines, though the app lacks a variable too", async (line, message) => {
+  const top = `export const url = process.env.DATABASE_URL;\n${line}`;
+  const { code, stderr } = await build(
+    createProject({ "src/server.ts": serverSource(TOOL, "", top), "sql/1.sql": "" }),
+  );
+  expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);
+  expect(stderr.length).toBeLessThan(800);
 });
 
 test("an output that lacks a file is refused, and --no-validate says what it didn't prove", async () => {
@@ -34,7 +86,7 @@ test("an output that lacks a file is refused, and --no-validate says what it did
   const { code, stderr } = await build(project);
   expect([code, stderr]).toEqual([
     1,
-    expect.stringMatching(/ENOENT.*list\.txt'\s+at src\/server\.ts:4:[\s\S]*"include"/),
+    expect.stringMatching(/ENOENT.*list\.txt'\s+at src\/server\.ts:4:[\s\S]*include: \["list\.txt"\]/),
   ]);
   expect(existsSync(project.path("dist"))).toBe(false);
   expect((await build(project, "--no-validate")).stdout).toContain("Not proved");
@@ -56,7 +108,7 @@ test("a running dev that holds the app's lock is named as the cause", async () =
   const project = createProject({ "src/server.ts": serverSource(TOOL, "", top) });
   project.write(".env", `LOCK="${project.path("lock")}"`);
   await callText(await connect((await startDev(project.root)).url), "a");
-  const { code, stderr } = await build(project);
+  const { code, stderr } = await build(project, "--env-file", ".env");
   expect([code, stderr]).toEqual([1, expect.stringMatching(/is locked[\s\S]*mcp-app dev is running.*\sStop it/)]);
 });
 

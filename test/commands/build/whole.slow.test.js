@@ -21,9 +21,9 @@ function shipped(project) {
 }
 
 describe("files", () => {
-  test("those that the code reads are shipped, however it names them, and no others", async () => {
+  test("declared files ship, and no others", async () => {
     const project = createProject({
-      "src/paths.ts": `${FS} export const ROOT = join(dirname(fileURLToPath(import.meta.url)), "..");`,
+      ".gitignore": "*.bin\n",
       "src/db/towns.ts": `${FS} export default readFileSync(new URL("./towns é.csv", import.meta.url));`,
       "src/db/towns é.csv": "Alpha",
       "src/old.cjs": 'module.exports = require("fs").readFileSync(__dirname + "/old.txt");',
@@ -32,60 +32,82 @@ describe("files", () => {
         'import { parentPort } from "node:worker_threads"; import word from "./word.js"; parentPort.postMessage(word);',
       "src/word.js": 'export default "worked";',
       "migrations/meta/1.sql": "one",
-      "templates/hello.html": "Hello",
-      "templates/unused.txt": "",
-      "prompts/a.md": "prompt",
-      "data.json": "42",
+      "private/payroll.csv": "",
       "extra/x.bin": "extra",
       "extra/.env": "KEY=1",
       "notes.txt": "",
-      "mcp-app.config.ts": 'export default { include: ["extra/*"] };',
+      "mcp-app.config.ts": 'export default { include: ["extra/*", "src/old.txt"] };',
       "src/server.ts": probing(
-        `[towns, old, readdirSync(settings.migrationsFolder), page("hello"), readFileSync("prompts/a.md"), beside("../data.json"),
-          JSON.parse(readFileSync(join(ROOT, "package.json"))).version,
+        `[towns, old, readdirSync(new URL("../migrations", import.meta.url)), readFileSync("extra/x.bin"),
+          JSON.parse(readFileSync(new URL("../package.json", import.meta.url))).version,
           await once(new Worker(new URL("worker.js", import.meta.url)), "message")]`,
-        `import { ROOT } from "./paths.ts"; import towns from "./db/towns.ts"; import old from "./old.cjs";
+        `import towns from "./db/towns.ts"; import old from "./old.cjs";
          import { Worker } from "node:worker_threads"; import { once } from "node:events";
-         const settings = { migrationsFolder: "./migrations" };
-         const page = (name) => readFileSync(join(ROOT, "templates", name + ".html"));
-         const beside = (name) => readFileSync(new URL(name, import.meta.url));`,
+         export const NEVER_SERVE = ["./private"], ROOT = new URL("..", import.meta.url);
+         export const EXAMPLE = 'new URL("../notes.txt", import.meta.url)';
+         // new URL("../notes.txt", import.meta.url)
+         export const later = () => readFileSync("notes.txt");`,
       ),
     });
-    expect(await probe(await buildAlone(project))).toBe("Alpha,old,meta,Hello,prompt,42,1.0.0,worked");
+    expect(await probe(await buildAlone(project))).toBe("Alpha,old,meta,extra,1.0.0,worked");
     expect(shipped(project)).toEqual([
-      ...["data.json", "extra/x.bin", "migrations/meta/1.sql", "package.json", "prompts/a.md", "src/db/towns é.csv"],
-      ...["src/old.txt", "src/word.js", "src/worker.js", "templates/hello.html"],
+      ...["extra/x.bin", "migrations/meta/1.sql", "package.json", "src/db/towns é.csv"],
+      ...["src/old.txt", "src/word.js", "src/worker.js"],
     ]);
   });
 
-  test("secrets, databases, written files and the whole project stay behind, and are there in the project", async () => {
+  test("what git ignores stays behind, and is there in the project", async () => {
     const project = createProject({
+      "../.gitignore": "*.p8\n",
+      ".gitignore": "store/*.db\r\ntoken.json\r\n",
       ".env": "KEY=1",
       "store/app.db": "live",
+      "token.json": "{}",
       "assets/logo.svg": "",
-      "assets/tls.key": "",
-      "assets/cache": "SQLite format 3\0",
-      "state.json": "1",
+      "assets/AuthKey_ABC.p8": "",
       "src/server.ts": probing(
-        "data",
-        `const data = readFileSync(new URL("../store/app.db", import.meta.url));
-         readdirSync(join(__dirname, "..")); readdirSync(join(__dirname, "../assets")); fs.existsSync(".env");
-         export const save = () => fs.writeFileSync("state.json", readFileSync("state.json"));`,
+        'readFileSync(new URL("../store/app.db", import.meta.url))',
+        'export const paths = [new URL("../assets", import.meta.url), new URL("../token.json", import.meta.url)];',
       ),
     });
     symlinkSync(project.path(".env"), project.path("assets/settings.txt"));
+    symlinkSync(project.path("token.json"), project.path("assets/link.json"));
     const { code, output } = await build(project);
     expect(code, output).toBe(0);
     expect(shipped(project)).toEqual(["assets/logo.svg", "store/.keep"]);
-    expect(output).toContain("Not shipped: store/app.db, as it is a database.");
-    expect(output).toContain("Not shipped: ., as it is the whole project.");
-    expect(output).toMatch(/Not proved: it starts in this project, but not from dist alone.*\s.*dist\/store\/app\.db/);
+    expect(output).toMatch(/Not shipped: store\/app\.db, as git ignores it.*"include"/);
     expect(await probe(project.path("dist/server.mjs"))).toBe("live");
+
+    project.write("src/server.ts", probing("token", 'import token from "../token.json";'));
+    expect(await build(project)).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/imports token\.json, which git ignores.*include: \["token\.json"\]/),
+    });
+  });
+
+  test("a file that no longer ships is named by the build, and by the server that misses it", async () => {
+    const project = createProject({
+      "src/welcome.txt": "Hello",
+      "src/server.ts": probing('readFileSync(join(import.meta.dirname, "welcome.txt"))'),
+      "mcp-app.config.ts": 'export default { include: ["src/*.txt"] };',
+    });
+    await build(project, "--no-validate");
+    project.remove("mcp-app.config.ts");
+    const { output } = await build(project, "--no-validate");
+    expect(output).toMatch(/last build shipped src\/welcome\.txt.*include: \["src\/welcome\.txt"\]/);
+    expect(output).toMatch(/uses node:fs.*"include"/);
+    const server = await startBuilt(await buildAlone(project));
+    await callText(await connect(server.url), "probe");
+    await server.waitFor(/ENOENT.*welcome\.txt.*add it to \\"include\\"/);
   });
 
   test("a build removes its own stale files, and never the user's", async () => {
     const sql = Object.fromEntries(["gone/a", "edited", "kept"].map((name) => [`sql/${name}.sql`, name]));
-    const project = createProject({ ...sql, "src/server.ts": probing('readdirSync("sql")'), "dist/sql/my.db": "mine" });
+    const project = createProject({
+      ...sql,
+      "src/server.ts": probing('readdirSync(new URL("../sql", import.meta.url))'),
+      "dist/sql/my.db": "mine",
+    });
     await build(project, "--no-validate");
     project.write("dist/sql/edited.sql", "by hand");
     project.write("sql/edited.sql", "newer");
@@ -109,24 +131,6 @@ describe("files", () => {
     const config = `export default { include: ["${glob}"] };`;
     const project = createProject({ "src/server.ts": probing("1"), ".env": "A=1", "mcp-app.config.ts": config });
     expect(await build(project, "--no-validate")).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
-  });
-
-  test("paths and a Dockerfile that were written for one file get a warning", async () => {
-    const project = createProject({
-      Dockerfile: "COPY --from=build /app/dist/server.mjs .",
-      "data.json": "1",
-      "src/a.txt": "",
-      "dist/app.db": "live",
-      "src/tools/a.ts": `${FS} export const load = () => readFileSync(new URL("../data.json", import.meta.url));`,
-      "src/server.ts": probing(
-        'load() + readFileSync(__dirname + "/a.txt") + fs.statSync(__dirname + "/app.db")',
-        'import { load } from "./tools/a.ts";',
-      ),
-    });
-    const { stderr } = await build(project, "--no-validate");
-    expect(stderr).toContain("Dockerfile copies only dist/server.mjs");
-    expect(stderr).toMatch(/names src\/data\.json.*If data\.json is meant/);
-    expect(stderr).toMatch(/names src\/app\.db.*If dist\/app\.db is meant/);
   });
 });
 

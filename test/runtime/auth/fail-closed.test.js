@@ -37,6 +37,8 @@ test.each([
   [{ auth, widgets: { card: { scope: ["read"] } } }, 'Did you mean "scopes"?'],
   [{ auth, widgets: { cards: { roles: ["admin"] } } }, 'Did you mean "card"?'],
   [{ rateLimit: true }, '"rateLimit" in defineApp'],
+  [{ requireauth: true }, '"requireauth" in defineApp'],
+  [{ auth, tools: [{ name: "t", required_scopes: ["a"] }] }, '"required_scopes" in defineTool'],
   [{ limits: { bodyBytes: "1mb" } }, "whole number"],
   [{ limits: { rate: { per: "user" } } }, "no users"],
   [{ limits: { rate: "on" } }, "an object, true or false"],
@@ -57,6 +59,7 @@ test.each([
   { limits: { rate: true, callSeconds: 0.5 }, http: { proxyHops: 0 } },
   { limits: { rate: { pool: false, requests: undefined } } },
   { limits: {} },
+  { author: "Ada", authors: [], path: "/", notes: "", tools: [{ name: "t", delimiter: ",", telescope: true }] },
 ])("%j is no mistake", (definition) => {
   expect(safetyFindings({ name: "app", ...definition }, [])).toEqual([]);
 });

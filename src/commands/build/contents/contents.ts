@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Project } from "../../../project/project.ts";
-import { isInPackage, packageNamed, shownPath } from "../../../support/paths.ts";
+import type { ShippedFiles } from "../../../project/shipped-files.ts";
+import { isInPackage, isInside, packageNamed, shownPath } from "../../../support/paths.ts";
 import type { OutputFiles } from "../output.ts";
 import type { ServerBundle } from "../server-bundle.ts";
-import type { DataFiles } from "./data-files.ts";
 import { findPackage, manifestIn, type Packages, packageHolding } from "./installed.ts";
 import { type OwnCode, readOwnCode } from "./own-code.ts";
 
@@ -14,6 +14,8 @@ export interface Contents {
   files: OutputFiles;
   /** What must be installed. */
   packages: Packages;
+  /** The project's files that the server or a shipped script imports, as absolute paths. */
+  imported: string[];
 }
 
 /** The keys of a package.json that mean nothing in dist, or would make its install do more than it should. */
@@ -87,28 +89,36 @@ function distManifest(root: string, packages: Packages): string {
   return `${JSON.stringify(manifest, null, 2)}\n`;
 }
 
+/** The folders of what the code names but doesn't ship, such as a database. The app expects them to exist. */
+function dataFolders(root: string, { skipped }: ShippedFiles): string[] {
+  const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+  return [...skipped.keys()]
+    .map((path) => (isFolder(path) ? path : dirname(path)))
+    .filter((folder) => folder !== root && isInside(root, folder) && isFolder(folder));
+}
+
 export async function gatherContents(
   project: Project,
   own: OwnCode,
-  data: DataFiles,
+  shipped: ShippedFiles,
   bundle: ServerBundle,
 ): Promise<Contents> {
   const { root } = project;
-  const scripts = await scriptsAmong(project, data.files);
+  const scripts = await scriptsAmong(project, shipped.files);
   const packages = packagesFor(project, own, bundle, [
     ...scripts.flatMap(({ imports }) => [...imports.keys()].map(packageNamed)),
-    ...data.inPackages.flatMap((path) => packageHolding(path) ?? []),
+    ...shipped.inPackages.flatMap((path) => packageHolding(path) ?? []),
   ]);
 
   const files: OutputFiles = {};
-  const sources = new Set([...data.files, ...scripts.flatMap((script) => script.files)]);
+  const sources = new Set([...shipped.files, ...scripts.flatMap((script) => script.files)]);
   for (const file of [...sources].sort()) files[pathInDist(root, file)] = readFileSync(file);
   // Archives and Git drop an empty folder.
-  for (const folder of data.emptyFolders) {
+  for (const folder of dataFolders(root, shipped)) {
     const path = pathInDist(root, folder);
     if (!Object.keys(files).some((file) => file.startsWith(`${path}/`))) files[`${path}/.keep`] = "";
   }
   if (packages.size > 0 || scripts.length > 0 || sources.has(join(root, "package.json")))
     files["package.json"] = distManifest(root, packages);
-  return { files, packages };
+  return { files, packages, imported: [own, ...scripts].flatMap((code) => code.files) };
 }

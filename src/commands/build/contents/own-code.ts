@@ -13,6 +13,7 @@ export interface OwnCode {
   exports: string[];
   /** What it imports from packages, each with a folder from which it does so. */
   imports: Map<string, string>;
+  importsFs: boolean;
 }
 
 const LEFT_OUT = "package:";
@@ -47,11 +48,12 @@ export async function readOwnCode(root: string, entry: string, external: string[
       plugins: [modulePlaces(metaInPlace), withoutPackages(imports)],
     }),
   );
-  const inputs = Object.keys(metafile.inputs).map((input) => resolve(root, input));
+  const modules = Object.entries(metafile.inputs).filter(([input]) => isOwnFile(resolve(root, input)));
   return {
     code: outputFiles[0]?.text ?? "",
-    files: inputs.filter(isOwnFile),
+    files: modules.map(([input]) => resolve(root, input)),
     exports: metafile.outputs["own.mjs"]?.exports.filter((name) => name !== "default") ?? [],
     imports,
+    importsFs: modules.some(([, module]) => module.imports.some(({ path }) => /^(node:)?fs(\/|$)/.test(path))),
   };
 }

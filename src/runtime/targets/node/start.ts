@@ -1,5 +1,6 @@
 import { SetupError } from "../../setup-error.ts";
 import type { BuiltApp, EntryExports } from "../built-app.ts";
+import { missingFileHint } from "../missing-file.ts";
 import { logEvent } from "./log.ts";
 
 /** The main function of `dist/server.mjs`, whose URL may say that a script wants only its exports. */
@@ -17,6 +18,8 @@ export async function start(built: BuiltApp, url: string): Promise<EntryExports>
     return await built.load();
   } catch (error) {
     console.error(error instanceof SetupError ? error.message : error);
+    const hint = missingFileHint(error);
+    if (hint) console.error(hint);
     process.exit(1);
   }
 }

@@ -1,0 +1,29 @@
+// Errors in what the project declares for shipping.
+import { GitIgnore } from "../../../project/git-ignore.ts";
+import type { Project } from "../../../project/project.ts";
+import { includeAdvice, type ShippedFiles } from "../../../project/shipped-files.ts";
+import { isInside, shownPath } from "../../../support/paths.ts";
+import { UserError } from "../../../support/user-error.ts";
+
+const INCLUDE_FAULTS = {
+  missing: "matches no file. Correct it, or remove it",
+  "env-file": "holds secrets, and is never shipped. Set real variables where the server runs",
+  outside: "lies outside the project. Copy those files into it",
+};
+
+export function assertIncludesShip({ badIncludes }: ShippedFiles): void {
+  const [first] = badIncludes;
+  if (first) throw new UserError(`"${first[0]}" under "include" in mcp-app.config.ts ${INCLUDE_FAULTS[first[1]]}.`);
+}
+
+/** An import ships a data file, such as a key in JSON, as surely as a copy does. Generated code is often ignored, and may ship. */
+export function assertNoIgnoredImports(project: Project, imported: string[], shipped: ShippedFiles): void {
+  const git = new GitIgnore();
+  const file = imported
+    .filter((path) => isInside(project.root, path) && !/\.[cm]?[jt]sx?$/.test(path) && !shipped.files.has(path))
+    .find((path) => git.ignores(path));
+  if (!file) return;
+  throw new UserError(
+    `The server imports ${shownPath(project.root, file)}, which git ignores, so the build would ship it. If it is a secret, read it from a variable instead. ${includeAdvice(project, file)}`,
+  );
+}
