@@ -1,11 +1,10 @@
 // Only declared files ship: those in the config's `include`, and those named by `new URL("./file", import.meta.url)`.
-import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import picomatch from "picomatch";
 import { foldersUpFrom, isInPackage, isInside, shownPath } from "../support/paths.ts";
 import { GitIgnore } from "./git-ignore.ts";
 import type { Project } from "./project.ts";
-import { urlReferences } from "./url-references.ts";
 
 type IncludeFault = "env-file" | "outside" | "missing";
 export type SkipReason = IncludeFault | "git-ignored";
@@ -64,6 +63,12 @@ function includedBy(root: string, entry: string, folders: string[]): string[] | 
   return isEnvFile(join(root, glob)) ? "env-file" : "missing";
 }
 
+/** The parser is slow to load, and most servers never need it. */
+async function pathsNamedIn(file: string): Promise<string[]> {
+  const source = /\.[cm]?[jt]sx?$/.test(file) && existsSync(file) ? readFileSync(file, "utf8") : "";
+  return source.includes("import.meta.url") ? (await import("./url-references.ts")).urlReferences(file, source) : [];
+}
+
 /** `sources` are the server's own modules. */
 export async function findShippedFiles({ root, include }: Project, sources: string[]): Promise<ShippedFiles> {
   const found: ShippedFiles = { files: new Set(), skipped: new Map(), inPackages: [], badIncludes: new Map() };
@@ -88,7 +93,7 @@ export async function findShippedFiles({ root, include }: Project, sources: stri
   }
 
   for (const source of sources) {
-    for (const path of await urlReferences(source)) {
+    for (const path of await pathsNamedIn(source)) {
       // `new URL(".", import.meta.url)` and the like say where the code is. They declare no file.
       if (isInside(path, source) || isInside(join(root, "dist"), path)) continue;
       if (isInPackage(path)) found.inPackages.push(path);

@@ -1,10 +1,9 @@
-import { existsSync } from "node:fs";
 import { extname, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
+import { parse } from "@babel/parser";
 import type { Node } from "@babel/types";
 import type { Loader } from "esbuild";
 import { compiled, esbuild } from "../support/esbuild.ts";
-import { readText } from "../support/text-file.ts";
 
 function* nodesIn(node: Node): Generator<Node> {
   yield node;
@@ -17,14 +16,11 @@ function literalText(node: Node | undefined): string | undefined {
 }
 
 /** The absolute paths that a module names as `new URL("./file", import.meta.url)`. Comments and strings don't count. */
-export async function urlReferences(file: string): Promise<string[]> {
-  const source = /\.[cm]?[jt]sx?$/.test(file) && existsSync(file) ? readText(file) : "";
-  if (!source.includes("import.meta.url")) return [];
+export async function urlReferences(file: string, source: string): Promise<string[]> {
   const loader = extname(file).replace(/^\.[cm]?/, "") as Loader;
-  const [{ code }, { parse }] = await Promise.all([
-    compiled(esbuild.transform(source, { loader, sourcefile: file, target: "es2022", logLevel: "silent" })),
-    import("@babel/parser"),
-  ]);
+  const { code } = await compiled(
+    esbuild.transform(source, { loader, sourcefile: file, target: "es2022", logLevel: "silent" }),
+  );
   const textOf = (node: Node | undefined): string | undefined => node && code.slice(node.start ?? 0, node.end ?? 0);
   const base = pathToFileURL(file).href;
   const { program } = parse(code, { sourceType: "module", attachComment: false, errorRecovery: true });
