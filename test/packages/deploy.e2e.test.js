@@ -101,6 +101,7 @@ function createApp() {
   const tools = MODULES.map(toolOf);
   const project = createProject({
     "package.json": JSON.stringify({ name: "app", type: "module", dependencies: versionsOf(uses) }),
+    "mcp-app.config.ts": 'export default { include: ["drizzle", "towns.csv"] };',
     "src/server.ts": serverSource(
       tools.map((tool) => `{ name: "${tool}", handler: async () => text(await ${tool}()) }`).join(),
       "",

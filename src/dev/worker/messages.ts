@@ -42,7 +42,6 @@ export type ToWorker =
   | { type: "open-inspector" }
   | { type: "load"; bundle: BundleToLoad }
   | { type: "inspect" }
-  | { type: "try-build"; file: string; projectUrl?: string }
   | { type: "widgets"; names: string[]; texts: WidgetText[] }
   | { type: "rpc"; json: string }
   | { type: "ping" }
@@ -52,8 +51,6 @@ export type FromWorker =
   | { type: "loaded"; loaded: Loaded; copiedWidgets: string[] }
   | { type: "inspected"; inspection?: Inspection }
   | { type: "inspector"; url?: string }
-  | { type: "tried-build"; inspection: Inspection }
-  | { type: "tried-build"; cause: string }
   | { type: "need-widget"; name: string }
   | { type: "took-widget"; name: string }
   | { type: "rpc"; json: string }

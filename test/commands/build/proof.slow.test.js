@@ -67,10 +67,6 @@ test.each([
   ['import { readFile, nope as no } from "node:fs"; no(readFile);', /export named 'nope'\n +at src\/server\.ts:5:/],
   ['await import(["not", "there"].join("-"));', /not-there.*"external"/s],
   ["undefinedName();", /ReferenceError.*src\/server\.ts:5:/s],
-  [
-    'import { existsSync } from "node:fs"; if (!existsSync("sql/1.sql")) throw new Error("No migrations");',
-    /No migrations.*include: \["sql\/1\.sql"\]/s,
-  ],
 ])("%s fails the build in a few lines, though the app lacks a variable too", async (line, message) => {
   const top = `export const url = process.env.DATABASE_URL;\n${line}`;
   const { code, stderr } = await build(

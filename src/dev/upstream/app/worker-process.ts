@@ -6,15 +6,10 @@ import type { FromWorker, ToWorker } from "../../worker/messages.ts";
 
 type Answer<Type> = Extract<FromWorker, { type: Type }>;
 
-const PROGRAMS = {
-  // SIGINT then prints a blocked worker's stack. Two workers idle all day, so their young heap is kept small.
-  server: { file: "worker/entry.js", execArgv: ["--trace-sigint", "--max-semi-space-size=1"] },
-  prover: { file: "worker/prover.js", execArgv: [] },
-};
+/** SIGINT then prints a blocked worker's stack. Two workers idle all day, so their young heap is kept small. */
+const NODE_FLAGS = ["--trace-sigint", "--max-semi-space-size=1"];
 
 export interface WorkerOptions {
-  /** The prover answers only "try-build". Default: the server. */
-  program?: keyof typeof PROGRAMS;
   root: string;
   /** Added to our own environment. */
   env: Record<string, string>;
@@ -53,15 +48,14 @@ export class WorkerProcess extends EventEmitter<Events> {
   readonly #questions: Question[] = [];
   #exitCall: string | undefined;
 
-  constructor({ program = "server", root, env, stdout }: WorkerOptions) {
+  constructor({ root, env, stdout }: WorkerOptions) {
     super();
     this.setMaxListeners(0);
-    const { file, execArgv } = PROGRAMS[program];
-    this.#child = fork(distPath(file), {
+    this.#child = fork(distPath("worker/entry.js"), {
       ...OWN_GROUP,
       cwd: root,
       env: { ...process.env, ...env },
-      execArgv,
+      execArgv: NODE_FLAGS,
       serialization: "advanced",
       stdio: ["ignore", stdout, "pipe", "ipc"],
     });
