@@ -6,7 +6,8 @@ const ids = (text: string): string[] => text.trim().split(/\s+/);
 export const RULE_IDS: string[] = [
   // The runtime's validation
   ...ids(`duplicate-name missing-widget uri-scheme uri-template mime-type ui-meta-on-plain-resource csp-on-tool csp-shape
-    csp-origin unknown-key unknown-visibility display-mode meta-shape unlistable-tools unsafe-setting missing-text`),
+    csp-origin unknown-key unknown-visibility display-mode meta-shape unlistable-tools unsafe-setting missing-text
+    public-routes`),
   // Protocol
   ...ids(`unreadable-resource missing-annotations tool-name invalid-schema schema-dialect unportable-schema call-failed
     result-size resource-link html-size malformed-domain domain-mismatch argument-name unlisted-schema openai-only insecure-origin

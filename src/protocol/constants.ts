@@ -27,9 +27,19 @@ export function widgetUri(name: string): string {
   return `ui://widgets/${encodeURIComponent(name)}.html`;
 }
 
+const WIDGET_URI = /^ui:\/\/widgets\/([^/?#]+?)(?:\.([a-f\d]{12})(\.exact)?)?\.html$/;
+
+/** A hashed URI in the form that only the build with that hash answers. */
+export const exactWidgetUri = (hashedUri: string): string => hashedUri.replace(/html$/, "exact.html");
+
+export function widgetVersionIn(uri: string): { hash: string | undefined; isExact: boolean } {
+  const [, , hash, exact] = WIDGET_URI.exec(uri) ?? [];
+  return { hash, isExact: exact !== undefined };
+}
+
 /** The name in a widget's URI, bare or with any hash: hosts keep asking for the URI that they first saw. */
 export function widgetNameIn(uri: unknown): string | undefined {
-  const encoded = /^ui:\/\/widgets\/([^/?#]+?)(?:\.[a-f\d]{12})?\.html$/.exec(String(uri))?.[1];
+  const encoded = WIDGET_URI.exec(String(uri))?.[1];
   try {
     return encoded && decodeURIComponent(encoded).normalize();
   } catch {

@@ -10,7 +10,9 @@ import type { Layer } from "./mcp/layer.ts";
 import { timeLimitLayer } from "./mcp/time-limit-layer.ts";
 import { toolLayer } from "./mcp/tool-layer.ts";
 import { guardReplies } from "./results/reply-guard.ts";
+import { RunningWork } from "./running-work.ts";
 import type { Report } from "./runtime-event.ts";
+import { addOutermost } from "./sdk/sdk-internals.ts";
 import { addLayers, asOwnClass, ensureHandlers, isMcpServer, isV2 } from "./sdk/user-server.ts";
 import { SetupError } from "./setup-error.ts";
 import { resourceLayer } from "./widgets/resource-layer.ts";
@@ -30,8 +32,9 @@ export interface Runtime extends Pick<RuntimeOptions, "widgets" | "report"> {
   catalog: WidgetCatalog;
   /** Undefined when the app has no auth. */
   access: AccessRules | undefined;
-  /** A fresh server, ready to connect. `layers` go outside the runtime's own. */
-  createServer(ctx: FactoryContext, layers?: Layer[]): Promise<McpServer>;
+  running: RunningWork;
+  /** A fresh server, ready to connect. */
+  createServer(ctx: FactoryContext): Promise<McpServer>;
   /** One without roles, scopes or limits, to look for mistakes in. */
   createOpenServer(ctx: FactoryContext): Promise<McpServer>;
   /** False for a server of SDK 1.x, which knows only the 2025 versions. */
@@ -59,10 +62,15 @@ export function createRuntime({ app, widgets, report }: RuntimeOptions): Runtime
   const unmirrored = new Set(definition?.tools?.filter((tool) => tool.mirror === false).map((tool) => tool.name));
   const access = definition?.auth && new AccessRules(definition, catalog);
   const timeLimit = timeLimitLayer(limitsOf(definition?.limits ?? {}).callSeconds, report);
+  const running = new RunningWork();
   const used = new WeakSet<McpServer>();
   let modern = definition ? true : undefined;
 
-  async function createWith(guards: Layer[], ctx: FactoryContext): Promise<McpServer> {
+  function guardsOf(server: McpServer, ctx: FactoryContext): Layer[] {
+    return [access ? accessLayer(server, access, ctx) : {}, ctx.requestInfo ? timeLimit : {}];
+  }
+
+  async function create(ctx: FactoryContext, { isOpen = false } = {}): Promise<McpServer> {
     const server = await factory(ctx);
     if (!isMcpServer(server))
       throw new SetupError(`The server entry's factory returned no McpServer. Write ${EXAMPLE}`);
@@ -85,23 +93,28 @@ export function createRuntime({ app, widgets, report }: RuntimeOptions): Runtime
     const tools = toolLayer(server, { catalog, report, unmirrored });
     const resources = resourceLayer(server, catalog, definition?.listWidgets !== false);
     const challenges = ctx.requestInfo ? scopeChallengeLayer(server, catalog, ctx.authInfo) : {};
-    addLayers(server, [...guards, challenges, tools, resources]);
+    addLayers(server, [...(isOpen ? [] : guardsOf(server, ctx)), challenges, tools, resources]);
+    for (const method of ["tools/call", "resources/read", "prompts/get"])
+      addOutermost(server, method, (request, context, next) => running.track(next(request, context)));
     guardReplies(server, report);
     return asOwnClass(server);
   }
 
-  function createServer(ctx: FactoryContext, layers: Layer[] = []): Promise<McpServer> {
-    const guards = [...layers];
-    if (access) guards.push(accessLayer(access, ctx.identity));
-    if (ctx.requestInfo) guards.push(timeLimit);
-    return createWith(guards, ctx);
-  }
-
   async function speaksModern(): Promise<boolean> {
-    if (modern === undefined) await createServer({ era: "legacy" });
+    if (modern === undefined) await create({ era: "legacy" });
     return modern === true;
   }
 
-  const createOpenServer: Runtime["createOpenServer"] = (ctx) => createWith([], ctx);
-  return { definition, catalog, widgets, report, access, createServer, createOpenServer, speaksModern };
+  const createOpenServer: Runtime["createOpenServer"] = (ctx) => create(ctx, { isOpen: true });
+  return {
+    definition,
+    catalog,
+    widgets,
+    report,
+    access,
+    running,
+    createServer: create,
+    createOpenServer,
+    speaksModern,
+  };
 }

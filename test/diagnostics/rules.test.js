@@ -81,6 +81,7 @@ describe("the list of rules", () => {
       "no-browser",
       "sandbox-unreachable",
       "unsafe-setting",
+      "public-routes",
       "unsupported-feature",
       "unlisted-schema",
       "directory-tool-name",

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { pipeline } from "node:stream/promises";
 import { Client } from "../mcp/client.ts";
 import { parseRpc, type Rpc } from "../mcp/messages.ts";
 import type { Reply } from "../mcp/reply.ts";
@@ -30,8 +31,8 @@ async function write({ status, headers, body, events }: Reply, res: ServerRespon
   }
   if (!events) return void res.end(body);
   res.flushHeaders();
-  for await (const event of events) res.write(event);
-  res.end();
+  // It rejects when the client has gone.
+  await pipeline(events, res).catch(() => {});
 }
 
 /** The proxy over HTTP. */

@@ -10,7 +10,7 @@ import { type Localize, localizerFor } from "./served-files.ts";
 
 /** For how long the server's consent to a read stands for the same caller's polls. */
 const ADMISSION_MS = 60_000;
-const MOST_ADMISSIONS = 500;
+const MAX_ADMISSIONS = 500;
 const REFUSALS = [401, 403, 429];
 
 type Content = Fields & { uri?: string; mimeType?: string; text?: string };
@@ -148,7 +148,7 @@ export class WidgetReads {
   }
 
   #admit(request: McpRequest, described: Content): void {
-    if (this.#admissions.size >= MOST_ADMISSIONS) this.#admissions.clear();
+    if (this.#admissions.size >= MAX_ADMISSIONS) this.#admissions.clear();
     this.#admissions.set(admissionKey(request, String(request.message.params?.uri)), {
       at: performance.now(),
       described,

@@ -1,4 +1,5 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { matchesRoute } from "../../runtime/http/paths.ts";
 import { listen } from "../../support/listen.ts";
 import { createLocalGuard } from "../../support/local-guard.ts";
 import { HttpEndpoint } from "../listen/http-endpoint.ts";
@@ -13,11 +14,6 @@ import { runCloudflared } from "./tunnel-program.ts";
 export interface TunnelOptions {
   terminal: Terminal;
   allowHosts: string[];
-}
-
-/** A pattern is a path, or a folder with `*` after it. */
-function matches(pattern: string, pathname: string): boolean {
-  return pattern.endsWith("*") ? pathname.startsWith(pattern.slice(0, -1)) : pathname === pattern;
 }
 
 /**
@@ -35,7 +31,7 @@ export async function openTunnel(
 
   const routePolicy: RoutePolicy = {
     exposes({ tunneled }, pathname) {
-      if (tunneled.some((pattern) => matches(pattern, pathname))) return true;
+      if (tunneled.some((pattern) => matchesRoute(pattern, pathname))) return true;
       onRefusal(`The tunnel doesn't pass ${pathname}. To make it public, add it to tunnelRoutes in defineApp.`);
       return false;
     },

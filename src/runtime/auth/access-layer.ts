@@ -1,14 +1,22 @@
-import { INVALID_REQUEST, ProtocolError, type ServerContext, type Tool } from "@modelcontextprotocol/server";
+import {
+  INVALID_REQUEST,
+  type McpServer,
+  ProtocolError,
+  type ServerContext,
+  type Tool,
+} from "@modelcontextprotocol/server";
 import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
 import type { Handler, Layer, McpRequest } from "../mcp/layer.ts";
-import { type AccessRules, denialOf } from "./access-rules.ts";
+import { type AccessRules, type Caller, denialOf } from "./access-rules.ts";
 import { withSecuritySchemes } from "./chatgpt-auth.ts";
-import type { Access, Identity } from "./settings.ts";
+import type { Access } from "./settings.ts";
 
-/** Enforces roles and scopes on whatever transport. */
-export function accessLayer(rules: AccessRules, identity: Identity | undefined): Layer {
+/** Enforces roles and scopes on every transport. */
+export function accessLayer(server: McpServer, rules: AccessRules, caller: Caller): Layer {
+  const check = (request: McpRequest) => rules.check(request, caller, () => server);
+
   async function enforce<Answer>(request: McpRequest, ctx: ServerContext, next: Handler<Answer>): Promise<Answer> {
-    const denial = denialOf(rules.ofRequest(request.method, request.params), identity);
+    const denial = await check(request);
     if (denial) throw new ProtocolError(INVALID_REQUEST, denial.message);
     return next(request, ctx);
   }
@@ -21,7 +29,13 @@ export function accessLayer(rules: AccessRules, identity: Identity | undefined):
   }
 
   // What lacks only a scope stays listed: using it is how a host learns to ask the user for that scope.
-  const isListed = (access: Access | undefined): boolean => !denialOf({ roles: access?.roles }, identity);
+  const isListed = (access: Access | undefined): boolean => !denialOf({ roles: access?.roles }, caller.identity);
+
+  async function isResourceListed(uri: string): Promise<boolean> {
+    const own = rules.ofResource(uri);
+    return own ? isListed(own) : !(await check({ method: "resources/read", params: { uri } }));
+  }
+
   return {
     "tools/call": enforce,
     "resources/read": enforce,
@@ -31,7 +45,8 @@ export function accessLayer(rules: AccessRules, identity: Identity | undefined):
     },
     async "resources/list"(request, ctx, next) {
       const result = await next(request, ctx);
-      return { ...result, resources: result.resources.filter(({ uri }) => isListed(rules.ofResource(uri))) };
+      const verdicts = await Promise.all(result.resources.map(({ uri }) => isResourceListed(uri)));
+      return { ...result, resources: result.resources.filter((_, index) => verdicts[index]) };
     },
   };
 }

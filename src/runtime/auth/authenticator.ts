@@ -8,22 +8,23 @@ import {
 import { HttpError } from "../http/http-error.ts";
 import type { Env } from "../http/settings.ts";
 import type { Runtime } from "../runtime.ts";
-import { denialOf } from "./access-rules.ts";
+import { type Denial, denialOf } from "./access-rules.ts";
 import { bearerToken, toIdentity } from "./identity.ts";
 import { scopesToAskFor } from "./scopes.ts";
 import { secureUrl } from "./secure-url.ts";
-import { type Access, type CustomAuth, hasIssuer, type Identity, type OAuth, type TokenAuth } from "./settings.ts";
+import { type CustomAuth, hasIssuer, type Identity, type OAuth, type TokenAuth } from "./settings.ts";
 import { CLOCK_TOLERANCE_SECONDS, InvalidTokenError, staticVerifier, type Verifier } from "./verifier.ts";
 
 export type CallerAuthInfo = AuthInfo & { extra: { identity: Identity } };
 
-/** Auth as HTTP shows it. Both methods throw an `HttpError` that holds the challenge. */
+/** Bearer auth over HTTP. Both methods throw an `HttpError` that holds the challenge. */
 export interface Authenticator {
   /** The server's public URL and its protected-resource metadata, when there is an issuer. */
   resource?: URL;
   metadata?: object;
   authenticate(request: Request): Promise<CallerAuthInfo>;
-  authorize(access: Access | undefined, identity: Identity): void;
+  /** Does nothing without a denial. */
+  enforce(denial: Denial | undefined, identity: Identity): void;
 }
 
 async function createVerifier(auth: TokenAuth | OAuth | CustomAuth, env: Env): Promise<Verifier> {
@@ -56,8 +57,7 @@ export async function createAuthenticator(
   const pairs = hints.filter(([, value]) => value).map(([name, value]) => `${name}="${value}"`);
   const missingTokenHeaders = { "www-authenticate": `Bearer ${pairs.join(", ") || 'realm="mcp"'}` };
 
-  function authorize(access: Access | undefined, identity: Identity): void {
-    const denial = denialOf(access, identity);
+  function enforce(denial: Denial | undefined, identity: Identity): void {
     if (!denial) return;
     // Signing in again brings no role, so that refusal has no challenge for a client to act on.
     if (!denial.scopes) throw new HttpError(403, denial.message);
@@ -89,7 +89,7 @@ export async function createAuthenticator(
     if (!token)
       throw new HttpError(401, "This server needs the header Authorization: Bearer TOKEN.", missingTokenHeaders);
     const identity = await identify(token, request);
-    authorize({ scopes: required }, identity);
+    enforce(denialOf({ scopes: required }, identity), identity);
     const { clientId = identity.subject, scopes, expiresAt } = identity;
     return { token, clientId, scopes, expiresAt, resource, resourceMetadataUrl, extra: { identity } };
   }
@@ -101,5 +101,5 @@ export async function createAuthenticator(
     bearer_methods_supported: ["header"],
     ...(signInScopes.length > 0 && { scopes_supported: signInScopes }),
   };
-  return { resource, metadata, authenticate, authorize };
+  return { resource, metadata, authenticate, enforce };
 }

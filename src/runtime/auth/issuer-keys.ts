@@ -1,11 +1,12 @@
 import { createLocalJWKSet, createRemoteJWKSet, customFetch, type JSONWebKeySet, type JWTVerifyGetKey } from "jose";
+import { deadline } from "../../protocol/deadline.ts";
 import { isCloudflare } from "../targets/is-cloudflare.ts";
 import { secureUrl } from "./secure-url.ts";
 import type { OAuth } from "./settings.ts";
 
 const TIMEOUT_MS = 5000;
 /** An unknown key, or a failure to get the keys, makes us ask the issuer again, but no more often than this. */
-const REFETCH_PAUSE_MS = 3000;
+const REFETCH_PAUSE_MS = deadline("issuerRetry", 3000);
 
 interface IssuerMetadata {
   issuer?: string;

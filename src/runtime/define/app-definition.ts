@@ -36,9 +36,11 @@ export interface AppDefinition<Entry extends string = string> extends Implementa
   widgets?: Record<string, WidgetSettings<Entry>>;
   /** False leaves widgets out of `resources/list`. They can still be read. */
   listWidgets?: boolean;
-  /** Answers the paths beside `/mcp`, for webhooks, OAuth callbacks and uploads. They need no token unless they ask. */
+  /** Answers the paths beside `/mcp`, for webhooks, OAuth callbacks and uploads. */
   routes?: Routes;
-  /** The routes that `mcp-app dev --tunnel` makes public, such as "/webhooks/stripe" or "/oauth/*". Default: none. */
+  /** With `auth`, the only routes that need no token, such as "/webhooks/stripe" or "/oauth/*". Default: none. */
+  publicRoutes?: readonly string[];
+  /** The routes that `mcp-app dev --tunnel` exposes, such as "/webhooks/stripe" or "/oauth/*". Default: none. */
   tunnelRoutes?: readonly string[];
   /** Who may call over HTTP. Default: anyone. */
   auth?: AuthSettings;
@@ -46,7 +48,7 @@ export interface AppDefinition<Entry extends string = string> extends Implementa
   http?: HttpSettings;
   /** Passed to the SDK's `McpServer`. */
   serverOptions?: ServerOptions;
-  /** Registers prompts, resources or anything else that the SDK offers. Runs forevery request. */
+  /** Registers prompts, resources or anything else that the SDK offers. Runs for every request. */
   setup?(server: McpServer, ctx: FactoryContext): unknown;
 }
 

@@ -50,12 +50,24 @@ function* widgetMistakes(name: string, options: WidgetSettings, files: string[])
   }
 }
 
+/** A webhook would otherwise first show this in production, by failing. */
+function* routeMistakes({ auth, routes, publicRoutes }: AppDefinition): Generator<Mistake> {
+  if (!routes || publicRoutes || (auth?.type ?? "none") === "none") return;
+  yield {
+    rule: "public-routes",
+    severity: "warning",
+    cause: "The app has auth, so every route needs a token.",
+    fix: 'List those that need none in defineApp, as publicRoutes: ["/webhooks/*"], or write publicRoutes: [].',
+  };
+}
+
 /** The mistakes in a `defineApp` call that never reach the wire. */
 export function validateDefinition(definition: AppDefinition, widgetFiles: string[]): Finding[] {
   const { name, tools = [], widgets = {} } = definition;
   return [
     ...safetyFindings(definition, widgetFiles),
     ...about("app", name, unknownKeys(harmless(definition), APP_KEYS, "defineApp")),
+    ...about("app", name, routeMistakes(definition)),
     ...duplicates(
       "tool",
       tools.map((tool) => tool.name),

@@ -75,6 +75,11 @@ function isRoutes(value: unknown): boolean {
   return typeof (value as { fetch?: unknown } | null)?.fetch === "function";
 }
 
+const ROUTE_PATTERNS = listOf(
+  'a list of paths, such as ["/webhooks/stripe", "/oauth/*"]',
+  /^\/([^*?#]*|([^*?#]*\/)?\*)$/,
+);
+
 /** What an app cannot serve at all without. */
 export const SERVABLE = z.object({
   name: z.string('a string, such as "contacts"'),
@@ -85,17 +90,15 @@ export const SERVABLE = z.object({
     .catchall(z.object({}, "an object, such as { prefersBorder: true }"))
     .optional(),
   routes: z.custom(isRoutes, "a function from a Request to a Response, or a Hono app. Express won't do").optional(),
-  tunnelRoutes: listOf(
-    'a list of paths, such as ["/webhooks/stripe", "/oauth/*"]',
-    /^\/([^*?]*|([^*?]*\/)?\*)$/,
-  ).optional(),
+  publicRoutes: ROUTE_PATTERNS.optional(),
+  tunnelRoutes: ROUTE_PATTERNS.optional(),
 });
 
 const keys = (text: string): string[] => text.split(" ");
 
 /** The values of most of these are checked in the form that reaches a host. */
 export const APP_KEYS = keys(
-  "name version title description icons websiteUrl instructions tools widgets listWidgets serverOptions setup routes tunnelRoutes auth limits http",
+  "name version title description icons websiteUrl instructions tools widgets listWidgets serverOptions setup routes publicRoutes tunnelRoutes auth limits http",
 );
 export const TOOL_KEYS = keys(
   "name title description inputSchema outputSchema annotations icons widget visibility entrypoints mirror roles scopes _meta handler",

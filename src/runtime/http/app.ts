@@ -15,7 +15,7 @@ import { deployedPolicy } from "./site-policy.ts";
 
 export interface HttpAppOptions {
   env: Env;
-  /** Dev's front door has checked Host and Origin by its own rules. */
+  /** Dev has checked Host and Origin by its own rules. */
   isGuarded?: boolean;
   /** Gets each reply to `resources/read`. */
   compress?(request: Request, response: Response): Promise<Response>;
@@ -49,7 +49,7 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
   const serveRoute = routes && createRoutes(routes, runtime, guard);
   const endpoint = createMcpEndpoint(runtime);
 
-  function publish(request: Request): Response {
+  function serveMetadata(request: Request): Response {
     if (!authenticator?.metadata) return new Response("This server has no OAuth issuer.", { status: 404 });
     const response = request.method === "OPTIONS" ? preflight(request) : Response.json(authenticator.metadata);
     response.headers.set("access-control-allow-origin", "*");
@@ -57,8 +57,8 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
   }
 
   async function answerOwn(request: Request, connection: ConnectionInfo, url: URL, kind: PathKind): Promise<Response> {
-    if (kind === "metadata") return publish(request);
-    // Before the guard: a load balancer asks by address.
+    if (kind === "metadata") return serveMetadata(request);
+    // Before the Host check: a load balancer asks by address.
     if (kind === "health") return Response.json({ status: "ok" });
     const refusal = !isGuarded && siteRefusal(sites, url.host, request.headers.get("origin") ?? undefined);
     if (refusal) throw refusal;
@@ -104,7 +104,7 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
   async function fetch(request: Request, connection: ConnectionInfo = {}): Promise<Response> {
     const url = new URL(request.url);
     const kind = kindOfPath(url.pathname);
-    // Before the guard and the authenticator: these files are public, and a CDN may ask under any name.
+    // Before any check: these files are public, and a CDN may ask under any name.
     if (kind === "route") return serveBuiltFile(runtime, request, url) ?? answerRoute(request, connection, url);
     const response = await answerOwn(request, connection, url, kind).catch((error: unknown) => failure(error, request));
     const origin = request.headers.get("origin");

@@ -23,8 +23,9 @@ function countValues(json: string): number {
 
 function assertFewValues(json: string, maxBytes: number): void {
   const most = Math.max(VALUES_ALWAYS_ALLOWED, Math.floor(maxBytes / BYTES_PER_VALUE));
-  if (json.length <= most || countValues(json) <= most) return;
-  const fix = `Send fewer, or raise limits.bodyBytes: it allows one forevery ${BYTES_PER_VALUE} bytes.`;
+  const count = json.length > most ? countValues(json) : 0;
+  if (count <= most) return;
+  const fix = `Send fewer, or raise limits.bodyBytes in defineApp to at least ${count * BYTES_PER_VALUE}.`;
   throw new HttpError(413, `The request body holds more than ${most} JSON values. ${fix}`);
 }
 

@@ -1,18 +1,19 @@
+import type { McpServer } from "@modelcontextprotocol/server";
 import { isRecord } from "../../diagnostics/shape.ts";
+import { denialOf } from "../auth/access-rules.ts";
 import type { Authenticator, CallerAuthInfo } from "../auth/authenticator.ts";
 import { chatGptChallenge } from "../auth/chatgpt-auth.ts";
 import { bearerToken } from "../auth/identity.ts";
-import type { Identity } from "../auth/settings.ts";
 import type { RouteContext } from "../define/route-types.ts";
 import { checkedAccess } from "../define/safety-rules.ts";
 import type { Runtime } from "../runtime.ts";
 import { SetupError } from "../setup-error.ts";
 import { readBody } from "./body.ts";
-import type { HttpError } from "./http-error.ts";
+import { HttpError } from "./http-error.ts";
 import type { Quota } from "./rate-limit.ts";
 import { limitsOf } from "./settings.ts";
 
-/** What the surroundings know of a request beyond its bytes. */
+/** What the platform knows about a request, beyond the request itself. */
 export interface ConnectionInfo {
   /** The other end of the connection. */
   remoteAddress?: string;
@@ -26,10 +27,16 @@ export interface ConnectionInfo {
 
 /** Both methods throw an `HttpError`. */
 export interface RequestGuard {
-  /** Takes a request past rate limits, auth and body limits, the cheapest first. */
+  /** Checks rate limits, auth and body limits, the cheapest first. */
   checkMcp(request: Request, connection: ConnectionInfo): Promise<{ body: unknown; authInfo?: CallerAuthInfo }>;
-  /** Takes a request past rate limits. Auth waits until the route asks, as a webhook brings no token. */
-  checkRoute(request: Request, connection: ConnectionInfo): Promise<RouteContext["identity"]>;
+  /** Checks rate limits, and the token if the route is private. Returns the route's `ctx.identity`. */
+  checkRoute(request: Request, connection: ConnectionInfo, isPrivate: boolean): Promise<RouteContext["identity"]>;
+}
+
+function withPublicRoutesHint(error: unknown): never {
+  if (!(error instanceof HttpError) || error.status !== 401) throw error;
+  const hint = "To serve this route without a token, add its path to publicRoutes in defineApp.";
+  throw new HttpError(401, `${error.message} ${hint}`, error.headers);
 }
 
 export async function createRequestGuard(
@@ -58,10 +65,17 @@ export async function createRequestGuard(
     }
   }
 
-  function authorize(body: unknown, identity: Identity): void {
+  /** The access layer checks this again, but only here can the answer be a 403. */
+  async function authorize(request: Request, body: unknown, authInfo: CallerAuthInfo): Promise<void> {
+    const caller = { authInfo, identity: authInfo.extra.identity };
+    let server: Promise<McpServer> | undefined;
+    const serverOnce = () => (server ??= runtime.createServer({ era: "legacy", requestInfo: request, ...caller }));
     try {
-      for (const { method, params } of [body].flat().filter(isRecord))
-        if (isRecord(params)) authenticator?.authorize(runtime.access?.ofRequest(method, params), identity);
+      for (const { method, params } of [body].flat().filter(isRecord)) {
+        if (!isRecord(params)) continue;
+        const denial = await runtime.access?.check({ method: String(method), params }, caller, serverOnce);
+        authenticator?.enforce(denial, caller.identity);
+      }
     } catch (refusal) {
       throw chatGptChallenge(body, (refusal as HttpError).headers?.["www-authenticate"]) ?? refusal;
     }
@@ -77,19 +91,20 @@ export async function createRequestGuard(
 
     const body = await readBody(request, bodyBytes, parsedBody);
     if (Array.isArray(body) && body.length > 1) await quota?.consume(body.length - 1);
-    if (identity) authorize(body, identity);
+    if (authInfo) await authorize(request, body, authInfo);
     return { body, authInfo };
   };
 
-  const checkRoute: RequestGuard["checkRoute"] = async (request, { remoteAddress, isUnmetered }) => {
+  const checkRoute: RequestGuard["checkRoute"] = async (request, { remoteAddress, isUnmetered }, isPrivate) => {
     if (!isUnmetered) await limiter?.ofAddress(request, remoteAddress).consume(1);
-    let admitted: Promise<CallerAuthInfo> | undefined;
+    let authInfo = isPrivate ? authenticator?.authenticate(request) : undefined;
+    await authInfo?.catch(withPublicRoutesHint);
     return async (access) => {
       if (!authenticator)
         throw new SetupError("A route asks for the caller's identity, but defineApp has no auth. Add auth.");
-      admitted ??= authenticator.authenticate(request);
-      const { identity } = (await admitted).extra;
-      authenticator.authorize(checkedAccess(access), identity);
+      authInfo ??= authenticator.authenticate(request);
+      const { identity } = (await authInfo).extra;
+      authenticator.enforce(denialOf(checkedAccess(access), identity), identity);
       return identity;
     };
   };

@@ -1,8 +1,9 @@
 import type { RouteContext, Routes } from "../define/route-types.ts";
 import type { Runtime } from "../runtime.ts";
 import { SetupError } from "../setup-error.ts";
+import { preflightHeaders } from "./cors.ts";
 import { HttpError } from "./http-error.ts";
-import { notFound } from "./paths.ts";
+import { isPublicRoute, notFound } from "./paths.ts";
 import type { ConnectionInfo, RequestGuard } from "./request-guard.ts";
 import { limitsOf } from "./settings.ts";
 
@@ -43,9 +44,24 @@ function asResponse(answer: unknown): Response {
   throw new SetupError("A route returned no Response. Return one, such as Response.json(data), or undefined for 404.");
 }
 
+/**
+ * A preflight carries no token, and a route that ignores the method would run for it, so it is answered here. The page
+ * still needs a token for the request itself, and the route's own CORS headers to read the reply.
+ */
+function answerPreflight({ method, headers }: Request): Response | undefined {
+  const requested = headers.get("access-control-request-method");
+  if (method !== "OPTIONS" || !requested) return undefined;
+  const allowed = { "access-control-allow-origin": "*", "access-control-allow-methods": requested };
+  return new Response(null, {
+    status: 204,
+    headers: { ...preflightHeaders(headers.get("access-control-request-headers")), ...allowed },
+  });
+}
+
 /** Serves the app's own routes, within its limits. */
-export function createRoutes(routes: Routes, { definition }: Runtime, guard: RequestGuard): ServeRoute {
+export function createRoutes(routes: Routes, { definition, running }: Runtime, guard: RequestGuard): ServeRoute {
   const { routeBytes, callSeconds } = limitsOf(definition?.limits);
+  const hasAuth = (definition?.auth?.type ?? "none") !== "none";
   const late = `A route took more than ${callSeconds} s to answer (limits.callSeconds), and was given up.`;
 
   async function call(request: Request, ctx: RouteContext, execution: unknown): Promise<unknown> {
@@ -55,14 +71,17 @@ export function createRoutes(routes: Routes, { definition }: Runtime, guard: Req
   }
 
   return async (request, connection) => {
-    const identity = await guard.checkRoute(request, connection);
+    const isPrivate = hasAuth && !isPublicRoute(definition?.publicRoutes ?? [], request.url);
+    const preflight = isPrivate && answerPreflight(request);
+    if (preflight) return preflight;
+    const identity = await guard.checkRoute(request, connection, isPrivate);
     const cut = new AbortController();
     const limited = withBodyLimit(request, routeBytes, cut);
     const timer = setTimeout(() => cut.abort(new HttpError(504, late)), callSeconds * 1000);
     try {
       const wasCut = rejectionOf(cut.signal);
       const answer = call(limited, { ...connection.platform?.env, identity }, connection.platform?.execution);
-      return asResponse(await Promise.race([wasCut, answer]));
+      return asResponse(await running.track(Promise.race([wasCut, answer])));
     } finally {
       clearTimeout(timer);
     }

@@ -3,12 +3,11 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { stdioIdentity } from "../auth/identity.ts";
 import type { FactoryContext } from "../define/app-definition.ts";
 import type { Runtime } from "../runtime.ts";
-import type { Layer } from "./layer.ts";
 
-/** Serves one lasting connection, such as stdio, in whichever era the client opens. */
-export async function serveConnection(runtime: Runtime, transport: Transport, layers: Layer[] = []): Promise<void> {
+/** Serves one long-lived connection, such as stdio, in whichever protocol version the client opens. */
+export async function serveConnection(runtime: Runtime, transport: Transport): Promise<void> {
   const identity = stdioIdentity(runtime.definition?.auth);
-  const factory = (ctx: FactoryContext): Promise<McpServer> => runtime.createServer({ ...ctx, identity }, layers);
+  const factory = (ctx: FactoryContext): Promise<McpServer> => runtime.createServer({ ...ctx, identity });
   if (await runtime.speaksModern()) {
     serveStdio(factory, { transport, onerror: (error) => runtime.report({ type: "error", error }) });
   } else {

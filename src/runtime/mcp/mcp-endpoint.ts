@@ -1,6 +1,8 @@
 import {
   createMcpHandler,
+  INVALID_REQUEST,
   isJSONRPCRequest,
+  type JSONRPCMessage,
   legacyStatelessFallback,
   type McpRequestContext,
   type McpServer,
@@ -9,7 +11,9 @@ import {
 import { isRecord } from "../../diagnostics/shape.ts";
 import type { CallerAuthInfo } from "../auth/authenticator.ts";
 import { chatGptChallenge } from "../auth/chatgpt-auth.ts";
+import { HttpError } from "../http/http-error.ts";
 import type { Runtime } from "../runtime.ts";
+import { isBatch, serveBatch } from "./batch.ts";
 import { exchange, hasLegacyHeaders } from "./legacy-exchange.ts";
 
 export interface McpEndpoint {
@@ -17,8 +21,11 @@ export interface McpEndpoint {
   endStreams(): Promise<void>;
 }
 
-function neededTools(body: unknown): string[] | undefined {
+/** Undefined means all of them. */
+function neededTools(body: unknown, { access }: Runtime): string[] | undefined {
   if (!isRecord(body) || body.method === "tools/list") return undefined;
+  // Who may see a widget depends on its tools.
+  if (access && (body.method === "resources/read" || body.method === "resources/list")) return undefined;
   return body.method === "tools/call" && isRecord(body.params) ? [String(body.params.name)] : [];
 }
 
@@ -34,7 +41,7 @@ export function createMcpEndpoint(runtime: Runtime): McpEndpoint {
     return runtime.createServer({
       ...ctx,
       identity: (ctx.authInfo as CallerAuthInfo | undefined)?.extra.identity,
-      neededTools: ctx.requestInfo && neededTools(bodies.get(ctx.requestInfo)),
+      neededTools: ctx.requestInfo && neededTools(bodies.get(ctx.requestInfo), runtime),
     });
   }
   // The SDK answers 500 for a factory that throws, and tells nobody why.
@@ -49,8 +56,23 @@ export function createMcpEndpoint(runtime: Runtime): McpEndpoint {
   // Refuses 2026-07-28 as any 2025 server does, which is what makes clients fall back.
   const legacyOnly = legacyStatelessFallback(reportingFactory);
 
+  /** If one message lacks a scope, the SDK refuses the whole batch with a challenge. */
+  async function lacksScope(request: Request, batch: JSONRPCMessage[], authInfo?: CallerAuthInfo): Promise<boolean> {
+    const server = await factory({ era: "legacy", authInfo, requestInfo: request });
+    const asked = batch
+      .filter(isJSONRPCRequest)
+      .map((one) => server.resolveScopeChallenge?.({ request: one, authInfo }));
+    return (await Promise.all(asked)).some(Boolean);
+  }
+
   async function serve(request: Request, body: unknown, authInfo?: CallerAuthInfo): Promise<Response> {
     bodies.set(request, body);
+    if (isBatch(body) && hasLegacyHeaders(request)) {
+      if (body.some(claimsVersion))
+        throw new HttpError(400, "This protocol version has no batches.", {}, INVALID_REQUEST);
+      if (!(await lacksScope(request, body, authInfo)))
+        return serveBatch(body, (message) => serve(request, message, authInfo));
+    }
     if (isRecord(body) && !claimsVersion(body) && hasLegacyHeaders(request) && isJSONRPCRequest(body)) {
       const server = await factory({ era: "legacy", authInfo, requestInfo: request });
       const challenge = await server.resolveScopeChallenge?.({ request: body, authInfo });

@@ -15,6 +15,9 @@ export function explainMismatch(schema: Schema, value: unknown): string | undefi
   const cause = errors.find((error) => pathOf(error).length === deepest && !isSummary(error));
   if (!cause) return undefined;
   const field = fieldName(["structuredContent", ...pathOf(cause)]);
-  if (cause.keyword === "false") return `${field} is not in the schema. Leave it out, or add it to the schema.`;
-  return `${field}: ${cause.error.replace(/^Instance/, "Its value")}`;
+  if (cause.keyword === "false")
+    return `${field} is not in the schema. Add it there, or return outputSchema.parse(data) to drop it.`;
+  const canParseFix = cause.keyword === "required" || cause.keyword === "type";
+  const fix = canParseFix ? " If the schema has a default or a coercion for it, return outputSchema.parse(data)." : "";
+  return `${field}: ${cause.error.replace(/^Instance/, "Its value")}${fix}`;
 }

@@ -13,6 +13,7 @@ import type { Handler, Middleware } from "../mcp/layer.ts";
 type Callback = (...args: unknown[]) => unknown;
 
 interface RegisteredTool {
+  enabled: boolean;
   _meta?: Record<string, unknown>;
   inputSchema?: object;
   outputSchema?: object;
@@ -25,7 +26,12 @@ interface RegisteredTool {
 }
 
 interface Internals {
-  server: { _requestHandlers: Map<string, unknown>; _cacheHints?: Record<string, CacheHint> };
+  server: {
+    _requestHandlers: Map<string, unknown>;
+    _cacheHints?: Record<string, CacheHint>;
+    /** In v2, this runs ahead of what `use` adds. */
+    _extensionMiddleware?: { method: string; middleware: unknown }[];
+  };
   _registeredTools: Record<string, RegisteredTool>;
   _registeredResources: Record<string, RegisteredResource>;
   _registeredResourceTemplates: Record<string, RegisteredResourceTemplate>;
@@ -44,6 +50,13 @@ export function intercept<Answer>(server: McpServer, method: string, middleware:
   const handler: Handler<Answer> = (request, ctx) =>
     middleware({ ...request, params: request.params ?? {} }, ctx, next);
   internals(server).server._requestHandlers.set(method, handler);
+}
+
+/** Adds middleware outside all other, the user's included. */
+export function addOutermost<Answer>(server: McpServer, method: string, middleware: Middleware<Answer>): void {
+  const first = internals(server).server._extensionMiddleware;
+  if (first) first.unshift({ method, middleware });
+  else intercept(server, method, middleware);
 }
 
 export function registeredTool(server: McpServer, name: string): RegisteredTool | undefined {
@@ -102,7 +115,7 @@ export function cacheHintOf(server: McpServer, method: string): CacheHint | unde
 
 const observed = new WeakSet<RegisteredTool>();
 
-/** Wraps a tool's own code, whose errors and raw result the SDK tidies away before middleware sees them. */
+/** Wraps a tool's own code, whose errors and raw result the SDK converts before middleware sees them. */
 export function observeTool(tool: RegisteredTool, observe: (run: () => unknown) => Promise<unknown>): void {
   const key = tool.executor ? "executor" : "handler";
   const original = tool[key];

@@ -1,13 +1,19 @@
 import type { McpServer, ReadResourceResult, Resource } from "@modelcontextprotocol/server";
-import { APP_MIME_TYPE, widgetUri } from "../../protocol/constants.ts";
+import { APP_MIME_TYPE, exactWidgetUri, widgetUri, widgetVersionIn } from "../../protocol/constants.ts";
 import { appContext } from "../define/app-context.ts";
 import type { AppContext } from "../define/define-tool.ts";
 import type { Handler, Layer, McpRequest } from "../mcp/layer.ts";
 import { cacheHintOf, registeredResource } from "../sdk/sdk-internals.ts";
 import { withChatGptResourceKeys } from "./chatgpt-meta.ts";
+import { asUpdate, withSelfUpdate } from "./self-update.ts";
 import type { WidgetCatalog } from "./widget-catalog.ts";
 
-const HASHED = /\.[a-f\d]{12}\.html$/;
+function withHtml(result: ReadResourceResult, change: (html: string) => string): ReadResourceResult {
+  const contents = result.contents?.map((item) =>
+    "text" in item && item.mimeType === APP_MIME_TYPE ? { ...item, text: change(item.text) } : item,
+  );
+  return contents ? { ...result, contents } : result;
+}
 
 /** The SDK doesn't copy a resource's MIME type or metadata onto its content, and hosts differ in which they read. */
 function completed<Item extends Pick<Resource, "uri" | "mimeType" | "_meta">>(
@@ -59,10 +65,17 @@ export function resourceLayer(server: McpServer, catalog: WidgetCatalog, listWid
     async "resources/read"(request, ctx, next) {
       const asked = request.params.uri;
       if (typeof asked !== "string" || !asked.startsWith("ui://")) return next(request, ctx);
-      const result = await read(asked, request, appContext(server, ctx), next);
-      // Another hash may be that of a newer release, whose widget this is not.
-      const isStandIn = HASHED.test(asked) && catalog.currentUri(asked, server) !== asked;
-      return isStandIn && ctx.mcpReq?.envelope ? { ...result, ttlMs: 0, cacheScope: "private" } : result;
+      const current = catalog.currentUri(asked, server);
+      const readAsked = () => read(asked, request, appContext(server, ctx), next);
+      const { hash, isExact } = widgetVersionIn(asked);
+      const ownHash = widgetVersionIn(current).hash;
+      if (!hash || !ownHash || (hash === ownHash && !isExact)) return readAsked();
+      if (hash === ownHash) return withHtml(await readAsked(), asUpdate);
+
+      // Another build's hash. Not an error for an exact read, which every old chat makes and a host might show.
+      const exactUri = exactWidgetUri(asked);
+      const result = isExact ? { contents: [] } : withHtml(await readAsked(), (html) => withSelfUpdate(html, exactUri));
+      return ctx.mcpReq?.envelope ? { ...result, ttlMs: 0, cacheScope: "private" } : result;
     },
   };
 }

@@ -11,6 +11,7 @@ import { buildFetch, startWorkerd } from "../targets/platforms.js";
 import { bearer, newKey, RESOURCE, startIssuer } from "./issuer.js";
 
 const METADATA = 'resource_metadata="https://notes.example.com/.well-known/oauth-protected-resource/mcp"';
+const RETRY_MS = 500;
 const LEDGER = "ui://widgets/ledger.html";
 const ADMIN = { scope: "mcp read write", realm: { roles: ["admin"] } };
 
@@ -27,6 +28,8 @@ const project = createProject({
        const uri = "ui://widgets/own.html";
        server.registerResource("own", uri, { mimeType: "text/html;profile=mcp-app" }, () => ({ contents: [{ uri, text: widgetHtml("own") }] }));
      }`,
+    // Set by the app, as a Worker has no NODE_OPTIONS.
+    `globalThis.__mcpAppDeadlines = { issuerRetry: ${RETRY_MS} };`,
   ),
 });
 const WAYS = {
@@ -47,19 +50,19 @@ describe.each(Object.keys(WAYS))("%s", (way) => {
     issuer.isDown = true;
     expect(await statusOf(await issuer.sign())).toBe(503);
     issuer.isDown = false;
-    await expect.poll(async () => statusOf(await issuer.sign()), { interval: 200 }).toBe(200);
+    await expect.poll(async () => statusOf(await issuer.sign())).toBe(200);
   });
 
   test("during an outage, unknown keys don't each ask the issuer, and known ones still work", async () => {
     const unknown = await issuer.sign({}, await newKey("unknown"));
     issuer.isDown = true;
-    await expect.poll(() => statusOf(unknown), { interval: 200 }).toBe(503);
+    await expect.poll(() => statusOf(unknown)).toBe(503);
     const [before, started] = [issuer.requests, Date.now()];
     for (let round = 0; round < 20; round++) expect(await statusOf(unknown)).toBe(503);
-    expect(issuer.requests - before).toBeLessThanOrEqual(Math.ceil((Date.now() - started) / 3000));
+    expect(issuer.requests - before).toBeLessThanOrEqual(Math.ceil((Date.now() - started) / RETRY_MS));
     expect(await statusOf(await issuer.sign())).toBe(200);
     issuer.isDown = false;
-    await expect.poll(() => statusOf(unknown), { interval: 200 }).toBe(401);
+    await expect.poll(() => statusOf(unknown)).toBe(401);
   });
 
   test("a caller without a token is led to the issuer", async () => {
@@ -155,7 +158,7 @@ describe.each(Object.keys(WAYS))("%s", (way) => {
   test("keys rotate without a restart, also when tokens don't name theirs", async () => {
     const old = await issuer.sign();
     issuer.keys = [await newKey(`${way}-a`), await newKey(`${way}-b`)];
-    await expect.poll(async () => statusOf(await issuer.sign()), { interval: 200 }).toBe(200);
+    await expect.poll(async () => statusOf(await issuer.sign())).toBe(200);
     expect(await statusOf(old)).toBe(401);
     expect(await statusOf(await issuer.sign({}, { ...issuer.keys[1], kid: undefined }))).toBe(200);
     expect(await statusOf(await issuer.sign({}, await newKey()))).toBe(401);

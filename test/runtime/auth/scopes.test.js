@@ -61,7 +61,7 @@ describe.each(Object.keys(WAYS))("%s", (way) => {
     expect(await names(reader)).toEqual(["own", "notes://all/Secret", "files://public", "files://Secret", "card"]);
     for (const uri of ["ui://widgets/own.html", "ui://widgets/own.0123456789ab.html", "ui://widgets/%6fwn.html"]) {
       await expect(guest.readResource({ uri })).rejects.toThrow(/scope/i);
-      expect((await reader.readResource({ uri })).contents[0].text).toBe("Secret text");
+      expect((await reader.readResource({ uri })).contents[0].text).toMatch(/Secret text$/);
     }
   });
 

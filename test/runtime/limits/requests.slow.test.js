@@ -94,6 +94,9 @@ test("under a small heap, no body within the limits ends the server", async () =
     const reply = await count(items);
     expect([reply.status, reply.json().error.message]).toEqual([413, expect.stringContaining("65536 JSON values")]);
   }
+  expect((await count(Array(70_000).fill(""))).text).toMatch(
+    /raise limits.bodyBytes in defineApp to at least 448\d{4}/,
+  );
   expect((await count(Array(65_000).fill(0))).json().result.isError).toBe(true);
   expect((await count(Array(65_000).fill("x".repeat(60)))).text).toContain("65000");
   expect((await count(['\\",{['.repeat(500_000)])).json().result.content[0].text).toBe("1");

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { callText, readWidget, serverSource, WAYS, widgetSource } from "../../support/apps.js";
+import { callText, readWidget, serverSource, widgetSource } from "../../support/apps.js";
 import { connect } from "../../support/clients.js";
 import { createProject } from "../../support/project.js";
+import { WAY_NAMES, waysOf } from "../ways.js";
 
 const project = createProject({
   "widgets/card.html": widgetSource("<p>Card for {{who}}</p>"),
@@ -25,9 +26,11 @@ const project = createProject({
   ),
 });
 
-describe.each(Object.keys(WAYS))("%s", (way) => {
+const ways = waysOf(project);
+
+describe.each(WAY_NAMES)("%s", (way) => {
   test("the user's middleware sees the caller and widget reads, and cacheHints hold for widgets", async () => {
-    const target = await WAYS[way](project);
+    const target = await ways[way]();
     for (const kind of ["modern", "v1"]) {
       const client = await connect(target, { kind, headers: { authorization: "Bearer ada" } });
       expect(await callText(client, "show")).toBe("ada ada");

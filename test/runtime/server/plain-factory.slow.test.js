@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { callText, readWidget, serverSource, WAYS, widgetSource } from "../../support/apps.js";
-import { CLIENT_KINDS, connect } from "../../support/clients.js";
+import { callText, readWidget, serverSource, widgetSource } from "../../support/apps.js";
+import { connect } from "../../support/clients.js";
 import { createProject } from "../../support/project.js";
+import { kindsFor, WAY_NAMES, waysOf } from "../ways.js";
 
 const SDKS = { v2: "@modelcontextprotocol/server", "1.x": "@modelcontextprotocol/sdk/server/mcp.js" };
 
@@ -27,9 +28,11 @@ describe.each(Object.keys(SDKS))("a factory of SDK %s", (sdk) => {
     "widgets/other.html": widgetSource("<p>Other</p>"),
   });
 
-  test.each(Object.keys(WAYS))("%s", async (way) => {
-    const target = await WAYS[way](project);
-    for (const kind of CLIENT_KINDS) {
+  const ways = waysOf(project);
+
+  test.each(WAY_NAMES)("%s", async (way) => {
+    const target = await ways[way]();
+    for (const kind of kindsFor(way)) {
       const client = await connect(target, { kind });
       if (kind === "modern") expect(client.getNegotiatedProtocolVersion()).toMatch(sdk === "v2" ? /^2026/ : /^2025/);
       expect(client.getServerCapabilities().extensions).toHaveProperty(["io.modelcontextprotocol/ui"]);
@@ -61,7 +64,7 @@ test("widgets can be left out of the listing, and still be read", async () => {
     "src/server.ts": serverSource('{ name: "show", widget: "card", handler: () => text("ok") }', "listWidgets: false"),
     "widgets/card.html": widgetSource("<p>Card</p>"),
   });
-  const client = await connect(await WAYS["build over HTTP"](project));
+  const client = await connect(await waysOf(project)["build over HTTP"]());
   expect((await client.listResources()).resources).toEqual([]);
   expect((await readWidget(client, "card")).text).toContain("Card");
   expect(await callText(client, "show")).toBe("ok");
@@ -86,8 +89,10 @@ describe("a server that an installed package makes", () => {
       }`,
   });
 
-  test.each(Object.keys(WAYS))("speaks both eras in %s", async (way) => {
-    const target = await WAYS[way](project);
+  const ways = waysOf(project);
+
+  test.each(WAY_NAMES)("speaks both eras in %s", async (way) => {
+    const target = await ways[way]();
     for (const kind of ["modern", "v1"]) {
       const client = await connect(target, { kind });
       expect(await callText(client, "hello")).toBe("Hello");
@@ -106,7 +111,7 @@ test.each(Object.keys(SDKS))("a server of SDK %s that registers nothing lists on
     "src/server.ts": `import { McpServer } from "${SDKS[sdk]}";
       export default () => new McpServer({ name: "empty", version: "1.0.0" });`,
   });
-  const client = await connect(await WAYS["dev over HTTP"](project));
+  const client = await connect(await waysOf(project)["dev over HTTP"]());
   expect((await client.listTools()).tools).toEqual([]);
   expect((await client.listResources()).resources).toMatchObject([{ name: "card" }]);
 });

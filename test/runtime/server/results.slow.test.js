@@ -1,10 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { buildAlone, devStdio, serverSource } from "../../support/apps.js";
+import { serverSource } from "../../support/apps.js";
 import { CLIENT_KINDS, connect } from "../../support/clients.js";
-import { startBuilt, startDev } from "../../support/process.js";
+import { startBuilt } from "../../support/process.js";
 import { createProject } from "../../support/project.js";
 import { logOf } from "../limits/support.js";
 import { buildFetch, startWorkerd } from "../targets/platforms.js";
+import { WAY_NAMES, waysOf } from "../ways.js";
 
 const TOOLS = `const cycle = { rows: [{}] };
 cycle.rows[0].parent = cycle;
@@ -30,9 +31,9 @@ function addOthers(server) {
   server.registerPrompt("brief", {}, () => ({ messages: [], _meta: { id: 1n } }));
 }`;
 const FAULTS = {
-  extra: /structuredContent\.rows\[1\]\.internalNote is not in the schema/,
+  extra: /structuredContent\.rows\[1\]\.internalNote is not in the schema.*return outputSchema\.parse/,
   renamed: /Output validation error: .*total/,
-  defaulted: /outputSchema: .*required property "page"/,
+  defaulted: /outputSchema: .*required property "page".*return outputSchema\.parse/,
   coerced: /outputSchema: structuredContent\.total: .*"string"/,
   spaced: /outputSchema: structuredContent\.link: .*"uri"/,
   bigint: /not JSON: structuredContent\.rows\[0\]\.id is a BigInt/,
@@ -78,14 +79,7 @@ async function failureOf(client, name) {
 
 describe.each(Object.keys(SOURCES))("%s", (style) => {
   const project = createProject({ "src/server.ts": SOURCES[style] });
-  let file;
-  const built = () => (file ??= buildAlone(project));
-  const WAYS = {
-    "dev over HTTP": async () => (await startDev(project.root, ["--no-live"])).url,
-    "dev over stdio": () => devStdio(project, ["--no-live"]),
-    "build over HTTP": async () => (await startBuilt(await built())).url,
-    "build over stdio": async () => ({ command: process.execPath, args: [await built(), "--stdio"] }),
-  };
+  const ways = waysOf(project);
 
   async function expectChecked(target, kinds) {
     for (const kind of kinds) {
@@ -105,17 +99,17 @@ describe.each(Object.keys(SOURCES))("%s", (style) => {
     }
   }
 
-  test.each(Object.keys(WAYS))("a bad result fails at once and names its field, in %s", async (way) => {
-    await expectChecked(await WAYS[way](), way.endsWith("HTTP") ? CLIENT_KINDS : ["modern"]);
+  test.each(WAY_NAMES)("a bad result fails at once and names its field, in %s", async (way) => {
+    await expectChecked(await ways[way](), way.endsWith("HTTP") ? CLIENT_KINDS : ["modern"]);
   });
 
-  test.runIf(style === "defineApp")("and on workerd", { tags: ["slow"] }, async () => {
-    await built();
+  test.runIf(style === "defineApp")("and on workerd", async () => {
+    await ways.built();
     await expectChecked((await startWorkerd(await buildFetch(project))).url, CLIENT_KINDS);
   });
 
   test("it is logged as failed, with its cause", async () => {
-    const server = await startBuilt(await built());
+    const server = await startBuilt(await ways.built());
     const client = await connect(server.url);
     for (const name of [...Object.keys(FAULTS), "good"]) await failureOf(client, name);
     await server.stop();

@@ -1,7 +1,9 @@
 import { createHash, createHmac } from "node:crypto";
 import { once } from "node:events";
 import { request } from "node:http";
+import express from "express";
 import { beforeAll, describe, expect, test } from "vitest";
+import { assertServable } from "../../../src/runtime/define/definition-rules.ts";
 import { buildAlone, callText, serverSource } from "../../support/apps.js";
 import { connect } from "../../support/clients.js";
 import { mcpApp, startBuilt, startDev } from "../../support/process.js";
@@ -23,6 +25,10 @@ ${SIGNED}
 const routes = new Hono()
   .post("/hook", async (c) => c.text(await sign(c.req.raw)))
   .get("/me", async (c) => c.text((await c.env.identity()).subject))
+  .all("/export.csv", (c) => c.text("Secret rows " + (signature = "exported")))
+  .get("/open/me", async (c) => c.text((await c.env.identity()).subject))
+  .get("/open/*", (c) => c.text("Open"))
+  .get("/café", (c) => c.text("Open"))
   .get("/admin", async (c) => c.text((await c.env.identity({ roles: ["admin"] })).subject))
   .get("/slip", async (c) => c.text((await c.env.identity({ role: "admin" })).subject))
   .get("/never", () => new Promise((resolve) => setTimeout(resolve, 60_000)))
@@ -39,7 +45,7 @@ const routes = new Hono()
 const app = createProject({
   "src/server.ts": serverSource(
     '{ name: "last", handler: () => text(signature) }',
-    `routes, ${AUTH}, limits: { routeBytes: 100_000, bodyBytes: 2000, callSeconds: 2 }`,
+    `routes, ${AUTH}, publicRoutes: ["/hook", "/never", "/callback", "/upload", "/open/*", "/café"], limits: { routeBytes: 100_000, bodyBytes: 2000, callSeconds: 2 }`,
     HONO,
   ),
 });
@@ -51,10 +57,12 @@ const PLACES = {
 };
 
 describe.each(Object.keys(PLACES))("a Hono app's routes in %s", (place) => {
-  let server;
+  let server, unanswered;
   const at = (path, init) => fetch(server.origin + path, { redirect: "manual", ...init });
   beforeAll(async () => {
     server = await PLACES[place]();
+    // Its time runs out while the other cases run.
+    unanswered = at("/never");
   });
 
   test("get the raw body without a token, and share state with the tools", async () => {
@@ -73,7 +81,32 @@ describe.each(Object.keys(PLACES))("a Hono app's routes in %s", (place) => {
     expect(await (await at("/upload", { method: "POST", body })).json()).toEqual(["reçu.pdf", 50_000]);
   });
 
-  test("know the caller only when they ask, by the app's auth", async () => {
+  test("need a token unless they are in publicRoutes, and the refusal says so", async () => {
+    for (const path of ["/export.csv", "/hook/more", "/open", "/open/..%2Fexport.csv", "/unknown"])
+      expect((await at(path)).status, path).toBe(401);
+    for (const init of [{ method: "OPTIONS" }, { method: "POST", headers: bearer("bad") }])
+      expect(await (await at("/export.csv", init)).text()).toContain("add its path to publicRoutes");
+    await server.waitFor(/add its path to publicRoutes/);
+    expect(await (await at("/export.csv", { headers: bearer("ada") })).text()).toContain("Secret rows");
+    for (const path of ["/open/a/b?to=/../", "/café"]) expect(await (await at(path)).text()).toBe("Open");
+    expect((await at("/open/me")).status).toBe(401);
+    expect(await (await at("/open/me", { headers: bearer("ada") })).text()).toBe("ada");
+  });
+
+  test("let a browser's preflight pass without running", async () => {
+    const signature = await (await at("/hook", { method: "POST", body: "" })).text();
+    const asked = { "access-control-request-method": "PUT", "access-control-request-headers": "authorization" };
+    const reply = await send(
+      `${server.origin}/export.csv`,
+      undefined,
+      { origin: "https://a.example", ...asked },
+      "OPTIONS",
+    );
+    expect(reply).toMatchObject({ status: 204, headers: { "access-control-allow-headers": "authorization" } });
+    expect(await callText(await connect(server.url, { headers: bearer("ada") }), "last")).toBe(signature);
+  });
+
+  test("know the caller, by the app's auth", async () => {
     const anonymous = await at("/me");
     expect([anonymous.status, anonymous.headers.get("www-authenticate")]).toEqual([401, 'Bearer realm="mcp"']);
     expect((await at("/me", { headers: bearer("bad") })).status).toBe(401);
@@ -89,7 +122,7 @@ describe.each(Object.keys(PLACES))("a Hono app's routes in %s", (place) => {
     expect((await send(`${server.origin}/hook`, large)).status).toBe(413);
     expect((await send(`${server.origin}/hook`, large, { "transfer-encoding": "chunked" })).status).toBe(413);
     expect((await send(`${server.origin}/hook`, "small", { "transfer-encoding": "chunked" })).status).toBe(200);
-    expect((await at("/never")).status).toBe(504);
+    expect((await unanswered).status).toBe(504);
   });
 
   test("are behind the Host guard, take any Origin, and open no way round MCP's guard", async () => {
@@ -164,11 +197,16 @@ describe("a function's routes", () => {
   });
 
   test.each([
-    ["routes: express()", /routes in defineApp must be .*Hono app. Express won't do/],
-    ['tunnelRoutes: ["webhooks"]', /tunnelRoutes in defineApp must be a list of paths/],
-  ])("%s is refused by name", async (setting, message) => {
-    const project = createProject({ "src/server.ts": serverSource("", setting, 'import express from "express";') });
-    const { code, stderr } = await mcpApp(["build"], { cwd: project.root });
-    expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);
+    [{ routes: express() }, /routes in defineApp must be .*Hono app. Express won't do/],
+    [{ tunnelRoutes: ["webhooks"] }, /tunnelRoutes in defineApp must be a list of paths/],
+    [{ publicRoutes: "/webhooks/*" }, /publicRoutes in defineApp must be a list of paths/],
+  ])("a wrong setting is refused by name (%#)", (setting, message) => {
+    expect(() => assertServable({ name: "app", version: "1", ...setting })).toThrow(message);
+  });
+
+  test("the build names publicRoutes to an app with auth that has none", async () => {
+    const project = createProject({ "src/server.ts": source("one", `${AUTH},`) });
+    const { code, output } = await mcpApp(["build"], { cwd: project.root });
+    expect([code, output]).toEqual([0, expect.stringMatching(/every route needs a token.*publicRoutes/)]);
   });
 });

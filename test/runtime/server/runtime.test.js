@@ -1,7 +1,8 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { callText, readWidget, serverSource, WAYS, widgetSource } from "../../support/apps.js";
-import { CLIENT_KINDS, connect, WITH_APPS } from "../../support/clients.js";
+import { callText, readWidget, serverSource, widgetSource } from "../../support/apps.js";
+import { connect, WITH_APPS } from "../../support/clients.js";
 import { createProject } from "../../support/project.js";
+import { kindsFor, WAY_NAMES, waysOf } from "../ways.js";
 
 const MIME = "text/html;profile=mcp-app";
 const UI = {
@@ -52,13 +53,15 @@ const project = createProject({
   ),
 });
 
-describe.each(Object.keys(WAYS))("%s", (way) => {
+const ways = waysOf(project);
+
+describe.each(WAY_NAMES)("%s", (way) => {
   let target;
   beforeAll(async () => {
-    target = await WAYS[way](project);
+    target = await ways[way]();
   });
 
-  describe.each(CLIENT_KINDS)("%s client", (kind) => {
+  describe.each(kindsFor(way))("%s client", (kind) => {
     let client;
     let tools;
     const errors = [];
@@ -117,10 +120,8 @@ describe.each(Object.keys(WAYS))("%s", (way) => {
       const canSay = kind === "modern" || way.endsWith("stdio");
       const wrongType = { extensions: { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html"] } } };
       expect(await callText(client, "supports")).toBe(canSay ? "false" : "undefined");
-      for (const [capabilities, expected] of [
-        [WITH_APPS, "true"],
-        [wrongType, "false"],
-      ]) {
+      const cases = [[WITH_APPS, "true"], ...(way.endsWith("HTTP") ? [[wrongType, "false"]] : [])];
+      for (const [capabilities, expected] of cases) {
         const other = await connect(target, { kind, capabilities });
         expect(await callText(other, "supports")).toBe(canSay ? expected : "undefined");
         await other.close();

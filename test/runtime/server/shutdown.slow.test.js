@@ -1,10 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { request } from "node:http";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { buildAlone, callText, serverSource } from "../../support/apps.js";
 import { connect } from "../../support/clients.js";
 import { startBuilt } from "../../support/process.js";
 import { createProject } from "../../support/project.js";
+import { MCP_HEADERS, send, toolCall } from "../limits/support.js";
 
 const project = createProject({
   "src/server.ts": serverSource(
@@ -14,10 +16,25 @@ const project = createProject({
          console.error("queried while " + database);
          return text(database);
      } },
+     { name: "outlives", handler: async (_, { mcpReq }) => text(await outlive(mcpReq.signal)) },
      { name: "strays", handler: () => { Promise.reject(new Error("Stray")); return text("ok"); } }`,
-    "",
-    `import { setTimeout as delay } from "node:timers/promises";
+    `routes: async (request) => new Response(await outlive(request.signal)),
+     setup(server) {
+       server.server.use("tools/call", (request, ctx, next) =>
+         next(request, ctx).finally(() => request.params.name === "outlives" && delay(50).then(() => console.error("audited while " + database))));
+     }`,
+    `import { once } from "node:events";
+     import { setTimeout as delay } from "node:timers/promises";
      let database = "open";
+     /** Runs on after its client has gone, until the test releases it. */
+     async function outlive(signal) {
+       const released = once(process, "SIGHUP");
+       signal.addEventListener("abort", () => console.error("client gone"));
+       console.error("querying in " + process.pid);
+       await released;
+       console.error("queried while " + database);
+       return database;
+     }
      async function close() {
        database = "closed";
        await delay(100);
@@ -58,6 +75,21 @@ test.each([
   expect(server.stderr).not.toContain("removed handler");
 });
 
+test.each(["/mcp", "/route"])("a request to %s is finished even if its client has gone", async (path) => {
+  const server = await startBuilt(file, { HAS_TIMER: "1" });
+  const outgoing = request(server.origin + path, { method: "POST", headers: MCP_HEADERS }).on("error", () => {});
+  outgoing.end(JSON.stringify(toolCall("outlives")));
+  await server.waitFor(/querying/);
+  outgoing.destroy();
+  await server.waitFor(/client gone/);
+  server.child.kill("SIGTERM");
+  const health = () => send(`${server.origin}/healthz`, undefined, { connection: "close" }).catch(({ code }) => code);
+  await expect.poll(health).toBe("ECONNREFUSED");
+  expect(await server.stop("SIGHUP")).toBe(0);
+  expect(server.stderr).toMatch(IN_ORDER);
+  if (path === "/mcp") expect(server.stderr).toContain("audited while open");
+});
+
 test("a handler that fails is logged, and the exit code says so", async () => {
   const server = await startBuilt(file, { HANDLER: "rejects" });
   expect(await server.stop()).toBe(1);
@@ -78,8 +110,11 @@ test("a handler that never ends is given up", { tags: ["slow"] }, async () => {
   expect(server.stderr).toContain("SIGTERM handler took more than 10 s");
 });
 
-async function connectStdio() {
-  const client = await connect({ command: process.execPath, args: [file, "--stdio"], stderr: "pipe" }, { kind: "v1" });
+async function connectStdio(env) {
+  const client = await connect(
+    { command: process.execPath, args: [file, "--stdio"], stderr: "pipe", env },
+    { kind: "v1" },
+  );
   const { transport } = client;
   const session = { client, pid: transport.pid, stderr: "" };
   transport.stderr.on("data", (text) => (session.stderr += text));
@@ -101,6 +136,17 @@ test.each(["SIGTERM", "the end of stdin"])(
     await expect.poll(() => session.stderr).toMatch(IN_ORDER);
   },
 );
+
+test("over stdio, a call is finished even after the client has killed the process that it started", async () => {
+  const session = await connectStdio({ HAS_TIMER: "1" });
+  callText(session.client, "outlives").catch(() => {});
+  await expect.poll(() => session.stderr).toMatch(/querying in \d+\n/);
+  process.kill(session.pid, "SIGTERM");
+  await expect.poll(() => session.stderr).toContain("client gone");
+  process.kill(session.pid, "SIGKILL");
+  process.kill(Number(/querying in (\d+)/.exec(session.stderr)[1]), "SIGHUP");
+  await expect.poll(() => session.stderr).toMatch(IN_ORDER);
+});
 
 test("over stdio, the app's timers don't outlive its client", async () => {
   const child = spawn(process.execPath, [file, "--stdio"], { stdio: "ignore", env: { HAS_TIMER: "1" } });

@@ -1,10 +1,10 @@
-import { once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
+import { cpSync, existsSync, readdirSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { openChat } from "../../dev/shell/chat-host.js";
 import { buildAlone, callText, serverSource, widgetSource } from "../../support/apps.js";
 import { CLIENT_KINDS, connect } from "../../support/clients.js";
+import { freePort } from "../../support/free-port.js";
 import { start, startBuilt } from "../../support/process.js";
 import { createProject, scratchFolder } from "../../support/project.js";
 import { send } from "../limits/support.js";
@@ -16,7 +16,15 @@ const nginx = [...process.env.PATH.split(delimiter), "/usr/sbin"]
 const buildOf = (version) =>
   buildAlone(
     createProject({
-      "widgets/card.html": widgetSource(`<p>Card ${version}</p>`),
+      "mcp-app.config.ts": 'export default { publicUrl: "https://example.com" };',
+      // Both versions declare the same global, and a timer would show if the old one ran on.
+      "widgets/card.html": widgetSource(
+        `<p>Card ${version}</p><p id="shown"></p><script>const version = "${version}"; setInterval(() => (document.title += version[0]), 5);</script>`,
+        `app.ontoolinput = (input) => shown.append(input.arguments.note + ", ");
+         app.ontoolresult = ({ content }) => shown.append(content[0].text);`,
+      ),
+      "widgets/photo.html": '<img src="_photo.png">',
+      "widgets/_photo.png": version.repeat(200_000),
       "src/server.ts": serverSource(
         `{ name: "work", widget: "card", async handler() {
              await new Promise((resolve) => setTimeout(resolve, 30));
@@ -68,31 +76,20 @@ test("an uncaught exception is logged, and the server finishes its calls before 
   expect(await server.exited).toBe(1);
 });
 
-const upstream = (name, copies) =>
-  `upstream ${name} { ${copies.map(({ origin }) => `server ${new URL(origin).host} max_fails=0;`).join(" ")} keepalive 32; }`;
-
-/** Sends requests to `blue`, and to `green` once the file `useGreen` exists. */
-async function startNginx(blue, green = blue) {
-  const probe = createServer();
-  await once(probe.listen(0, "127.0.0.1"), "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
+async function startNginx(copies) {
+  const port = await freePort();
   const prefix = scratchFolder();
-  const useGreen = join(prefix, "use-green");
   writeFileSync(
     join(prefix, "nginx.conf"),
     `daemon off; master_process off; pid nginx.pid; events {}
      http {
        access_log off;
        ${["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`).join(" ")}
-       ${upstream("blue", blue)}
-       ${upstream("green", green)}
+       upstream app { ${copies.map(({ origin }) => `server ${new URL(origin).host} max_fails=0;`).join(" ")} keepalive 32; }
        server {
          listen 127.0.0.1:${port};
          location / {
-           set $copies blue;
-           if (-f ${useGreen}) { set $copies green; }
-           proxy_pass http://$copies;
+           proxy_pass http://app;
            proxy_http_version 1.1;
            proxy_set_header Connection "";
            proxy_set_header Host $host;
@@ -104,12 +101,12 @@ async function startNginx(blue, green = blue) {
   expect(nginx, "nginx is not installed. Run scripts/install-outside.sh.").toBeDefined();
   start(nginx, ["-p", prefix, "-c", "nginx.conf", "-e", "stderr"]);
   await expect.poll(async () => (await send(`http://127.0.0.1:${port}/healthz`)).status).toBe(200);
-  return { url: `http://127.0.0.1:${port}/mcp`, useGreen };
+  return `http://127.0.0.1:${port}/mcp`;
 }
 
 test("two copies behind nginx are replaced in turn, and no call fails", async () => {
   const copies = await Promise.all(["0", "1"].map((COPY) => startBuilt(builds.old, { COPY })));
-  const { url } = await startNginx(copies);
+  const url = await startNginx(copies);
   const clients = await Promise.all([...CLIENT_KINDS, ...CLIENT_KINDS].map((kind) => connect(url, { kind })));
   const uri = (await clients[0].listTools()).tools[0]._meta.ui.resourceUri;
   const [answers, failures] = [[], []];
@@ -138,32 +135,57 @@ test("two copies behind nginx are replaced in turn, and no call fails", async ()
   expect((await clients[0].readResource({ uri })).contents[0].text).toContain("Card new");
 });
 
-test("when all requests move to the new copies at once, the new URI never gets the old widget", async () => {
-  const pairOf = (file) => Promise.all([startBuilt(file), startBuilt(file)]);
-  const [blue, green] = await Promise.all([pairOf(builds.old), pairOf(builds.new)]);
-  const { url, useGreen } = await startNginx(blue, green);
-  const clients = await Promise.all(CLIENT_KINDS.map((kind) => connect(url, { kind })));
-  const uriFrom = async (client) => (await client.listTools()).tools[0]._meta.ui.resourceUri;
-  const oldUri = await uriFrom(clients[0]);
-  const reads = { old: [], new: [] };
-  let isDone = false;
-  const load = Promise.all(
-    clients.map(async (client) => {
-      while (!isDone) {
-        const uri = await uriFrom(client);
-        const { contents } = await client.readResource({ uri });
-        reads[uri === oldUri ? "old" : "new"].push(/Card (old|new)/.exec(contents[0].text)[1]);
-        await callText(client, "work");
-      }
-    }),
-  );
+const uriAt = async (url) => (await (await connect(url)).listTools()).tools[0]._meta.ui.resourceUri;
 
-  await expect.poll(() => reads.old.length).toBeGreaterThan(10);
-  writeFileSync(useGreen, "");
-  expect(await Promise.all(blue.map((copy) => copy.stop()))).toEqual([0, 0]);
-  await expect.poll(() => reads.new.length).toBeGreaterThan(10);
-  isDone = true;
-  await load;
-  expect(new Set(reads.new)).toEqual(new Set(["new"]));
-  expect((await clients[0].readResource({ uri: oldUri })).contents[0].text).toContain("Card new");
+test("a host that read the new URI from an old copy shows the new widget, and a rollback works", async () => {
+  const copies = { old: await startBuilt(builds.old, { COPY: "0" }), new: await startBuilt(builds.new, { COPY: "1" }) };
+  const url = await startNginx(Object.values(copies));
+  const [oldUri, newUri] = [await uriAt(copies.old.url), await uriAt(copies.new.url)];
+  const client = await connect(url);
+  async function cached(uri, version) {
+    const texts = [];
+    for (let round = 0; round < 4; round++) texts.push((await client.readResource({ uri })).contents[0].text);
+    return texts.find((text) => text.includes(`Card ${version}`));
+  }
+  const [oldUnderNew, newUnderOld] = [await cached(newUri, "old"), await cached(oldUri, "new")];
+  const chat = await openChat(url);
+  async function expectShown(options, text) {
+    const view = await chat.mount("work", { note: "</script> $& é" }, options);
+    await expect.poll(view.text).toBe(text.split("|").join("\n\n</script> $& é, "));
+    return view;
+  }
+  /** For a widget that must stay: the answer to its read has come, if a later call's has. */
+  async function expectKept(options, text) {
+    const view = await expectShown(options, text);
+    await view.evaluate(() => app.callServerTool({ name: "work" }));
+    expect(await view.sent("resources/read")).toHaveLength(1);
+    expect(await view.sent("ui/initialize")).toHaveLength(1);
+  }
+
+  await copies.old.stop();
+  for (const sandbox of ["allow-scripts allow-same-origin", "allow-scripts"]) {
+    const inject = "<script>window.fromHost = true</script>";
+    const view = await expectShown({ html: oldUnderNew, sandbox, inject }, "Card new|new 1");
+    await expect.poll(() => view.evaluate(() => document.title)).toMatch(/^n{5,}$/);
+    expect(await view.evaluate(() => window.fromHost)).toBe(true);
+    expect(await view.evaluate(async () => (await app.callServerTool({ name: "work" })).content[0].text)).toBe("new 1");
+  }
+  await expectKept({ html: newUnderOld }, "Card new|new 1");
+  await expectKept({ html: oldUnderNew, routes: ["serverTools"] }, "Card old|new 1");
+
+  await copies.new.stop();
+  await startBuilt(builds.old, { COPY: "0", PORT: new URL(copies.old.origin).port });
+  await expectKept({ html: oldUnderNew }, "Card old|old 0");
+  await expectShown({ html: newUnderOld }, "Card old|old 0");
+});
+
+test("an old widget's large files are served for as long as they are in the folder", async () => {
+  const [oldFolder, newFolder] = [builds.old, builds.new].map((file) => join(file, "../widget-files"));
+  const [name] = readdirSync(oldFolder);
+  const server = await startBuilt(builds.new);
+  const get = () => send(`${server.origin}/widget-files/${name}`);
+  expect(await get()).toMatchObject({ status: 404, headers: { "cache-control": "no-store" } });
+  cpSync(oldFolder, newFolder, { recursive: true });
+  expect(await get()).toMatchObject({ text: "old".repeat(200_000), headers: { "content-type": "image/png" } });
+  expect(server.stderr).toBe("");
 });

@@ -80,7 +80,7 @@ test("the answer for another release's hash is never to be cached, whatever the 
     expect(await client.readResource({ uri: `ui://widgets/${name}.0123456789ab.html` })).toMatchObject({
       ttlMs: 0,
       cacheScope: "private",
-      contents: [{ text: current.contents[0].text }],
+      contents: [{ text: expect.stringContaining(current.contents[0].text) }],
     });
   }
 });

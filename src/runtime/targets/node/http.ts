@@ -8,6 +8,7 @@ import type { Runtime } from "../../runtime.ts";
 import { SetupError } from "../../setup-error.ts";
 import { compress } from "./compress.ts";
 import { drain } from "./drain.ts";
+import { waitForTurn } from "./pipelining.ts";
 import { manageShutdown } from "./shutdown.ts";
 
 /** Longer than a load balancer keeps an idle connection, so that it never sends on one that we are closing. */
@@ -39,6 +40,7 @@ export async function serveOverHttp(runtime: Runtime): Promise<void> {
     },
     getRequestListener(async (request, bindings) => {
       const { incoming, outgoing } = bindings as HttpBindings;
+      if (!outgoing.socket) await waitForTurn(incoming, outgoing);
       if (isStopping && incoming.url === "/healthz") return Response.json({ status: "stopping" }, { status: 503 });
       const remoteAddress = rate ? incoming.socket.remoteAddress : undefined;
       const response = await app.fetch(request, { remoteAddress, platform: { env: bindings } });
@@ -51,7 +53,7 @@ export async function serveOverHttp(runtime: Runtime): Promise<void> {
 
   async function finishCalls(): Promise<void> {
     isStopping = true;
-    await Promise.all([drain(server, callSeconds * 1000), app.endStreams()]);
+    await Promise.all([drain(server, runtime.running, callSeconds * 1000), app.endStreams()]);
   }
   manageShutdown({ drain: finishCalls, onRepeatedSignal: () => process.exit(1) }, runtime.report);
   await listen(server);
