@@ -31,7 +31,7 @@ interface Choices {
   starter: Starter;
   tailwind: boolean;
   manager: PackageManager;
-  /** The one that the project joins. */
+  /** The workspace that the project joins. */
   workspace: Workspace | undefined;
   install: boolean;
 }
@@ -41,7 +41,7 @@ const PYTHON_STEPS =
     ? ["python -m venv .venv", ".venv\\Scripts\\pip install -r requirements.txt"]
     : ["python3 -m venv .venv", ".venv/bin/pip install -r requirements.txt"];
 
-/** Flags first, then questions where there is someone to ask, then defaults. */
+/** Flags first, then prompts if there is a terminal, then defaults. */
 async function choose(given: string | undefined, flags: CreateFlags): Promise<Choices> {
   const asks = canAsk(flags.yes);
   const starters = listProjectStarters();

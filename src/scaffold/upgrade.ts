@@ -27,7 +27,7 @@ function listedTarball(root: string, manifest: Manifest): string {
   throw new UserError(`${path} takes ${OWN_NAME} from "${specifier}", not from a tarball. Upgrade it there.`);
 }
 
-/** A tarball that is lost or damaged gives nothing: an upgrade is also how to replace it. */
+/** Empty if the tarball is missing or damaged, since upgrading is how to replace it. */
 function manifestIn(tarball: string): Manifest {
   const chunks: Buffer[] = [];
   try {
@@ -69,7 +69,7 @@ function sdkAdvice(manifest: Manifest): string[] {
   });
 }
 
-/** Gives a project the copy of this package that is running. */
+/** Upgrades a project to the copy of this package that is running. */
 export async function upgradeProject(flags: UpgradeFlags): Promise<void> {
   const root = findProjectRoot(flags.root, { needsServer: false });
   const { manifest, source } = readManifest(root);

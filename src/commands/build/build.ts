@@ -45,8 +45,7 @@ async function buildWidgets(project: Project, isolated: IsolatedServer | undefin
   const documents = new Map(widgets.map(({ name, parts }) => [name, parts.join("")]));
   const served = servedOutput(servedBy(widgets));
   const declared = isolated && server ? await widgetSettings(isolated, server) : [];
-  const surroundings = { declared, publicUrl, served };
-  const manifest = `${JSON.stringify(widgetManifest(documents, surroundings), null, 2)}\n`;
+  const manifest = `${JSON.stringify(widgetManifest(documents, { declared, publicUrl, served }), null, 2)}\n`;
   writeWidgets(project.root, documents, served, manifest);
   for (const [name, html] of documents) console.log(await widgetSizeLine(`${WIDGET_OUTPUT}/${widgetFile(name)}`, html));
   for (const [path, content] of Object.entries(served)) console.log(sizeLine(`${WIDGET_OUTPUT}/${path}`, content));

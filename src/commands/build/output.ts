@@ -5,7 +5,7 @@ import { messageOf, UserError } from "../../support/user-error.ts";
 /** Contents by path, with forward slashes. */
 export type OutputFiles = Record<string, string | Uint8Array>;
 
-/** Replaces each file in one step, in the given order, and none until all are written. `stale` files go then too. */
+/** Writes every file to a temporary name, then deletes the `stale` files and renames the new ones in order. */
 export function writeOutput(root: string, folder: string, files: OutputFiles, stale: string[] = []): void {
   const pathOf = (name: string): string => join(root, folder, name);
   const drafts = new Map<string, string>();

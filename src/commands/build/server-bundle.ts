@@ -22,9 +22,9 @@ export interface BundleRecipe {
   /** The entry's source. It has `built`, a `BuiltApp`, and sets `exported` to the exports of the user's entry. */
   main: string;
   options: BuildOptions;
-  /** The file that gives the SDK what differs between platforms. */
+  /** The SDK's platform-specific shims. */
   sdkShims: string;
-  /** Of the packages that may not work in a bundle, each with the reason, those to leave out. It may refuse them. */
+  /** Chooses which of the unbundlable packages (name to reason) stay external. Throws if the target can't have one. */
   leaveOut(unbundlable: Map<string, string>): Map<string, string>;
 }
 
@@ -110,7 +110,7 @@ function runEsbuild(request: BundleRequest, leftOut: Map<string, string>, plugin
     entryNames: "server",
     chunkNames: "server-[hash]",
     outExtension: { ".js": ".mjs" },
-    // One file would load its packages before stdout is safe, and be loaded itself before source maps are on.
+    // Without chunks, packages would load before stdout is redirected, and the code before source maps are on.
     splitting: options.platform === "node" && (leftOut.size > 0 || sourcemap === "linked"),
     sourcemap,
     sourcesContent: false,
@@ -133,7 +133,7 @@ function runEsbuild(request: BundleRequest, leftOut: Map<string, string>, plugin
 }
 
 /** Bundles all that can be bundled, to see what is there. A package that doesn't compile is left out. */
-async function survey(
+async function bundleAll(
   request: BundleRequest,
   broken = new Map<string, string>(),
 ): Promise<[Result, Map<string, string>]> {
@@ -143,7 +143,7 @@ async function survey(
     const holders = (error as BuildFailure).errors?.map(({ location }) => packageHolding(location?.file ?? "")) ?? [];
     const fresh = holders.flatMap((name) => (name && !broken.has(name) ? name : []));
     if (fresh.length === 0 || request.recipe.options.platform !== "node") throw error;
-    return survey(
+    return bundleAll(
       request,
       new Map([...broken, ...fresh.map((name) => [name, "imports what cannot be bundled"] as const)]),
     );
@@ -163,7 +163,7 @@ function withWidgets(files: ServerBundle["files"], widgets: WidgetDocument[]): S
 /** The user's server with the runtime, the widgets and every dependency that works from inside a bundle. */
 export async function bundleServer(request: BundleRequest): Promise<ServerBundle> {
   const { project, own, recipe } = request;
-  const [first, known] = await compiled(survey(request));
+  const [first, known] = await compiled(bundleAll(request));
   const imported = [...own.imports.keys()].map(packageNamed);
   const direct = new Set([...imported, ...Object.keys(manifestIn(project.root).dependencies ?? {})]);
   const unbundlable = await findUnbundlable({ root: project.root, metafile: first.metafile, direct, known });

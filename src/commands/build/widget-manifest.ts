@@ -28,14 +28,14 @@ export interface WidgetManifest {
 
 export const sha256 = (content: string | Uint8Array): string => createHash("sha256").update(content).digest("hex");
 
-interface Surroundings {
+interface ManifestOptions {
   /** What the project's app says of the widgets. */
   declared: WireResource[];
   publicUrl: string | undefined;
   served: OutputFiles;
 }
 
-function entryFor(name: string, html: string, { declared, publicUrl }: Surroundings): ManifestEntry {
+function entryFor(name: string, html: string, { declared, publicUrl }: ManifestOptions): ManifestEntry {
   const uri = widgetUri(name);
   // A resource that the app registers itself comes last, and takes the widget's place.
   const own = declared.findLast((resource) => resource.uri === uri) ?? { uri };
@@ -53,9 +53,9 @@ function entryFor(name: string, html: string, { declared, publicUrl }: Surroundi
 }
 
 /** `documents` is each widget's HTML by name. */
-export function widgetManifest(documents: Map<string, string>, surroundings: Surroundings): WidgetManifest {
-  const entries = [...documents].map(([name, html]) => [name, entryFor(name, html, surroundings)]);
-  const files = Object.entries(surroundings.served).map(([path, content]) => [path, { sha256: sha256(content) }]);
+export function widgetManifest(documents: Map<string, string>, options: ManifestOptions): WidgetManifest {
+  const entries = [...documents].map(([name, html]) => [name, entryFor(name, html, options)]);
+  const files = Object.entries(options.served).map(([path, content]) => [path, { sha256: sha256(content) }]);
   return {
     version: 1,
     widgets: Object.fromEntries(entries),

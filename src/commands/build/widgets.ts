@@ -43,7 +43,7 @@ export function servedOutput(served: Map<string, ServedFile>): OutputFiles {
 export const WIDGETS_CONSTANT = "__mcpAppWidgets";
 export const FILE_TYPES_CONSTANT = "__mcpAppFileTypes";
 
-/** A statement that defines the widgets. A part that several share, such as ext-apps, stands in it once. */
+/** A statement that defines the widgets. A part that several share, such as ext-apps, appears once. */
 export function widgetsDeclaration(widgets: WidgetDocument[]): string {
   const texts = [...new Set(widgets.flatMap(({ parts }) => parts))];
   const entries = widgets.map(({ name, parts }) => {

@@ -19,7 +19,7 @@ function readForEdit(path: string): string {
   }
 }
 
-/** Asked before anything is written, so that a locked file gets lines to add rather than a failure half way. */
+/** Checked before anything is written, so that a locked file gets lines to add rather than a failure half way. */
 function requireWritable(path: string): void {
   try {
     if (existsSync(path)) accessSync(path, constants.W_OK);
@@ -69,7 +69,7 @@ export function readManifest(root: string): { manifest: Manifest; source: string
   }
 }
 
-/** Gives the edit, if any is needed, and the names of the packages that it adds. */
+/** Returns the edit, if any is needed, and the names of the packages that it adds. */
 export function manifestEdit(root: string, { needs }: Instance): { edits: Edit[]; added: string[] } {
   const file = "package.json";
   if (!existsSync(join(root, file))) {

@@ -16,7 +16,7 @@ function indentAt(source: string, node: Node): string {
   return /^[ \t]*/.exec(source.slice(source.lastIndexOf("\n", start(node)) + 1))?.[0] ?? "";
 }
 
-/** Appends to an array or an object as it is laid out. A one-line list that grows too long gets a line an item. */
+/** Appends to an array or object in its existing style. A line that grows too long is split, one item per line. */
 export function appendToList(text: MagicString, list: ArrayExpression | ObjectExpression, items: string[]): void {
   const source = text.original;
   const newline = newlineOf(source);
@@ -31,7 +31,7 @@ export function appendToList(text: MagicString, list: ArrayExpression | ObjectEx
   const isTooLong = (list.loc?.end.column ?? 0) + items.join(", ").length > LINE_WIDTH;
   const isEmptyObject = list.type === "ObjectExpression" && !last;
   if (canReflow && (isTooLong || isEmptyObject)) {
-    // A list inside it may just have been given lines of its own.
+    // A list inside it may just have been split into lines.
     const existing = members.map((node) => text.slice(start(node), end(node)).replaceAll(newline, newline + step));
     const [open, close] = list.type === "ArrayExpression" ? "[]" : "{}";
     text.overwrite(start(list), end(list), open + asLines([...existing, ...items]) + newline + indent + close);

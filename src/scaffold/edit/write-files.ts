@@ -17,7 +17,7 @@ function isFolder(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 }
 
-/** What stands in a path's way. Letter case is ignored, as on the disks of macOS and Windows. */
+/** The existing entry that blocks this path. Letter case is ignored, as on the disks of macOS and Windows. */
 function obstacle(folder: string, [name = "", ...rest]: string[]): string | undefined {
   const entry = readdirSync(folder).find((existing) => existing.toLowerCase() === name.toLowerCase());
   if (entry === undefined) return undefined;
@@ -48,13 +48,13 @@ function cannotWrite(root: string, error: unknown, changed: string[] = []): User
 export interface Changes {
   /** Never written over an existing file. */
   created: Map<string, string | Buffer>;
-  /** New text for existing files, which take it in this order. */
+  /** New text for existing files, written in this order. */
   replaced?: Map<string, string>;
   /** What an earlier step has changed, for the message if this one fails. */
   alreadyChanged?: string[];
 }
 
-/** Notes in `made` all that must go to undo it. */
+/** Records what it creates in `made`, so that a failure can undo it. */
 function createFile(path: string, content: string | Buffer, made: string[]): void {
   const firstNewFolder = mkdirSync(dirname(path), { recursive: true });
   if (firstNewFolder) made.push(firstNewFolder);
@@ -63,7 +63,7 @@ function createFile(path: string, content: string | Buffer, made: string[]): voi
   writeFileSync(path, content, { flush: true });
 }
 
-/** Writes a file's new text beside it, and gives the step that swaps it in. A link and the file's mode stay. */
+/** Writes a file's new text beside it, and returns a function that swaps it in. Keeps symlinks and file modes. */
 function draftFile(path: string, text: string, made: string[]): () => void {
   const target = realpathSync(path);
   // A rename would replace even a read-only file.

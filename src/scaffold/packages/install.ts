@@ -18,7 +18,7 @@ export function requireManager(manager: PackageManager): void {
   throw new UserError(`${manager} is not installed. Install it, choose another with --pm, or pass --no-install.`);
 }
 
-/** Runs the install in view. An interruption stops it and waits for it, so that the caller can tidy up. */
+/** Runs the install with its output shown. An interruption stops it and waits for it, so that the caller can tidy up. */
 export async function install(root: string, manager: PackageManager): Promise<"done" | "failed" | "interrupted"> {
   const quiet = manager === "npm" ? ["--no-audit", "--no-fund"] : [];
   // From a member's own folder, Yarn 1 looks for its tarballs in the wrong place.

@@ -24,7 +24,7 @@ export function setVersion(manifest: Manifest, name: string, version: string): v
   }
 }
 
-/** Adds the packages and type checker that are missing, and gives those packages' names. Listed versions stay. */
+/** Adds the packages and type checker that are missing, and returns those packages' names. Listed versions stay. */
 export function addNeeds(manifest: Manifest, needs: Needs[]): string[] {
   const added: string[] = [];
   for (const { typecheck, ...need } of needs) {

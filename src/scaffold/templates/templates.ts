@@ -19,7 +19,7 @@ export interface Needs {
     call: string;
     /** The other imports that the call needs: each one's names, and its module. */
     uses?: Record<string, string>;
-    /** It goes before the config's other plugins: Tailwind's would look on disk for the stylesheets that it makes up. */
+    /** It goes before the config's other plugins: Tailwind's would look on disk for this plugin's virtual stylesheets. */
     first?: boolean;
   };
   /** A type checker that understands the starter's files, to run in place of tsc. */

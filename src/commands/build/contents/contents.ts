@@ -30,7 +30,7 @@ export function pathInDist(root: string, file: string): string {
 /** A shipped script, such as a worker or a migration, has imports of its own. */
 async function scriptsAmong({ root, external }: Project, files: Set<string>): Promise<OwnCode[]> {
   const scripts = [...files].filter((file) => /\.[cm]?[jt]s$/.test(file));
-  // One that doesn't compile is no script of the server's, but a template or a file for browsers.
+  // A file that doesn't compile is a template or a browser script, and has no imports to ship.
   const read = await Promise.allSettled(scripts.map((file) => readOwnCode(root, file, external)));
   return read.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
 }
@@ -57,7 +57,7 @@ function packagesFor(project: Project, own: OwnCode, bundle: ServerBundle, named
     const folder = findPackage(name, importers.get(name) ?? project.root);
     if (!folder) continue;
     packages.set(name, folder);
-    // Such as the driver that a query builder loads.
+    // Peers that the project installs ship too, such as the driver that a query builder loads.
     for (const peer of Object.keys({
       ...manifestIn(folder).peerDependencies,
       ...manifestIn(folder).peerDependenciesMeta,

@@ -16,7 +16,7 @@ export function assertIncludesShip({ badIncludes }: ShippedFiles): void {
   if (first) throw new UserError(`"${first[0]}" under "include" in mcp-app.config.ts ${INCLUDE_FAULTS[first[1]]}.`);
 }
 
-/** An import ships a data file, such as a key in JSON, as surely as a copy does. Generated code is often ignored, and may ship. */
+/** Imported data, such as a key in JSON, ships inside the bundle. Ignored code is allowed: it is usually generated. */
 export function assertNoIgnoredImports(project: Project, imported: string[], shipped: ShippedFiles): void {
   const git = new GitIgnore();
   const file = imported

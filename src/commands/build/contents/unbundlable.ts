@@ -11,7 +11,7 @@ export const OWN_FILES = "reads its own files";
 
 const NATIVE_LOADER = /(^|\/)node_modules\/(bindings|node-gyp-build[^/]*|(@mapbox\/)?node-pre-gyp)\/|\.node$/;
 const REQUIRES_NATIVE_FILE = /require\w*\([^)]*\.node["'`]\)|process\.dlopen/i;
-const NEEDS_PLACE =
+const USES_OWN_PATH =
   /(?<!typeof |[.\w])__(dir|file)name\b|\bimport\.meta\.(url|dirname|filename|resolve)|\brequire\.resolve\(/;
 const MAKES_PATHS =
   /"(node:)?(fs|path|worker_threads|child_process)[/"]|__(dir|file)name[+}]|import\.meta|require\.resolve/;
@@ -26,7 +26,7 @@ function withoutIdleRequire(code: string): string {
   return isNamedRequire && required.every(([, name]) => name && isBuiltin(name)) ? rest : code;
 }
 
-/** Some, such as undici and ioredis, want their place only to take their own lines out of an error's stack. */
+/** Some packages, such as undici and ioredis, use their own path only to trim stack traces. */
 function onlyTidiesStacks(code: string): boolean {
   return /\.stack\b/.test(code) && !MAKES_PATHS.test(code);
 }
@@ -42,7 +42,7 @@ async function whyUnbundlable(file: string, imports: { path: string }[]): Promis
     logLevel: "silent",
   });
   if (REQUIRES_NATIVE_FILE.test(code)) return NATIVE;
-  return NEEDS_PLACE.test(withoutIdleRequire(code)) && !onlyTidiesStacks(code) ? OWN_FILES : undefined;
+  return USES_OWN_PATH.test(withoutIdleRequire(code)) && !onlyTidiesStacks(code) ? OWN_FILES : undefined;
 }
 
 /** For each package in a bundle, the packages that import it. */
@@ -59,7 +59,7 @@ function importersIn({ inputs }: Metafile): Map<string, Set<string>> {
   return importers;
 }
 
-export interface Survey {
+export interface BundleInfo {
   root: string;
   metafile: Metafile;
   /** The packages that the project itself depends on. Only these are sure to be found from dist after an install. */
@@ -69,7 +69,7 @@ export interface Survey {
 }
 
 /** The direct packages that cannot work from inside a bundle, or that need one that cannot, each with the reason. */
-export async function findUnbundlable({ root, metafile, direct, known }: Survey): Promise<Map<string, string>> {
+export async function findUnbundlable({ root, metafile, direct, known }: BundleInfo): Promise<Map<string, string>> {
   const reasons = new Map(known);
   const note = (name: string, reason: string): void => {
     if (!TRUSTED.test(name) && reasons.get(name) !== NATIVE) reasons.set(name, reason);

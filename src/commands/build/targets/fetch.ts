@@ -25,7 +25,7 @@ function refuseNative(unbundlable: Map<string, string>): Map<string, string> {
   );
 }
 
-/** Leaves Node's modules to the platform, by the names that all know. None has `require`, so that becomes an import. */
+/** Keeps Node's modules external, as `node:NAME`. Edge platforms have no `require`, so it becomes an import. */
 const builtIns: Plugin = {
   name: "node-built-ins",
   setup(build): void {

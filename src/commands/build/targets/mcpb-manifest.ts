@@ -9,7 +9,7 @@ import { UserError } from "../../../support/user-error.ts";
 
 export const ENTRY_POINT = "server/server.mjs";
 const OWN_FILE = "mcpb.json";
-/** Not those that say how to run the server, nor those that name more files to pack. */
+/** The keys that mcpb.json may set: none that changes how the server runs, or that names more files to pack. */
 const OWN_KEYS = `name display_name version description long_description author homepage documentation support license
   icon repository keywords privacy_policies compatibility tools prompts user_config _meta env`.split(/\s+/);
 
