@@ -1,13 +1,15 @@
+import express from "express";
 import open from "open";
 import colors from "picocolors";
+import { chooseModel } from "../host/model/choose.ts";
 import { Connection, type Target } from "../mcp-client/connection.ts";
 import { targetLabel } from "../mcp-client/open-client.ts";
 import { Account } from "../mcp-client/sign-in/account.ts";
 import { hasTerminal } from "../mcp-client/sign-in/terminal.ts";
 import { serveLocally } from "../support/http.ts";
 import { UserError } from "../support/user-error.ts";
+import { Access } from "../workbench/server/access.ts";
 import { createWorkbench } from "../workbench/server/index.ts";
-import { workbenchModel } from "../workbench/server/model-routes.ts";
 
 export interface InspectOptions {
   header?: Record<string, string>;
@@ -44,7 +46,7 @@ export async function inspect(words: string[], isCommand: boolean, options: Insp
   const target = parseTarget(words, isCommand, options.header);
   const account = "url" in target ? new Account({ url: () => target.url, headers: target.headers }) : undefined;
   const onStderr = (text: string): unknown => process.stderr.write(text);
-  const sampling = workbenchModel({ model, host, allowHosts }).model !== undefined;
+  const sampling = chooseModel(model).model !== undefined;
   const connection = new Connection({ ...target, ...(account && { fetch: account.fetch }) }, { onStderr, sampling });
   const client = await connection.client().catch(async (error) => {
     // The page is where the user signs in, if there is a user.
@@ -59,7 +61,11 @@ export async function inspect(words: string[], isCommand: boolean, options: Insp
     allowHosts,
     model,
   });
-  const site = await serveLocally(workbench.router, { host, port, allowHosts, defaultPort: DEFAULT_PORT }).catch(
+  const access = new Access("inspect");
+  const router = express
+    .Router()
+    .use(async (req, res, next) => (await access.admit(req, res)) && next(), workbench.router);
+  const site = await serveLocally(router, { host, port, allowHosts, defaultPort: DEFAULT_PORT }).catch(
     async (error) => {
       await workbench.close();
       throw error;
@@ -68,10 +74,8 @@ export async function inspect(words: string[], isCommand: boolean, options: Insp
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.once(signal, () => void Promise.all([workbench.close(), site.close()]).then(() => process.exit(0)));
   }
-  console.log(`Inspecting ${colors.bold(name.replace(/\p{Cc}/gu, ""))}\nWorkbench  ${colors.cyan(`${site.origin}/`)}`);
-  if (!["127.0.0.1", "localhost", "::1"].includes(host)) {
-    console.warn(`${colors.yellow("warning")} Anyone who can reach ${host} can call this server's tools as you.`);
-  }
+  const link = access.link(site.origin);
+  console.log(`Inspecting ${colors.bold(name.replace(/\p{Cc}/gu, ""))}\nWorkbench  ${colors.cyan(link)}`);
   // The address is printed, so a machine with no browser loses nothing.
-  if (options.open && process.stdout.isTTY) await open(site.origin).catch(() => {});
+  if (options.open && process.stdout.isTTY) await open(link).catch(() => {});
 }

@@ -4,10 +4,18 @@ import { askingFetch, hasTerminal, signInAtTerminal } from "../mcp-client/sign-i
 import { type AppOptions, AppSession, type SessionOptions } from "../session/app-session.ts";
 import { UserError } from "../support/user-error.ts";
 
+async function projectSession(options: AppOptions, extras: SessionOptions): Promise<AppSession> {
+  const session = await AppSession.start(options, { ...extras, usesDev: true });
+  if (session.served?.isShared)
+    console.error(`Using the dev that is running at ${session.served.url}. The server's output goes to its terminal.`);
+  return session;
+}
+
 /** Starts a command's session. With a URL and no token it uses the user's sign-in, and at a terminal asks for one. */
 export async function startSession(options: AppOptions, extras: SessionOptions = {}): Promise<AppSession> {
   const { url, headers } = options;
-  if (url === undefined || new Headers(headers).has("authorization")) return AppSession.start(options, extras);
+  if (url === undefined) return projectSession(options, extras);
+  if (new Headers(headers).has("authorization")) return AppSession.start(options, extras);
   const signIn = new SignIn(url);
   let send = signIn.fetch;
   const start = (): Promise<AppSession> =>

@@ -4,7 +4,6 @@ import express, { type ErrorRequestHandler } from "express";
 import { createPreview } from "../host/preview/routes.ts";
 import type { PreviewSource } from "../host/preview/source.ts";
 import { Account } from "../mcp-client/sign-in/account.ts";
-import { onlyFromThisMachine } from "../mcp-client/sign-in/routes.ts";
 import { createLocator } from "../project/places.ts";
 import { messageOf } from "../support/user-error.ts";
 import { createWorkbench, type Workbench } from "../workbench/server/index.ts";
@@ -35,7 +34,7 @@ const sendError: ErrorRequestHandler = (error, _req, res, _next) =>
     .type("text")
     .send(messageOf(error));
 
-/** The workbench and the preview. */
+/** The workbench and the preview. Serve them only to requests that `Access` has admitted. */
 export function createPages(session: DevSession, options: PageOptions): Pages {
   const { origin, host, allowHosts, headers, terminal, model } = options;
   const url = `${origin}/mcp`;
@@ -67,12 +66,6 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
     log: (subject, text, level) => terminal.log(subject, text, level),
   };
 
-  /** Whoever can use the pages then has that person's access. */
-  function actsAsSomeone(): boolean {
-    const mayHaveAuth = session.supervisor.deployment?.server.app?.hasAuth !== false;
-    return account.testUser !== undefined || (mayHaveAuth && account.hasStoredLogin);
-  }
-
   function openWorkbench(): Promise<Workbench> {
     return createWorkbench({
       target,
@@ -103,7 +96,6 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
   const app = express()
     .disable("x-powered-by")
     .disable("etag")
-    .use((req, res, next) => (actsAsSomeone() ? onlyFromThisMachine(req, res, next) : next()))
     .use("/widget-preview", preview.router)
     .use(async (req, res, next) => {
       workbench ??= openWorkbench().catch((error) => {

@@ -1,6 +1,7 @@
 import { Writable } from "node:stream";
 import { recordRunningDev } from "../project/running-dev.ts";
-import { UserError } from "../support/user-error.ts";
+import { messageOf, UserError } from "../support/user-error.ts";
+import { Access } from "../workbench/server/access.ts";
 import type { DevOptions } from "./dev.ts";
 import { startDevServer } from "./listen/dev-server.ts";
 import { serveStdio } from "./listen/stdio-endpoint.ts";
@@ -61,18 +62,26 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   if (port !== undefined && port === serversPort)
     throw new UserError(`Port ${port} is your server's. Dev stands in front of it, so give dev another --port.`);
   const address = { host, port, defaultPort: DEFAULT_PORT, avoidedPort: serversPort };
+  const access = new Access(root);
   const serverOptions = {
     ...address,
     allowHosts: allowHost,
     headers,
     terminal,
     proxy,
-    pages: true,
+    access,
     model: options.model,
   };
   const { origin } = await startDevServer(session, serverOptions);
   session.sources.ownPort = Number(new URL(origin).port);
-  recordRunningDev(root, `${origin}/mcp`);
+  const workbench = access.link(origin);
+  try {
+    // A server named on the command line may not be the project's, so commands must not call it unasked.
+    if (!server) recordRunningDev(root, { origin, token: access.token });
+  } catch (error) {
+    const effect = "Other commands can't find this dev, and will each start a second copy of the app";
+    terminal.log("dev", `${effect}: ${messageOf(error)}. Set MCP_APP_HOME to a folder that you can write.`, "warn");
+  }
   await session.watch();
   if (options.tunnel) terminal.log("tunnel", "Asking cloudflared for an address…");
   const connector = options.tunnel
@@ -81,8 +90,8 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   session.emit("reachable", new URL(connector ?? origin).origin);
   terminal.write(
     stdio
-      ? `Serving over stdio. The workbench is at ${origin}/, and MCP also at ${origin}/mcp\n${connector ? `${tunnelNotice(connector)}\n` : ""}`
-      : banner(origin, stdioCommand(root, server), root, connector),
+      ? `Serving over stdio. The workbench is at ${workbench} and MCP also at ${origin}/mcp\n${connector ? `${tunnelNotice(connector)}\n` : ""}`
+      : banner(origin, workbench, stdioCommand(root, server), root, connector),
   );
   if (port === undefined && session.sources.ownPort !== DEFAULT_PORT)
     terminal.log(
@@ -95,9 +104,9 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   if (options.open && !stdio && !process.env.CI) {
     await session.started();
     const { default: open } = await import("open");
-    await open(`${origin}/`).then(
+    await open(workbench).then(
       (opener) => opener.on("error", () => {}),
-      () => terminal.log("dev", `No browser could be opened. Go to ${origin}/`, "warn"),
+      () => terminal.log("dev", `No browser could be opened. Go to ${workbench}`, "warn"),
     );
   }
 }

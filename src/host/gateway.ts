@@ -8,7 +8,7 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/client";
 import express, { type Response, type Router } from "express";
-import type { FrameFinder } from "../diagnostics/finding.ts";
+import type { SourceFrame } from "../diagnostics/finding.ts";
 import type { Connection } from "../mcp-client/connection.ts";
 import {
   type Answer,
@@ -21,6 +21,9 @@ import { messageOf } from "../support/user-error.ts";
 import { isLiveRequest } from "./tools.ts";
 
 export const MAX_BODY = "16mb";
+
+/** The source maps may be in another process. */
+export type FrameLookup = (stack: string) => SourceFrame[] | Promise<SourceFrame[]>;
 
 interface OpenPage {
   stream: Response;
@@ -42,11 +45,15 @@ export class Gateway extends EventEmitter<{ open: [] }> {
   readonly #connection: Connection;
   readonly #notify = (notification: Notification): void => this.broadcast({ type: "notification", notification });
 
-  constructor(connection: Connection, findFrames: FrameFinder = () => []) {
+  constructor(connection: Connection, findFrames: FrameLookup = () => []) {
     super();
     this.#connection = connection.on("notification", this.#notify);
     this.router.get("/", (_req, res) => this.#open(res));
-    this.router.post("/frames", express.json(), (req, res) => void res.json(findFrames(String(req.body?.stack))));
+    this.router.post(
+      "/frames",
+      express.json(),
+      async (req, res) => void res.json(await findFrames(String(req.body?.stack))),
+    );
     this.router.post("/:page", express.json({ limit: MAX_BODY }), (req, res) => {
       const page = this.#pages.get(req.params.page);
       const message: PageMessage | undefined = req.body;

@@ -5,6 +5,11 @@ export function isReadOnly(tool: Tool): boolean {
   return tool.annotations?.readOnlyHint === true;
 }
 
+/** By MCP's defaults, a tool may destroy data unless its annotations say otherwise. */
+export function mayDestroy(tool: Tool): boolean {
+  return !isReadOnly(tool) && tool.annotations?.destructiveHint !== false;
+}
+
 /** Whether the tool may be called unasked: it is read-only and needs no arguments. */
 export function runsByItself(tool: Tool): boolean {
   return isReadOnly(tool) && !tool.inputSchema.required?.length;

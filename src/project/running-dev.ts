@@ -1,14 +1,23 @@
 import { mkdirSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { shortHash } from "../support/hash.ts";
+import { homePath } from "../support/home.ts";
+
+/** Where a running dev answers other commands. */
+export const PROJECT_API_PATH = "/__workbench/project";
 
 /** No lock or port causes these. */
 const MISTAKE_IN_CODE = /^(Reference|Syntax|Type)Error\b/m;
 
-/** Holds a file for each dev on the project, named by its process id, with its MCP URL. */
+export interface RunningDev {
+  pid: number;
+  origin: string;
+  token: string;
+}
+
+/** Holds a file for each dev on the project. Not in TMPDIR, which differs for a dev that a desktop host starts. */
 function recordsOf(root: string): string {
-  return join(tmpdir(), `mcp-app-dev-${shortHash(homedir() + realpathSync(root))}`);
+  return homePath("running", shortHash(realpathSync(root)));
 }
 
 function forget(file: string): void {
@@ -16,55 +25,44 @@ function forget(file: string): void {
     rmSync(file);
     rmdirSync(dirname(file));
   } catch {
-    // Another dev has its file there, or the system has cleared the folder.
+    // Another dev has its file there.
   }
 }
 
-/** Lets other commands know of this dev, until it exits. */
-export function recordRunningDev(root: string, url: string): void {
+/** Lets other commands find this dev, until it exits. Throws if the home folder can't be written. */
+export function recordRunningDev(root: string, dev: Omit<RunningDev, "pid">): void {
+  const file = join(recordsOf(root), `${process.pid}.json`);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeFileSync(file, JSON.stringify({ ...dev, pid: process.pid }), { mode: 0o600 });
+  process.once("exit", () => forget(file));
+}
+
+function readRecord(file: string): RunningDev[] {
+  try {
+    const dev: RunningDev = JSON.parse(readFileSync(file, "utf8"));
+    // Signal 0 only asks whether the process exists.
+    return dev.pid !== process.pid && process.kill(dev.pid, 0) ? [dev] : [];
+  } catch {
+    return [];
+  }
+}
+
+/** The devs on this project, other than this process. */
+export function runningDevs(root: string): RunningDev[] {
   try {
     const folder = recordsOf(root);
-    const file = join(folder, String(process.pid));
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    rmSync(file, { force: true });
-    writeFileSync(file, url, { flag: "wx" });
-    process.once("exit", () => forget(file));
+    return readdirSync(folder).flatMap((name) => readRecord(join(folder, name)));
   } catch {
-    // Only a hint in an error message is lost.
+    return [];
   }
 }
 
-function isAnotherProcess(pid: number): boolean {
-  try {
-    return pid !== process.pid && process.kill(pid, 0);
-  } catch {
-    return false;
-  }
-}
+const usingDev = (url: string): string => `Stop it, or use its server: startApp({ url: "${url}" }) in a test.`;
 
-function otherDev(root: string): { pid: string; url: string } | undefined {
-  try {
-    const folder = recordsOf(root);
-    const pid = readdirSync(folder).find((name) => isAnotherProcess(Number(name)));
-    return pid ? { pid, url: readFileSync(join(folder, pid), "utf8") } : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function usingDev(url: string): string {
-  return [
-    "Stop it, or use its server:",
-    `  mcp-app check ${url}`,
-    `  mcp-app call TOOL --url ${url} (screenshot takes --url too)`,
-    `  startApp({ url: "${url}" }) in a test`,
-  ].join("\n");
-}
-
-/** Lines to add to why the server didn't load, if a dev on this project may be to blame. Otherwise "". */
+/** Lines to add to why the server didn't load, if a dev on this project may be the cause. Otherwise "". */
 export function runningDevNote(root: string, failure: string, advice: (url: string) => string = usingDev): string {
-  const dev = otherDev(root);
+  const [dev] = runningDevs(root);
   if (!dev || MISTAKE_IN_CODE.test(failure)) return "";
   const cause = `mcp-app dev is running on this project (process ${dev.pid}), and may hold a lock or port that the server needs.`;
-  return `\n${cause}\n${advice(dev.url)}`;
+  return `\n${cause}\n${advice(`${dev.origin}/mcp`)}`;
 }

@@ -13,8 +13,10 @@ import { withoutLiveTool } from "../host/tools.ts";
 import { Connection, type Target } from "../mcp-client/connection.ts";
 import { type ClientOptions, EXIT_UNREACHABLE } from "../mcp-client/open-client.ts";
 import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
+import { PLAIN_HEADER } from "../protocol/live-protocol.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
+import { connectToDev } from "./dev-client.ts";
 import { findTestUser } from "./test-user.ts";
 
 export interface AppOptions extends Pick<ClientOptions, "apps" | "protocolVersion"> {
@@ -36,9 +38,13 @@ export interface AppOptions extends Pick<ClientOptions, "apps" | "protocolVersio
   browser?: Browser;
 }
 
-/** What commands set, beyond the options of a test. */
+/** What commands and the test helpers set, beyond the user's options. */
 export interface SessionOptions {
   needsWidgets?: boolean;
+  /** Uses the project's running dev if there is one, instead of starting a second copy of the app. */
+  usesDev?: boolean;
+  /** Takes the place of `.env`. */
+  envFile?: string;
   /** Makes the requests to `url`. */
   fetch?: FetchLike;
 }
@@ -64,7 +70,7 @@ async function refusalOf(url: string): Promise<string | undefined> {
 /** A server and, once a widget is wanted, a browser: what the test helpers, check, call and screenshot all start from. */
 export class AppSession {
   readonly connection: Connection;
-  /** Set when the session serves a project itself. */
+  /** Set when the server is the project's own, not a URL or a command. */
   readonly served: ServedProject | undefined;
   readonly #options: AppOptions;
   #browser: Promise<Browser> | undefined;
@@ -74,7 +80,8 @@ export class AppSession {
   #testUser: TestUser | undefined;
 
   private constructor(target: Target, options: AppOptions, served?: ServedProject) {
-    const asTestUser: FetchLike = (url, init) => (this.#testUser ? fetchAs(this.#testUser) : fetch)(url, init);
+    const asTestUser: FetchLike = (url, init) =>
+      (this.#testUser ? fetchAs(this.#testUser, served?.testUserSecret) : fetch)(url, init);
     this.connection = new Connection(
       { ...target, ...(served && { fetch: asTestUser }) },
       { apps: options.apps, protocolVersion: options.protocolVersion },
@@ -104,7 +111,8 @@ export class AppSession {
     }
   }
 
-  static async #create(options: AppOptions, { needsWidgets = true, fetch }: SessionOptions): Promise<AppSession> {
+  static async #create(options: AppOptions, extras: SessionOptions): Promise<AppSession> {
+    const { needsWidgets = true, usesDev, envFile, fetch } = extras;
     const { root, url, command, token } = options;
     const headers = Object.fromEntries(new Headers(options.headers));
     if (token !== undefined) headers.authorization = `Bearer ${token}`;
@@ -113,7 +121,15 @@ export class AppSession {
       return new AppSession({ url, headers, fetch }, options);
     }
     if (command) return new AppSession({ command: command[0], args: command.slice(1), cwd: root }, options);
-    const served = await (await import("../dev/serve-project.ts")).serveProject({ root, headers, needsWidgets });
+    const dev = usesDev ? await connectToDev(root, needsWidgets) : undefined;
+    // With this header, dev leaves out live reload and rate limits.
+    if (dev) return new AppSession({ url: dev.url, headers: { ...headers, [PLAIN_HEADER]: "1" } }, options, dev);
+    const served = await (await import("../dev/serve-project.ts")).serveProject({
+      root,
+      headers,
+      needsWidgets,
+      envFile,
+    });
     return new AppSession({ url: served.url, headers }, options, served);
   }
 
@@ -159,11 +175,21 @@ export class AppSession {
   async open(options: OpenOptions): Promise<HeadlessView> {
     if (!resourceUriOf(await this.tool(options.tool)))
       throw new UserError(`The tool ${options.tool} has no widget to show.`);
-    const browser = this.browser();
-    this.#host ??= Promise.all([import("../host/headless/headless.ts"), browser]).then(
-      ([{ createHeadlessHost }, launched]) => createHeadlessHost(this.connection, launched, this.served?.findFrames),
+    this.#host ??= this.createHost(this.connection);
+    return (await this.#host).open({ ...options, host: options.host ?? this.#options.host });
+  }
+
+  /** A host whose widgets use this connection. The caller closes it. */
+  async createHost(connection: Connection): Promise<HeadlessHost> {
+    const [{ createHeadlessHost }, launched] = await Promise.all([
+      import("../host/headless/headless.ts"),
+      this.browser(),
+    ]);
+    return createHeadlessHost(
+      connection,
+      launched,
+      (stack) => this.served?.api.findFrames(stack).catch(() => []) ?? [],
     );
-    return (await this.#host).open({ ...options, profile: options.profile ?? this.#options.host });
   }
 
   close(): Promise<void> {

@@ -3,14 +3,17 @@ import type { HeadlessView, OpenOptions } from "../host/headless/headless-view.t
 import type { Arguments } from "../host/record.ts";
 import type { RequestOptions } from "../mcp-client/requests.ts";
 import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
-import { type AppOptions, AppSession } from "../session/app-session.ts";
+import { findProjectRoot } from "../project/root.ts";
+import { type AppOptions, AppSession, EXIT_UNREACHABLE } from "../session/app-session.ts";
+import { UserError } from "../support/user-error.ts";
+import { missingVariables, TEST_ENV_FILE } from "./test-env.ts";
 
 export type { Finding as Problem } from "../diagnostics/finding.ts";
 export type { ProfileName } from "../diagnostics/hosts/profiles.ts";
 export type { HostVerdict } from "../diagnostics/hosts/verdict.ts";
 export type { AppOptions, TestUser };
 export type Widget = HeadlessView;
-export type WidgetOptions = Omit<OpenOptions, "tool" | "arguments">;
+export type OpenWidgetOptions = Omit<OpenOptions, "tool" | "arguments">;
 export type CallOptions = Omit<RequestOptions, "session">;
 
 export interface TestApp extends AsyncDisposable {
@@ -20,9 +23,9 @@ export interface TestApp extends AsyncDisposable {
   /** Calls a tool as the model would. A tool's failure is a result with `isError`. */
   callTool(name: string, args?: Arguments, options?: CallOptions): Promise<CallToolResult>;
   /** Calls a tool, shows its widget, and waits until that is at rest. */
-  openWidget(tool: string, args?: Arguments, options?: WidgetOptions): Promise<Widget>;
+  openWidget(tool: string, args?: Arguments, options?: OpenWidgetOptions): Promise<Widget>;
   /** The same for a file of `scenarios/`, by name. */
-  openScenario(name: string, options?: WidgetOptions): Promise<Widget>;
+  openScenario(name: string, options?: OpenWidgetOptions): Promise<Widget>;
   /** Makes later requests those of a test user, as the option `as` does. `undefined` ends that. */
   actAs(user: string | TestUser | undefined): void;
   /** The official MCP client, for prompts, resources and the rest. */
@@ -31,8 +34,19 @@ export interface TestApp extends AsyncDisposable {
   close(): Promise<void>;
 }
 
+async function startProject(options: AppOptions): Promise<AppSession> {
+  const missing = missingVariables(findProjectRoot(options.root));
+  const session = await AppSession.start(options, { envFile: TEST_ENV_FILE }).catch((error) => {
+    const didNotStart = error instanceof UserError && error.exitCode === EXIT_UNREACHABLE;
+    throw missing && didNotStart ? new UserError(`${error.message}\n${missing.message}`, error.exitCode) : error;
+  });
+  if (missing && !missing.hasTestFile) console.warn(missing.message);
+  return session;
+}
+
 /**
- * Starts the project's server from its sources, or connects to another. It works with any test runner.
+ * Starts the project's server from its sources, with the variables in `.env.test`,
+ * or connects to another. It works with any test runner.
  *
  * @example
  * const app = await startApp();
@@ -45,7 +59,8 @@ export interface TestApp extends AsyncDisposable {
  * assert.deepEqual(widget.problems, []);
  */
 export async function startApp(options: AppOptions = {}): Promise<TestApp> {
-  const session = await AppSession.start(options);
+  const session =
+    options.url === undefined && !options.command ? await startProject(options) : await AppSession.start(options);
   const { connection } = session;
 
   return {

@@ -14,7 +14,7 @@ export function registerCall(program: Command): void {
     .description("call a tool and print its result as JSON, or list the tools")
     .argument("[tool]", "the tool's name (leave it out to list them)")
     .argument("[json]", "its arguments: a JSON object, @FILE, or - for stdin")
-    .option("--url <url>", "an MCP server to call (default: the project, which needn't be running)")
+    .option("--url <url>", "an MCP server to call (default: the project, through dev if that is running)")
     .option("--no-apps", "pose as a host that shows no widgets")
     .option("--protocol-version <date>", "speak only this version of MCP", parseVersion)
     .option("--answer <json>", "accept the tool's questions to the user with these values (default: decline)")

@@ -5,6 +5,7 @@ import { collect, examples } from "../options.ts";
 
 const NOTES = `
 It calls only the project's scenarios, and read-only tools that need no arguments.
+It skips a tool that may destroy data: one with neither readOnlyHint: true nor destructiveHint: false.
 With a URL, scenarios are played only if --root is given.
 Exit code: 0 with no errors, 1 with errors, 2 if the server can't be reached or started.`;
 
@@ -12,9 +13,10 @@ export function registerCheck(program: Command): void {
   const command = program
     .command("check")
     .description("find what would break in a real host")
-    .argument("[url]", "an MCP server to check (default: the project, which needn't be running)")
+    .argument("[url]", "an MCP server to check (default: the project, through dev if that is running)")
     .addOption(new Option("--host <name>", "judge by one host, not by the strict spec").choices(PROFILE_NAMES))
     .option("--directory", "add the rules of Claude's connector directory")
+    .option("--allow-destructive", "let scenarios call tools that may destroy data")
     .option("--json", "print the report as JSON")
     .option("--no-browser", "don't run the widgets")
     .option("--off <rule>", "turn a rule off (repeatable)", collect);

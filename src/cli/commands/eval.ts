@@ -19,7 +19,7 @@ export function registerEval(program: Command): void {
     .command("eval")
     .description("ask a model each scenario's prompt, and report how often it chooses the right tool")
     .argument("[scenario...]", "the scenarios to ask (default: all that have a prompt)")
-    .option("--url <url>", "an MCP server whose tools to offer (default: the project, which needn't be running)")
+    .option("--url <url>", "an MCP server whose tools to offer (default: the project, through dev if that is running)")
     .option("--model <name>", "the model to ask, with the key from your environment")
     .option("--runs <number>", "how often to ask each prompt", parseRuns, 5)
     .option("--threshold <share>", "the share of its runs that each scenario must pass", parseThreshold, 0.8)

@@ -8,14 +8,14 @@ import { suggest } from "../../diagnostics/suggest.ts";
 import { type Arguments, textOf } from "../../host/record.ts";
 import type { Scenario } from "../../host/scenario.ts";
 import { listScenarios } from "../../host/scenarios.ts";
-import { isReadOnly, runsByItself } from "../../host/tools.ts";
+import { isReadOnly, mayDestroy, runsByItself } from "../../host/tools.ts";
 import type { AppSession } from "../../session/app-session.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { Collector } from "./report.ts";
 import type { Surface } from "./wire/surface.ts";
 
 /** A call to check: a scenario, or a tool that may run unasked. */
-export interface Play {
+export interface PlannedCall {
   label: string;
   tool: Tool;
   arguments: Arguments;
@@ -32,7 +32,7 @@ function staleness({ outputSchema }: Tool, { result }: Scenario): string | undef
   }
 }
 
-function scenarioPlays(root: string, { app, tools }: Surface, found: Collector): Play[] {
+function scenarioCalls(root: string, { app, tools }: Surface, found: Collector): PlannedCall[] {
   const report = (file: string, mistake: Mistake, line = 1): void =>
     found.add([{ severity: "error", subject: app, place: { file, line }, ...mistake }]);
   const { scenarios, errors } = listScenarios(root);
@@ -68,23 +68,34 @@ function scenarioPlays(root: string, { app, tools }: Surface, found: Collector):
   });
 }
 
-/** Every scenario of the project at `root`, and every tool that is read-only and needs no arguments. */
-export function planPlays(root: string | undefined, surface: Surface, found: Collector): Play[] {
-  const plays = root === undefined ? [] : scenarioPlays(root, surface, found);
+interface PlanOptions {
+  /** The project whose scenarios are used. */
+  root?: string;
+  allowDestructive?: boolean;
+}
+
+/** The scenarios that are safe or allowed, and every tool that is read-only and needs no arguments. */
+export function planCalls(surface: Surface, { root, allowDestructive }: PlanOptions, found: Collector): PlannedCall[] {
+  const calls = root === undefined ? [] : scenarioCalls(root, surface, found);
   for (const tool of surface.tools) {
-    const own = plays.filter((play) => play.tool === tool);
+    const own = calls.filter((call) => call.tool === tool);
     if (runsByItself(tool)) {
-      const isCovered = own.some((play) => !play.result && Object.keys(play.arguments).length === 0);
-      if (!isCovered) plays.push({ label: tool.name, tool, arguments: {} });
+      const isCovered = own.some((call) => !call.result && Object.keys(call.arguments).length === 0);
+      if (!isCovered) calls.push({ label: tool.name, tool, arguments: {} });
     } else if (own.length === 0) {
       const why = isReadOnly(tool) ? "it needs arguments" : "it is not marked read-only";
       found.skip({ kind: "tool", name: tool.name }, `Not called: ${why}, and no scenario calls it.`);
     }
   }
-  return plays;
+  const unsafe = allowDestructive ? [] : calls.filter(({ tool, result }) => !result && mayDestroy(tool));
+  for (const { tool, label } of unsafe) {
+    const fix = "If it can't, give it destructiveHint: false. To call it anyway, pass --allow-destructive.";
+    found.skip({ kind: "tool", name: tool.name }, `Not called for ${label}: it may destroy data. ${fix}`);
+  }
+  return calls.filter((call) => !unsafe.includes(call));
 }
 
-function* resultMistakes({ tool, label, result: fixed }: Play, result: CallToolResult): Generator<Mistake> {
+function* resultMistakes({ tool, label, result: fixed }: PlannedCall, result: CallToolResult): Generator<Mistake> {
   // All that shows of it from outside: the tool lists no arguments, and the SDK refuses a call for want of them.
   const listsNothing =
     Object.keys(tool.inputSchema).length === 2 && JSON.stringify(tool.inputSchema.properties) === "{}";
@@ -108,33 +119,38 @@ function* resultMistakes({ tool, label, result: fixed }: Play, result: CallToolR
   if (resourceUriOf(tool) && !fixed) yield* contentMistakes(result);
 }
 
-/** Calls the play's tool once, unless its result is fixed, and checks the result. */
-export async function runPlay(session: AppSession, play: Play, timeout: number, found: Collector): Promise<Play> {
-  const { name } = play.tool;
+/** Calls the call's tool once, unless its result is fixed, and checks the result. */
+export async function runCall(
+  session: AppSession,
+  call: PlannedCall,
+  timeout: number,
+  found: Collector,
+): Promise<PlannedCall> {
+  const { name } = call.tool;
   const signal = AbortSignal.timeout(timeout);
-  let { result } = play;
+  let { result } = call;
   try {
     if (!result) found.checked.calls++;
-    result ??= await session.connection.request("tools/call", { name, arguments: play.arguments }, { signal });
+    result ??= await session.connection.request("tools/call", { name, arguments: call.arguments }, { signal });
   } catch (error) {
     const mistake: Mistake = signal.aborted
       ? {
           rule: "call-failed",
           severity: "warning",
-          cause: `It gave no answer in ${timeout / 1000} s (${play.label}).`,
+          cause: `It gave no answer in ${timeout / 1000} s (${call.label}).`,
           fix: "Answer sooner, or allow more with --timeout.",
         }
       : {
           rule: "call-failed",
-          cause: `The call failed (${play.label}): ${messageOf(error).slice(0, 300)}`,
+          cause: `The call failed (${call.label}): ${messageOf(error).slice(0, 300)}`,
           fix:
             error instanceof ProtocolError
               ? INVALID_RESULT_FIX
               : "See what the server printed, and that the token may call this tool.",
         };
     found.add(about("tool", name, [mistake]));
-    return play;
+    return call;
   }
-  found.add(about("tool", name, resultMistakes(play, result)));
-  return { ...play, result };
+  found.add(about("tool", name, resultMistakes(call, result)));
+  return { ...call, result };
 }

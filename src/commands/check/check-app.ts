@@ -1,4 +1,4 @@
-import { about, type Finding, type Place } from "../../diagnostics/finding.ts";
+import { about, type Finding } from "../../diagnostics/finding.ts";
 import type { ProfileName } from "../../diagnostics/hosts/profiles.ts";
 import { isKnownAs } from "../../diagnostics/hosts/verdict.ts";
 import { portabilityMistakes } from "../../diagnostics/rules/portability-rules.ts";
@@ -9,16 +9,18 @@ import { claudeDomain } from "../../runtime/helpers/claude-domain.ts";
 import type { AppSession } from "../../session/app-session.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { checkViews } from "./browser/views.ts";
-import { type Play, planPlays, runPlay } from "./calls.ts";
+import { type PlannedCall, planCalls, runCall } from "./calls.ts";
 import { documentMistakes } from "./document/document.ts";
 import { Collector, type Report } from "./report.ts";
 import { directoryAuthMistakes, directoryToolMistakes } from "./wire/directory.ts";
-import { readSurface, type Surface } from "./wire/surface.ts";
+import { readSurface, STALE_SERVER, type Surface } from "./wire/surface.ts";
 
 export interface CheckOptions {
   /** The host to judge by. By default, the strict one. */
   host?: ProfileName;
   directory?: boolean;
+  /** Lets a scenario call a tool that may destroy data. */
+  allowDestructive?: boolean;
   /** False leaves out all that needs a browser. */
   browser?: boolean;
   /** The project whose scenarios are played, and in whose sources findings are placed. */
@@ -52,7 +54,10 @@ async function checkSurface(
     found.add(about("resource", widget.uri, mistakes));
   }
   if (widgets.some(({ isLive }) => isLive)) {
-    found.skip(surface.app, "Widget sizes: dev's differ from a build's. Run mcp-app check with no URL for those.");
+    found.skip(
+      surface.app,
+      "Widget sizes: dev's differ from a build's. Stop dev, and run mcp-app check with no URL for those.",
+    );
   }
   if (!directory || !url) return;
   const mistakes = await directoryAuthMistakes(url).catch((error) => {
@@ -61,21 +66,21 @@ async function checkSurface(
   found.add(about("app", surface.app.name, mistakes ?? []));
 }
 
-function toReport(
+async function toReport(
   { served }: AppSession,
   found: Collector,
   { project, off = [], host = "spec" }: CheckOptions,
-): Report {
+): Promise<Report> {
   const search = project && createLocator(project);
-  const locate = (finding: Finding): Place | undefined => served?.throws.placeOf(finding) ?? search?.(finding);
-  const findings = found.findings
+  const placed = found.findings
     .filter(({ rule, hosts }) => !off.includes(rule) && !isKnownAs("works", host, hosts))
-    .map((finding): Finding => {
-      const { rule, subject, place = locate(finding), cause, fix, hosts, seenIn, detail } = finding;
+    .map(async (finding): Promise<Finding> => {
+      const { rule, subject, cause, fix, hosts, seenIn, detail } = finding;
+      const place = finding.place ?? (await served?.api.placeOf(finding)) ?? search?.(finding);
       const severity = finding.isCertain && isKnownAs("blocked", host, hosts) ? "error" : finding.severity;
       return { rule, severity, subject, place, cause, fix, hosts, seenIn, detail };
-    })
-    .sort((a, b) => a.severity.localeCompare(b.severity));
+    });
+  const findings = (await Promise.all(placed)).sort((a, b) => a.severity.localeCompare(b.severity));
   const errors = findings.filter(({ severity }) => severity === "error").length;
   const { skipped, checked } = found;
   return { ok: errors === 0, host, errors, warnings: findings.length - errors, findings, skipped, checked };
@@ -87,11 +92,19 @@ export async function checkApp(session: AppSession, options: CheckOptions = {}):
   const found = new Collector();
   const surface = await readSurface(session, found);
   await checkSurface(session, surface, directory, found);
-  const plays: Play[] = [];
-  for (const play of planPlays(options.project?.root, surface, found))
-    plays.push(await runPlay(session, play, timeout, found));
-  found.add(session.served?.findings ?? []);
-  if (browser) await checkViews(session, surface, plays, { profile: host, directory, timeout }, found);
+  const calls: PlannedCall[] = [];
+  for (const call of planCalls(
+    surface,
+    { root: options.project?.root, allowDestructive: options.allowDestructive },
+    found,
+  ))
+    calls.push(await runCall(session, call, timeout, found));
+  const { served } = session;
+  found.add((await served?.api.findings()) ?? []);
+  if (browser) await checkViews(session, surface, calls, { profile: host, directory, timeout }, found);
   else found.skip(surface.app, "No widget was run, because of --no-browser.");
+  // The user may have saved while this ran.
+  if (served?.isShared && (await served.api.status(false)).error)
+    found.add(about("app", surface.app.name, [STALE_SERVER]));
   return toReport(session, found, options);
 }

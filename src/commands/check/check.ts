@@ -13,6 +13,7 @@ export interface CheckFlags {
   host?: ProfileName;
   directory?: boolean;
   browser: boolean;
+  allowDestructive?: boolean;
   header?: Record<string, string>;
   as?: string;
   off?: string[];
@@ -34,7 +35,7 @@ async function projectAround(folder: string | undefined): Promise<Project | unde
 
 async function run(
   url: string | undefined,
-  { root, header, as, off = [], host, directory, browser, timeout }: CheckFlags,
+  { root, header, as, off = [], host, directory, browser, allowDestructive, timeout }: CheckFlags,
 ): Promise<Report> {
   assertRules(off, "--off");
   const session = await startSession({ url, root, headers: header, as });
@@ -48,6 +49,7 @@ async function run(
       host,
       directory,
       browser,
+      allowDestructive,
       timeout,
       project: isOwn ? project : undefined,
       off: [...off, ...configured],

@@ -1,9 +1,8 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { type Finding, formatFinding } from "../../diagnostics/finding.ts";
 import { describeVerdict } from "../../diagnostics/hosts/verdict.ts";
-import type { HeadlessView, OpenOptions } from "../../host/headless/headless.ts";
+import type { HeadlessHost, HeadlessView, OpenOptions } from "../../host/headless/headless.ts";
 import { textOf } from "../../host/record.ts";
-import type { AppSession } from "../../session/app-session.ts";
 import { printable } from "../../support/printable.ts";
 import { UserError } from "../../support/user-error.ts";
 
@@ -40,8 +39,8 @@ function resultOf(view: HeadlessView, tool: string): CallToolResult {
 }
 
 /** A picture of the widget alone, once it is at rest. */
-export async function capture(session: AppSession, options: OpenOptions): Promise<Picture> {
-  const view = await session.open(options);
+export async function capture(host: Pick<HeadlessHost, "open">, options: OpenOptions): Promise<Picture> {
+  const view = await host.open(options);
   try {
     const result = resultOf(view, options.tool);
     await view.frame.evaluate(assetsLoaded);

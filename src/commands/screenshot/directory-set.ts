@@ -1,11 +1,14 @@
 // Claude's connector directory wants 3 to 5 PNGs, each at least 1,000 px wide, that show only the widget.
+
 import { join } from "node:path";
 import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
-import type { OpenOptions } from "../../host/headless/headless.ts";
+import type { HeadlessHost, OpenOptions } from "../../host/headless/headless.ts";
 import { listScenarios } from "../../host/scenarios.ts";
-import { runsByItself } from "../../host/tools.ts";
+import { mayDestroy, runsByItself } from "../../host/tools.ts";
 import type { AppSession } from "../../session/app-session.ts";
+import { printable } from "../../support/printable.ts";
 import { UserError } from "../../support/user-error.ts";
+import { GuardedConnection } from "../guarded-connection.ts";
 import { capture } from "./capture.ts";
 import { fileStem, savePicture } from "./output.ts";
 
@@ -20,31 +23,57 @@ const LOOKS = {
 } as const;
 
 /** The scenarios, and the read-only tools that need no arguments, that show a widget. Each tool's first comes first. */
-export async function showcase(session: AppSession, withScenarios: boolean): Promise<Shot[]> {
+async function showcase(session: AppSession, withScenarios: boolean): Promise<Shot[]> {
   const tools = (await session.tools()).filter(resourceUriOf);
   const { scenarios, errors } = withScenarios ? listScenarios(session.root) : { scenarios: [], errors: [] };
   if (errors[0]) throw new UserError(errors[0].message);
   const byTool = tools.map((tool): Shot[] => {
-    const own = scenarios.filter((scenario) => scenario.tool === tool.name && !scenario.result?.isError);
+    const saved = scenarios.filter((scenario) => scenario.tool === tool.name && !scenario.result?.isError);
+    const own = saved.filter(({ result }) => result || !mayDestroy(tool));
+    for (const { name } of saved.filter((scenario) => !own.includes(scenario)))
+      console.error(
+        printable(`Skipped ${name}, as ${tool.name} may destroy data. To run it, pass --scenario "${name}".`),
+      );
     return own.length === 0 && runsByItself(tool) ? [{ name: tool.name, tool: tool.name }] : own;
   });
   const shots = [...byTool.flatMap((own) => own.slice(0, 1)), ...byTool.flatMap((own) => own.slice(1))];
   if (shots.length > 0) return shots;
   throw new UserError(
-    "There is nothing to show: no scenario has a widget, nor has a read-only tool that needs no arguments. Name a tool, or save a scenario.",
+    "There is nothing to show: no safe scenario has a widget, nor has a read-only tool that needs no arguments. Name a tool, or save a scenario.",
   );
 }
 
 /** Saves each shot in light, then in dark, then on a phone, until there are five. Each tool call is made once. */
-export async function saveDirectorySet(session: AppSession, shots: Shot[], folder: string): Promise<void> {
+export async function saveDirectorySet(host: Pick<HeadlessHost, "open">, shots: Shot[], folder: string): Promise<void> {
   const plan = Object.entries(LOOKS).flatMap(([label, look]) => shots.map((shot) => ({ label, look, shot })));
   const pictures = new Map<string, Buffer>();
   for (const [index, { label, look, shot }] of plan.slice(0, MOST_PICTURES).entries()) {
-    const { png, result, failure } = await capture(session, { ...shot, ...look });
+    const { png, result, failure } = await capture(host, { ...shot, ...look });
     if (failure !== undefined)
       throw new UserError(`${shot.tool} answered with an error, so nothing was saved: ${failure}`);
     shot.result = result;
     pictures.set(join(folder, `${index + 1}-${fileStem(shot.name)}-${label}.png`), png);
   }
   for (const [file, png] of pictures) savePicture(file, png);
+}
+
+/** The same for shots that the user didn't name. So neither they nor their widgets may destroy data. */
+export async function saveShowcase(
+  session: AppSession,
+  withScenarios: boolean,
+  look: Partial<OpenOptions>,
+  folder: string,
+): Promise<void> {
+  const shots = (await showcase(session, withScenarios)).map((shot) => ({ ...shot, ...look }));
+  const allowed = (await session.tools()).filter((tool) => !mayDestroy(tool));
+  const connection = new GuardedConnection(session.connection.target, allowed);
+  const host = await session.createHost(connection);
+  try {
+    await saveDirectorySet(host, shots, folder);
+  } finally {
+    for (const name of connection.refused)
+      console.error(printable(`A widget's call of ${name} was refused, as that may destroy data.`));
+    await host.close();
+    await connection.close();
+  }
 }

@@ -6,12 +6,12 @@ import { UserError } from "../../support/user-error.ts";
 import { readObject } from "../call/arguments.ts";
 import { startSession } from "../start-session.ts";
 import { capture } from "./capture.ts";
-import { type Shot, saveDirectorySet, showcase } from "./directory-set.ts";
+import { type Shot, saveDirectorySet, saveShowcase } from "./directory-set.ts";
 import { assertReplaceable, fileStem, freePath, savePicture } from "./output.ts";
 
 type Look = Pick<
   OpenOptions,
-  "theme" | "device" | "displayMode" | "host" | "profile" | "locale" | "timeZone" | "scale" | "timeout"
+  "theme" | "device" | "displayMode" | "host" | "locale" | "timeZone" | "scale" | "timeout"
 >;
 
 export interface ScreenshotFlags extends Look {
@@ -53,14 +53,9 @@ export async function screenshot(
   const session = await startSession({ url, root, headers: header, as });
   try {
     const chosen = chosenShot(session, tool, args, scenario);
-    if (directory || !chosen) {
-      const shots = chosen ? [chosen] : await showcase(session, url === undefined || root !== undefined);
-      return await saveDirectorySet(
-        session,
-        shots.map((shot) => ({ ...shot, ...look })),
-        out ?? freePath("screenshots"),
-      );
-    }
+    const folder = (): string => out ?? freePath("screenshots");
+    if (!chosen) return await saveShowcase(session, url === undefined || root !== undefined, look, folder());
+    if (directory) return await saveDirectorySet(session, [{ ...chosen, ...look }], folder());
     const { png, failure } = await capture(session, { ...chosen, ...look });
     savePicture(out ?? freePath(fileStem(chosen.name), ".png"), png);
     if (failure !== undefined) {

@@ -1,10 +1,14 @@
 import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
+import { PROJECT_API_PATH } from "../../project/running-dev.ts";
 import { isOwnMachine } from "../../protocol/loopback.ts";
 import { type ListenOptions, listen } from "../../support/listen.ts";
 import { createLocalGuard } from "../../support/local-guard.ts";
 import { messageOf } from "../../support/user-error.ts";
+import type { Access } from "../../workbench/server/access.ts";
+import { removeAccessCookies } from "../../workbench/server/access-cookie.ts";
 import { BASE_PATH } from "../../workbench/server/status.ts";
 import type { PageOptions, Pages } from "../pages.ts";
+import { serveProjectApi } from "../project-api.ts";
 import { type RoutePolicy, serveAppRoute, urlOf } from "../proxy/app-routes.ts";
 import type { McpProxy } from "../proxy/proxy.ts";
 import { serveWidgetFile } from "../proxy/served-files.ts";
@@ -19,8 +23,8 @@ const MAX_HEADER_BYTES = 2 * 1024 * 1024;
 export interface DevServerOptions
   extends ListenOptions,
     Pick<PageOptions, "allowHosts" | "headers" | "terminal" | "model"> {
-  /** False leaves out the workbench and the preview. */
-  pages: boolean;
+  /** Guards the workbench, the preview and the API for commands. Without it they are left out. */
+  access?: Access;
   proxy: McpProxy;
 }
 
@@ -52,6 +56,7 @@ function answerUnknown({ supervisor, isForeign }: DevSession, res: ServerRespons
 
 /** Dev's HTTP server. It keeps its port while the app behind it restarts. */
 export async function startDevServer(session: DevSession, options: DevServerOptions): Promise<DevServer> {
+  const { access } = options;
   // An address given with --host is one of our names.
   const ownNames = isOwnMachine(options.host) ? [] : [options.host];
   const guard = { ownNames, onRefusal: refusalPrinter(options.terminal) };
@@ -60,7 +65,7 @@ export async function startDevServer(session: DevSession, options: DevServerOpti
     exposes: () => true,
     admits: createLocalGuard(options.allowHosts, { ...guard, admitsAnyOrigin: true }),
   };
-  const endpoint = new HttpEndpoint(options.proxy, options.pages);
+  const endpoint = new HttpEndpoint(options.proxy, access !== undefined);
   let pages: Pages | undefined;
 
   const servePage = async (...[req, res]: Parameters<RequestListener>): Promise<void> => {
@@ -78,14 +83,17 @@ export async function startDevServer(session: DevSession, options: DevServerOpti
 
   const route: RequestListener = async (req, res) => {
     try {
+      const isPage = access !== undefined && isPageRequest(req);
+      if (!isPage) removeAccessCookies(req);
       if (await serveWidgetFile(session, routePolicy, req, res)) return;
-      const isPage = options.pages && isPageRequest(req);
       if (!isPage && (await serveAppRoute(session, routePolicy, req, res))) return;
       if (!isAllowed(req, res)) return;
       if (req.url === "/healthz") return answerHealth(session, res);
       if (isMcpRoute(req.url)) return await serveAdmitted(endpoint, req, res, testUserOf(req));
-      if (isPage) await servePage(req, res);
-      else answerUnknown(session, res);
+      if (!isPage) return answerUnknown(session, res);
+      const isCommand = req.url === PROJECT_API_PATH && access.isToken(req.headers.authorization?.split(" ")[1]);
+      if (isCommand) await serveProjectApi(session, req, res);
+      else if (await access.admit(req, res)) await servePage(req, res);
     } catch (error) {
       if (!req.destroyed) options.terminal.log("dev", messageOf(error), "error");
       res.destroy();
@@ -96,6 +104,7 @@ export async function startDevServer(session: DevSession, options: DevServerOpti
 
   async function close(): Promise<void> {
     server.close().closeAllConnections();
+    access?.close();
     await pages?.close();
   }
   return { origin, close };

@@ -51,6 +51,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   #lists: Survey["lists"] | "unknown";
   #inspection: Promise<void> = Promise.resolve();
   #asked = 0;
+  #inspected: Deployment | undefined;
 
   constructor(options: StatusOptions) {
     super();
@@ -65,6 +66,9 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
 
   /** Every version is inspected, however briefly it serves: a client may have listed it. */
   inspect(deployment: Deployment): Promise<void> {
+    // What an earlier version did wrong may have been fixed.
+    if (deployment !== this.#inspected) this.callFindings.clear();
+    this.#inspected = deployment;
     this.#inspection = this.#inspect(deployment, ++this.#asked);
     return this.#inspection;
   }

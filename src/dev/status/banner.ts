@@ -25,12 +25,18 @@ export function tunnelNotice(connector: string): string {
   ].join("\n");
 }
 
-export function banner(origin: string, desktop: StdioCommand, root: string, connector?: string): string {
+export function banner(
+  origin: string,
+  workbench: string,
+  desktop: StdioCommand,
+  root: string,
+  connector?: string,
+): string {
   const name = basename(root).replace(/^\.+/, "");
   const row = (label: string, text: string): string => `  ${colors.dim(label.padEnd(11))}${text}`;
   return [
     "",
-    row("Workbench", colors.cyan(`${origin}/`)),
+    row("Workbench", colors.cyan(workbench)),
     row("MCP", colors.cyan(`${origin}/mcp`)),
     row(
       "Preview",

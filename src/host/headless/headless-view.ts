@@ -8,8 +8,8 @@ import { type Arguments, type CallEvent, type CallRecord, changesFrom, emptyReco
 import { DEFAULT_SETTINGS, DEVICES, type HostSettings, settingMistake } from "../settings.ts";
 import type { HeadlessControls } from "./headless-page.browser.ts";
 
-interface SettingsChange extends Partial<HostSettings> {
-  /** The host to behave like. `profile` means the same. */
+interface SettingsChange extends Partial<Omit<HostSettings, "profile">> {
+  /** The host to behave like. */
   host?: HostSettings["profile"];
 }
 
@@ -47,7 +47,7 @@ export interface HeadlessView extends CallRecord {
 }
 
 function merge(settings: HostSettings, { host, ...rest }: SettingsChange): HostSettings {
-  const change = { ...rest, profile: host ?? rest.profile };
+  const change = { ...rest, profile: host };
   const names = (Object.keys(settings) as (keyof HostSettings)[]).filter((name) => change[name] !== undefined);
   const [mistake] = names.flatMap((name) => settingMistake(name, change[name]) ?? []);
   if (mistake) throw new UserError(mistake);

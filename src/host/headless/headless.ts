@@ -1,10 +1,9 @@
 import express from "express";
 import type { Browser } from "playwright-core";
-import type { FrameFinder } from "../../diagnostics/finding.ts";
 import type { Connection } from "../../mcp-client/connection.ts";
 import { serveAssets, serveLocally } from "../../support/http.ts";
 import { UserError } from "../../support/user-error.ts";
-import { Gateway } from "../gateway.ts";
+import { type FrameLookup, Gateway } from "../gateway.ts";
 import { startSandboxServer } from "../sandbox-server.ts";
 import { withoutLiveTool } from "../tools.ts";
 import { type HeadlessView, type OpenOptions, openView } from "./headless-view.ts";
@@ -26,7 +25,7 @@ const PAGE = `<!doctype html>
 export async function createHeadlessHost(
   connection: Connection,
   browser: Browser,
-  findFrames?: FrameFinder,
+  findFrames?: FrameLookup,
 ): Promise<HeadlessHost> {
   const gateway = new Gateway(connection, findFrames);
   const router = express

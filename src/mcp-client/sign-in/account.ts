@@ -3,7 +3,7 @@ import type { FetchLike } from "@modelcontextprotocol/client";
 import { decodeJwt } from "jose/jwt/decode";
 import { UserError } from "../../support/user-error.ts";
 import type { AccountState, TestUser } from "./account-state.ts";
-import { type Login, readLogin } from "./logins.ts";
+import type { Login } from "./logins.ts";
 import { challengeIn, SignIn } from "./sign-in.ts";
 
 export interface TestUsers {
@@ -59,11 +59,6 @@ export class Account extends EventEmitter<{ switch: []; change: [] }> {
 
   get testUser(): TestUser | undefined {
     return this.#testUsers?.list()?.find(({ name }) => name === this.#actingAs);
-  }
-
-  /** Whether a sign-in is kept for the server's URL, which the next request may use. */
-  get hasStoredLogin(): boolean {
-    return !this.#hasToken && readLogin(this.#url()) !== undefined;
   }
 
   readonly fetch: FetchLike = async (url, init) => {

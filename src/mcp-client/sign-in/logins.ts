@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/client";
+import { homePath } from "../../support/home.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
 
 /** What one sign-in to one server has given. */
@@ -15,10 +15,9 @@ export interface Login {
   tokens: OAuthTokens;
 }
 
-/** Outside every project, so that no token is committed or built into one. */
 function fileOf(serverUrl: string): string {
   const name = createHash("sha256").update(new URL(serverUrl).href).digest("hex");
-  return join(process.env.MCP_APP_HOME || join(homedir(), ".mcp-app"), "logins", `${name}.json`);
+  return homePath("logins", `${name}.json`);
 }
 
 /** A file that is missing or damaged means signed out. */

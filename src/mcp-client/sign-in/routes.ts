@@ -1,19 +1,9 @@
-import express, { type RequestHandler, type Router } from "express";
-import { looksLocal } from "../../support/local-guard.ts";
+import express, { type Router } from "express";
 import { messageOf } from "../../support/user-error.ts";
 import type { Account } from "./account.ts";
 
-/** Stricter than the guard in front, which admits the names and pages of --host and --allow-host. */
-export const onlyFromThisMachine: RequestHandler = (req, res, next) => {
-  if (looksLocal(req)) return next();
-  res
-    .status(403)
-    .type("text")
-    .send("With a sign-in or a test user, this works only on its own machine, at 127.0.0.1 or localhost.");
-};
-
 export function accountRoutes(account: Account): Router {
-  const router = express.Router().use(onlyFromThisMachine);
+  const router = express.Router();
   // A form opens this in a new tab, which no pop-up blocker minds.
   router.post("/sign-in", async (_req, res) => {
     let failure = "This sign-in has been replaced by a newer one.";

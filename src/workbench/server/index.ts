@@ -6,6 +6,7 @@ import { Connection, type Target } from "../../mcp-client/connection.ts";
 import { targetLabel } from "../../mcp-client/open-client.ts";
 import type { Account } from "../../mcp-client/sign-in/account.ts";
 import { accountRoutes } from "../../mcp-client/sign-in/routes.ts";
+import { isLoopback } from "../../protocol/loopback.ts";
 import { serveAssets } from "../../support/http.ts";
 import { modelRoutes } from "./model-routes.ts";
 import { scenarioRoutes } from "./scenario-routes.ts";
@@ -30,7 +31,7 @@ export interface WorkbenchOptions {
 }
 
 export interface Workbench {
-  /** Mount it at `/`, behind the local guard. */
+  /** Mount it at `/`, behind the local guard and `Access`. */
   router: Router;
   close(): Promise<void>;
 }
@@ -59,9 +60,9 @@ const answerBadBody: ErrorRequestHandler = (error, _req, res, next) => {
 
 export async function createWorkbench(options: WorkbenchOptions): Promise<Workbench> {
   const { target, projectRoot, allowHosts, serverStatus } = options;
-  const host = ["localhost", "::1"].includes(options.host) ? "127.0.0.1" : options.host;
+  const host = isLoopback(options.host) ? "127.0.0.1" : options.host;
   const sandbox = await startSandboxServer({ host, allowHosts, defaultPort: SANDBOX_PORT });
-  const model = modelRoutes(options);
+  const model = modelRoutes(options.model);
   const connection =
     target instanceof Connection ? target : new Connection(target, { sampling: model.status.name !== undefined });
   const gateway = new Gateway(connection, options.findFrames);

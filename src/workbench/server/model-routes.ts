@@ -2,31 +2,15 @@ import { randomUUID } from "node:crypto";
 import express, { type Request, type RequestHandler, type Router } from "express";
 import { MAX_BODY } from "../../host/gateway.ts";
 import { askModel } from "../../host/model/ask.ts";
-import { chooseModel, type Model, type ModelChoice } from "../../host/model/choose.ts";
+import { chooseModel, type Model } from "../../host/model/choose.ts";
 import { type ModelEvent, type ModelStatus, PASS_NAME } from "../../host/model/messages.ts";
 import { messageOf } from "../../support/user-error.ts";
-
-export interface ModelOptions {
-  /** From `--model`. */
-  model?: string;
-  host: string;
-  allowHosts?: string[];
-}
 
 interface ModelRoutes {
   status: ModelStatus;
   router: Router;
   /** The markup that lets a page use the router. */
   passFor(req: Request): string;
-}
-
-/** A key that happens to be in the shell must not be lent to everyone who can reach the port. */
-export function workbenchModel({ model: flag, host, allowHosts = [] }: ModelOptions): ModelChoice {
-  const choice = chooseModel(flag);
-  const isPrivate = ["127.0.0.1", "localhost", "::1"].includes(host) && allowHosts.length === 0;
-  if (!choice.model || isPrivate || flag) return choice;
-  const fix = `To allow that, start mcp-app with --model ${choice.model.name}.`;
-  return { whyNone: `With --host or --allow-host, anyone who can open this page could use your model. ${fix}` };
 }
 
 function streamReply(model: Model): RequestHandler {
@@ -45,11 +29,11 @@ function streamReply(model: Model): RequestHandler {
 }
 
 /**
- * Lets the page use a model whose key stays in Node. The origin is not proof enough of who asks, since the preview runs
- * widgets on this one. So a request needs a pass, which only a tab that opens the workbench is given.
+ * Lets the page use a model whose key stays in Node. The access cookie is not enough, since the preview runs
+ * widgets on this origin. So a request needs a pass, which only a tab that opens the workbench is given.
  */
-export function modelRoutes(options: ModelOptions): ModelRoutes {
-  const choice = workbenchModel(options);
+export function modelRoutes(modelFlag: string | undefined): ModelRoutes {
+  const choice = chooseModel(modelFlag);
   const pass = randomUUID();
   const requirePass: RequestHandler = (req, res, next) => {
     if (req.get(PASS_NAME) === pass) next();

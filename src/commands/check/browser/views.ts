@@ -1,15 +1,15 @@
 import type { Browser, BrowserContext } from "playwright-core";
 import type { Finding } from "../../../diagnostics/finding.ts";
 import { resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
-import { createHeadlessHost } from "../../../host/headless/headless.ts";
+import { isReadOnly } from "../../../host/tools.ts";
 import type { AppSession } from "../../../session/app-session.ts";
 import { messageOf } from "../../../support/user-error.ts";
-import type { Play } from "../calls.ts";
+import { GuardedConnection } from "../../guarded-connection.ts";
+import type { PlannedCall } from "../calls.ts";
 import type { Collector } from "../report.ts";
 import type { Surface } from "../wire/surface.ts";
+import { checkView, type ViewCheck } from "./check-view.ts";
 import type { Look } from "./directory.ts";
-import { GuardedConnection } from "./guarded-connection.ts";
-import { lookAt, type Viewing } from "./look-at.ts";
 
 const LOOKS = {
   light: { theme: "light", device: "desktop" },
@@ -23,25 +23,24 @@ const FATAL = ["no-handshake", "unresponsive-widget", "sandbox-unreachable", "un
 const CONSEQUENCES = ["uncaught-error", "logged-error", "no-handshake", "blank-widget", "zero-height"];
 const NETWORK_FAILURE = /ERR_(NAME_|INTERNET_|CONNECTION_|ADDRESS_|NETWORK_|PROXY_|TUNNEL_|TIMED_OUT|CERT_)/;
 
-type Showing = Pick<Viewing, "play" | "widget">;
+type PlannedView = Pick<ViewCheck, "call" | "widget">;
 
-/** Each play that has a result and a widget, then each widget that none of them shows, without data. */
-function planShowings(plays: Play[], { tools, widgets }: Surface, found: Collector): Showing[] {
-  const showings: Showing[] = [];
-  const idle = tools.map((tool): Play => ({ label: `${tool.name} without data`, tool, arguments: {} }));
-  for (const play of [...plays.filter(({ result }) => result), ...idle]) {
-    const widget = widgets.get(resourceUriOf(play.tool) ?? "");
-    if (widget && (play.result || !showings.some((showing) => showing.widget === widget)))
-      showings.push({ play, widget });
+/** Each call that has a result and a widget, then each widget that none of them shows, without data. */
+function planViews(calls: PlannedCall[], { tools, widgets }: Surface, found: Collector): PlannedView[] {
+  const views: PlannedView[] = [];
+  const idle = tools.map((tool): PlannedCall => ({ label: `${tool.name} without data`, tool, arguments: {} }));
+  for (const call of [...calls.filter(({ result }) => result), ...idle]) {
+    const widget = widgets.get(resourceUriOf(call.tool) ?? "");
+    if (widget && (call.result || !views.some((view) => view.widget === widget))) views.push({ call, widget });
   }
   for (const widget of widgets.values()) {
-    const first = showings.find((showing) => showing.widget === widget);
+    const first = views.find((view) => view.widget === widget);
     const reason = first
       ? "Loaded, but never seen with a result. Save a scenario for it."
       : "Not shown: no tool uses it.";
-    if (!first?.play.result) found.skip({ kind: "resource", name: widget.uri }, reason);
+    if (!first?.call.result) found.skip({ kind: "resource", name: widget.uri }, reason);
   }
-  return showings;
+  return views;
 }
 
 /** Notes the origins that pages can't reach from this machine, until `stop`. */
@@ -57,7 +56,7 @@ function watchNetwork(browser: Browser): { unreachable: Set<string>; stop(): voi
 }
 
 /** What is left of a finding from a run that lacked a tool or an origin. Catching and logging that failure is right. */
-function excused(finding: Finding, lacks: string[]): Finding[] {
+function downgraded(finding: Finding, lacks: string[]): Finding[] {
   if (lacks.length === 0 || !CONSEQUENCES.includes(finding.rule)) return [finding];
   if (finding.rule === "logged-error") return [];
   return [{ ...finding, severity: "warning", cause: `${finding.cause} (It ran without ${lacks.join(" and ")}.)` }];
@@ -67,49 +66,48 @@ function excused(finding: Finding, lacks: string[]): Finding[] {
 export async function checkViews(
   session: AppSession,
   surface: Surface,
-  plays: Play[],
-  options: Pick<Viewing, "profile" | "directory" | "timeout">,
+  calls: PlannedCall[],
+  options: Pick<ViewCheck, "profile" | "directory" | "timeout">,
   found: Collector,
 ): Promise<void> {
-  const showings = planShowings(plays, surface, found);
-  if (showings.length === 0) return;
+  const views = planViews(calls, surface, found);
+  if (views.length === 0) return;
   const browser = await session.browser().catch((error) => {
     const cause = "No widget was run, as no browser started. Pass --no-browser to check without one.";
     const fix = messageOf(error).split("\n")[0] ?? "";
     found.add([{ rule: "no-browser", severity: "error", subject: surface.app, cause, fix }]);
   });
   if (!browser) return;
-  const connection = new GuardedConnection(session.connection.target, surface.tools);
-  const host = await createHeadlessHost(connection, browser, session.served?.findFrames);
+  const connection = new GuardedConnection(session.connection.target, surface.tools.filter(isReadOnly));
+  const host = await session.createHost(connection);
   const { unreachable, stop } = watchNetwork(browser);
 
-  async function show(showing: Showing, name: keyof typeof LOOKS): Promise<boolean> {
-    const findings = await lookAt(host, {
-      ...showing,
+  async function show(view: PlannedView, name: keyof typeof LOOKS): Promise<boolean> {
+    const findings = await checkView(host, {
+      ...view,
       ...options,
       look: LOOKS[name],
       assertServing: () => session.tools(),
     });
-    const subject = { kind: "resource", name: showing.widget.uri } as const;
-    for (const tool of connection.withheld)
+    const subject = { kind: "resource", name: view.widget.uri } as const;
+    for (const tool of connection.refused)
       found.skip(subject, `Its call of ${tool} was refused: that is not marked read-only.`);
     for (const origin of unreachable)
       found.skip(subject, `It ran without ${origin}, which can't be reached from here.`);
-    const lacks = [...connection.withheld, ...unreachable];
+    const lacks = [...connection.refused, ...unreachable];
     found.add(
-      findings.flatMap((finding) => excused(finding, lacks)),
-      `${showing.play.label}, ${name}`,
+      findings.flatMap((finding) => downgraded(finding, lacks)),
+      `${view.call.label}, ${name}`,
     );
     found.checked.views++;
     return !findings.some(({ rule }) => FATAL.includes(rule));
   }
 
   try {
-    for (const showing of showings) {
-      connection.withheld.clear();
+    for (const view of views) {
+      connection.refused.clear();
       unreachable.clear();
-      if ((await show(showing, "light")) && showing.play.result)
-        await Promise.all([show(showing, "dark"), show(showing, "phone")]);
+      if ((await show(view, "light")) && view.call.result) await Promise.all([show(view, "dark"), show(view, "phone")]);
     }
   } finally {
     stop();

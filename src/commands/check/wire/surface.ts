@@ -21,7 +21,7 @@ export interface Surface {
 }
 
 const READ_TIMEOUT_MS = 30_000;
-const STALE_SERVER: Mistake = {
+export const STALE_SERVER: Mistake = {
   rule: "load-error",
   cause: "The server's latest save doesn't load, so dev served an earlier version to this check.",
   fix: "Dev's terminal says why. Save a fix, and check again.",
@@ -32,9 +32,10 @@ export async function readSurface(session: AppSession, found: Collector): Promis
   const { connection } = session;
   const client = await connection.client();
   const app: Subject = { kind: "app", name: client.getServerVersion()?.name ?? "server" };
-  const tools = await session.tools().catch((error) => {
+  const tools = await session.tools().catch(async (error) => {
     // A project's runtime has said so already.
-    if (!session.served?.findings.some(({ rule }) => rule === "unlistable-tools")) {
+    const known = await session.served?.api.findings();
+    if (!known?.some(({ rule }) => rule === "unlistable-tools")) {
       found.add(about("app", app.name, [unlistableTools(messageOf(error))]));
     }
     return [];
@@ -58,7 +59,12 @@ export async function readSurface(session: AppSession, found: Collector): Promis
       if (content.mimeType !== APP_MIME_TYPE) return;
       const meta = content._meta?.ui ?? listed?._meta?.ui;
       const { html, isLive, isServerStale } = unwrapShell(new TextDecoder().decode(bytesOf(content)));
-      widgets.set(uri, { uri, meta: isRecord(meta) ? meta : {}, html, isLive });
+      widgets.set(uri, {
+        uri,
+        meta: isRecord(meta) ? meta : {},
+        html,
+        isLive: isLive || session.served?.isLive === true,
+      });
       if (isServerStale) found.add(about("app", app.name, [STALE_SERVER]));
     } catch (error) {
       // One that the server doesn't know is the validation's "missing-widget".

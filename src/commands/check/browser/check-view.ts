@@ -5,12 +5,12 @@ import type { Widget } from "../../../diagnostics/rules/widget-rules.ts";
 import type { HeadlessHost, HeadlessView } from "../../../host/headless/headless.ts";
 import { browserAsset } from "../../../support/package.ts";
 import { UserError } from "../../../support/user-error.ts";
-import type { Play } from "../calls.ts";
+import type { PlannedCall } from "../calls.ts";
 import { directoryMistakes, type Look, safeAreaMistakes } from "./directory.ts";
 import { isDrawn } from "./drawn.ts";
 
-export interface Viewing {
-  play: Play;
+export interface ViewCheck {
+  call: PlannedCall;
   widget: Widget;
   look: Look;
   profile: ProfileName;
@@ -33,9 +33,9 @@ async function stopNavigation({ page }: HeadlessView): Promise<void> {
 
 async function pageMistakes(
   view: HeadlessView,
-  { play, widget, look, profile, directory }: Viewing,
+  { call, widget, look, profile, directory }: ViewCheck,
 ): Promise<Mistake[]> {
-  if (!(await isDrawn(view))) return [diagnose.blank(Boolean(play.result?.isError))];
+  if (!(await isDrawn(view))) return [diagnose.blank(Boolean(call.result?.isError))];
   await view.frame.evaluate(browserAsset("measure.js"));
   const measures = await view.frame.evaluate(() => window.mcpAppCheck.measure());
   const mistakes = directory ? await directoryMistakes(view, measures, look, widget.html) : [];
@@ -55,17 +55,24 @@ function within<Value>(timeout: number, work: Promise<Value>): Promise<Value> {
   });
 }
 
-/** Shows a widget in one look, and gives what goes wrong. A play with no result only loads the widget. */
-export async function lookAt(host: HeadlessHost, viewing: Viewing): Promise<Finding[]> {
-  const { play, widget, look, profile, timeout } = viewing;
-  const { result } = play;
+/** Shows a widget in one look, and returns what goes wrong. A call with no result only loads the widget. */
+export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<Finding[]> {
+  const { call, widget, look, profile, timeout } = check;
+  const { result } = call;
   const data = result ? { result } : { result: { content: [] }, faults: ["drop-result" as const] };
   let view: HeadlessView | undefined;
   try {
-    view = await host.open({ tool: play.tool.name, arguments: play.arguments, ...data, ...look, profile, timeout });
+    view = await host.open({
+      tool: call.tool.name,
+      arguments: call.arguments,
+      ...data,
+      ...look,
+      host: profile,
+      timeout,
+    });
     const hasLayout =
       result && view.phase === "connected" && !view.problems.some(({ rule }) => NO_LAYOUT.includes(rule));
-    const mistakes = hasLayout ? await within(timeout, pageMistakes(view, viewing)) : [];
+    const mistakes = hasLayout ? await within(timeout, pageMistakes(view, check)) : [];
     // What is wrong with the result itself was reported when the tool was called.
     const problems = view.problems.filter(
       ({ rule, subject }) => subject.kind !== "tool" && (result || !NEED_DATA.includes(rule)),
@@ -73,7 +80,7 @@ export async function lookAt(host: HeadlessHost, viewing: Viewing): Promise<Find
     return [...problems, ...about("resource", widget.uri, mistakes)];
   } catch (error) {
     // If it is the server that has gone, this throws and says so.
-    await viewing.assertServing();
+    await check.assertServing();
     if (!(error instanceof UserError) && !/crashed|context was destroyed|detached|Timeout/.test(String(error)))
       throw error;
     return about("resource", widget.uri, [diagnose.unresponsive(timeout / 1000)]);

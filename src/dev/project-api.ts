@@ -1,0 +1,54 @@
+// What commands and tests need to know of a served project, beyond MCP. A running dev answers the same over HTTP.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { json } from "node:stream/consumers";
+import type { Finding, Place, SourceFrame } from "../diagnostics/finding.ts";
+import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
+import type { DevSession } from "./session.ts";
+import { TEST_USER_SECRET, testUsersOf } from "./test-users.ts";
+
+export interface ProjectStatus {
+  root: string;
+  /** Why the sources on disk are not what is served. */
+  error?: string;
+  /** Whether the widgets are compiled for live reload, and so are larger than a build's. */
+  isLive: boolean;
+  /** Undefined if the app has no auth. */
+  testUsers?: TestUser[];
+  testUserSecret: string;
+}
+
+export interface ProjectApi {
+  /** Waits until every save has had its outcome. With `needsWidgets`, a widget that doesn't compile is an error. */
+  status(needsWidgets: boolean): Promise<ProjectStatus>;
+  /** The runtime's validation, including the mistakes in `defineApp` that never reach the wire. It grows as tools are called. */
+  findings(): Promise<Finding[]>;
+  findFrames(stack: string): Promise<SourceFrame[]>;
+  /** Where the tool threw, for a finding about a failed call. */
+  placeOf(finding: Finding): Promise<Place | undefined>;
+}
+
+export function projectApi(session: DevSession): ProjectApi {
+  return {
+    async status(needsWidgets) {
+      await session.settled();
+      await session.started();
+      const { deployment } = session.supervisor;
+      const serverError = session.error ?? (deployment ? undefined : "The server ended as it started.");
+      if (needsWidgets) await session.widgets.documents();
+      const error = serverError ?? (needsWidgets ? session.widgets.errors[0] : undefined);
+      if (deployment && !error) await session.status.inspect(deployment);
+      const testUsers = testUsersOf(session).list();
+      return { root: session.project.root, error, isLive: session.isLive, testUsers, testUserSecret: TEST_USER_SECRET };
+    },
+    findings: async () => [...session.status.findings, ...session.status.callFindings.values()],
+    findFrames: async (stack) => session.findFrames(stack),
+    placeOf: async (finding) => session.status.throws.placeOf(finding),
+  };
+}
+
+/** Answers a request that session/dev-client.ts made. */
+export async function serveProjectApi(session: DevSession, req: IncomingMessage, res: ServerResponse): Promise<void> {
+  const { method, argument } = (await json(req)) as { method: keyof ProjectApi; argument: never };
+  const result = await projectApi(session)[method](argument);
+  res.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ result }));
+}
