@@ -20,6 +20,7 @@ beforeAll(() => {
   project = createProject({
     "src/server.ts": serverSource(`
       defineTool({ name: "block", widget: "block", inputSchema: z.object({ height: z.number() }),
+        annotations: { readOnlyHint: true },
         handler: ({ height }) => (console.log("block ran"), { ...text(height), isError: height === 13 }) }),
       defineTool({ name: "mute", widget: "mute", handler: () => text("Done") }),
       defineTool({ name: "plain", handler: () => text("Done") })`),

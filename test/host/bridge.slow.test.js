@@ -184,9 +184,9 @@ test("display modes stay within what host and widget declare", async () => {
     height: 800,
   });
   expect(await request(await open("inline_only"), "fullscreen")).toEqual({ mode: "inline" });
-  expect(await request(await open("echo", { profile: "claude" }), "pip")).toEqual({ mode: "inline" });
+  expect(await request(await open("echo", { host: "claude" }), "pip")).toEqual({ mode: "inline" });
   expect((await open("prefers_full")).displayMode).toBe("fullscreen");
-  expect((await open("prefers_full", { profile: "vscode" })).displayMode).toBe("inline");
+  expect((await open("prefers_full", { host: "vscode" })).displayMode).toBe("inline");
 });
 
 test("a widget's own tools can be called, and its teardown is awaited", async () => {

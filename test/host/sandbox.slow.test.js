@@ -49,7 +49,7 @@ test.each([
 });
 
 test("an entry that a profile drops is explained as such", async () => {
-  const view = await open("declared", { profile: "claude" });
+  const view = await open("declared", { host: "claude" });
   expect(await fetchIn(view)).toBe("blocked");
   await expect.poll(() => view.problems[0]?.cause).toContain("Claude is reported not to honour");
 });
@@ -102,7 +102,7 @@ test.each([
 test("a fault delivers twice, and Claude's profile caps the result", async () => {
   const twice = await received((await open("data", { faults: ["duplicate-result"] })).frame);
   expect(twice.map(({ type }) => type)).toEqual(["toolinput", "toolresult", "toolinput", "toolresult"]);
-  const view = await open("huge", { profile: "claude" });
+  const view = await open("huge", { host: "claude" });
   expect(await view.frame.textContent("#out")).toContain("too large");
   expect(rules(view)).toEqual(["result-size"]);
 });

@@ -73,10 +73,7 @@ test.for(DATABASES)("$name keeps every row through saves, and no call fails", as
   await addRow();
   expect(dev.output).not.toMatch(refusal);
 
-  for (const command of [["check"], ["screenshot", "add"]]) {
-    const { code, output } = await run(node, [mcpAppBin, ...command], { cwd: project.root });
-    expect(code, output).not.toBe(0);
-    expect(output).toMatch(refusal);
-    expect(output).toContain("mcp-app dev is running on this project");
-  }
+  const beside = await run(node, [mcpAppBin, "call", "add"], { cwd: project.root });
+  expect(beside.code, beside.output).toBe(0);
+  expect(JSON.parse(beside.stdout).content[0].text).toBe(String(++rows));
 });

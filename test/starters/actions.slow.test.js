@@ -65,7 +65,7 @@ for (const { profile, hand, press } of hostsAndHands()) {
   describe(`in ${profile}, by ${hand}`, () => {
     test("an order is refunded once, and a reopened chat shows that", async () => {
       const refund = newRefund();
-      const view = await open("refund_order", refund, { profile });
+      const view = await open("refund_order", refund, { host: profile });
       await press(button(view, /^Refund$/));
       await shows(view, "Order refunded");
       expect(await focusedTag(view)).toBe("p");
@@ -79,7 +79,7 @@ for (const { profile, hand, press } of hostsAndHands()) {
 
     test("Don't refund refunds nothing, and a reopened chat shows that", async () => {
       const refund = newRefund();
-      const view = await open("refund_order", refund, { profile });
+      const view = await open("refund_order", refund, { host: profile });
       await press(button(view, "Don't refund"));
       await shows(view, "Not refunded.");
       expect(await focusedTag(view)).toBe("p");
@@ -93,7 +93,7 @@ for (const { profile, hand, press } of hostsAndHands()) {
     test("the form says what is wrong in plain words, then books", async () => {
       const { email } = newBooking();
       const guess = { name: " ", email: "a..b@example.com", date: "20277-01-02", guests: 14 };
-      const view = await open("book_table", guess, { profile });
+      const view = await open("book_table", guess, { host: profile });
       await press(button(view, "Book"));
       await shows(view, "Enter 1 to 12.");
       expect(await view.frame.getByRole("alert").allInnerTexts()).toEqual([
@@ -117,7 +117,7 @@ for (const { profile, hand, press } of hostsAndHands()) {
     });
 
     test("Cancel stops the job", async () => {
-      const view = await open("count_primes", { upTo: 50_000_000 }, { profile, settle: false });
+      const view = await open("count_primes", { upTo: 50_000_000 }, { host: profile, settle: false });
       await press(button(view, "Cancel"));
       await shows(view, "Cancelled");
       expect(await focusedTag(view)).not.toBe("body");

@@ -30,7 +30,7 @@ test("Tab brings each control wholly into view", async () => {
 
 for (const { profile, hand, press } of hostsAndHands()) {
   test(`in ${profile}, by ${hand}, a selection reaches the model, or the user is told how`, async () => {
-    const view = await open({ profile });
+    const view = await open({ host: profile });
     await press(button(view, "Next"));
     await expect.poll(() => button(view, "Next").isDisabled()).toBe(true);
     expect(await focusedTag(view)).not.toBe("body");

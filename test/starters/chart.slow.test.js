@@ -61,7 +61,7 @@ for (const { profile, hand, press } of hostsAndHands()) {
   test(`in ${profile}, by ${hand}, the user sees every bar and gets the data`, async () => {
     const chart = chartOf(Array(60).fill(5), longLabel);
     chart.points.splice(0, 2, { label: '=1+1,"é"', value: -2.5 }, { label: "gap", value: null });
-    const view = await open({ arguments: chart, profile, device: "phone" });
+    const view = await open({ arguments: chart, host: profile, device: "phone" });
     await shows(view, `${(await rowsOf(view)).length} of 60 shown`);
 
     if (offers(PROFILES[profile], "downloads")) {

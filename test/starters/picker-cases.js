@@ -42,7 +42,7 @@ export function testPicker(open, profiles) {
 
   for (const { profile, hand, press } of hostsAndHands(profiles)) {
     test(`in ${profile}, by ${hand}, a pick on page 2 reaches the model, or the user is told how`, async () => {
-      const view = await open({ profile, device: "phone" });
+      const view = await open({ host: profile, device: "phone" });
       await press(button(view, "Next"));
       await shows(view, "6–8 of 8");
       expect(await focusedTag(view)).not.toBe("body");

@@ -110,7 +110,7 @@ describe.each(readdirSync(join(repoRoot, "templates/starters")))("the %s starter
   // The others have controls, and meet every host in their own files.
   if (name === "blank") {
     test.each(PROFILE_NAMES)("greets in %s", async (profile) => {
-      const view = await open({ profile });
+      const view = await open({ host: profile });
       await main(view);
       expect(view.problems).toEqual([]);
     });

@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { serve as serveRaw } from "../commands/check/fixture.js";
 import { serveFixture, text, widget } from "../host/fixture.js";
 import { exampleServer } from "../host/support.js";
+import { accessHeaders } from "../support/access.js";
 import { mcpApp, startDev } from "../support/process.js";
 import { createProject } from "../support/project.js";
 import { inWidget, openWorkbench, QUICK_HEARTBEAT, shows, startInspect } from "./support.js";
@@ -73,15 +74,19 @@ test("neither a widget nor another site can use the workbench's routes", async (
     method: "POST",
     body: JSON.stringify({ type: "request", id: 1, method: "tools/call", params: { name: "hello" } }),
   };
-  const json = { "content-type": "application/json" };
-  expect(await statusOf(link)).toBe(200);
-  expect(await statusOf(link, { headers: { origin: sandbox } })).toBe(403);
-  expect(await statusOf(link, { headers: { "sec-fetch-site": "cross-site" } })).toBe(403);
-  expect(await statusOf(link, { headers: { host: "rebound.example" } })).toBe(403);
+  const access = await accessHeaders(origin);
+  const json = { ...access, "content-type": "application/json" };
+  expect(await statusOf(link, { headers: access })).toBe(200);
+  expect(await statusOf(link, { headers: { ...access, origin: sandbox } })).toBe(403);
+  expect(await statusOf(link, { headers: { ...access, "sec-fetch-site": "cross-site" } })).toBe(403);
+  expect(await statusOf(link, { headers: { ...access, host: "rebound.example" } })).toBe(403);
   expect(await statusOf(`${link}/guess`, { ...post, headers: json })).toBe(404);
   expect(await statusOf(`${link}/guess`, { ...post, headers: json, body: "{" })).toBe(400);
   expect(
-    await statusOf(`${origin}/__workbench/scenarios`, { ...post, headers: { origin: "https://other.example" } }),
+    await statusOf(`${origin}/__workbench/scenarios`, {
+      ...post,
+      headers: { ...access, origin: "https://other.example" },
+    }),
   ).toBe(403);
   expect(await statusOf(`http://127.0.0.1:${new URL(sandbox).port}/sandbox?parent=https://other.example`)).toBe(403);
   expect((await fetch(origin)).headers.get("content-security-policy")).toContain("frame-ancestors 'none'");

@@ -35,11 +35,10 @@ test("what is unknown in a host is judged strictly, and called unknown", async (
   expect(JSON.parse(stdout)).toMatchObject({ ok: false, host: "goose", findings: [{ rule: "csp-violation", hosts }] });
 });
 
-test("screenshot takes a host by either flag", async () => {
+test("screenshot takes a host", async () => {
   const shoot = (...flags) =>
     mcpApp(["screenshot", "show", "--url", evaluating.url, "--out", join(cwd, "show.png"), ...flags], { cwd });
   expect(await shoot("--host", "claude")).toMatchObject({ code: 0, stderr: "" });
-  expect(await shoot("--profile", "claude")).toMatchObject({ code: 0, stderr: "" });
   expect((await shoot("--host", "cursor")).stderr).toContain(EVAL_VERDICT);
 });
 
@@ -49,7 +48,7 @@ test("the test helpers take a host for the app, and another for one widget", asy
   const shown = async (options) => (await app.openWidget("show", {}, options)).frame.textContent("main");
   expect(await shown()).toBe("42");
   expect(await shown({ host: "vscode" })).toBe("Hello");
-  expect(await shown({ profile: "spec" })).toBe("Hello");
+  expect(await shown({ host: "spec" })).toBe("Hello");
 });
 
 test("a name that is no host's gets the choices", async () => {

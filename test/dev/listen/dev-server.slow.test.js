@@ -4,6 +4,7 @@ import { createServer, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
+import { accessHeaders } from "../../support/access.js";
 import { callText } from "../../support/apps.js";
 import { newPage } from "../../support/browser.js";
 import { connect } from "../../support/clients.js";
@@ -31,12 +32,13 @@ test("foreign Host and Origin values are refused on every route, until allowed",
         body: expect.stringContaining("--allow-host"),
       });
   }
+  const access = await accessHeaders(dev.origin);
   for (const headers of [
     { host: "mine.example", origin: "https://mine.example" },
     { origin: dev.origin },
     { host: "localhost" },
   ]) {
-    expect(await get(dev.origin, "/widget-preview", headers)).toMatchObject({
+    expect(await get(dev.origin, "/widget-preview", { ...access, ...headers })).toMatchObject({
       status: 200,
       headers: { "cache-control": "no-store" },
     });
@@ -113,6 +115,7 @@ test("/healthz says whether the server is up", async () => {
 
 test("no route serves a project's files", async () => {
   const { dev } = await devApp({ ".env": "KEY=hunter2", "secret.html": "hunter2", "widgets/a.html": "" });
+  const access = await accessHeaders(dev.origin);
   for (const path of [
     "/.env",
     "/src/server.ts",
@@ -122,7 +125,7 @@ test("no route serves a project's files", async () => {
     "/widget-preview?widget=../secret",
     "/%2e%2e/.env",
   ]) {
-    const { status, body } = await get(dev.origin, path);
+    const { status, body } = await get(dev.origin, path, access);
     expect([path, status]).toEqual([path, 404]);
     expect(body).not.toContain("hunter2");
   }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
+import { startApp } from "create-mcp-app/testing";
 import { expect, test } from "vitest";
 import { callText } from "../../support/apps.js";
 import { mcpApp } from "../../support/process.js";
@@ -75,7 +76,7 @@ test("Ctrl+C in the midst of a save, and twice as npm passes it on, lets the shu
   expect(stored()).toBe("1");
 });
 
-test("a side port answers for each version, and a command beside dev says who holds it", async () => {
+test("a side port answers for each version, and a test beside dev says who holds it", async () => {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();
@@ -89,16 +90,16 @@ test("a side port answers for each version, and a command beside dev says who ho
     expect(await (await fetch(`http://127.0.0.1:${port}`)).text()).toBe(label);
   }
 
-  const beside = await mcpApp(["call", "version"], { cwd: project.root });
-  expect(beside.code).toBe(2);
-  expect(beside.output).toMatch(/EADDRINUSE[\s\S]*mcp-app dev is running on this project/);
-  expect(beside.output).toContain(`mcp-app call TOOL --url ${dev.url}`);
-  expect((await mcpApp(["call", "version", "--url", dev.url], { cwd: project.root })).stdout).toContain("4");
+  expect((await mcpApp(["call", "version"], { cwd: project.root })).stdout).toContain("4");
+  const failureOfTest = () => startApp({ root: project.root }).catch(({ message }) => message);
+  const beside = await failureOfTest();
+  expect(beside).toMatch(/EADDRINUSE[\s\S]*mcp-app dev is running on this project/);
+  expect(beside).toContain(`startApp({ url: "${dev.url}" })`);
 
   save("4", { top: "misspelt();" });
-  const slip = await mcpApp(["call", "version"], { cwd: project.root });
-  expect(slip.output).toContain("misspelt is not defined");
-  expect(slip.output).not.toContain("mcp-app dev is running");
+  const slip = await failureOfTest();
+  expect(slip).toContain("misspelt is not defined");
+  expect(slip).not.toContain("mcp-app dev is running");
 
   await dev.stop("SIGKILL");
   save("5", { top: 'throw new Error("Its own fault");' });

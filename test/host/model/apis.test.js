@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
 import { askModel } from "../../../src/host/model/ask.ts";
 import { chooseModel } from "../../../src/host/model/choose.ts";
-import { workbenchModel } from "../../../src/workbench/server/model-routes.ts";
 import { repoRoot } from "../../support/project.js";
 import { gate, KEY, say, serveModel, think, use } from "./stand-in.js";
 
@@ -144,12 +143,4 @@ test.each([
   [{ MCP_APP_MODEL_URL: "not a url" }, "local", "MCP_APP_MODEL_URL must be a URL"],
 ])("%j with --model %s is explained", (env, flag, whyNone) => {
   expect(choose(env, flag)).toEqual({ whyNone: expect.stringContaining(whyNone) });
-});
-
-test("a workbench that others can reach has a model only with --model", () => {
-  choose(standIn.env.anthropic);
-  expect(workbenchModel({ host: "127.0.0.1" }).model).toBeDefined();
-  expect(workbenchModel({ host: "0.0.0.0" }).whyNone).toContain("--model claude");
-  expect(workbenchModel({ host: "127.0.0.1", allowHosts: ["box"] }).whyNone).toContain("--model claude");
-  expect(workbenchModel({ host: "0.0.0.0", model: "claude-x" }).model.name).toBe("claude-x");
 });

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { accessHeaders } from "../../support/access.js";
 import { newPage } from "../../support/browser.js";
 import { createBin, run, startDev } from "../../support/process.js";
 import { linkPackages, scratchFolder } from "../../support/project.js";
@@ -40,8 +41,9 @@ test("only the workbench's own tab can spend the key", async () => {
   model.script([say("Hi")]);
   const { page } = await openChat(dev.origin);
   const pass = await page.locator(`meta[name="${PASS}"]`).getAttribute("content");
+  const access = await accessHeaders(dev.origin);
   const post = async (headers) => {
-    const init = { method: "POST", body, headers: { "content-type": "application/json", ...headers } };
+    const init = { method: "POST", body, headers: { "content-type": "application/json", ...access, ...headers } };
     const response = await fetch(`${dev.origin}/__workbench/model`, init);
     await response.text();
     return response.status;
@@ -49,6 +51,7 @@ test("only the workbench's own tab can spend the key", async () => {
   const sandbox = new URL(await page.locator("iframe").first().getAttribute("src")).origin;
   expect(await post({})).toBe(403);
   expect(await post({ [PASS]: "guess" })).toBe(403);
+  expect(await post({ [PASS]: pass, cookie: "" })).toBe(403);
   expect(await post({ [PASS]: pass, origin: sandbox })).toBe(403);
   expect(await post({ [PASS]: pass, "sec-fetch-site": "cross-site" })).toBe(403);
 

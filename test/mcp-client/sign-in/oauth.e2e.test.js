@@ -166,7 +166,7 @@ async function inspectAtTerminal() {
 test.each([
   ["inspect", inspectAtTerminal],
   ["dev", () => startDev(project.root, [], { ISSUER: issuer.url })],
-])("the workbench of %s signs in, asks for a scope and signs out", async (way, open) => {
+])("the workbench of %s signs in, asks for a scope and signs out", async (_, open) => {
   const files = freshHome();
   issuer.issuesExpired = true;
   const started = await open();
@@ -195,7 +195,7 @@ test.each([
   await signIn("Sign in", "ada");
   await shows(bar, "Signed in as ada");
   const forwarded = await send(started.origin, undefined, { "x-forwarded-for": "192.0.2.1" });
-  expect(forwarded.status).toBe(way === "dev" ? 403 : 200);
+  expect(forwarded.status).toBe(403);
   await pick("whoami");
   await run();
   await shows(turn(), "You are ada");

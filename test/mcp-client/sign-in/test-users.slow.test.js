@@ -5,6 +5,7 @@ import { startApp } from "../../../dist/tools/testing.js";
 import { fetchAs, TEST_USER_HEADER, testUserOf } from "../../../src/dev/test-users.ts";
 import { startIssuer } from "../../runtime/auth/issuer.js";
 import { rpc, send, serve } from "../../runtime/limits/support.js";
+import { accessHeaders } from "../../support/access.js";
 import { buildAlone, serverSource } from "../../support/apps.js";
 import { mcpApp, startBuilt, startDev } from "../../support/process.js";
 import { createProject, repoRoot, scratchFolder } from "../../support/project.js";
@@ -34,7 +35,7 @@ test("with no issuer, the workbench switches between test users, and follows the
   await pick("audit");
   await run();
   await shows(widget().frameLocator("iframe[data-mcp-app-widget]"), "Secret ledger");
-  expect((await send(`${dev.origin}/widget-preview?widget=ledger`)).text).toContain("Secret ledger");
+  expect(await (await fetch(`${dev.origin}/widget-preview?widget=ledger`)).text()).toContain("Secret ledger");
   expect(await accessibilityViolations(page)).toEqual([]);
   await pick("whoami");
   await run();
@@ -43,7 +44,7 @@ test("with no issuer, the workbench switches between test users, and follows the
   await bar.getByLabel("Test user").selectOption("bob");
   await shows(turn(), "You are bob of sales");
   expect(await audit.count()).toBe(0);
-  expect((await send(`${dev.origin}/widget-preview?widget=ledger`)).text).not.toContain("Secret ledger");
+  expect(await (await fetch(`${dev.origin}/widget-preview?widget=ledger`)).text()).not.toContain("Secret ledger");
 
   edited.write("mcp-app.config.ts", configOf({ bob: { roles: ["admin"] } })["mcp-app.config.ts"]);
   await audit.waitFor();
@@ -94,8 +95,9 @@ describe.skipIf(process.platform === "win32")("while the workbench acts as a tes
     const env = { PATH: folder, STAND_IN_STATE: join(folder, "state.json"), ISSUER: issuer.url };
     dev = await startDev(project.root, ["--tunnel", "--allow-host", "friend.test"], env);
     outside = `http://127.0.0.1:${JSON.parse(readFileSync(env.STAND_IN_STATE)).port}`;
-    await vi.waitUntil(async () => (await choose(dev.origin)).status === 200, { timeout: 60_000 });
-    expect((await preview()).text).toContain("Secret ledger");
+    const access = await accessHeaders(dev.origin);
+    await vi.waitUntil(async () => (await choose(dev.origin, access)).status === 200, { timeout: 60_000 });
+    expect((await preview(access)).text).toContain("Secret ledger");
   });
 
   test("no other client is that user, here or through the tunnel", async () => {

@@ -159,7 +159,7 @@ describe("a function's routes", () => {
     const dev = await startDev(project.root);
     const get = (path) => send(dev.origin + path);
     expect((await get("/version")).text).toBe("one");
-    expect((await get("/")).text).toContain("Workbench");
+    expect(await (await fetch(dev.origin)).text()).toContain("Workbench");
     expect((await send(`${dev.origin}/`, "")).text).toBe("one");
     expect((await get("/other")).status).toBe(404);
 
