@@ -22,12 +22,13 @@ defineTool({ name: "ask", handler(_, { mcpReq }) {
   const requestedSchema = { type: "object", properties: { name: { type: "string" } } };
   return inputRequired({ inputRequests: { who: inputRequired.elicit({ message: "Who?", requestedSchema }) } });
 } })`;
+const IMPORTS = 'import { acceptedContent, inputRequired } from "@modelcontextprotocol/server";';
+const SOURCE = serverSource(TOOLS, "", IMPORTS);
 
 let project, dev;
 beforeAll(async () => {
-  const top = 'import { acceptedContent, inputRequired } from "@modelcontextprotocol/server";';
   project = createProject({
-    "src/server.ts": serverSource(TOOLS, "", top),
+    "src/server.ts": SOURCE,
     "é args.json": '\uFEFF{\r\n"word": "Zoë"\r\n}',
   });
   dev = await startDev(project.root);
@@ -37,7 +38,8 @@ const call = (...args) => mcpApp(["call", ...args, "--url", dev.url], { cwd: pro
 const textOf = ({ stdout }) => JSON.parse(stdout).content[0].text;
 
 test("with no server running, stdout holds the result alone", async () => {
-  const outcome = await mcpApp(["call", "echo", '{"word":"Hi"}'], { cwd: project.root });
+  const alone = createProject({ "src/server.ts": SOURCE });
+  const outcome = await mcpApp(["call", "echo", '{"word":"Hi"}'], { cwd: alone.root });
   expect([outcome.code, textOf(outcome), outcome.stderr]).toEqual([0, "Hi", "a log line\n"]);
 });
 

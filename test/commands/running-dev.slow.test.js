@@ -55,5 +55,6 @@ test("a save that doesn't load fails the command, and its fix is used at once", 
 
 test("after dev is killed, a command starts the app itself", async () => {
   await dev.stop("SIGKILL");
+  project.write("widgets/card.html", page());
   expect(await run("call", "show")).toMatchObject({ code: 0, stderr: "" });
 });
