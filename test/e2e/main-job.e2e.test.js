@@ -2,13 +2,16 @@
 import { cpSync, existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { beforeAll, describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { read, succeed } from "../scaffold/support.js";
 import { openHost } from "../starters/support.js";
 import { newPage } from "../support/browser.js";
 import { CLIENT_KINDS, connect } from "../support/clients.js";
 import { start, startBuilt } from "../support/process.js";
 import { repoRoot, scratchFolder } from "../support/project.js";
+
+// The whole browser, as a newcomer has it.
+vi.stubEnv("MCP_APP_BROWSER", undefined);
 
 const INSTALL_MS = 600_000;
 const npm = (args, cwd) => succeed("npm", args, { cwd });

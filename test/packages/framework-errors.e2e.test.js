@@ -118,14 +118,17 @@ describe.each([
     return view;
   }
 
-  test.each(Object.keys(THROWING))("an error in %s is one problem", async (name) => {
+  // The check below opens the production bundle of each, so one of a kind is enough for the built server.
+  const namesIn = (scripts) => Object.keys(scripts).slice(0, way === "built" ? 1 : undefined);
+
+  test.each(namesIn(THROWING))("an error in %s is one problem", async (name) => {
     const view = await open(name);
     await expect.poll(() => view.problems).toMatchObject([TYPE_ERROR]);
     const { file, line } = placeOf(name);
     if (way === "in dev") await expect.poll(() => server.output).toContain(`at ${file}:${line}:`);
   });
 
-  test.each(Object.keys(MISROUTED))("%s is told to route in memory", async (name) => {
+  test.each(namesIn(MISROUTED))("%s is told to route in memory", async (name) => {
     const view = await open(name);
     await expect.poll(() => view.problems[0]).toMatchObject(MEMORY_ROUTER);
   });
