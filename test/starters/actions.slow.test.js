@@ -77,6 +77,9 @@ for (const { profile, hand, press } of hostsAndHands()) {
       expectNoProblems(view, profile);
     });
 
+    // The three starters share createAction, which has now met every host. These hosts have each kind of advice.
+    if (!["spec", "claude", "vscode", "cursor"].includes(profile)) return;
+
     test("Don't refund refunds nothing, and a reopened chat shows that", async () => {
       const refund = newRefund();
       const view = await open("refund_order", refund, { host: profile });
