@@ -1,6 +1,6 @@
 import type { Finding } from "../diagnostics/finding.ts";
 
-/** What the runtime tells its surroundings. No event holds a token, a query or a call's arguments. */
+/** What the runtime reports to dev or to the log. No event holds a token, a query or a call's arguments. */
 export type RuntimeEvent =
   | { type: "call"; tool: string; ms: number; failed: boolean }
   | { type: "route"; method: string; path: string; status: number; ms: number }

@@ -12,6 +12,8 @@ export default defineApp({
   tools: [showExpenses, listExpenses, startUpload],
   widgets: { expenses: { title: "Expenses", prefersBorder: true, csp: { connectDomains: [publicOrigin] } } },
   routes: new Hono().route("/webhooks", webhook).route("/receipts", upload),
+  // Each checks its own signature or ticket, so they stay open if you add auth.
+  publicRoutes: ["/webhooks/charges", "/receipts/*"],
   tunnelRoutes: ["/webhooks/charges", "/receipts/*"],
   limits: { routeBytes: 10_000_000 },
 });

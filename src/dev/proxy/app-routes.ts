@@ -6,13 +6,13 @@ import type { Lease } from "../upstream/deployment.ts";
 import { endToEndHeaders } from "../upstream/http-exchange.ts";
 import { type AppRoutes, Undelivered } from "../upstream/upstream.ts";
 
-const MOST_ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 const BROKEN = "The server's process ended during this request, which was not sent again. Dev's terminal shows why.";
 
-/** How one of dev's doors treats the app's routes. */
+/** How dev's own port, or the tunnel's, treats the app's routes. */
 export interface RoutePolicy {
   exposes(routes: AppRoutes, pathname: string): boolean;
-  /** Answers the request itself if it gives false. */
+  /** Answers the request itself if it returns false. */
   admits(req: IncomingMessage, res: ServerResponse): boolean;
 }
 
@@ -31,7 +31,7 @@ async function relay(answer: IncomingMessage, res: ServerResponse, lease: Lease)
   await pipeline(answer, res).catch(() => {});
 }
 
-/** Passes a request to the app's own routes, bytes as they come. Gives false, with nothing sent, if it is not theirs. */
+/** Passes a request to the app's own routes, unbuffered. Returns false, with nothing sent, if it is not theirs. */
 export async function serveAppRoute(
   session: DevSession,
   policy: RoutePolicy,
@@ -54,7 +54,7 @@ export async function serveAppRoute(
       return true;
     } catch (error) {
       if (over.signal.aborted) return true;
-      if (error instanceof Undelivered && attempt < MOST_ATTEMPTS) continue;
+      if (error instanceof Undelivered && attempt < MAX_ATTEMPTS) continue;
       lease.release("broken");
       res.writeHead(502, { "content-type": "text/plain" }).end(BROKEN);
       return true;

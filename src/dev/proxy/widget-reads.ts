@@ -8,28 +8,29 @@ import type { McpRequest } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
 import { type Localize, localizerFor } from "./served-files.ts";
 
-/** For how long the server's consent to a read stands for the same caller's polls. */
-const ADMISSION_MS = 60_000;
-const MAX_ADMISSIONS = 500;
-const REFUSALS = [401, 403, 429];
+/** After the server allows a read, the same caller's polls are allowed for this long. */
+const GRANT_MS = 60_000;
+const MAX_GRANTS = 500;
+const REFUSAL_STATUSES = [401, 403, 429];
 
 type Content = Fields & { uri?: string; mimeType?: string; text?: string };
 
 export interface Read {
-  /** Undefined if the read failed, or gave no widget. */
+  /** Undefined if the read failed, or returned no widget. */
   html?: string;
   /** What the client gets, with each widget's HTML put through `wrap`. */
   reply(wrap?: (html: string) => string): Reply;
 }
 
-interface Admission {
+/** A read that the server has allowed. */
+interface Grant {
   at: number;
-  /** All that the server gave with the widget, such as its csp. */
+  /** What the server sent with the widget, such as its csp. */
   described: Content;
 }
 
 /** Any header may hold a credential, so callers differ by all but those that only describe the message. */
-function admissionKey({ path, headers, testUser }: McpRequest, uri: string): string {
+function grantKey({ path, headers, testUser }: McpRequest, uri: string): string {
   const credentials = Object.entries(headers).filter(
     ([name]) => !/^(content-|accept$|mcp-(method|name)$|cf-ray$)/.test(name),
   );
@@ -56,12 +57,12 @@ function readOf(answered: Answered, localize: Localize | undefined): Read {
 
 /**
  * Reads of `ui://` URIs. The server is always asked, so its access rules and metadata hold. Our own runtime answers with
- * the current HTML. For any other server, the widget's file takes the place of what it gave.
+ * the current HTML. For any other server, the widget's file takes the place of what it returned.
  */
 export class WidgetReads {
   readonly #session: DevSession;
   readonly #forward: (request: McpRequest) => Promise<Reply>;
-  readonly #admissions = new Map<string, Admission>();
+  readonly #grants = new Map<string, Grant>();
   #hasAuth = false;
 
   constructor(session: DevSession, forward: (request: McpRequest) => Promise<Reply>) {
@@ -69,49 +70,51 @@ export class WidgetReads {
     this.#forward = forward;
   }
 
-  /** While a server that uses tokens is down, only those whom it has admitted get its widgets. */
+  /** While a server that uses tokens is down, only callers that it has allowed get its widgets. */
   noteAuth({ headers }: McpRequest, { status }: Reply): void {
     this.#hasAuth ||= headers.authorization !== undefined || status === 401 || status === 403;
   }
 
   isAdmitted(request: McpRequest): boolean {
-    return this.#admissionOf(request) !== undefined;
+    return this.#grantOf(request) !== undefined;
   }
 
   async read(request: McpRequest): Promise<Read> {
     const uri = String(request.message.params?.uri);
     const answered = await readAnswer(await this.#forward(request));
+    if ([401, 403].includes(answered.reply.status)) this.#grants.delete(grantKey(request, uri));
     const { isForeign, widgets, supervisor, status } = this.#session;
     const name = isForeign ? widgets.nameOf(uri) : undefined;
     if (name === undefined) {
       const read = readOf(answered, await localizerFor(this.#session, request));
-      if (read.html !== undefined) this.#admit(request, {});
+      if (read.html !== undefined) this.#grant(request, {});
       return read;
     }
-    const earlier = this.#admissionOf(request);
-    const isRefused = REFUSALS.includes(answered.reply.status) || (!supervisor.deployment && this.#hasAuth && !earlier);
+    const earlier = this.#grantOf(request);
+    const isRefused =
+      REFUSAL_STATUSES.includes(answered.reply.status) || (!supervisor.deployment && this.#hasAuth && !earlier);
     if (isRefused) return { reply: () => answered.reply };
 
     const given = (answered.answer?.result?.contents as Content[] | undefined)?.[0];
     if (!given && supervisor.deployment) this.#noteUnserved(uri, name, answered);
     const listed = status.resources.find((resource) => resource.uri === uri);
     const { text: _text, blob: _blob, ...described } = given ?? earlier?.described ?? { _meta: listed?._meta };
-    if (supervisor.deployment || !earlier) this.#admit(request, described as Content);
+    if (supervisor.deployment || !earlier) this.#grant(request, described as Content);
     return this.#readFile(request, name, described as Content);
   }
 
   /**
-   * As `read`, but a server that has no say in the HTML is not asked again at each save. Someone else's is not waited
-   * for while it restarts, either.
+   * As `read`, but a server that can't change the HTML is not asked again at each save, and an external server is not
+   * waited for while it restarts.
    */
   async readAgain(request: McpRequest): Promise<Read> {
     const { isForeign, widgets, supervisor } = this.#session;
     if (!isForeign) await this.#session.settled();
     const isFile = isForeign || supervisor.deployment?.server.app?.passesWidgetsOn;
     const name = isFile ? widgets.nameOf(request.message.params?.uri) : undefined;
-    const admission = this.#admissionOf(request);
-    if (name === undefined || !admission) return this.read(request);
-    return this.#readFile(request, name, admission.described);
+    const grant = this.#grantOf(request);
+    if (name === undefined || !grant) return this.read(request);
+    return this.#readFile(request, name, grant.described);
   }
 
   /** Before the first build, the server has nothing to serve. After it, dev's file would hide a fault from `check`. */
@@ -141,15 +144,15 @@ export class WidgetReads {
     };
   }
 
-  #admissionOf(request: McpRequest): Admission | undefined {
-    const admission = this.#admissions.get(admissionKey(request, String(request.message.params?.uri)));
-    const isStale = admission && performance.now() - admission.at > ADMISSION_MS;
-    return isStale && this.#session.supervisor.deployment ? undefined : admission;
+  #grantOf(request: McpRequest): Grant | undefined {
+    const grant = this.#grants.get(grantKey(request, String(request.message.params?.uri)));
+    const isStale = grant && performance.now() - grant.at > GRANT_MS;
+    return isStale && this.#session.supervisor.deployment ? undefined : grant;
   }
 
-  #admit(request: McpRequest, described: Content): void {
-    if (this.#admissions.size >= MAX_ADMISSIONS) this.#admissions.clear();
-    this.#admissions.set(admissionKey(request, String(request.message.params?.uri)), {
+  #grant(request: McpRequest, described: Content): void {
+    if (this.#grants.size >= MAX_GRANTS) this.#grants.clear();
+    this.#grants.set(grantKey(request, String(request.message.params?.uri)), {
       at: performance.now(),
       described,
     });

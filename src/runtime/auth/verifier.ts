@@ -20,7 +20,7 @@ export function staticVerifier({ env: name, grants }: TokenAuth, env: Env): Veri
       `The environment variable ${name}, which holds the app's token, ${fault}. Make one with: node -p "crypto.randomUUID()". A built server doesn't read .env.`,
     );
   }
-  // The time that comparing two digests takes says nothing of the secret.
+  // Digests are compared, so that timing reveals nothing about the secret.
   const digest = sha256Hex(secret);
   const caller: VerifiedCaller = { subject: "token", ...grants };
   return (token) => (sha256Hex(token) === digest ? caller : undefined);

@@ -80,7 +80,7 @@ const ROUTE_PATTERNS = listOf(
   /^\/([^*?#]*|([^*?#]*\/)?\*)$/,
 );
 
-/** What an app cannot serve at all without. */
+/** The minimum that an app needs to be served. */
 export const SERVABLE = z.object({
   name: z.string('a string, such as "contacts"'),
   version: z.string('a string, such as "1.0.0"'),

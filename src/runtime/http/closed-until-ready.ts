@@ -3,7 +3,7 @@ import { SetupError } from "../setup-error.ts";
 import type { HttpApp } from "./app.ts";
 import { HttpError } from "./http-error.ts";
 
-/** For where a process cannot just stop: returns the app, or else one that answers 503 with the cause, and tries again. */
+/** For where the process can't just exit. Until the app can be created, each request retries and gets a 503. */
 export function closedUntilReady<Settings>(
   create: (settings: Settings) => Promise<HttpApp>,
   report: Report,

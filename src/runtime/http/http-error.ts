@@ -1,4 +1,4 @@
-/** A request that is turned away. The message goes to the caller and to the log, so it holds no token or argument. */
+/** An error that is sent as an HTTP response. The message goes to the caller and to the log, so it holds no token or argument. */
 export class HttpError extends Error {
   readonly status: number;
   readonly headers: Record<string, string>;
@@ -19,7 +19,7 @@ export class HttpError extends Error {
     return Response.json(this.body, { status: this.status, headers: this.headers });
   }
 
-  /** By this name, Hono answers with an error's own response. */
+  /** Hono calls this method to turn a thrown error into a response. */
   getResponse(): Response {
     return this.toResponse();
   }

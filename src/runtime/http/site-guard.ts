@@ -7,7 +7,7 @@ export function parseHost(value: string): URL | undefined {
   return URL.canParse(url) ? new URL(url) : undefined;
 }
 
-/** Whom a server admits besides loopback names and its own pages, and how its user admits more. */
+/** Which hosts and origins a server allows besides loopback and its own, and how to allow more. */
 export interface SitePolicy {
   allowsHost(host: URL): boolean;
   /** `page` is undefined for an origin without a name, which a file or a sandboxed frame sends. */

@@ -7,7 +7,7 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from "@modelcontextprotocol/server";
 
-/** Whether a 2025-era request has headers that the SDK would accept. It words the refusal of any other itself. */
+/** Whether a 2025-era request has headers that the SDK would accept. Any other is left to the SDK to refuse. */
 export function hasLegacyHeaders({ headers }: Request): boolean {
   const accept = headers.get("accept") ?? "";
   const version = headers.get("mcp-protocol-version");

@@ -17,7 +17,7 @@ export async function loadBuiltApp(built: BuiltApp, report: Report): Promise<Run
   const widgets = embeddedWidgets(built.widgets, built.files);
   provideWidgets(widgets);
   const proof = proofHolder[PROOF];
-  // Mistakes are looked for, and told, under the URIs that the user wrote.
+  // Validation reports the URIs that the user wrote, without hashes.
   const served = proof ? { ...widgets, hashOf: undefined } : widgets;
   const loading = built.load().then((entry) => createRuntime({ app: entry.default, widgets: served, report }));
   const runtime = await (proof?.(loading) ?? loading);

@@ -17,7 +17,7 @@ function projectAround(entry: string): string | undefined {
 }
 
 /**
- * Inside its project, a built module stands where its source does, so it finds the data that dev has used. Anywhere
+ * Inside its project, a built module has its source's URL, so it finds the data that dev has used. Anywhere
  * else, dist stands for the project. All three are relative URLs: `inProject` and `entry` from the project.
  */
 export function __builtMeta(inProject: string, inDist: string, entry: string): object {

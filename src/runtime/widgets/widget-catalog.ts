@@ -52,7 +52,7 @@ export class WidgetCatalog {
     return { uri: widgetUri(name), name, title, description, mimeType: APP_MIME_TYPE, _meta };
   }
 
-  /** A widget's listing or content, with leave to load the build's large files. */
+  /** A widget's listing or content, with a csp that allows the build's large files. */
   withFiles<Item extends WireResource>(item: Item): Item {
     const { files } = this.#source;
     if (!files || item.mimeType !== APP_MIME_TYPE) return item;

@@ -1,7 +1,7 @@
 import { suggest } from "../../diagnostics/suggest.ts";
 import { SetupError } from "../setup-error.ts";
 
-/** The compiled widgets: embedded in a build, and ever-changing in dev. */
+/** The compiled widgets: embedded in a build, and recompiled on each save in dev. */
 export interface WidgetSource {
   names(): string[];
   has(name: string): boolean;
@@ -20,7 +20,7 @@ export interface BuiltFiles {
   origin: string;
   /** MIME types, by name. */
   types: Record<string, string>;
-  /** The URL of the module that their folder lies beside. */
+  /** The URL of the server module, which is next to their folder. */
   serverFile: string;
 }
 

@@ -4,6 +4,7 @@ import { request } from "node:http";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { buildAlone, callText, serverSource } from "../../support/apps.js";
 import { connect } from "../../support/clients.js";
+import { deadlinesEnv } from "../../support/deadlines.js";
 import { startBuilt } from "../../support/process.js";
 import { createProject } from "../../support/project.js";
 import { MCP_HEADERS, send, toolCall } from "../limits/support.js";
@@ -104,10 +105,10 @@ test("a second signal doesn't wait for the handler", async () => {
   expect(server.stderr).not.toContain("given up");
 });
 
-test("a handler that never ends is given up", { tags: ["slow"] }, async () => {
-  const server = await startBuilt(file, { HANDLER: "hangs" });
+test("a handler that never ends is given up", async () => {
+  const server = await startBuilt(file, { HANDLER: "hangs", ...deadlinesEnv({ shutdownHandler: 200 }) });
   expect(await server.stop()).toBe(1);
-  expect(server.stderr).toContain("SIGTERM handler took more than 10 s");
+  expect(server.stderr).toContain("SIGTERM handler took more than 0.2 s");
 });
 
 async function connectStdio(env) {

@@ -1,10 +1,11 @@
+import { deadline } from "../../../protocol/deadline.ts";
 import type { Report } from "../../runtime-event.ts";
 import { callHandlers, untilIdle } from "./shutdown-handlers.ts";
 
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 type Signal = (typeof SIGNALS)[number];
 
-const HANDLER_SECONDS = 10;
+const HANDLER_MS = deadline("shutdownHandler", 10_000);
 
 export interface Service {
   /** Stops taking requests, and resolves when those in flight have finished or run out of time. */
@@ -42,13 +43,13 @@ async function runHandlers(handlers: NodeJS.SignalsListener[], signal: Signal, r
   }
 
   await new Promise<void>((resolve) => {
-    const deadline = setTimeout(() => {
-      fail(`The app's ${signal} handler took more than ${HANDLER_SECONDS} s, and was given up.`);
+    const timer = setTimeout(() => {
+      fail(`The app's ${signal} handler took more than ${HANDLER_MS / 1000} s, and was given up.`);
       resolve();
-    }, HANDLER_SECONDS * 1000);
+    }, HANDLER_MS);
     // It must not hide that the process has nothing left to do, until it has seen that once.
-    deadline.unref();
-    process.once("beforeExit", () => deadline.ref());
+    timer.unref();
+    process.once("beforeExit", () => timer.ref());
     void run().then(resolve);
   });
   return isClean;
@@ -56,7 +57,7 @@ async function runHandlers(handlers: NodeJS.SignalsListener[], signal: Signal, r
 
 /**
  * Ends the process in order: first the calls in flight, and then the app's own signal handlers, which close what those
- * calls use. Gives the function that starts this for a cause other than a signal.
+ * calls use. Returns the function that starts this for a cause other than a signal.
  */
 export function manageShutdown(service: Service, report: Report): (cause: string) => void {
   let isStopping = false;
