@@ -9,7 +9,7 @@ export const HOT_MARK = "data-mcp-app-hot";
 export const MODULES_GLOBAL = "__mcpAppModules";
 export const REFRESH_GLOBAL = "__mcpAppRefresh";
 
-/** Under this key the shell answers our own host's teardown, and the host's capabilities give that to the next shell. */
+/** The key of a handover: in our own host's teardown request, the shell's reply, and the next shell's capabilities. */
 export const HANDOVER_KEY = "create-mcp-app/handover";
 
 /** Names dev scripts in stack traces. It is never fetched. */

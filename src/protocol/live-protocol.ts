@@ -1,5 +1,4 @@
-// A host may keep a shell for days, so a newer dev must go on answering these shapes: add to them, never change them.
-import type { PageReport } from "../diagnostics/rules/page-rules.ts";
+// What the dev shell and dev say to each other, through the host.
 
 /** The query parameter, on a widget's own URI, that makes a `resources/read` a poll. */
 export const LIVE_QUERY = "mcp-app-live";
@@ -10,10 +9,6 @@ export const PLAIN_HEADER = "mcp-app-plain";
 
 /** Splits a poll's URI into the widget's own and the encoded `Poll`. */
 export const POLL_URI: RegExp = new RegExp(`^(ui://.*)[?&]${LIVE_QUERY}=([^&]*)$`);
-
-/** What the shell did in the widget's place, for dev's terminal. */
-export type ShellNote = { kind: "withheld"; what: string } | { kind: "unplaced-text" };
-export type Report = PageReport | ShellNote;
 
 export interface Poll {
   /** In a shell's first request: the name that the host gave itself, and why reload is off, if it is. */
@@ -27,7 +22,8 @@ export interface Poll {
   wait?: number;
   /** Shortens the hold. */
   holdMs?: number;
-  reports?: Report[];
+  /** What happened in the widget's page, for dev's terminal. */
+  reports?: object[];
   /** Defeats a host that caches reads by URI. */
   nonce?: string;
 }
@@ -52,7 +48,7 @@ export interface PollReply {
   error?: string | null;
   /** The tools that a new version may call again by itself. Left out when nothing changed. */
   readOnlyTools?: string[];
-  /** Set when dev could not hold the poll: how long to leave it in peace. */
+  /** Set when dev could not hold the poll: how long to wait before the next. */
   pauseMs?: number;
 }
 

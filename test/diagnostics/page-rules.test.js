@@ -11,9 +11,9 @@ function printed(report) {
 }
 
 test.each([
-  ["uncaught-error", { kind: "error", text: "ReferenceError: ExtApps is not defined" }],
-  ["csp-violation", { kind: "csp", directive: "script-src", blocked: "eval" }],
-  ["blocked-form", { kind: "blocked", what: "form", text: "submit()" }],
+  ["uncaught-error", { kind: "uncaught-error", text: "ReferenceError: ExtApps is not defined" }],
+  ["csp-violation", { kind: "csp-violation", directive: "script-src", blocked: "eval" }],
+  ["blocked-form", { kind: "blocked-form", text: "submit()" }],
   ["relative-url", { kind: "relative-url", url: "logo.png" }],
   ["no-handshake", { kind: "no-handshake" }],
   [

@@ -1,3 +1,4 @@
+import type { Report } from "../../host/reload/report.ts";
 import { APP_MIME_TYPE, widgetNameIn } from "../../protocol/constants.ts";
 import { scriptSafeJson } from "../../protocol/dev-marks.ts";
 import type { Poll, PollReply } from "../../protocol/live-protocol.ts";
@@ -63,7 +64,7 @@ export class LiveChannel {
     const isWaiting = poll.wait && poll.cursor === this.#polls.cursor;
     const pauseMs = isWaiting ? await this.#polls.wait(Number(poll.wait), request.signal, poll.holdMs) : undefined;
     const reply: PollReply = { cursor: this.#polls.cursor, pauseMs };
-    if (Array.isArray(poll.reports)) this.#session.printReports(this.#nameOf(uri), poll.reports);
+    if (Array.isArray(poll.reports)) this.#session.printReports(this.#nameOf(uri), poll.reports as Report[]);
     if (poll.reports || poll.cursor === reply.cursor) return replyTo(request, reply);
 
     const read = await this.#reads.readAgain(asRead);

@@ -1,6 +1,6 @@
+import { delay } from "../../host/reload/delay.ts";
 import { LIVE_TOOL, type Poll, type PollReply, pollUri } from "../../protocol/live-protocol.ts";
 import { type HostLink, METHOD_NOT_FOUND, type Message } from "../../widget/host-link.ts";
-import { delay } from "./delay.ts";
 import type { HostCapabilities } from "./host-session.ts";
 
 /** Longer than dev holds a poll, for hosts that lose a request without a word. */

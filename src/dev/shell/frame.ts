@@ -1,8 +1,8 @@
 import type { Library } from "../../protocol/live-protocol.ts";
 import { AGENT_MARK, type FromAgent, PORT_OFFER, type ToAgent } from "./frame-messages.ts";
-import { hostLook, onHostLookChange, stageElement } from "./page.ts";
+import { hostStyles, onHostStylesChange, stageElement } from "./page.ts";
 
-type Said<Type> = Extract<FromAgent, { type: Type }>;
+type AgentMessage<Type> = Extract<FromAgent, { type: Type }>;
 
 /** A nested frame: first a spare with its libraries evaluated, then one version of the widget. */
 export class Frame {
@@ -10,7 +10,7 @@ export class Frame {
   /** The hashes of its libraries. */
   readonly key: string;
   onControl: (message: FromAgent) => void = () => {};
-  /** Whether the agent is known to have run in it, though it may not have answered yet. */
+  /** Whether the agent has run in it. It may not have answered yet. */
   isWritten = false;
   readonly #element = document.createElement("iframe");
   readonly #channel = new MessageChannel();
@@ -22,9 +22,9 @@ export class Frame {
     this.#channel.port1.onmessage = ({ data }) => this.#receive(data);
     this.started = this.next("started");
     this.control({ type: "evaluate", scripts: libraries.map(({ code }) => code) });
-    const shareLook = (): void => this.control({ type: "look", look: hostLook() });
-    shareLook();
-    onHostLookChange(shareLook, this.#removal.signal);
+    const shareStyles = (): void => this.control({ type: "host-styles", styles: hostStyles() });
+    shareStyles();
+    onHostStylesChange(shareStyles, this.#removal.signal);
     // A frame can hold no more than its parent, so this only passes on what the host granted.
     this.#element.allow = "camera *; microphone *; geolocation *; clipboard-write *; fullscreen *";
     this.#element.title = "Widget";
@@ -36,7 +36,7 @@ export class Frame {
     return libraries.map(({ hash }) => hash).join();
   }
 
-  next<Type extends FromAgent["type"]>(type: Type): Promise<Said<Type>> {
+  next<Type extends FromAgent["type"]>(type: Type): Promise<AgentMessage<Type>> {
     return new Promise((resolve) => this.#waiting.set(type, resolve));
   }
 
@@ -44,7 +44,7 @@ export class Frame {
     this.#channel.port1.postMessage(message);
   }
 
-  ask<Type extends FromAgent["type"]>(message: ToAgent, answer: Type): Promise<Said<Type>> {
+  ask<Type extends FromAgent["type"]>(message: ToAgent, answer: Type): Promise<AgentMessage<Type>> {
     this.control(message);
     return this.next(answer);
   }

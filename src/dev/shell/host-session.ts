@@ -1,7 +1,7 @@
+import type { Handover } from "../../host/reload/handover.ts";
+import { WriteHistory } from "../../host/reload/writes/write-history.ts";
 import { HANDOVER_KEY } from "../../protocol/dev-marks.ts";
 import { HostLink, type Message, PROTOCOL_VERSION } from "../../widget/host-link.ts";
-import { type EffectRecord, Effects } from "./effects.ts";
-import type { PageState } from "./frame-messages.ts";
 
 const TOOL_NOTIFICATION = /^ui\/notifications\/tool-(input-partial|input|result|cancelled)$/;
 const OWN_VIEW_STATE = { maxBytes: 64 * 1024 };
@@ -12,12 +12,6 @@ const OWN_HANDSHAKE = {
   appCapabilities: { tools: { listChanged: true }, availableDisplayModes: ["inline", "fullscreen", "pip"] },
   protocolVersion: PROTOCOL_VERSION,
 };
-
-/** What a shell leaves to the next, when our own host mounts the widget again after a server save. */
-export interface Handover {
-  page?: PageState;
-  effects: EffectRecord;
-}
 
 export interface HostCapabilities {
   serverResources?: object;
@@ -32,10 +26,11 @@ export function hostNameIn(handshake: Message["result"]): string | undefined {
 /** All that the host said once and each new version of the widget needs to hear again. */
 export class HostSession {
   readonly link = new HostLink();
-  readonly effects = new Effects();
+  readonly writes = new WriteHistory();
   capabilities: HostCapabilities = {};
-  /** Set only by our own host: what the shell before this one left, or null. */
-  handover: Handover | null | undefined;
+  /** What the shell before this one left, when our own host has remounted the widget. */
+  handover: Handover | undefined;
+  onConnect: () => void = () => {};
   /** Gets the host's messages, after they have been remembered. */
   onMessage: (message: Message) => void = () => {};
   #handshake: Promise<Message> | undefined;
@@ -56,7 +51,7 @@ export class HostSession {
     return viewState !== undefined && !viewState.readOnly;
   }
 
-  /** The host sees one handshake, in the words of the first widget to ask. */
+  /** The host sees one handshake, with the parameters of the first version to ask. */
   connect(params: Message["params"] = OWN_HANDSHAKE): Promise<Message> {
     this.#handshake ??= this.link.request("ui/initialize", params).then((reply) => {
       if (reply.result) this.#accept(reply.result);
@@ -78,6 +73,10 @@ export class HostSession {
     return { ...reply, result: { ...reply.result, hostContext, hostCapabilities } };
   }
 
+  get viewState(): object | undefined {
+    return this.#context.viewState ?? undefined;
+  }
+
   keepViewState(state: unknown): void {
     this.#context.viewState = state;
   }
@@ -94,9 +93,11 @@ export class HostSession {
   #accept({ hostContext, hostCapabilities }: NonNullable<Message["result"]>): void {
     const { [HANDOVER_KEY]: handover, ...capabilities } = (hostCapabilities ?? {}) as Record<string, unknown>;
     this.capabilities = capabilities;
-    this.handover = handover as Handover | null | undefined;
-    this.effects.inherit(this.handover?.effects ?? []);
+    this.handover = (handover ?? undefined) as Handover | undefined;
     this.#context = { ...(hostContext as object), ...this.#context };
+    if (this.handover) this.writes.inherit(this.handover.writes ?? []);
+    if (this.handover?.viewState) this.keepViewState(this.handover.viewState);
     this.link.send({ method: "ui/notifications/initialized" });
+    this.onConnect();
   }
 }

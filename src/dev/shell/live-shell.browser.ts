@@ -3,13 +3,17 @@
 
 import { lacksAdapter, reliesOnOpenAi } from "../../diagnostics/rules/openai-rules.ts";
 import { diagnose } from "../../diagnostics/rules/view-rules.ts";
-import type { PollReply, Report, ShellState } from "../../protocol/live-protocol.ts";
+import { delay } from "../../host/reload/delay.ts";
+import { Panel } from "../../host/reload/panel.ts";
+import { isReloadNote, type Report } from "../../host/reload/report.ts";
+import type { PollReply, ShellState } from "../../protocol/live-protocol.ts";
 import type { Message } from "../../widget/host-link.ts";
 import { becomeWidget } from "./become-widget.ts";
 import { BridgeChannel } from "./bridge-channel.ts";
-import { delay } from "./delay.ts";
+import { FrameSize } from "./frame-size.ts";
 import { HostSession, hostNameIn } from "./host-session.ts";
 import { type Notice, Overlay, showRefreshControl } from "./overlay.ts";
+import { stageElement } from "./page.ts";
 import { Poller } from "./poller.ts";
 import { ReportQueue } from "./report-queue.ts";
 import { Stage } from "./stage.ts";
@@ -21,14 +25,15 @@ const FRAME_DEADLINE_MS = 900;
 
 const state: ShellState = JSON.parse(document.getElementById("state")?.textContent ?? "");
 const session = new HostSession();
-session.effects.readOnlyTools = state.readOnlyTools ?? [];
-const overlay = new Overlay((height) =>
-  session.link.send({ method: "ui/notifications/size-changed", params: { width: innerWidth, height } }),
-);
+session.writes.readOnlyTools = state.readOnlyTools ?? [];
+const size = new FrameSize(session.link);
+const overlay = new Overlay(size);
+const panel = new Panel(stageElement, (height) => size.setPanel(height));
 const notices: { compile?: Notice; stall?: Notice } = {};
 const reports = new ReportQueue();
 let poller: Poller | undefined;
 let firstCheck: Promise<void> | undefined;
+let hasStarted = false;
 let endFirstCheck = (): void => {};
 
 function notify(kind: keyof typeof notices, notice: Notice | undefined): void {
@@ -45,13 +50,15 @@ function showCompileError(text: string | null): void {
 }
 
 function report(news: Report): void {
-  if (news.kind !== "withheld" && news.kind !== "unplaced-text") window.__mcpAppReport?.(news);
+  if (!isReloadNote(news)) window.__mcpAppReport?.(news);
   if (!["reloaded", "patched", "layout"].includes(news.kind)) reports.add(news);
 }
 
 async function apply({ widget, error, readOnlyTools }: PollReply): Promise<void> {
-  if (readOnlyTools) session.effects.readOnlyTools = readOnlyTools;
+  if (readOnlyTools) session.writes.readOnlyTools = readOnlyTools;
   if (error !== undefined) showCompileError(error);
+  // Replacing a stale embedded version, which never started, is no reload.
+  if (widget && hasStarted) session.writes.version++;
   const updated = widget && stage.update(widget);
   endFirstCheck();
   await updated;
@@ -84,6 +91,8 @@ function goLive({ result }: Message): Promise<void> {
       resolve();
       return started.keepPolling();
     });
+  }).then(() => {
+    hasStarted = true;
   });
   return firstCheck;
 }
@@ -91,12 +100,14 @@ function goLive({ result }: Message): Promise<void> {
 /** Without a handshake there is no bridge, and the fix could never arrive. */
 async function connectForWidget(): Promise<void> {
   await goLive(await session.connect());
-  overlay.set(notices.compile ?? notices.stall);
+  size.repeat();
 }
 
 const stage = new Stage(state.widget, {
   agent: state.agent,
   session,
+  panel,
+  size,
   mayStart: goLive,
   onReport: report,
   onRecovery: () => notify("stall", undefined),
@@ -110,8 +121,9 @@ const stage = new Stage(state.widget, {
   },
 });
 
+// Some hosts send a teardown when they render again, and keep the frame. Polling ends only with the frame.
 addEventListener("message", ({ source, data }) => {
-  if (source === window.parent && data?.method === "ui/resource-teardown") poller?.stop();
+  if (source === window.parent && data?.method === "ui/resource-teardown") poller?.reconnect();
 });
 
 /** A frame that the shell could write into has run the agent. Any other gets a moment to answer. */

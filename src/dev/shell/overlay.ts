@@ -1,3 +1,6 @@
+import { element } from "../../host/reload/panel.ts";
+import { LIVE_TOOL } from "../../protocol/live-protocol.ts";
+import type { FrameSize } from "./frame-size.ts";
 import { stageElement } from "./page.ts";
 
 const OVERLAY_HEIGHT = 240;
@@ -7,60 +10,45 @@ export interface Notice {
   text: string;
 }
 
-function element<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, textContent = ""): HTMLElementTagNameMap[Tag] {
-  return Object.assign(document.createElement(tag), { textContent });
-}
-
-/** The panel that shows an error over the widget. */
+/** Shows an error over the widget. */
 export class Overlay {
-  readonly #requestHeight: (height: number) => void;
-  #panel: HTMLElement | undefined;
-  #hasGrown = false;
+  readonly #size: FrameSize;
+  #shown: HTMLElement | undefined;
 
-  constructor(requestHeight: (height: number) => void) {
-    this.#requestHeight = requestHeight;
+  constructor(size: FrameSize) {
+    this.#size = size;
   }
 
   set(notice: Notice | undefined): void {
-    this.#panel?.remove();
-    this.#panel = undefined;
-    if (notice) this.#show(notice);
-    else if (this.#hasGrown) {
-      this.#hasGrown = false;
-      const widgetHeight = Number.parseFloat(document.body.style.height);
-      if (widgetHeight) this.#requestHeight(widgetHeight);
-    }
+    this.#replace(notice && this.#render(notice));
+    this.#size.setMinimum(notice ? OVERLAY_HEIGHT : 0);
+  }
+
+  #replace(next: HTMLElement | undefined): void {
+    this.#shown?.remove();
+    this.#shown = next;
+    if (next) stageElement.append(next);
   }
 
   /** Leaves a button, so that a stale widget never passes for the current one. */
-  #shrink(notice: Notice): void {
+  #minimize(notice: Notice): void {
     this.set(undefined);
-    this.#panel = element("button", notice.title);
-    this.#panel.onclick = () => this.set(notice);
-    stageElement.append(this.#panel);
+    this.#replace(element("button", { onclick: () => this.set(notice) }, notice.title));
   }
 
-  #show({ title, text }: Notice): void {
-    const dismiss = element("button", "Dismiss");
-    dismiss.onclick = () => this.#shrink({ title, text });
-    this.#panel = element("section");
-    this.#panel.role = "alert";
-    const body = element("pre", text);
+  #render(notice: Notice): HTMLElement {
+    const dismiss = element("button", { onclick: () => this.#minimize(notice) }, "Dismiss");
+    const body = element("pre", {}, notice.text);
     // A code frame scrolls, as wrapping would part its caret from its line.
-    if (text.includes("│")) body.style.whiteSpace = "pre";
-    this.#panel.append(dismiss, element("h1", title), body);
-    stageElement.append(this.#panel);
-    if (innerHeight >= OVERLAY_HEIGHT) return;
-    this.#hasGrown = true;
-    this.#requestHeight(OVERLAY_HEIGHT);
+    if (notice.text.includes("│")) body.style.whiteSpace = "pre";
+    return element("section", { role: "alert" }, dismiss, element("h1", {}, notice.title), body);
   }
 }
 
 export function showRefreshControl(refresh: () => Promise<unknown>): void {
   if (document.getElementById("refresh")) return;
-  const button = element("button", "Refresh");
-  button.id = "refresh";
-  button.title = "The host refused live reload. Click to load the latest version of this widget.";
+  const title = `The host refused live reload. If it has a list of allowed tools, add ${LIVE_TOOL}. Click to try again.`;
+  const button = element("button", { id: "refresh", title }, "Refresh");
   button.onclick = async () => {
     button.disabled = true;
     await refresh();

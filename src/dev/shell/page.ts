@@ -1,10 +1,10 @@
 // The shell's own page, which the host may have added to.
-import type { HostLook } from "./frame-messages.ts";
+import type { HostStyles } from "./frame-messages.ts";
 
 /** All that the shell shows is in this one box, as some hosts add up the heights of the body's children. */
 export const stageElement = document.getElementById("stage") as HTMLElement;
 
-export function hostLook(): HostLook {
+export function hostStyles(): HostStyles {
   const { style } = document.documentElement;
   const variables = [...style]
     .filter((name) => name.startsWith("--"))
@@ -16,7 +16,7 @@ export function hostLook(): HostLook {
   };
 }
 
-export function onHostLookChange(listener: () => void, signal: AbortSignal): void {
+export function onHostStylesChange(listener: () => void, signal: AbortSignal): void {
   const observer = new MutationObserver(listener);
   observer.observe(document.documentElement, { attributeFilter: ["style"] });
   observer.observe(document.body, { attributeFilter: ["class"] });

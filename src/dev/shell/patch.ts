@@ -4,15 +4,15 @@ import type { Patch } from "./frame-messages.ts";
 // Whole scripts are matched too, so that a string in one is never taken for a style.
 const PARTS = new RegExp(`(<script[^>]*>)(.*?)</script>|(<style ${STYLE_MARK}="(\\w+)"[^>]*>)(.*?)</style>`, "gs");
 
-interface Anatomy {
+interface PageParts {
   rest: string;
   styles: Record<string, string>;
   bundle?: string;
   hot?: HotManifest;
 }
 
-function dissect(page: string): Anatomy {
-  const found: Omit<Anatomy, "rest"> = { styles: {} };
+function splitPage(page: string): PageParts {
+  const found: Omit<PageParts, "rest"> = { styles: {} };
   const rest = page.replace(PARTS, (whole, scriptTag = "", code, styleTag, id, css) => {
     if (styleTag) found.styles[id] = css;
     else if (scriptTag.includes(BUNDLE_MARK)) found.bundle = code;
@@ -31,8 +31,8 @@ function changedEntries<Value>(before: Record<string, Value>, after: Record<stri
 
 /** How to turn a running page into a newer one in place, if only styles and React components differ. */
 export function patchBetween(runningPage: string, newPage: string): Patch | undefined {
-  const running = dissect(runningPage);
-  const next = dissect(newPage);
+  const running = splitPage(runningPage);
+  const next = splitPage(newPage);
   if (running.rest !== next.rest) return undefined;
   const styles = changedEntries(running.styles, next.styles);
   if (running.bundle === next.bundle) return { styles, modules: {} };

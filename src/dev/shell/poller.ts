@@ -1,6 +1,6 @@
+import { delay } from "../../host/reload/delay.ts";
 import type { Poll, PollReply } from "../../protocol/live-protocol.ts";
-import type { BridgeChannel } from "./bridge-channel.ts";
-import { delay } from "./delay.ts";
+import type { BridgeChannel, Outcome } from "./bridge-channel.ts";
 import type { ReportQueue } from "./report-queue.ts";
 import { Siblings } from "./siblings.ts";
 
@@ -47,6 +47,8 @@ export class Poller {
   #isStopped = false;
   /** False until dev has answered, and again after an outage, as that may have been a restart. */
   #isKnownToDev = false;
+  /** Ends each poll that is in flight. */
+  readonly #inFlight = new Set<(outcome: Outcome) => void>();
 
   constructor(options: PollerOptions) {
     this.#options = options;
@@ -58,13 +60,13 @@ export class Poller {
   async check(wait?: number): Promise<PollReply | undefined> {
     const { channel, reports, host, holding, apply, onRefusal } = this.#options;
     const mount = this.#isKnownToDev ? undefined : { host };
-    const outcome = await channel.send({ cursor: this.#cursor, wait, mount, ...holding() });
+    const outcome = await this.#send({ cursor: this.#cursor, wait, mount, ...holding() });
     this.#isKnownToDev = "reply" in outcome;
     reports.sendThrough("reply" in outcome && !this.#isStopped ? channel : undefined);
     if ("failure" in outcome) {
       this.#failures++;
       this.#siblings.resign();
-      if (outcome.failure !== "error") this.stop();
+      if (outcome.failure !== "error") this.#stop();
       if (outcome.failure === "refused") onRefusal();
       return undefined;
     }
@@ -88,7 +90,24 @@ export class Poller {
     this.#siblings.resign();
   }
 
-  stop(): void {
+  /** The host may have closed its bridge. Leaves the watch to other widgets until a new poll has been answered. */
+  reconnect(): void {
+    this.#failures ||= 1;
+    this.#siblings.resign();
+    for (const end of this.#inFlight) end({ failure: "error" });
+  }
+
+  #send(poll: Poll): Promise<Outcome> {
+    return new Promise((resolve) => {
+      this.#inFlight.add(resolve);
+      void this.#options.channel
+        .send(poll)
+        .then(resolve)
+        .then(() => this.#inFlight.delete(resolve));
+    });
+  }
+
+  #stop(): void {
     this.#isStopped = true;
     this.#siblings.resign();
     this.#options.reports.sendThrough(undefined);
@@ -117,10 +136,10 @@ export class Poller {
 
   /** A poll may be held only where a request that is sent after it can overtake it. */
   async #probe(): Promise<void> {
-    const { channel, holding } = this.#options;
+    const { holding } = this.#options;
     const poll = { cursor: this.#cursor, ...holding() };
-    const held = channel.send({ ...poll, wait: this.#mountedAt, holdMs: PROBE_HOLD_MS });
-    const quick = channel.send(poll);
+    const held = this.#send({ ...poll, wait: this.#mountedAt, holdMs: PROBE_HOLD_MS });
+    const quick = this.#send(poll);
     const first = await Promise.race([held, quick]);
     // A failure, a change or a hold that dev cut short shows nothing.
     if ("failure" in first || first.reply.cursor !== poll.cursor || first.reply.pauseMs) return;

@@ -30,7 +30,7 @@ function hasImports(id: string, { imports }: HotModule): boolean {
   );
 }
 
-/** Runs a new copy of a file. Gives whether it exports only components: its importers keep all else from the old copy. */
+/** Runs a new copy of a file. Returns whether it exports only components: its importers keep all else from the old copy. */
 function rerun(id: string, { script }: HotModule): boolean {
   const element = Object.assign(document.createElement("script"), { textContent: script });
   document.head.append(element);
@@ -50,7 +50,7 @@ const refresh = {
   signature: runtime.createSignatureFunctionForTransform,
   capture: (id: string, imports: Record<string, Exports>): void => void captured.set(id, imports),
   define: (id: string, factory: Factory): void => void factories.set(id, factory),
-  /** Gives false when the page must be mounted anew instead. */
+  /** Returns false when the page must be mounted anew instead. */
   apply(modules: Record<string, HotModule>): boolean {
     const changed = Object.entries(modules);
     try {

@@ -1,8 +1,8 @@
 import { cut } from "../../host/probe/describe.ts";
+import { delay } from "../../host/reload/delay.ts";
+import type { Report } from "../../host/reload/report.ts";
 import { SCRIPT_ORIGIN } from "../../protocol/dev-marks.ts";
-import type { Report } from "../../protocol/live-protocol.ts";
 import type { BridgeChannel } from "./bridge-channel.ts";
-import { delay } from "./delay.ts";
 
 const INTERVAL_MS = 100;
 const MOST_QUEUED = 200;

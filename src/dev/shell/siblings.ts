@@ -1,4 +1,4 @@
-import { delay } from "./delay.ts";
+import { delay } from "../../host/reload/delay.ts";
 
 const HEARTBEAT_MS = 1000;
 /** A watcher that has missed two heartbeats is gone. */

@@ -1,21 +1,29 @@
-import type { Library, Report, WidgetVersion } from "../../protocol/live-protocol.ts";
+import { delay } from "../../host/reload/delay.ts";
+import { finishedWrites, type Handover } from "../../host/reload/handover.ts";
+import type { Panel } from "../../host/reload/panel.ts";
+import type { Report } from "../../host/reload/report.ts";
+import { deadline } from "../../protocol/deadline.ts";
+import { HANDOVER_KEY } from "../../protocol/dev-marks.ts";
+import type { Library, WidgetVersion } from "../../protocol/live-protocol.ts";
 import type { Message } from "../../widget/host-link.ts";
-import { delay } from "./delay.ts";
 import { Frame } from "./frame.ts";
-import type { Bearings, PageState } from "./frame-messages.ts";
+import type { StartState } from "./frame-messages.ts";
+import type { FrameSize } from "./frame-size.ts";
 import type { HostSession } from "./host-session.ts";
 import { patchBetween } from "./patch.ts";
 import { AGENT_DEADLINE_MS, WidgetRun } from "./widget-run.ts";
 
 /** How long after its scripts have run a page may take to ask for the handshake, before it is shown as it is. */
 const QUIET_PAGE_MS = 500;
-const NO_HANDSHAKE_MS = 3000;
+const NO_HANDSHAKE_MS = deadline("shellHandshake", 3000);
 /** Lets the new version paint before a spare takes the main thread to evaluate its libraries. */
 const SPARE_DELAY_MS = 40;
 
 export interface StageOptions {
   agent: string;
   session: HostSession;
+  panel: Panel;
+  size: FrameSize;
   mayStart(handshake: Message): Promise<void>;
   onReport(report: Report): void;
   /** The page in view has not connected. `error` is what it threw. */
@@ -32,6 +40,7 @@ export class Stage {
   #shown: WidgetRun;
   #incoming: WidgetRun | undefined;
   #spare: Frame | undefined;
+  #hasDrawn = false;
 
   constructor(version: WidgetVersion, options: StageOptions) {
     this.version = version;
@@ -39,7 +48,10 @@ export class Stage {
     const { run, drawn } = this.#run(version);
     this.#shown = run;
     void this.#reveal(run, drawn);
+    options.session.onConnect = () => this.#restoreHandover();
     options.session.onMessage = (message) => {
+      if (message?.method === "ui/resource-teardown" && message.params?.[HANDOVER_KEY])
+        return void this.#handOver(message);
       this.#shown.fromHost(message);
       if (message?.id === undefined) this.#incoming?.fromHost(message);
     };
@@ -67,21 +79,38 @@ export class Stage {
     if (!patched?.applied) await this.#remount(next);
   }
 
-  /** The embedded version may be stale, so it stays out of sight until it has been let start. */
+  /** The embedded version may be stale, so it stays out of sight until it is allowed to start. */
   async #reveal(first: WidgetRun, drawn: Promise<unknown>): Promise<void> {
     await Promise.race([first.answered, drawn]);
     if (first.isSuperseded) return;
     first.show();
     await drawn;
-    if (first === this.#shown) this.#restore(first, undefined);
+    this.#hasDrawn ||= !first.isSuperseded;
+    this.#restoreHandover();
     this.#prepareSpare();
   }
 
-  #restore(run: WidgetRun, captured: PageState | undefined): void {
+  /** The handover comes with the handshake, which may be before or after the first page has drawn. */
+  #restoreHandover(): void {
     const { handover } = this.#options.session;
-    const state = handover?.page ?? captured;
-    if (handover) handover.page = undefined;
-    if (state) run.frame.control({ type: "restore", state });
+    if (!handover?.page || !this.#hasDrawn) return;
+    this.frame.control({ type: "restore", state: handover.page });
+    handover.page = undefined;
+  }
+
+  /** Answers our own host's teardown before a remount. As with any reload, the widget isn't told, and may be broken. */
+  async #handOver({ id }: Message): Promise<void> {
+    const { session } = this.#options;
+    const viewState = (await this.#shown.prepareReload())?.viewState ?? session.viewState;
+    if (viewState && session.hostKeepsViewState && JSON.stringify(viewState) !== JSON.stringify(session.viewState))
+      await session.link.request("ui/set-view-state", { state: viewState });
+    const handover: Handover = {
+      writes: await finishedWrites(session.writes),
+      // A shell that is replaced before it has restored the last one's fields passes those on.
+      page: session.handover?.page ?? (await this.#shown.capture()),
+      viewState: session.hostKeepsViewState ? undefined : viewState,
+    };
+    session.link.send({ id, result: { [HANDOVER_KEY]: handover } });
   }
 
   #prepareSpare(): void {
@@ -95,16 +124,18 @@ export class Stage {
     this.#options.onReport({ kind: "reloaded" });
     this.#options.onRecovery();
     old.isSuperseded = true;
-    const located = await Promise.race([old.frame.ask({ type: "locate" }, "located"), delay(AGENT_DEADLINE_MS)]);
-    if (located?.bearings.viewState) this.#options.session.keepViewState(located.bearings.viewState);
-    const { run, drawn } = this.#run(version, located?.bearings);
+    const startState = await old.prepareReload();
+    if (startState?.viewState) this.#options.session.keepViewState(startState.viewState);
+    const { run, drawn } = this.#run(version, startState);
     this.#incoming = run;
     await drawn;
     const captured = await old.capture();
     this.#shown = run;
     this.#incoming = undefined;
     run.show();
-    this.#restore(run, captured);
+    if (captured) run.frame.control({ type: "restore", state: captured });
+    this.#hasDrawn = true;
+    this.#restoreHandover();
     void old.end();
     void run.connected.then(() => (old.offersTools || run.offersTools) && this.#announceTools());
     this.#prepareSpare();
@@ -129,21 +160,21 @@ export class Stage {
     return this.#newFrame(libraries);
   }
 
-  #run({ page, libraries }: WidgetVersion, bearings?: Bearings): { run: WidgetRun; drawn: Promise<unknown> } {
-    const { session, mayStart, onReport, onStall, onRecovery } = this.#options;
+  #run({ page, libraries }: WidgetVersion, startState?: StartState): { run: WidgetRun; drawn: Promise<unknown> } {
+    const { session, panel, size, mayStart, onReport, onStall, onRecovery } = this.#options;
     const frame = this.#takeFrame(libraries);
     let thrown: string | undefined;
     const run = new WidgetRun(frame, {
       session,
       mayStart,
-      // For hosts that measure the document rather than listen for its size.
-      onHeight: (height) => document.body.style.setProperty("height", `${height}px`),
+      panel,
+      size,
       onReport(report) {
-        if (report.kind === "error") thrown ??= report.text;
+        if (report.kind === "uncaught-error") thrown ??= report.text;
         onReport(report);
       },
     });
-    const parsed = frame.ask({ type: "write", page, bearings }, "parsed");
+    const parsed = frame.ask({ type: "load", page, startState }, "parsed");
     const isCurrent = (): boolean => run === (this.#incoming ?? this.#shown);
     const quiet = parsed.then(async () => {
       await delay(QUIET_PAGE_MS);

@@ -1,10 +1,14 @@
-import { HANDOVER_KEY } from "../../protocol/dev-marks.ts";
-import type { Report } from "../../protocol/live-protocol.ts";
+import { delay } from "../../host/reload/delay.ts";
+import type { PageState, UnrestoredText } from "../../host/reload/fields/page-state.ts";
+import type { Panel } from "../../host/reload/panel.ts";
+import { isReloadNote, type Report } from "../../host/reload/report.ts";
+import { type Trigger, USER_WORK_DEADLINE_MS } from "../../host/reload/trigger.ts";
+import { WriteGuard } from "../../host/reload/writes/write-guard.ts";
 import type { Message } from "../../widget/host-link.ts";
-import { delay } from "./delay.ts";
 import type { Frame } from "./frame.ts";
-import type { FromAgent, PageState } from "./frame-messages.ts";
-import type { Handover, HostSession } from "./host-session.ts";
+import type { FromAgent, StartState } from "./frame-messages.ts";
+import type { FrameSize } from "./frame-size.ts";
+import type { HostSession } from "./host-session.ts";
 
 /** A new frame's first size may be that of its loading state, so it gets this long to send another. */
 const SIZE_GRACE_MS = 100;
@@ -13,10 +17,11 @@ export const AGENT_DEADLINE_MS = 2000;
 
 export interface RunOptions {
   session: HostSession;
+  panel: Panel;
+  size: FrameSize;
   /** The answer to the widget's handshake waits for this. */
   mayStart(handshake: Message): Promise<void>;
   onReport(report: Report): void;
-  onHeight(height: number): void;
 }
 
 /** One version of the widget in its frame, and the relay between it and the host. */
@@ -39,9 +44,10 @@ export class WidgetRun {
   #isShown = false;
   #heldSize: Message | undefined;
   #colorScheme = "normal";
-  #teardownId: Message["id"];
-  #version: number;
-  /** Each is told once for each version. */
+  readonly #guard: WriteGuard;
+  /** Resolves each write that the agent is sending itself, by its id. */
+  readonly #agentWrites = new Map<number, (answer?: unknown) => void>();
+  /** Each is reported once for each version. */
   readonly #notes = new Set<string>();
 
   constructor(frame: Frame, options: RunOptions) {
@@ -49,7 +55,7 @@ export class WidgetRun {
     this.#options = options;
     this.connected = new Promise((resolve) => (this.#onConnected = resolve));
     this.answered = new Promise((resolve) => (this.#onAnswered = resolve));
-    this.#version = options.session.effects.nextVersion();
+    this.#guard = new WriteGuard(options.session.writes, options.panel, (note) => this.#report(note));
     frame.onControl = (message) => this.#fromAgent(message);
   }
 
@@ -62,18 +68,25 @@ export class WidgetRun {
 
   /** Its code is about to be replaced in place. */
   beginPatch(): void {
-    this.#version = this.#options.session.effects.nextVersion();
+    this.#guard.followPatch();
     this.#notes.clear();
+  }
+
+  /** Lets what the user has started finish, and returns what the next version starts with. */
+  async prepareReload(): Promise<StartState | undefined> {
+    const prepared = this.frame.ask({ type: "prepare-reload" }, "prepared");
+    return (await Promise.race([prepared, delay(USER_WORK_DEADLINE_MS + AGENT_DEADLINE_MS)]))?.startState;
   }
 
   async capture(): Promise<PageState | undefined> {
     return (await Promise.race([this.frame.ask({ type: "capture" }, "captured"), delay(AGENT_DEADLINE_MS)]))?.state;
   }
 
-  /** Removes the frame once it has answered what the host asked of it. Its own calls run on, unheard. */
+  /** Removes the frame once it has answered what the host asked of it. Its own calls run on, and their replies are dropped. */
   async end(): Promise<void> {
     this.#isShown = false;
     this.frame.hide();
+    this.#guard.close();
     const answered = [...this.#hostRequests.keys()].map(
       (id) => new Promise<void>((resolve) => this.#hostRequests.set(id, resolve)),
     );
@@ -85,6 +98,7 @@ export class WidgetRun {
         error: { code: -32603, message: "The widget was reloaded." },
       });
     this.frame.remove();
+    for (const resolve of this.#agentWrites.values()) resolve();
   }
 
   fromHost(message: Message): void {
@@ -100,7 +114,6 @@ export class WidgetRun {
     }
     const isRequest = message?.method !== undefined && message.id !== undefined;
     if (isRequest) this.#hostRequests.set(message.id, () => {});
-    if (message?.method === "ui/resource-teardown") this.#teardownId = message.id;
     // What came before the handshake's answer is in that answer, or in the replay.
     if (this.state === "connected") this.#toWidget(message);
     else if (isRequest || (this.state === "answered" && !message?.method?.startsWith("ui/notifications/tool-")))
@@ -112,7 +125,7 @@ export class WidgetRun {
   }
 
   #report(report: Report): void {
-    if (report.kind === "withheld" || report.kind === "unplaced-text") {
+    if (isReloadNote(report)) {
       if (this.#notes.has(JSON.stringify(report))) return;
       this.#notes.add(JSON.stringify(report));
     }
@@ -120,7 +133,12 @@ export class WidgetRun {
   }
 
   #fromAgent(message: FromAgent): void {
-    if (message.type === "message") this.#fromWidget(message.message as Message, message.isUsers);
+    if (message.type === "message") this.#fromWidget(message.message as Message, message.trigger);
+    else if (message.type === "write") this.#guardWrite(message);
+    else if (message.type === "write-answered") {
+      this.#agentWrites.get(message.id)?.(message.answer);
+      this.#agentWrites.delete(message.id);
+    } else if (message.type === "unrestored") this.#showTexts(message.texts);
     else if (message.type === "report") this.#report(message.report);
     else if (message.type === "color-scheme") {
       this.#colorScheme = message.value;
@@ -128,7 +146,7 @@ export class WidgetRun {
     }
   }
 
-  #fromWidget(message: Message, isUsers: boolean): void {
+  #fromWidget(message: Message, trigger: Trigger): void {
     const { session } = this.#options;
     const { id, method, params } = message ?? {};
     if (method === "ui/initialize") void this.#answerHandshake(message);
@@ -140,10 +158,10 @@ export class WidgetRun {
       if (this.#isShown) this.#sendSize(message);
       else this.#heldSize = message;
     } else if (method === "notifications/cancelled") {
+      this.#guard.cancel(params?.requestId);
       const requestId = this.#ownRequests.get(params?.requestId);
       if (requestId !== undefined) session.link.send({ ...message, params: { ...params, requestId } });
-    } else if (method !== undefined && id !== undefined) void this.#answerRequest(message, isUsers);
-    else if (id !== undefined && id === this.#teardownId && session.handover !== undefined) void this.#handOver(id);
+    } else if (method !== undefined && id !== undefined) void this.#answerRequest(message, trigger);
     else {
       window.parent.postMessage(message, "*");
       this.#hostRequests.get(id)?.();
@@ -153,9 +171,7 @@ export class WidgetRun {
 
   #sendSize(message: Message): void {
     this.#heldSize = undefined;
-    if (!this.#isShown) return;
-    this.#options.onHeight(Number(message.params?.height));
-    this.#options.session.link.send(message);
+    if (this.#isShown) this.#options.size.setWidget(message.params);
   }
 
   async #answerHandshake({ id, params }: Message): Promise<void> {
@@ -170,16 +186,11 @@ export class WidgetRun {
     this.#toWidget({ ...session.current(reply), id });
   }
 
-  async #handOver(id: Message["id"]): Promise<void> {
-    const { link, effects, handover: inherited } = this.#options.session;
-    // A shell that is replaced before it has put the last one's fields back passes those on.
-    const handover: Handover = { page: inherited?.page ?? (await this.capture()), effects: effects.record() };
-    link.send({ id, result: { [HANDOVER_KEY]: handover } });
-  }
-
-  async #answerRequest(request: Message, isUsers: boolean): Promise<void> {
+  async #answerRequest(request: Message, trigger: Trigger): Promise<void> {
     const isViewState = request.method === "ui/set-view-state";
-    const reply = await (isViewState ? this.#saveViewState(request) : this.#sendUnlessRepeated(request, isUsers));
+    const reply = await (isViewState
+      ? this.#saveViewState(request)
+      : this.#guard.request(request, trigger, () => this.#forward(request)));
     this.#toWidget({ ...reply, jsonrpc: "2.0", id: request.id });
   }
 
@@ -190,19 +201,21 @@ export class WidgetRun {
     return reply;
   }
 
-  /** A new version starts up, and reacts to its restored fields. What that did once must not be done again. */
-  async #sendUnlessRepeated(request: Message, isUsers: boolean): Promise<Message> {
-    const { effects } = this.#options.session;
-    const kind = effects.kindOf(request);
-    if (!kind) return this.#forward(request);
-    const earlier = isUsers ? undefined : effects.earlierAnswer(kind, request, this.#version);
-    if (earlier) {
-      this.#report({ kind: "withheld", what: kind });
-      return earlier;
-    }
-    const answer = this.#forward(request);
-    effects.remember(kind, request, answer, this.#version);
-    return answer;
+  #guardWrite({ id, write, trigger }: FromAgent & { type: "write" }): void {
+    void this.#guard.handle(write, trigger, {
+      send: () => {
+        this.frame.control({ type: "write-verdict", id, action: "send" });
+        return new Promise((resolve) => this.#agentWrites.set(id, resolve));
+      },
+      replay: (answer) => this.frame.control({ type: "write-verdict", id, action: "replay", answer }),
+      skip: () => this.frame.control({ type: "write-verdict", id, action: "skip" }),
+    });
+  }
+
+  #showTexts(texts: UnrestoredText[]): void {
+    if (!this.#isShown) return;
+    this.#options.panel.showTexts(texts, () => this.frame.control({ type: "discard-texts" }));
+    if (texts.length > 0) this.#report({ kind: "unrestored-text" });
   }
 
   async #forward(request: Message): Promise<Message> {

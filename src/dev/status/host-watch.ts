@@ -1,12 +1,13 @@
+import { deadline } from "../../protocol/deadline.ts";
 import { LIVE_TOOL, type Poll, pollIn } from "../../protocol/live-protocol.ts";
 import type { Caller, Rpc } from "../mcp/messages.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** How long after a call its widget may take to reach dev. */
-const MOUNT_DEADLINE_MS = 5000;
+const MOUNT_DEADLINE_MS = deadline("widgetMount", 5000);
 
 const NO_ROUTE = `Its widget has not reached dev, so the host relays neither resource reads nor the ${LIVE_TOOL} tool, or it refused them.
-Allow that tool if the host asks. Otherwise call your tool again after each save, or edit in the workbench.`;
+If the host has a list of allowed tools, add ${LIVE_TOOL} to it. Otherwise call your tool again after each save, or edit in the workbench.`;
 const NO_FRAMES = `The host doesn't run nested frames, which live reload needs.
 Call your tool again after each save, or edit in the workbench.`;
 const NO_LIVE = "Dev was started with --no-live. Call your tool again after each save, or leave that flag out.";
@@ -53,10 +54,9 @@ export class HostWatch {
 
   #hearPoll(clientName: string, host: Host, { mount }: Poll): void {
     clearTimeout(host.deadline);
-    // Shells of the first release don't name their host.
-    if (mount || !host.hasPolled) {
-      const obstacle = this.#options.live ? mount?.obstacle && NO_FRAMES : NO_LIVE;
-      this.#say(String(mount?.host ?? clientName), obstacle);
+    if (mount) {
+      const obstacle = this.#options.live ? mount.obstacle && NO_FRAMES : NO_LIVE;
+      this.#say(String(mount.host ?? clientName), obstacle);
     }
     host.hasPolled = true;
   }

@@ -1,8 +1,10 @@
 import { type FrameFinder, formatFrame, type Mistake } from "../../diagnostics/finding.ts";
 import { describeVerdict } from "../../diagnostics/hosts/verdict.ts";
 import { diagnoseReport } from "../../diagnostics/rules/page-rules.ts";
-import type { Report } from "../../protocol/live-protocol.ts";
+import type { Report } from "../../host/reload/report.ts";
 import type { Terminal } from "./terminal.ts";
+
+const READ_ONLY_HINT = "If a tool only reads, give it annotations: { readOnlyHint: true }.";
 
 export interface ReportContext {
   terminal: Terminal;
@@ -27,17 +29,17 @@ export function printPageReport(widget: string, report: Report, context: ReportC
   const log = (text: string, tone: "info" | "warn" | "error"): void =>
     context.terminal.log(`widget ${widget}`, text, tone);
   switch (report?.kind) {
-    case "withheld":
-      log(
-        `A save never repeats a side effect, so ${report.what} got its earlier answer and was not sent.\nIf a tool only reads, give it annotations: { readOnlyHint: true }.`,
-        "info",
-      );
+    case "replayed":
+      log(`After the reload, ${report.what} got its earlier answer and was not sent again.\n${READ_ONLY_HINT}`, "info");
       return;
-    case "unplaced-text":
+    case "held":
       log(
-        "What you entered was not put back, as the fields can't be told apart. Give each an id, a name or a label.",
+        `After the reload, ${report.what} is waiting. Press Run or Skip under the widget.\n${READ_ONLY_HINT}`,
         "warn",
       );
+      return;
+    case "unrestored-text":
+      log("Text that you typed could not be put back in its field. You can copy it from under the widget.", "warn");
       return;
     case "console": {
       const [place] = placesIn(report.stack, context);

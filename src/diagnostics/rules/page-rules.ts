@@ -135,19 +135,12 @@ export type PageReport = { stack?: string } & (
   // The running page gets new styles, and new versions of these source files.
   | { kind: "patched"; files: string[] }
   | { kind: "layout"; isCollapsed: boolean }
-  // Shells that hosts have cached send these kinds, so they keep their names.
-  | ({ kind: "error" } & Seen<"uncaught-error">)
-  | ({ kind: "csp" } & Seen<"csp-violation">)
-  | ({ kind: "blocked"; what: Sandboxed } & Seen<"blocked-popup">)
 );
 
 export type Reporter = (report: PageReport) => void;
 
 function ruleOf(report: PageReport): string {
   if ("text" in report && NO_ROUTE.test(report.text)) return "no-route";
-  if (report.kind === "error") return "uncaught-error";
-  if (report.kind === "csp") return "csp-violation";
-  if (report.kind === "blocked") return `blocked-${report.what}`;
   if (report.kind === "console" && LATE_HANDLER.test(report.text)) return "late-handler";
   return report.kind;
 }

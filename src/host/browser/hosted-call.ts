@@ -9,7 +9,7 @@ import { WidgetView } from "./view/widget-view.ts";
 export interface CallPlan extends ModelPlan {
   displayMode?: McpUiDisplayMode;
   viewState?: ViewState;
-  /** For the first mounting only, as a remount must lose what it would in a real host. */
+  /** What a dev shell left for the first mounting. Null if nothing; undefined if the server is not dev. */
   handover?: object | null;
 }
 
@@ -29,6 +29,7 @@ export class HostedCall {
 
   constructor(host: Environment, plan: CallPlan) {
     this.#plan = { ...plan };
+    this.handover = plan.handover ?? undefined;
     this.#host = {
       ...host,
       emit: (event) => {
@@ -41,7 +42,7 @@ export class HostedCall {
     });
     this.#set({ viewState: plan.viewState ?? null });
     this.#call = new ModelCall(this.#host, plan, firstView);
-    void this.mount();
+    void this.mount({ keepsWork: true });
   }
 
   cancel(): Promise<void> {
@@ -59,8 +60,7 @@ export class HostedCall {
     const uri = this.#host.textOnly?.() ? undefined : resourceUriOf(tool);
     if (uri !== undefined) this.#set({ phase: "loading" });
     return this.#enqueue(async () => {
-      await this.#closeView();
-      if (keepsWork && this.#plan.handover !== undefined) this.#plan.handover = this.handover ?? null;
+      await this.#closeView(keepsWork);
       this.#host.emit({ type: "fixed" });
       this.#call.judgeResult();
       this.#set({ phase: uri === undefined ? "none" : "loading" });
@@ -73,7 +73,7 @@ export class HostedCall {
         resource,
         viewState: this.#plan.viewState ?? null,
         displayMode: this.#plan.displayMode,
-        handover: this.#plan.handover,
+        handover: this.handover,
         knownOfCall: () => this.#call.known(),
         // Sending fails once the widget has closed, and then there is no one left to tell.
         onConnected: () => void this.#call.deliverTo(view).catch(() => {}),
@@ -81,14 +81,13 @@ export class HostedCall {
         onDoubt: () => void this.mount({ keepsWork: true }),
       });
       this.view = view;
-      this.#plan.handover &&= null;
     });
   }
 
   /** With `keepPicture`, the dead frame stays in the box until the next widget there replaces it. */
-  teardown({ keepPicture = false } = {}): Promise<void> {
+  teardown({ keepPicture = false, keepsWork = false } = {}): Promise<void> {
     return this.#enqueue(async () => {
-      await this.#closeView();
+      await this.#closeView(keepsWork);
       if (!keepPicture && this.#phase !== "none") this.#set({ phase: "closed" });
     });
   }
@@ -109,9 +108,12 @@ export class HostedCall {
     this.#onLoaded?.();
   }
 
-  async #closeView(): Promise<void> {
-    // One that never connected hands over nothing, and has not used what it was given.
-    this.handover = (await this.view?.close()) ?? this.view?.options.handover ?? undefined;
+  /** Without `keepsWork`, the widget loses what it would in a real host. */
+  async #closeView(keepsWork: boolean): Promise<void> {
+    const handOver = keepsWork && this.#plan.handover !== undefined;
+    const left = await this.view?.close({ handOver });
+    // A view that never connected hands over nothing, and has not used what it was given.
+    this.handover = handOver ? (left ?? this.handover) : undefined;
     this.view = undefined;
     this.#set({ appTools: [] });
   }

@@ -10,6 +10,7 @@ import type { TrafficEntry } from "../browser/traffic.ts";
 import { createRequestGate } from "../browser/view/request-gate.ts";
 import { forwardServerRequests, recordHostRequests } from "../browser/view/view-requests.ts";
 import { WidgetTransport } from "../browser/view/widget-transport.ts";
+import type { WriteGuard } from "../reload/writes/write-guard.ts";
 import { DEFAULT_SETTINGS } from "../settings.ts";
 import { becomeParent } from "./parent-port.ts";
 import type { PreviewState } from "./preview-state.ts";
@@ -28,11 +29,19 @@ function resultOf(payload: string): CallToolResult {
   }
 }
 
-/** Hosts the widget that is this very page. What a chat would show or do goes to `log`. */
+export interface PageHostOptions {
+  server: Requester;
+  guard: WriteGuard;
+  /** Gets what a chat would show or do. */
+  log(label: string, text: string): void;
+  /** The widget has connected, and has been sent its input and result. */
+  onStarted(): void;
+}
+
+/** Hosts the widget that is this very page. */
 export function hostThisPage(
   { widget, theme, payload }: PreviewState,
-  server: Requester,
-  log: (label: string, text: string) => void,
+  { server, guard, log, onStarted }: PageHostOptions,
 ): void {
   const { locale, timeZone } = Intl.DateTimeFormat().resolvedOptions();
   const settings = { ...DEFAULT_SETTINGS, theme, locale, timeZone };
@@ -71,6 +80,7 @@ export function hostThisPage(
     addEventListener("resize", updateContext);
     void bridge.sendToolInput({ arguments: {} });
     if (payload !== undefined) void bridge.sendToolResult(resultOf(payload));
+    onStarted();
   };
   bridge.onrequestdisplaymode = async (request) => {
     mode = request.mode;
@@ -88,5 +98,5 @@ export function hostThisPage(
     if (from === "widget" && !isReply && !ROUTINE.test(method))
       log("to host", `${method} ${JSON.stringify(params ?? {})}`);
   }
-  void bridge.connect(new WidgetTransport(becomeParent(), { onTraffic, onProblem: report }));
+  void bridge.connect(new WidgetTransport(becomeParent(guard), { onTraffic, onProblem: report }));
 }

@@ -9,6 +9,7 @@ export interface PreviewState {
   widget: string;
   theme: McpUiTheme;
   payload?: string;
+  readOnlyTools: string[];
   /** When dev has moved past this, the page asks for its fingerprint. */
   revision: string;
   /** The page reloads when dev gives another. */

@@ -4,6 +4,7 @@ import { Link } from "../browser/link.ts";
 import { watchPage } from "../probe/watch-page.ts";
 import { API_URL, currentFingerprint, tellDev } from "./dev-api.ts";
 import { hostThisPage } from "./page-host.ts";
+import { setUpPageReload } from "./page-reload.ts";
 import { MAX_LOG_CHARACTERS, type PreviewState, STATE_ELEMENT_ID } from "./preview-state.ts";
 import { encodeRawPayload } from "./raw-payload.ts";
 
@@ -12,6 +13,10 @@ const state: PreviewState = JSON.parse(stateElement?.textContent ?? "");
 const { widget } = state;
 /** As it is before `watchPage`, which would take our lines for the widget's. */
 const { info } = console;
+/** As it is before `trackTimers`, whose wrapper would be on the stack of a navigation. */
+const nativeSetTimeout = window.setTimeout.bind(window);
+const reload = setUpPageReload(state.readOnlyTools, (note) => tellDev("reports", { widget, reports: [note] }));
+let isReloading = false;
 
 function log(label: string, text: string): void {
   info(`[${label}] ${text}`);
@@ -20,14 +25,17 @@ function log(label: string, text: string): void {
 
 /** With none of our code on the stack, or it would be reported as the widget's own navigation. */
 function navigate(how: "reload" | "replace", url = ""): void {
-  setTimeout(location[how].bind(location), 0, url);
+  nativeSetTimeout(location[how].bind(location), 0, url);
 }
 
 /** Reloads when a save has changed this widget or the server, and at no other save. */
 async function reloadIfStale(revision: unknown): Promise<void> {
   if (revision === state.revision) return;
   const fingerprint = await currentFingerprint(widget);
-  if (fingerprint !== undefined && fingerprint !== state.fingerprint) navigate("reload");
+  if (fingerprint === undefined || fingerprint === state.fingerprint || isReloading) return;
+  isReloading = true;
+  await reload.handOver();
+  navigate("reload");
 }
 
 /** A browser sends nothing after a "#", so dev has seen only the start of a payload that holds one. */
@@ -37,7 +45,8 @@ function resendCutPayload(): void {
   if (whole && hashesIn(whole) < hashesIn(location.href)) navigate("replace", whole);
 }
 
-hostThisPage(state, new Link(`${API_URL}/link`, { onStatus: reloadIfStale }), log);
+const server = new Link(`${API_URL}/link`, { onStatus: reloadIfStale });
+hostThisPage(state, { server, guard: reload.guard, log, onStarted: reload.restoreFields });
 // Our copy of zod has these by now. The widget's copy must not share them.
 for (const name of ["__zod_globalConfig", "__zod_globalRegistry"]) Reflect.deleteProperty(globalThis, name);
 watchPage((report) => tellDev("reports", { widget, reports: [report] }));

@@ -9,7 +9,7 @@ const EXCERPT_CHARACTERS = 30;
 const MEANT_AS_JSON = /^\s*(\{|\[\s*["[{])/;
 
 /** Why a preview can't be shown. */
-export class Refusal extends Error {
+export class PreviewError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
@@ -36,26 +36,29 @@ function syntaxProblem(payload: string): string | undefined {
 function assertWithinLimit(payload: string): void {
   if (payload.length <= MAX_PAYLOAD_CHARACTERS || [...payload].length <= MAX_PAYLOAD_CHARACTERS) return;
   const limit = MAX_PAYLOAD_CHARACTERS.toLocaleString("en");
-  throw new Refusal(413, `The payload is over ${limit} characters. Hosts cut results off well before that.`);
+  throw new PreviewError(413, `The payload is over ${limit} characters. Hosts cut results off well before that.`);
 }
 
-/** Reads the query of a preview's address, from its "?" on. Throws a `Refusal`. */
+/** Reads the query of a preview's address, from its "?" on. Throws a `PreviewError`. */
 export function parsePreviewRequest(search: string): PreviewRequest {
   const reencoded = encodeRawPayload(search);
   const query = new URLSearchParams(reencoded ?? search);
   const payload = query.get("payload") ?? undefined;
   assertWithinLimit(payload ?? "");
   if (payload?.includes("\uFFFD") && !/%EF%BF%BD/i.test(search))
-    throw new Refusal(400, 'The payload has a "%" that does not start a UTF-8 character. Write a percent sign as %25.');
+    throw new PreviewError(
+      400,
+      'The payload has a "%" that does not start a UTF-8 character. Write a percent sign as %25.',
+    );
 
   // Broken JSON that was encoded with care may be meant, to see how the widget copes.
   const problem = syntaxProblem(payload ?? "");
   if (problem && reencoded) {
     const advice = 'Fix it, or percent-encode it to send it as plain text. Outside a browser, write "#" as %23.';
-    throw new Refusal(400, `${problem}\n${advice}`);
+    throw new PreviewError(400, `${problem}\n${advice}`);
   }
   const theme = query.get("theme") ?? "light";
-  if (theme !== "light" && theme !== "dark") throw new Refusal(400, "theme must be light or dark.");
+  if (theme !== "light" && theme !== "dark") throw new PreviewError(400, "theme must be light or dark.");
 
   const warnings = problem ? [`${problem}\nThe widget gets it as text, with no structuredContent.`] : [];
   const stray = [...query.keys()].find((name) => !PARAMETERS.includes(name));

@@ -50,8 +50,17 @@ export function createPreview(
     announce();
   });
 
-  function sendPage(res: Response, shown: Shown, given: Omit<PreviewState, "widget" | "fingerprint">): void {
-    const state = { ...given, widget: shown.widget ?? "", fingerprint: fingerprintOf(shown) };
+  function sendPage(
+    res: Response,
+    shown: Shown,
+    given: Omit<PreviewState, "widget" | "fingerprint" | "readOnlyTools">,
+  ): void {
+    const state = {
+      ...given,
+      widget: shown.widget ?? "",
+      readOnlyTools: shown.readOnlyTools ?? [],
+      fingerprint: fingerprintOf(shown),
+    };
     res.set({ "content-security-policy": pagePolicy(shown, res.req.get("host")), "referrer-policy": "no-referrer" });
     res.status(shown.status).type("html").send(withHost(shown.html, state));
   }

@@ -3,9 +3,10 @@ import { suggest } from "../../diagnostics/suggest.ts";
 import type { Requester } from "../../mcp-client/requests.ts";
 import { APP_MIME_TYPE, widgetUri } from "../../protocol/constants.ts";
 import { messageOf } from "../../support/user-error.ts";
+import { isReadOnly } from "../tools.ts";
 import { readWidget } from "../widget-resource.ts";
 import { messagePage } from "./page.ts";
-import { Refusal } from "./request.ts";
+import { PreviewError } from "./request.ts";
 import type { PreviewSource } from "./source.ts";
 
 /** A widget, or the page that says why it can't be shown. */
@@ -14,10 +15,11 @@ export interface Shown {
   widget?: string;
   html: string;
   meta?: McpUiResourceMeta;
+  readOnlyTools?: string[];
 }
 
 export function shownFailure(error: unknown, widget?: string): Shown {
-  return { status: error instanceof Refusal ? error.status : 500, widget, html: messagePage(messageOf(error)) };
+  return { status: error instanceof PreviewError ? error.status : 500, widget, html: messagePage(messageOf(error)) };
 }
 
 /** The URI of each widget, by its name. */
@@ -35,9 +37,9 @@ function chooseWidget(widgets: Map<string, string>, wanted: string | undefined):
   const name = wanted ?? (names.length === 1 ? names[0] : undefined);
   const uri = name && widgets.get(name);
   if (name && uri) return { name, uri };
-  if (names.length === 0) throw new Refusal(404, "There is no widget yet. Add one with: mcp-app add NAME");
-  if (name) throw new Refusal(404, `There is no widget "${name}". ${suggest(name, names)}`);
-  throw new Refusal(
+  if (names.length === 0) throw new PreviewError(404, "There is no widget yet. Add one with: mcp-app add NAME");
+  if (name) throw new PreviewError(404, `There is no widget "${name}". ${suggest(name, names)}`);
+  throw new PreviewError(
     400,
     `There are several widgets. Add widget=NAME to the address, with one of: ${names.join(", ")}.`,
   );
@@ -50,15 +52,16 @@ export async function showWidget(source: PreviewSource, server: Requester, wante
   try {
     const widgets = await listWidgets(source, server);
     const serverError = source.serverError();
-    if (widgets.size === 0 && serverError) throw new Refusal(404, serverError);
+    if (widgets.size === 0 && serverError) throw new PreviewError(404, serverError);
     const { name, uri } = chooseWidget(widgets, wanted);
     widget = name;
     const compileError = await source.compileError(name);
-    if (compileError) throw new Refusal(500, compileError);
+    if (compileError) throw new PreviewError(500, compileError);
     const { html, meta } = await readWidget(server, uri);
-    return { status: 200, widget, html, meta };
+    const { tools } = await server.request("tools/list").catch(() => ({ tools: [] }));
+    return { status: 200, widget, html, meta, readOnlyTools: tools.filter(isReadOnly).map(({ name }) => name) };
   } catch (error) {
     // A request that failed says less than the reason why the server is down.
-    return shownFailure(error instanceof Refusal ? error : (source.serverError() ?? error), widget);
+    return shownFailure(error instanceof PreviewError ? error : (source.serverError() ?? error), widget);
   }
 }

@@ -1,4 +1,4 @@
-import type { Report } from "../../protocol/live-protocol.ts";
+import type { Report } from "../reload/report.ts";
 
 /** All that the preview knows of a project, apart from what its server says over MCP. */
 export interface PreviewSource {
@@ -11,7 +11,7 @@ export interface PreviewSource {
   serverError(): string | undefined;
   /** Differs after each restart of the server. */
   serverVersion(): string;
-  /** Calls the listener after each change to any of these. Gives the function that stops it. */
+  /** Calls the listener after each change to any of these. Returns the function that stops it. */
   subscribe(listener: () => void): () => void;
   printReports(widget: string, reports: Report[]): void;
   log(subject: string, text: string, level?: "warn"): void;

@@ -25,3 +25,6 @@ export function onHostMessage(listener: (method: string) => void): void {
     if (data?.jsonrpc === "2.0" && typeof data.method === "string") listener(data.method);
   });
 }
+
+/** Where the page made each request, by URL. With dev's wrapper around `fetch`, the browser names only the wrapper. */
+export const requestStacks = new Map<string, string | undefined>();

@@ -25,7 +25,7 @@ function stackOf(thrown: unknown): string | undefined {
 
 function reportThrown(report: Reporter, thrown: unknown, thrownAt?: string): void {
   if (isError(thrown)) reported.add(thrown);
-  report({ kind: "error", text: cut(describe(thrown)), stack: stackOf(thrown) ?? thrownAt });
+  report({ kind: "uncaught-error", text: cut(describe(thrown)), stack: stackOf(thrown) ?? thrownAt });
 }
 
 /** An error with a code is a refusal by the host, the server or the browser, or the widget's own refusal of a request. */

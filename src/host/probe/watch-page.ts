@@ -1,4 +1,5 @@
 import type { PageReport, Reporter } from "../../diagnostics/rules/page-rules.ts";
+import { requestStacks } from "./spy.ts";
 import { watchConsole } from "./watch-console.ts";
 import { position, watchErrors } from "./watch-errors.ts";
 import { watchLayout } from "./watch-layout.ts";
@@ -31,14 +32,20 @@ function watchLoads(report: Reporter): void {
 function watchPolicy(report: Reporter): void {
   addEventListener("securitypolicyviolation", (event) => {
     if (event.blockedURI === "eval" && EMPTY_FUNCTION.test(event.sample)) return;
-    const stack = position(event.sourceFile, event.lineNumber, event.columnNumber);
-    report({ kind: "csp", directive: event.effectiveDirective, blocked: event.blockedURI.slice(0, 500), stack });
+    const stack =
+      requestStacks.get(event.blockedURI) ?? position(event.sourceFile, event.lineNumber, event.columnNumber);
+    report({
+      kind: "csp-violation",
+      directive: event.effectiveDirective,
+      blocked: event.blockedURI.slice(0, 500),
+      stack,
+    });
   });
 }
 
 /** What the refused loads that have one fix share. */
 function burstOf(news: PageReport): string | undefined {
-  if (news.kind === "csp") return `${news.directive} ${news.blocked.split("/", 3)}`;
+  if (news.kind === "csp-violation") return `${news.directive} ${news.blocked.split("/", 3)}`;
   if (news.kind === "relative-url") return news.url.replace(/\d+/g, "");
   return news.kind === "refused-sprite" ? news.url : undefined;
 }

@@ -73,7 +73,7 @@ function watchForms(blocked: Blocked): void {
 /** Reports what the minimal sandbox drops in silence, whether or not this frame's does. */
 export function watchSandbox(report: Reporter): void {
   const blocked: Blocked = (what, text, link) =>
-    report({ kind: "blocked", what, text: text.slice(0, 200), stack: currentStack(), ...link });
+    report({ kind: `blocked-${what}`, text: text.slice(0, 200), stack: currentStack(), ...link });
   for (const name of ["open", "alert", "confirm", "prompt", "print"] as const) {
     spyOn(window, name, (_self, first) => blocked(name === "open" ? "popup" : "dialog", `${name}(${first ?? ""})`));
   }

@@ -5,8 +5,9 @@ import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
 import { onTestFinished, vi } from "vitest";
 import { newPage } from "../../support/browser.js";
+import { setPageDeadlines } from "../../support/deadlines.js";
 
-const DEFAULT_CSP =
+export const DEFAULT_CSP =
   "default-src 'none'; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; media-src 'self' data:; connect-src 'none'; frame-src 'none'; object-src 'none'; base-uri 'self'";
 const entry = fileURLToPath(new URL("chat-page.js", import.meta.url));
 const script = buildSync({ entryPoints: [entry], bundle: true, write: false, minify: true }).outputFiles[0].text;
@@ -43,10 +44,10 @@ async function proxy(req, res, url) {
  * A chat in a browser, on the official AppBridge. It applies the default CSP, keeps the first tool list and the first
  * HTML of each widget for ever, hears no notification, and reaches the server from the page, through a proxy.
  */
-export async function openChat(url) {
+export async function openChat(url, csp = DEFAULT_CSP) {
   const documents = [];
   const sandbox = await serve((req, res) => {
-    res.writeHead(200, { "content-type": "text/html; charset=utf-8", "content-security-policy": DEFAULT_CSP });
+    res.writeHead(200, { "content-type": "text/html; charset=utf-8", "content-security-policy": csp });
     res.end(documents[Number.parseInt(req.url.slice(1), 10)]);
   });
   const origin = await serve(async (req, res) => {
@@ -59,6 +60,7 @@ export async function openChat(url) {
   });
   const page = await newPage();
   onTestFinished(() => page.close());
+  await setPageDeadlines(page, { shellHandshake: 1000 });
   await page.goto(origin);
 
   async function mount(tool, args = {}, options = {}) {

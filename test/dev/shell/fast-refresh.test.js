@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { liveApp, shows } from "./support.js";
+import { liveApp, shows, unrestoredIn } from "./support.js";
 
 const counter = (label, { top = "", hook = "" } = {}) => `import { useState } from "react";
 import format, { unit } from "./format.ts";
@@ -65,6 +65,32 @@ test("a component that threw while rendering comes back with the fix", async () 
   await dev.waitFor(/Uncaught Error: in render\s+at widgets\/card\/counter\.tsx:5/);
   edit("three");
   await shows(view, "three n=");
+});
+
+test("typed text outlasts a new hook, a new parent, and a render error", async () => {
+  const form = (label, { hook = "", tag = "" } = {}) => `import { useState } from "react";
+    export function Counter() {
+      ${hook}
+      const [text, setText] = useState("");
+      return <main><p>${label} {text}</p><input name="a" value={text} onChange={(event) => setText(event.target.value)} /><${tag}><input name="b" /></${tag}></main>;
+    }`;
+  const { chat, project } = await liveApp({ ...FILES, "widgets/card/counter.tsx": form("one") });
+  const view = await chat.mount("show");
+  await shows(view, "one");
+  const frame = await view.frame();
+  await frame.fill("[name=a]", "controlled");
+  await frame.fill("[name=b]", "loose");
+  async function expectKept(label, options) {
+    project.write("widgets/card/counter.tsx", form(label, options));
+    await shows(view, `${label} controlled`);
+    await expect.poll(() => view.evaluate(() => document.querySelector("[name=b]").value)).toBe("loose");
+  }
+  await expectKept("two", { hook: "useState(0);" });
+  await expectKept("three", { hook: "useState(0);", tag: "div" });
+  project.write("widgets/card/counter.tsx", form("broken", { hook: 'throw new Error("in render");' }));
+  await expect.poll(() => unrestoredIn(view.outer)).toEqual(["controlled", "loose"]);
+  await expectKept("four");
+  await expect.poll(() => unrestoredIn(view.outer)).toEqual([]);
 });
 
 test.each([

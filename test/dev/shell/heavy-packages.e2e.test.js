@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { card, liveApp, shows } from "./support.js";
+import { card, ownLiveApp, shows } from "./support.js";
 
 const packageOf = (name, type, code) => ({
   [`node_modules/${name}/package.json`]: JSON.stringify({ type }),
@@ -25,7 +25,7 @@ const using = (more = "", value = "''") => ({
 });
 
 test("large packages are sent once, and behave as they do in the bundle", async () => {
-  const { chat, save } = await liveApp({ ...PACKAGES, "widgets/card.html": card("one", using()) });
+  const { chat, save } = await ownLiveApp({ ...PACKAGES, "widgets/card.html": card("one", using()) });
   const view = await chat.mount("show");
   await shows(view, "one: result");
   await view.outer.evaluate(() => {

@@ -5,7 +5,7 @@ import { connect } from "../../support/clients.js";
 import { startBuilt, startDev } from "../../support/process.js";
 import { createProject } from "../../support/project.js";
 import { openChat } from "./chat-host.js";
-import { card, isPoll, liveApp, SERVER, shows } from "./support.js";
+import { card, isPoll, ownLiveApp, SERVER, shows } from "./support.js";
 
 const PARTS = {
   head: "<style>body, p { margin: 0 } #out { height: 40px }</style>",
@@ -134,7 +134,7 @@ describe.each(["built", "live", "reloaded"])("%s", (kind) => {
 });
 
 test("calls in flight during a reload end as they would have", async () => {
-  const { chat, save, counts } = await liveApp({ "widgets/card.html": card("one", PARTS) });
+  const { chat, save, counts } = await ownLiveApp({ "widgets/card.html": card("one", PARTS) });
   const view = await chat.mount("show");
   await shows(view, "one");
   const old = await view.frame();

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { readWidget, serverSource } from "../../support/apps.js";
 import { connect } from "../../support/clients.js";
 import { startDev } from "../../support/process.js";
-import { card, liveApp, shows } from "./support.js";
+import { card, liveApp, ownLiveApp, shows } from "./support.js";
 
 test.each([
   ["resources/read", {}],
@@ -44,7 +44,7 @@ test("form values, focus and scroll survive, and the tools that they triggered d
       <div class="list" style="height:50px;overflow:auto"></div>`,
     script: `const save = (args) => app.callServerTool({ name: "save", arguments: args });
       query.oninput = () => (echo.textContent = "typed " + query.value);
-      document.querySelector("[name=ok]").onchange = () => save({ nonce: Math.random() }).catch(() => {});
+      document.querySelector("[name=ok]").onchange = () => save({ ok: true });
       document.querySelector("select").onchange = () => setTimeout(() => save({ size: "L" }).then(() => (window.answered = true)), 20);
       app.addEventListener("toolresult", () => setTimeout(() => (document.querySelector(".list").innerHTML = "<p>row".repeat(50)), 250));`,
   };
@@ -155,7 +155,7 @@ test("open widgets recover when dev comes back, and a shell cached before shows 
   const stale = card("one", {
     script: 'app.addEventListener("toolresult", () => app.sendLog({ level: "info", data: "stale code ran" }));',
   });
-  const { chat, dev, project, save } = await liveApp({ "widgets/card.html": stale });
+  const { chat, dev, project, save } = await ownLiveApp({ "widgets/card.html": stale });
   const open = await chat.mount("show");
   await shows(open, "one: result 1");
   await dev.stop();
@@ -181,7 +181,7 @@ test.each([
       `setup: (server) => server.registerResource("view", "ui://mine/view", {}, (uri) => ({ contents: [{ uri: uri.href, text: ${html}.replace("WORD", "${word}") }] }))`,
       top,
     );
-  const { chat, project, save } = await liveApp({
+  const { chat, project, save } = await ownLiveApp({
     "src/server.ts": server("first"),
     "widgets/card.html": card("one WORD"),
   });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { matchFields } from "../../../src/dev/shell/agent/match-fields.ts";
-import { card, liveApp, shows } from "./support.js";
+import { matchFields } from "../../../src/host/reload/fields/match-fields.ts";
+import { card, liveApp, shows, unrestoredIn } from "./support.js";
 
 const values = () => [...document.querySelectorAll("input")].map((input) => input.value);
 
@@ -27,10 +27,12 @@ test("text that could belong in either of two fields goes in neither, and waits 
   await frame.locator("input").nth(0).fill("first");
   await frame.locator("input").nth(1).fill("second");
   save("two", bare(3));
-  await dev.waitFor(/an id/);
+  await dev.waitFor(/could not be put back/);
+  expect(await unrestoredIn(view.outer)).toEqual(["first", "second"]);
   expect(await view.evaluate(values)).toEqual(["", "", ""]);
   save("three", bare(2));
   await expect.poll(() => view.evaluate(values)).toEqual(["first", "second"]);
+  await expect.poll(() => unrestoredIn(view.outer)).toEqual([]);
 });
 
 test("drawn fields and editable text outlast a save that throws", async () => {
@@ -45,6 +47,92 @@ test("drawn fields and editable text outlast a save that throws", async () => {
   save("three", page);
   await expect.poll(view.text).toMatch(/three: result 1\s+written/);
   expect(await view.evaluate(values)).toEqual(["typed"]);
+});
+
+const SAVE = 'const save = (args) => app.callServerTool({ name: "save", arguments: args });';
+
+test.each([
+  ["other text", ["first", "second"], "who.textContent = 'Record ' + index"],
+  ["no text, under another heading", ["", ""], "who.textContent = 'Record ' + index"],
+  [
+    "no text, and is only highlighted",
+    ["", ""],
+    "[a, b].forEach((button, at) => (button.className = at === index ? 'on' : ''))",
+  ],
+])("text typed for a second record that has %s never goes under the first", async (_, notes, mark) => {
+  const page = {
+    body: '<button id="a">A</button><button id="b">B</button><h2 id="who"></h2><input id="note" aria-label="Note">',
+    script: `${SAVE} let shown;
+      const open = (index) => { shown = index; note.value = ${JSON.stringify(notes)}[index]; ${mark}; };
+      a.onclick = () => open(0); b.onclick = () => open(1); open(0);
+      note.onchange = () => save({ shown, text: note.value });`,
+  };
+  const { view, frame, save } = await opened(page);
+  await frame.click("#b");
+  await frame.fill("#note", "for B");
+  for (const label of ["two", "three"]) {
+    save(label, page);
+    await shows(view, label);
+    await expect.poll(() => unrestoredIn(view.outer)).toEqual(["for B"]);
+  }
+  expect(await view.evaluate(values)).toEqual([notes[0]]);
+  expect(await view.sent("tools/call")).toEqual([]);
+  await view.outer.getByRole("button", { name: "Dismiss" }).click();
+  expect(await unrestoredIn(view.outer)).toEqual([]);
+});
+
+test("text follows a record that a restored choice opens again", async () => {
+  const page = {
+    body: '<input id="note"><select id="pick"><option>A<option>B</select><h2 id="who">A</h2>',
+    script: 'pick.onchange = () => { who.textContent = pick.value; note.value = ""; };',
+  };
+  const { view, frame, save } = await opened(page);
+  await frame.selectOption("#pick", "B");
+  await frame.fill("#note", "for B");
+  save("two", page);
+  await shows(view, "two");
+  await expect.poll(() => view.evaluate(() => [who.textContent, note.value])).toEqual(["B", "for B"]);
+});
+
+test("half-typed text comes back unsent, and is saved when the user leaves the field", async () => {
+  const page = {
+    body: '<input id="note"><input>',
+    script: `${SAVE} note.onchange = () => save({ text: note.value });`,
+  };
+  const { view, frame, save, chat } = await opened(page);
+  await frame.fill("#note", "half");
+  save("two", page);
+  await shows(view, "two");
+  await expect.poll(() => view.evaluate(() => document.activeElement.value)).toBe("half");
+  await chat.page.keyboard.press("Tab");
+  await expect.poll(() => view.sent("tools/call")).toMatchObject([{ params: { arguments: { text: "half" } } }]);
+  expect(await view.outer.locator("mcp-app-reload").count()).toBe(0);
+});
+
+test("text from a field that a click drew is shown", async () => {
+  const page = {
+    body: '<button id="add">Add</button>',
+    script: 'add.onclick = () => add.after(document.createElement("input"));',
+  };
+  const { view, frame, save } = await opened(page);
+  await frame.click("#add");
+  await frame.fill("input", "a draft");
+  save("two", page);
+  await expect.poll(() => unrestoredIn(view.outer)).toEqual(["a draft"]);
+});
+
+test("a hidden field gets no event, and its text comes back when it is shown again", async () => {
+  const page = (hidden) => ({
+    body: `<div ${hidden}><input id="note"></div>`,
+    script: "note.oninput = () => (window.heard = true);",
+  });
+  const { view, frame, save } = await opened(page(""));
+  await frame.fill("#note", "typed");
+  save("two", page("hidden"));
+  await expect.poll(() => unrestoredIn(view.outer)).toEqual(["typed"]);
+  expect(await view.evaluate(() => [window.heard, note.value])).toEqual([undefined, ""]);
+  save("three", page(""));
+  await expect.poll(() => view.evaluate(() => [window.heard, note.value])).toEqual([true, "typed"]);
 });
 
 test("whatever is added, removed or moved, a field that can be told apart is matched only with itself", () => {

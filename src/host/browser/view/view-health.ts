@@ -118,7 +118,7 @@ export class ViewHealth {
       this.#host.emit({ type: "fixed" });
       this.reportWithheldPermissions();
     }
-    if (report.kind === "console" || report.kind === "error") this.#inOrder(() => this.#print(report));
+    if (report.kind === "console" || report.kind === "uncaught-error") this.#inOrder(() => this.#print(report));
     const mistake = this.#diagnose(report);
     if (!mistake || this.#repeatsFailedCall(mistake)) return;
     const version = this.#version;
@@ -142,15 +142,15 @@ export class ViewHealth {
     this.#placing = this.#placing.then(step).then(() => void this.#unplaced--);
   }
 
-  async #print(report: PageReport & { kind: "console" | "error" }): Promise<void> {
-    const level = report.kind === "error" ? "error" : String(report.level);
-    let text = report.kind === "error" ? `Uncaught ${report.text}` : String(report.text);
+  async #print(report: PageReport & { kind: "console" | "uncaught-error" }): Promise<void> {
+    const level = report.kind === "uncaught-error" ? "error" : String(report.level);
+    let text = report.kind === "uncaught-error" ? `Uncaught ${report.text}` : String(report.text);
     if (report.kind === "console" && report.isTrace) {
       const frames = (await this.#framesOf(report.stack)).map((frame) => `    at ${formatFrame(frame)}`);
       text = [text, frames.join("\n") || this.#tidied(report.stack)].filter(Boolean).join("\n");
     }
     // Tests match the recorded text, so that has data as JSON and errors bare. People see it as a browser shows it.
-    const recorded = report.kind === "error" ? String(report.text) : String(report.asJson ?? text);
+    const recorded = report.kind === "uncaught-error" ? String(report.text) : String(report.asJson ?? text);
     this.#host.emit({ type: "add", list: "console", item: { level, text: recorded }, shown: text });
   }
 
@@ -180,7 +180,7 @@ export class ViewHealth {
     // If it is declared, it is this host that withholds it, which was reported at the start.
     if (report.kind === "missing-permission" && this.#resource.meta.permissions?.[report.permission]) return undefined;
     const mistake = diagnoseReport(report);
-    if (!mistake || report.kind !== "csp") return mistake;
+    if (!mistake || report.kind !== "csp-violation") return mistake;
     const profile = PROFILES[this.#host.settings().profile];
     const dropped = droppedEntry(this.#resource.meta.csp, profile, report.directive, report.blocked);
     return dropped ? diagnose.ignoredCsp(mistake, dropped.entry, dropped.lacked, profile.label) : mistake;

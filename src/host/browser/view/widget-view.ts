@@ -20,14 +20,16 @@ import { forwardServerRequests, recordHostRequests } from "./view-requests.ts";
 import { WidgetTransport } from "./widget-transport.ts";
 
 const TEARDOWN_TIMEOUT_MS = 3000;
+/** The shell first waits for what the user has started. */
+const HANDOVER_TIMEOUT_MS = 15_000;
 
 export interface ViewOptions {
   tool: Tool;
   resource: WidgetResource;
   viewState: ViewState;
   displayMode?: McpUiDisplayMode;
-  /** What the last dev shell left for this one. Null asks it for the same; undefined asks nothing. */
-  handover?: object | null;
+  /** What the last dev shell left for this one. */
+  handover?: object;
   knownOfCall(): Pick<OpenAiOpening, "input" | "result">;
   /** Called after each handshake, since a widget may connect more than once. */
   onConnected(): void;
@@ -105,19 +107,22 @@ export class WidgetView {
     return this.layout.mode;
   }
 
-  /** Lets the widget finish, then cuts it off. The caller removes the frame. Gives what a dev shell hands over. */
-  async close(): Promise<object | undefined> {
+  /** Lets the widget finish, then cuts it off. The caller removes the frame. With `handOver`, returns what its dev shell leaves for the next. */
+  async close({ handOver = false } = {}): Promise<object | undefined> {
     const wasConnected = this.isConnected;
     this.isConnected = false;
     this.#resizes.disconnect();
     this.layout.stop();
     // A widget without a teardown handler answers with an error.
-    const farewell = wasConnected
-      ? await this.bridge.teardownResource({}, { timeout: TEARDOWN_TIMEOUT_MS }).catch(() => undefined)
+    const params = handOver ? { [HANDOVER_KEY]: true } : {};
+    const timeout = handOver ? HANDOVER_TIMEOUT_MS : TEARDOWN_TIMEOUT_MS;
+    const reply = wasConnected
+      ? await this.bridge.teardownResource(params, { timeout }).catch(() => undefined)
       : undefined;
     this.#health.stop();
     await this.bridge.close();
-    return farewell?.[HANDOVER_KEY] as object | undefined;
+    // Even an empty handover tells the next shell that the widget has run before.
+    return wasConnected ? (reply?.[HANDOVER_KEY] ?? {}) : undefined;
   }
 
   #listen(profile: HostProfile, grants: Grants): void {

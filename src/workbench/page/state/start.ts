@@ -30,7 +30,8 @@ function openViews() {
 }
 
 function remountWidgets(): void {
-  for (const { call, record } of turns.value) if (record.value.phase !== "closed") void call?.mount();
+  for (const { call, record } of turns.value)
+    if (record.value.phase !== "closed") void call?.mount({ keepsWork: true });
 }
 
 async function followServer(): Promise<void> {

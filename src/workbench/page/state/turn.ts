@@ -88,7 +88,7 @@ export class Turn {
       this.isPaused.value = this.#brake.shouldSkip();
       if (this.isPaused.peek()) return this.refreshWidget();
       const { displayMode } = this.record.peek();
-      await this.call.teardown({ keepPicture: true });
+      await this.call.teardown({ keepPicture: true, keepsWork: true });
       await this.call.cancel();
       const { viewState } = this.record.peek();
       // Its messages are part of the conversation, but its context and problems went with the old call.

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { isPoll, liveApp, shows } from "./support.js";
+import { deadlinesEnv } from "../../support/deadlines.js";
+import { isPoll, liveApp, ownLiveApp, shows } from "./support.js";
 
 const polls = async (view) => (await view.sent()).filter(isPoll).length;
 
@@ -74,22 +75,42 @@ test("a hidden page doesn't poll, and catches up when shown", async () => {
   await shows(view, "two again");
 });
 
-test("a widget that was torn down polls no more", async () => {
-  const app = await liveApp();
-  const view = await app.chat.mount("show");
-  const before = await untilHeld(view);
+test("a widget whose host sends a teardown but keeps the frame still reloads", async () => {
+  const { chat, save } = await liveApp();
+  const view = await chat.mount("show");
+  await untilHeld(view);
   await view.host(({ bridge }) => bridge.teardownResource({}).catch(() => {}));
-  await afterAnotherReload(app, "two");
-  expect(await polls(view)).toBe(before);
+  for (const label of ["two", "three"]) {
+    save(label);
+    await shows(view, `${label}: result 1`);
+  }
+});
+
+test("a frame that is kept after its bridge has closed doesn't hold up the other widgets", async () => {
+  const { chat, save } = await liveApp();
+  const closed = await chat.mount("show");
+  await untilHeld(closed);
+  await closed.host(({ bridge }) =>
+    bridge
+      .teardownResource({})
+      .catch(() => {})
+      .then(() => bridge.close()),
+  );
+  const open = await chat.mount("show");
+  await untilHeld(open);
+  save("two");
+  await shows(open, "two: result 2");
 });
 
 test("with no way through the bridge, the widget still shows, and the terminal says why it won't reload", async () => {
-  const { chat, dev } = await liveApp();
+  const { chat, dev } = await ownLiveApp(undefined, [], deadlinesEnv({ widgetMount: 200 }));
   const view = await chat.mount("show", {}, { routes: [] });
   await shows(view, "one: result 1");
-  await dev.waitFor(/Live reload is off in chat\. Its widget has not reached dev.*\n.*Call your tool again/i);
+  await dev.waitFor(
+    /Live reload is off in chat\. Its widget has not reached dev.*\n.*list of allowed tools, add mcp_app_live/,
+  );
   // One try of each route.
-  expect(await polls(view)).toBe(2);
+  await expect.poll(() => polls(view)).toBe(2);
   expect(await view.outer.getByRole("button").count()).toBe(0);
 });
 
@@ -104,7 +125,7 @@ test("where nested frames don't run, the shell gives way to the widget, and the 
 });
 
 test("a host that relays reads without saying so reloads, and the terminal says that it does", async () => {
-  const { chat, dev, save } = await liveApp();
+  const { chat, dev, save } = await ownLiveApp();
   const view = await chat.mount("show", {}, { offers: [] });
   await dev.waitFor(/Live reload is on in chat\./);
   save("two");
@@ -154,11 +175,8 @@ test("polls grow rare while nobody saves", async () => {
   expect((await polls(view)) - before).toBeLessThan(7);
 });
 
-test("twenty open widgets all reload, and leave connections for real calls", {
-  tags: ["slow"],
-  timeout: 180_000,
-}, async () => {
-  const { chat, save, counts } = await liveApp();
+test("twenty open widgets all reload, and leave connections for real calls", { timeout: 180_000 }, async () => {
+  const { chat, save, counts } = await ownLiveApp();
   const views = [];
   for (let index = 0; index < 20; index++) views.push(await chat.mount("show"));
   await chat.page.setViewportSize({ width: 500, height: 2400 });

@@ -2,21 +2,23 @@
 
 import { reliesOnOpenAi } from "../../../diagnostics/rules/openai-rules.ts";
 import { handshakeForPage } from "../../../host/probe/stand-in-handshake.ts";
+import { guardOpenAi } from "../../../host/reload/writes/openai-writes.ts";
+import type { GuardWrite } from "../../../host/reload/writes/write.ts";
 import { GLOBALS_EVENT } from "../../../widget/openai/translate.ts";
-import type { Bearings, HostLook } from "../frame-messages.ts";
+import type { HostStyles, StartState } from "../frame-messages.ts";
 
 const shell = window.parent;
-let parentStandIn: unknown;
+let fakeParent: unknown;
 
 /** Makes `window.parent.postMessage` call `post`. */
-export function standInForParent(post: (message: unknown) => void): void {
-  parentStandIn = new Proxy({}, { get: (_, key) => (key === "postMessage" ? post : Reflect.get(shell, key)) });
-  Object.assign(window, { parent: parentStandIn });
+export function replaceParent(post: (message: unknown) => void): void {
+  fakeParent = new Proxy({}, { get: (_, key) => (key === "postMessage" ? post : Reflect.get(shell, key)) });
+  Object.assign(window, { parent: fakeParent });
 }
 
 export function dispatchFromParent(data: unknown, origin: string): void {
   const event = new MessageEvent("message", { data, origin });
-  dispatchEvent(Object.defineProperty(event, "source", { value: parentStandIn }));
+  dispatchEvent(Object.defineProperty(event, "source", { value: fakeParent }));
 }
 
 /** A page that has only the host's window.openai needs its events, and a handshake for the shell to pass on. */
@@ -28,27 +30,30 @@ function followHostsOpenAi(page: string): void {
 }
 
 /** Such as ChatGPT's `openai`. */
-export function adoptHostGlobals(page: string): void {
+export function copyHostGlobals(page: string, guard: GuardWrite): void {
   // An origin of "null" may not look into the shell.
   if (origin === "null") return;
   for (const name of Object.keys(shell).filter((key) => !(key in window) && !/^\d+$/.test(key)))
     Reflect.set(window, name, Reflect.get(shell, name));
-  if ("openai" in shell) followHostsOpenAi(page);
+  const openai = Reflect.get(shell, "openai");
+  if (!openai) return;
+  Object.assign(window, { openai: guardOpenAi(guard, openai) });
+  followHostsOpenAi(page);
 }
 
 const hostStyle = document.createElement("style");
-let look: HostLook = { css: "", bodyClasses: [] };
+let styles: HostStyles = { css: "", bodyClasses: [] };
 
 /** Call again whenever the page has a new head or body. */
-export function wearHostLook(next: HostLook = look): void {
-  for (const name of look.bodyClasses) document.body?.classList.remove(name);
-  look = next;
-  for (const name of look.bodyClasses) document.body?.classList.add(name);
-  hostStyle.textContent = look.css;
-  if (look.css) document.head?.prepend(hostStyle);
+export function applyHostStyles(next: HostStyles = styles): void {
+  for (const name of styles.bodyClasses) document.body?.classList.remove(name);
+  styles = next;
+  for (const name of styles.bodyClasses) document.body?.classList.add(name);
+  hostStyle.textContent = styles.css;
+  if (styles.css) document.head?.prepend(hostStyle);
 }
 
-export function takeBearings(): Bearings {
+export function readStartState(): StartState {
   const widget = Reflect.get(window, Symbol.for("create-mcp-app.widget"));
   const viewState = widget?.state.viewState;
   const hasViewState = viewState && Object.keys(viewState).length > 0;
@@ -59,7 +64,7 @@ export function takeBearings(): Bearings {
   };
 }
 
-export function followBearings({ url, historyState }: Bearings): void {
+export function restoreLocation({ url, historyState }: StartState): void {
   // A frame without an origin stays at about:srcdoc, and may not be given another address.
   if (url.startsWith("about:")) return;
   history.replaceState(historyState, "", url);
@@ -72,7 +77,7 @@ function canScroll(box: Element, deltaY: number): boolean {
 }
 
 /** Events don't leave a frame, and a host such as VS Code listens for the wheel to scroll its chat. */
-export function onSpareWheel(listener: (init: WheelEventInit) => void): void {
+export function onUnusedWheel(listener: (init: WheelEventInit) => void): void {
   function passOn(event: WheelEvent): void {
     const { deltaX, deltaY, deltaZ, deltaMode } = event;
     const boxes = event.composedPath().filter((target) => target instanceof Element);

@@ -1,18 +1,55 @@
-import type { FieldClues, FieldValue } from "../frame-messages.ts";
+export interface FieldValue {
+  value?: string;
+  checked?: boolean;
+  selected?: string[];
+  open?: boolean;
+  html?: string;
+}
 
-const FIELDS =
+/** What identifies a field in a page whose source has changed. A part that it lacks is "". */
+export interface FieldDescriptor {
+  /** Its tag and type. */
+  kind: string;
+  id: string;
+  name: string;
+  label: string;
+  placeholder: string;
+  /** The text beside it. */
+  nearby: string;
+}
+
+export const FIELDS =
   'input:not([type=hidden], [type=file]), textarea, select, details, [contenteditable]:not([contenteditable="false"])';
 /** React and Vue number these in the order of rendering, so a new field takes its neighbour's. */
 const GENERATED = /:r\w+:|«r\w+»|_r_\w+_|^v-\d+/i;
 
-export function allFields(root: ParentNode = document): HTMLElement[] {
-  return [...root.querySelectorAll<HTMLElement>("*")].flatMap((element) => [
-    ...(element.matches(FIELDS) ? [element] : []),
-    ...(element.shadowRoot ? allFields(element.shadowRoot) : []),
+/** The body's elements, with those in shadow roots. */
+export function allElements(root: ParentNode | null = document.body): HTMLElement[] {
+  return [...(root?.querySelectorAll<HTMLElement>("*") ?? [])].flatMap((element) => [
+    element,
+    ...allElements(element.shadowRoot),
   ]);
 }
 
-function isChoice(element: Element): element is HTMLInputElement {
+export function allFields(): HTMLElement[] {
+  return allElements().filter((element) => element.matches(FIELDS));
+}
+
+export function isVisible(element: Element): boolean {
+  return element.checkVisibility({ visibilityProperty: true });
+}
+
+/** Whether the user could change it now. A styled checkbox is often hidden, and changed through its label. */
+export function isEditable(element: HTMLElement): boolean {
+  const labels = isChoice(element) ? [...(element.labels ?? [])] : [];
+  return !element.matches(":disabled, [readonly]") && [element, ...labels].some(isVisible);
+}
+
+export function isSameValue(a: FieldValue | undefined, b: FieldValue | undefined): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
+export function isChoice(element: Element): element is HTMLInputElement {
   return element.matches("input[type=checkbox], input[type=radio]");
 }
 
@@ -35,7 +72,7 @@ function nearbyText(element: HTMLElement): string {
   return wordsIn(element.previousSibling) || wordsIn(element.previousElementSibling);
 }
 
-export function cluesOf(element: HTMLElement): FieldClues {
+export function describeField(element: HTMLElement): FieldDescriptor {
   const written = (attribute: string): string => {
     const value = element.getAttribute(attribute) ?? "";
     return GENERATED.test(value) ? "" : value;
@@ -60,9 +97,8 @@ export function readField(element: HTMLElement): FieldValue {
   return "value" in element ? { value: String(element.value) } : { html: element.innerHTML };
 }
 
-/** Sets a field as a user would, so that the widget's own state follows. */
-export function writeField(element: HTMLElement, wanted: FieldValue): void {
-  if (JSON.stringify(readField(element)) === JSON.stringify(wanted)) return;
+/** Sets a field as the user did, so that the widget's own state follows. Half-typed text gets no `change` event. */
+export function writeField(element: HTMLElement, wanted: FieldValue, isCommitted: boolean): void {
   if (element instanceof HTMLDetailsElement) {
     element.open = wanted.open === true;
     return;
@@ -73,6 +109,8 @@ export function writeField(element: HTMLElement, wanted: FieldValue): void {
     return;
   }
   if (element instanceof HTMLSelectElement) {
+    const offered = [...element.options].map((option) => option.value);
+    if (!wanted.selected?.every((value) => offered.includes(value))) return;
     for (const option of element.options) option.selected = wanted.selected?.includes(option.value) === true;
   } else if (wanted.html !== undefined) {
     element.innerHTML = wanted.html;
@@ -80,5 +118,6 @@ export function writeField(element: HTMLElement, wanted: FieldValue): void {
     // React ignores a value that goes through the setter it puts on the element itself.
     Reflect.set(Object.getPrototypeOf(element), "value", wanted.value, element);
   }
-  for (const type of ["input", "change"]) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  if (isCommitted) element.dispatchEvent(new Event("change", { bubbles: true }));
 }

@@ -1,7 +1,6 @@
 // What hosts do to a widget's page, and what the widget sees of where it is.
-import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { card, liveApp, shows } from "./support.js";
+import { card, liveApp, ownLiveApp, shows } from "./support.js";
 
 /** Makes every message seem to come from the host, and measures the body's children. */
 const TAMPERING = `<script>
@@ -32,7 +31,7 @@ test.each([[[]], [["--no-live"]]])("text spliced in at the first <head lands in 
     app.ontoolresult = () => (out.textContent = "<head> " + hostApi.name);
     await app.connect();
   </script>`;
-  const { chat } = await liveApp({ "widgets/card.html": headless }, args);
+  const { chat } = await (args.length > 0 ? ownLiveApp : liveApp)({ "widgets/card.html": headless }, args);
   const view = await chat.mount("show", {}, { inject: TAMPERING });
   await shows(view, "<head> injected");
   expect(await view.outer.evaluate(() => document.head.querySelector("script").text)).toContain("hostApi");
@@ -64,20 +63,6 @@ test("view state lasts through saves in a host that keeps none", async () => {
   expect(await view.evaluate(() => app.getHostContext().viewState)).toEqual({ page: 3 });
   expect(await view.sent("ui/set-view-state")).toEqual([]);
 });
-
-test.each([[["serverResources", "serverTools"]], [["serverTools"]]])(
-  "a shell that a host cached from version 0.1.0 shows the current widget, and reloads (%j)",
-  async (routes) => {
-    const html = readFileSync(new URL("fixtures/shell-0.1.0.html.txt", import.meta.url), "utf8");
-    const { chat, dev, save } = await liveApp();
-    const view = await chat.mount("show", {}, { html, routes });
-    await shows(view, "one: result 1");
-    save("two", { script: 'console.log("from the old shell");' });
-    await shows(view, "two: result 1");
-    await dev.waitFor(/from the old shell/);
-    await dev.waitFor(/Live reload is on in chat/);
-  },
-);
 
 test("a dismissed compile error leaves a button, and comes back at the next save", async () => {
   const { chat, save } = await liveApp();

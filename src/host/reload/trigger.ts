@@ -1,0 +1,119 @@
+// Tracks what started the code that is running in a widget's page. A cause is known only where it can be observed: in
+// a trusted event or a field's restoration, and in the timeouts and replies that follow from one.
+import type { Message } from "../../widget/host-link.ts";
+import { delay } from "./delay.ts";
+import { nextTask } from "./next-task.ts";
+import { isInPanel } from "./panel.ts";
+
+const USER_EVENTS = ["pointerdown", "pointerup", "click", "keydown", "beforeinput", "paste", "wheel", "drop"];
+/** How long a reload waits for what the user has started, such as a debounced autosave. */
+export const USER_WORK_DEADLINE_MS = 5000;
+/** A debounce may set its timer again. A timer that keeps doing so is a loop, and a reload can't wait for its end. */
+const MOST_AWAITED_DEPTH = 1;
+
+export interface Trigger {
+  cause?: "user" | "restore";
+  /** Whether the user has done anything in the page since it was loaded or patched. */
+  hasInteracted: boolean;
+}
+
+interface Context {
+  cause: "user" | "restore";
+  /** How many timeouts lie between the cause and the running code. */
+  depth: number;
+}
+
+let current: Context | undefined;
+let hasInteracted = false;
+let onFirstInteraction = (): void => {};
+const requestContexts = new Map<unknown, Context>();
+const userTimers = new Set<number | undefined>();
+
+export function currentTrigger(): Trigger {
+  return { cause: current?.cause, hasInteracted };
+}
+
+/** The context holds for the rest of this task, microtasks included. */
+function enter(context: Context | undefined): void {
+  current = context;
+  if (!context) return;
+  void nextTask().then(() => {
+    if (current === context) current = undefined;
+  });
+}
+
+export function setCause(cause: Context["cause"]): void {
+  enter({ cause, depth: 0 });
+}
+
+function noteInteraction(): void {
+  if (!hasInteracted) onFirstInteraction();
+  hasInteracted = true;
+  setCause("user");
+}
+
+/** Call before new code is patched into the page, which runs its effects again. */
+export function notePatch(): void {
+  hasInteracted = false;
+  setCause("restore");
+}
+
+export function noteSent(message: Message): void {
+  if (current && message?.method && message.id !== undefined) requestContexts.set(message.id, current);
+}
+
+/** Call just before the widget gets a message from its host. */
+export function noteReceived(message: Message): void {
+  // The model's call of one of the widget's tools is as deliberate as a click, and so is closing the widget.
+  if (message?.method === "tools/call") noteInteraction();
+  else if (message?.method === "ui/resource-teardown") setCause("user");
+  else if (message?.method) enter(undefined);
+  else {
+    enter(requestContexts.get(message?.id));
+    requestContexts.delete(message?.id);
+  }
+}
+
+/** `listener` runs ahead of the widget's own handlers. */
+export function trackInteractions(listener: () => void): void {
+  onFirstInteraction = listener;
+  function check(event: Event): void {
+    if (event.isTrusted && !isInPanel(event)) noteInteraction();
+  }
+  for (const type of USER_EVENTS) addEventListener(type, check, { capture: true, passive: true });
+  // The user has left a field by clicking outside the widget, and the widget may save it.
+  addEventListener("blur", (event) => event.isTrusted && !document.hasFocus() && setCause("user"), true);
+}
+
+/** Call before any library can take its own reference to `setTimeout`. */
+export function trackTimers(): void {
+  const { setTimeout: nativeSet, clearTimeout: nativeClear } = window as Window;
+  function setTimeout(handler: TimerHandler, ms = 0, ...args: unknown[]): number {
+    if (typeof handler !== "function") return nativeSet(handler, ms);
+    const context = current;
+    const id = nativeSet(() => {
+      userTimers.delete(id);
+      // A loop that a restoration started must come to serve the user.
+      const isLoop = context?.cause === "restore" && context.depth > 0 && hasInteracted;
+      enter(context && !isLoop ? { ...context, depth: context.depth + 1 } : undefined);
+      handler.apply(window, args);
+    }, ms);
+    if (context?.cause === "user" && context.depth <= MOST_AWAITED_DEPTH && ms <= USER_WORK_DEADLINE_MS)
+      userTimers.add(id);
+    return id;
+  }
+  function clearTimeout(id?: number): void {
+    userTimers.delete(id);
+    nativeClear(id);
+  }
+  Object.assign(window, { setTimeout, clearTimeout });
+}
+
+/** Lets the timeouts that the user's actions have set fire, as they may hold a write. */
+export async function userTimersDone(): Promise<void> {
+  const end = performance.now() + USER_WORK_DEADLINE_MS;
+  while (userTimers.size > 0 && performance.now() < end) {
+    enter(undefined);
+    await delay(20);
+  }
+}
