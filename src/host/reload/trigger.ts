@@ -78,7 +78,10 @@ export function noteReceived(message: Message): void {
 export function trackInteractions(listener: () => void): void {
   onFirstInteraction = listener;
   function check(event: Event): void {
-    if (event.isTrusted && !isInPanel(event)) noteInteraction();
+    if (!event.isTrusted || isInPanel(event)) return;
+    // The user may only be passing through, on the way to Run or to their editor.
+    if (event instanceof KeyboardEvent && /^(Tab|Shift|Control|Alt|Meta)$/.test(event.key)) setCause("user");
+    else noteInteraction();
   }
   for (const type of USER_EVENTS) addEventListener(type, check, { capture: true, passive: true });
   // The user has left a field by clicking outside the widget, and the widget may save it.

@@ -1,6 +1,6 @@
 // Where we replace a widget's whole page ourselves: the workbench's remounts, and the preview's reloads.
 import { readFileSync } from "node:fs";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { serverSource } from "../../support/apps.js";
 import { newPage } from "../../support/browser.js";
 import { startDev } from "../../support/process.js";
@@ -38,9 +38,9 @@ async function expectKept(frame, heading) {
 
 test("the workbench orders once and keeps the text, through a throw, a server save and a change of host", async () => {
   const { page, widget: shell, turn } = await openWorkbench(dev.origin);
-  onTestFinished(() => page.close());
+  // Until the page has been clicked, the workbench asks before any write.
+  await page.getByRole("tab", { name: "Log" }).click();
   const frame = shell().frameLocator("iframe[data-mcp-app-widget]");
-  await turn().getByRole("button", { name: "Allow" }).click();
   await frame.locator("#note").fill("typed");
   await expectKept(frame, "one: first");
   async function untilRemounted(act) {
@@ -56,7 +56,7 @@ test("the workbench orders once and keeps the text, through a throw, a server sa
   save("three");
   await expectKept(frame, "three: second");
 
-  await untilRemounted(() => page.getByLabel("Host", { exact: true }).selectOption("claude"));
+  await untilRemounted(() => page.getByLabel("Host").selectOption("Claude"));
   await expectKept(frame, "three: second");
 });
 
