@@ -14,7 +14,8 @@ const MOST_ATTEMPTS = 2;
 interface Field {
   descriptor: FieldDescriptor;
   edit?: Edit;
-  focus?: { selection?: [start: number, end: number] };
+  focus?: boolean;
+  selection?: [start: number, end: number];
 }
 
 export interface UnrestoredText {
@@ -117,7 +118,8 @@ function captureForm(): Field[] {
     }
     if (hasFocus(element)) {
       const { selectionStart: start, selectionEnd: end } = element as HTMLInputElement;
-      field.focus = { selection: typeof start === "number" ? [start, end ?? start] : undefined };
+      field.focus = true;
+      if (typeof start === "number") field.selection = [start, end ?? start];
     }
     return field;
   });
@@ -159,13 +161,14 @@ function restoreEdit(element: HTMLElement, edit: Edit): void {
   applyEdit(element, edit);
 }
 
-function restoreFocus(element: HTMLElement, field: Field): void {
-  if (!hasFocus(element)) element.focus({ preventScroll: true });
-  const input = element as HTMLInputElement;
-  const selection = field.focus?.selection;
-  if (selection && typeof input.selectionStart === "number") input.setSelectionRange(...selection);
+function restoreField(element: HTMLElement, field: Field, edit: Edit | undefined): void {
+  if (!edit && !field.focus) return;
+  if (edit) restoreEdit(element, edit);
+  if (field.focus && !hasFocus(element)) element.focus({ preventScroll: true });
   // A field that is still hidden takes no focus.
-  if (hasFocus(element)) field.focus = undefined;
+  field.focus &&= !hasFocus(element);
+  const input = element as HTMLInputElement;
+  if (field.selection && typeof input.selectionStart === "number") input.setSelectionRange(...field.selection);
 }
 
 function restoreForm(form: Field[]): void {
@@ -178,9 +181,7 @@ function restoreForm(form: Field[]): void {
   for (const field of form) {
     const match = matches.get(field.descriptor);
     const element = match && elements.get(match);
-    if (!element?.isConnected) continue;
-    if (field.edit && !held.has(field.edit)) restoreEdit(element, field.edit);
-    if (field.focus) restoreFocus(element, field);
+    if (element?.isConnected) restoreField(element, field, held.has(field.edit) ? undefined : field.edit);
   }
 }
 
