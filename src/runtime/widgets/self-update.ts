@@ -6,6 +6,8 @@ import { scriptSafeJson } from "../../protocol/dev-marks.ts";
 /** What comes before the first element in the head. Hosts add their scripts there, and must stay ahead of ours. */
 const PREAMBLE = /^(?:\s|<!--.*?-->|<!doctype[^>]*>|<(?:html|head)(?:\s[^>]*)?>)*/is;
 const SLOT = "<!--mcp-app:handover-->";
+/** Nothing can close this element, so the rest of a document becomes hidden text. */
+const SKIP_REST = '<plaintext style="display:none">';
 
 /** Runs in the new page. The host has sent the tool's input and result already, and need not send them again. */
 const REPLAY = `(notifications) => addEventListener("message", function replay({ source, data }) {
@@ -16,11 +18,17 @@ const REPLAY = `(notifications) => addEventListener("message", function replay({
 })`;
 
 /**
- * Runs in the substitute, and does nothing more if the host or the server has no answer. A `javascript:` URL gives the
- * frame a new window, where `document.write` would leave the old code's timers and globals. That would also drop the
- * `window.openai` that ChatGPT sets, so there the substitute stays.
+ * Runs in the substitute, and does nothing more if the host or the server has no answer. The new page needs a new
+ * window, as `document.open` would leave the old code's timers and globals. A `javascript:` URL makes one, except in a
+ * frame without an origin. That one reloads (unless it is a blob, which may be revoked), and writes the new page before
+ * the old code is parsed. A new window would lack the `window.openai` that ChatGPT sets, so there the substitute stays.
  */
-const UPDATE = `({ uri, slot, replay }) => {
+const UPDATE = `({ uri, slot, replay, skipRest }) => {
+  if (window.name.startsWith(slot)) {
+    const [name, page] = JSON.parse(window.name.slice(slot.length));
+    window.name = name;
+    return document.write(page);
+  }
   if (window.openai) return;
   const addedByHost = [...document.head.children].filter((node) => node !== document.currentScript).map((node) => node.outerHTML);
   const id = "mcp-app-update-" + Math.random();
@@ -40,8 +48,13 @@ const UPDATE = `({ uri, slot, replay }) => {
     if (isInUse || !html?.includes(slot)) return;
     const sent = JSON.stringify([input, result].filter(Boolean)).replaceAll("<", "\\\\u003c");
     const script = Object.assign(document.createElement("script"), { text: "(" + replay + ")(" + sent + ")" });
-    window.__mcpAppUpdate = html.replace(slot, () => addedByHost.join("") + script.outerHTML);
-    window.location.href = "javascript:__mcpAppUpdate";
+    if (window.origin !== "null") {
+      window.__mcpAppUpdate = html.replace(slot, () => addedByHost.join("") + script.outerHTML);
+      window.location.href = "javascript:__mcpAppUpdate";
+    } else if (window.location.protocol !== "blob:") {
+      window.name = slot + JSON.stringify([window.name, html.replace(slot, () => script.outerHTML) + skipRest]);
+      window.location.reload();
+    }
   }, true);
 }`;
 
@@ -49,7 +62,7 @@ const prepend = (html: string, markup: string): string => html.replace(PREAMBLE,
 
 /** This build's widget, as a substitute for the one that `exactUri` names. */
 export function withSelfUpdate(html: string, exactUri: string): string {
-  const settings = scriptSafeJson({ uri: exactUri, slot: SLOT, replay: REPLAY });
+  const settings = scriptSafeJson({ uri: exactUri, slot: SLOT, replay: REPLAY, skipRest: SKIP_REST });
   return prepend(html, `<script>(${UPDATE})(${settings})</script>`);
 }
 
