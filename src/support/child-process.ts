@@ -1,18 +1,27 @@
 import { type ChildProcess, type SpawnOptions, spawnSync } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import spawn from "cross-spawn";
 
 const IS_WINDOWS = process.platform === "win32";
-const GRACE_SECONDS = 2;
-const LOOK_MS = 5;
+const POLL_MS = 5;
+
+/** How long a server gets to shut down before it is killed. */
+export const SHUTDOWN_SECONDS = 15;
 
 /** `read` returns when its pipe closes, which the system does however we end. */
 const WATCHDOG = `read -r _
 kill -s TERM -- "-$1" || exit
-command -p sleep ${GRACE_SECONDS}
+seconds=0
+while [ $((seconds += 1)) -le ${SHUTDOWN_SECONDS} ]; do
+  command -p sleep 1
+  kill -s 0 -- "-$1" || exit
+done
 kill -s KILL -- "-$1"`;
+
+const stops = new WeakMap<ChildProcess, Promise<boolean>>();
 
 /** Makes a child the leader of a process group, which then holds all that it starts. Ctrl-C doesn't reach it. */
 export const OWN_GROUP: Pick<SpawnOptions, "detached"> = { detached: !IS_WINDOWS };
@@ -32,7 +41,11 @@ export function tether(child: ChildProcess): void {
   watchdog.unref();
   const pipe = watchdog.stdin as Socket | null;
   pipe?.unref();
-  child.once("exit", () => pipe?.destroy());
+  child.once("exit", async () => {
+    // Under `npm start` the child exits first. A second SIGTERM would end a handler that was registered with `once`.
+    await stops.get(child);
+    pipe?.destroy();
+  });
 }
 
 /** Starts a program that doesn't outlive this process, and neither does what it starts. See `tether`. */
@@ -59,25 +72,54 @@ export function signalGroup(child: ChildProcess, signal: "SIGTERM" | "SIGKILL"):
   }
 }
 
-function isGroupAlive(child: ChildProcess): boolean {
-  if (child.pid === undefined) return false;
-  if (IS_WINDOWS) return child.exitCode === null && child.signalCode === null;
+function hasExited(child: ChildProcess): boolean {
+  return child.exitCode !== null || child.signalCode !== null;
+}
+
+/** Linux only. In a container with no init, an orphan that has exited stays in its group as a zombie. */
+function isRunningInGroup(pid: string, group: number): boolean {
   try {
-    return process.kill(-child.pid, 0);
+    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+    const [state, , ownGroup] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return Number(ownGroup) === group && state !== "Z";
   } catch {
     return false;
   }
 }
 
-/**
- * Asks a child's group to end, and insists after a while. It waits for the whole group: `npm start` or `go run` may be
- * gone while the server that it started still holds its port.
- */
-export async function stopGroup(child: ChildProcess): Promise<void> {
-  if (!isGroupAlive(child)) return;
+function isGroupAlive(child: ChildProcess): boolean {
+  const { pid } = child;
+  if (pid === undefined) return false;
+  if (!hasExited(child)) return true;
+  if (IS_WINDOWS) return false;
+  try {
+    process.kill(-pid, 0);
+  } catch {
+    return false;
+  }
+  if (process.platform !== "linux") return true;
+  return readdirSync("/proc").some((entry) => /^\d+$/.test(entry) && isRunningInGroup(entry, pid));
+}
+
+async function terminateGroup(child: ChildProcess, seconds: number): Promise<boolean> {
+  if (!isGroupAlive(child)) return false;
   signalGroup(child, "SIGTERM");
-  const deadline = performance.now() + GRACE_SECONDS * 1000;
-  while (isGroupAlive(child) && performance.now() < deadline) await delay(LOOK_MS);
-  if (isGroupAlive(child)) signalGroup(child, "SIGKILL");
-  if (child.exitCode === null && child.signalCode === null) await once(child, "exit");
+  const deadline = performance.now() + seconds * 1000;
+  while (performance.now() < deadline) {
+    if (!isGroupAlive(child)) return false;
+    await delay(POLL_MS);
+  }
+  signalGroup(child, "SIGKILL");
+  if (!hasExited(child)) await once(child, "exit");
+  return true;
+}
+
+/**
+ * Sends a child's group one SIGTERM, and kills it at the deadline. Resolves with whether it had to be killed. It waits
+ * for the whole group: `npm start` or `go run` may be gone while the server that it started still holds its port.
+ */
+export function stopGroup(child: ChildProcess, seconds: number = SHUTDOWN_SECONDS): Promise<boolean> {
+  const stop = stops.get(child) ?? terminateGroup(child, seconds);
+  stops.set(child, stop);
+  return stop;
 }

@@ -13,59 +13,73 @@ import {
 } from "../mcp/messages.ts";
 import { ACCEPTED, eventOf, jsonReply, type Reply, readAnswer, streamReply } from "../mcp/reply.ts";
 import { type McpRequest, SESSION_HEADER } from "../mcp/request.ts";
+import { ClientLock } from "./client-lock.ts";
 import { Undelivered } from "./upstream.ts";
 
 const INVALID_REQUEST = -32600;
-const FOR_EVERYONE = /\/list_changed$|^notifications\/resources\/updated$/;
-/** Stands for those who call over HTTP without a handshake. */
-const STRANGER = Client.posingAs({ supportsApps: true });
+const BROADCASTS = /\/list_changed$|^notifications\/resources\/updated$/;
+/** What a server asks of its connection, and not on behalf of a call. */
+const CONNECTION_QUESTIONS = /^(ping|roots\/list)$/;
+/** The requests whose handlers may ask the user something. */
+const CALLS = /^(tools\/call|prompts\/get|resources\/read)$/;
+/** The handshake of those who call over HTTP without one. */
+const ANONYMOUS = Client.posingAs({ supportsApps: true });
+const WAIT_NOTICE_MS = 2000;
+/** How long a call whose question has failed gets to end by itself, before it is cancelled. */
+const CANCEL_DELAY_MS = 1000;
+
+/** A client, or a request that has no session, which counts as a client of its own. */
+type Sender = Client | McpRequest;
 
 interface Exchange {
   message: Rpc;
-  client?: Client;
+  sender: Sender;
   events: PassThrough;
+  /** Called once it is answered, cancelled or cut off. */
+  onEnd?(): void;
 }
 
 /**
- * One connection in the manner of stdio, shared by all of dev's clients. The server knows of one client, so it is told
- * the handshake of whoever speaks next.
+ * One stdio connection, shared by all of dev's clients. Before 2026-07-28 a server knows only one client, and its
+ * questions don't say which call they belong to. So clients take turns, and each turn replays that client's handshake.
  */
 export class Wire {
   readonly #write: (message: Rpc) => void;
+  readonly #warn: (text: string) => void;
+  readonly #lock = new ClientLock();
   /** By the ids that they have on the wire, which serve as their progress tokens too. */
   readonly #requests = new Map<unknown, Exchange>();
+  /** Calls that were cancelled and not answered. Their handlers may still be running. */
+  readonly #cancelled = new Map<unknown, Sender>();
+  /** The server's open questions, by id, with the stream that each was sent on. */
+  readonly #questions = new Map<Rpc["id"], Exchange>();
   readonly #standing = new Set<Exchange>();
   #lastId = 0;
-  #turn: Promise<unknown> = Promise.resolve();
-  #speaker: Client | undefined;
-  #welcome: Rpc | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  /** The client whose handshake the server heard last. */
+  #current: Client | undefined;
+  #initializeAnswer: Rpc | undefined;
   #isClosed = false;
 
-  constructor(write: (message: Rpc) => void) {
+  constructor(write: (message: Rpc) => void, warn: (text: string) => void = () => {}) {
     this.#write = write;
+    this.#warn = warn;
   }
 
   async send(request: McpRequest): Promise<Reply> {
     const { method, path, message, signal } = request;
-    const client = request.client ?? STRANGER;
     if (!path.startsWith("/mcp")) return { status: 404, headers: {}, body: "A server on stdio has no such address." };
-    if (method === "GET") return this.#openStanding(client, signal);
+    if (method === "GET") return this.#openStanding(request);
     // An abort cancels, by the id that the request has here.
     if (method !== "POST" || message.method === CANCELLED) return ACCEPTED;
-    if (isAnswer(message)) {
-      this.#write(message);
-      return ACCEPTED;
-    }
+    if (isAnswer(message)) return this.#answerQuestion(request);
     if (!message.method) return jsonReply(errorFor({}, "Send one JSON-RPC message.", INVALID_REQUEST), 400);
-    if (message.method === "initialize") return this.#inTurn(() => this.#greet(client, message));
+    if (message.method === "initialize") return this.#initialize(request);
 
-    const events = await this.#inTurn(async () => {
-      if (!modernVersionOf(message)) await this.#speakFor(client);
-      signal.throwIfAborted();
-      return this.#dispatch(message, signal);
-    });
+    // A 2026-07-28 request names its own client, and gets its questions in its result.
+    const events = await (modernVersionOf(message) ? this.#dispatch(request, message, signal) : this.#inTurn(request));
     if (!events) return ACCEPTED;
-    // Until its first word, the request may still go to another copy.
+    // Until the first event, the request can still be sent to the next server.
     await once(events, "readable", { signal });
     return streamReply(events);
   }
@@ -73,8 +87,8 @@ export class Wire {
   receive(message: Rpc): void {
     const { id, params } = message;
     if (isAnswer(message)) {
-      const exchange = this.#requests.get(id);
-      this.#requests.delete(id);
+      const exchange = this.#remove(id);
+      this.#cancelled.delete(id);
       exchange?.events.end(eventOf({ ...message, id: exchange.message.id }));
     } else if (message.method === "notifications/progress") {
       const exchange = this.#requests.get(params?.progressToken);
@@ -84,70 +98,121 @@ export class Wire {
       const exchange = this.#requests.get(params._meta[SUBSCRIPTION_KEY]);
       const _meta = { ...params._meta, [SUBSCRIPTION_KEY]: exchange?.message.id };
       exchange?.events.write(eventOf({ ...message, params: { ...params, _meta } }));
-    } else this.#passOn(message);
+    } else if (BROADCASTS.test(message.method ?? "")) {
+      for (const { events } of this.#standing) events.write(eventOf(message));
+    } else if (isRequest(message)) this.#forwardQuestion(message);
+    else this.#recipient()?.events.write(eventOf(message));
   }
 
   close(): void {
     this.#isClosed = true;
     for (const { events } of [...this.#requests.values(), ...this.#standing])
       events.destroy(new Error("It has ended."));
-    this.#requests.clear();
+    for (const id of this.#requests.keys()) this.#remove(id);
   }
 
-  /** Nothing says which request a question or a log line belongs to. The newest call is the likeliest. */
-  #passOn(message: Rpc): void {
-    const standing = [...this.#standing];
-    const newestCall = [...this.#requests.values()].findLast((exchange) => exchange.message.method === "tools/call");
-    const addressee = newestCall ?? standing.find(({ client }) => client === this.#speaker);
-    const audience = FOR_EVERYONE.test(message.method ?? "") ? standing : [addressee ?? []].flat();
-    for (const { events } of audience) events.write(eventOf(message));
-    if (audience.length === 0 && isRequest(message))
-      this.#write(errorFor(message, "No client is listening.", METHOD_NOT_FOUND));
+  /** The stream for a message that names no request. Undefined if several clients have calls running. */
+  #recipient(): Exchange | undefined {
+    const calls = [...this.#requests.values()].filter(({ message }) => CALLS.test(message.method ?? ""));
+    if (calls.length === 0) return [...this.#standing].find(({ sender }) => sender === this.#current);
+    return calls.every(({ sender }) => sender === calls[0]?.sender) ? calls.at(-1) : undefined;
   }
 
-  #inTurn<Result>(step: () => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(step);
-    this.#turn = result.catch(() => {});
+  #forwardQuestion(question: Rpc): void {
+    const recipient = this.#recipient();
+    const doubt = CONNECTION_QUESTIONS.test(question.method ?? "") ? undefined : this.#doubtAbout(recipient);
+    if (recipient && !doubt) {
+      this.#questions.set(question.id, recipient);
+      recipient.events.write(eventOf(question));
+      return;
+    }
+    if (doubt) this.#warn(`Its ${question.method} was refused. ${doubt}`);
+    this.#write(errorFor(question, doubt ?? "No client is listening.", METHOD_NOT_FOUND));
+  }
+
+  /** Why a question may be meant for someone other than this recipient. */
+  #doubtAbout(recipient: Exchange | undefined): string | undefined {
+    if (!recipient || this.#standing.has(recipient)) return "No call is running, so dev can't tell whom to ask.";
+    if ([...this.#cancelled.values()].every((sender) => sender === recipient.sender)) return undefined;
+    return "It may come from a call that another client cancelled. Save a server file to restart the server.";
+  }
+
+  /** Only the client that was asked may answer. */
+  #answerQuestion({ client, message }: McpRequest): Reply {
+    const asked = this.#questions.get(message.id)?.sender;
+    if (asked && client === (asked instanceof Client ? asked : undefined)) {
+      this.#questions.delete(message.id);
+      this.#write(message);
+    }
+    return ACCEPTED;
+  }
+
+  /** Waits until no other client has a request running. Returns the function that ends this request's turn. */
+  async #takeTurn(request: McpRequest): Promise<() => void> {
+    const waiting = `A ${request.message.method} waits for another client's call, as stdio serves one client at a time.`;
+    const notice = setTimeout(this.#warn, WAIT_NOTICE_MS, waiting);
+    return this.#lock.acquire(senderOf(request), request.signal).finally(() => clearTimeout(notice));
+  }
+
+  /** Keeps one client's messages from overtaking its handshake. */
+  #inOrder<Result>(step: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(step);
+    this.#queue = result.catch(() => {});
     return result;
   }
 
-  async #speakFor(client: Client): Promise<void> {
-    if (this.#speaker === client) return;
+  async #inTurn(request: McpRequest): Promise<PassThrough | undefined> {
+    const endTurn = await this.#takeTurn(request);
     try {
-      for (const message of client.handshake) await this.#ask(message);
+      return await this.#inOrder(async () => {
+        await this.#replayHandshake(request);
+        return this.#dispatch(request, request.message, request.signal, endTurn);
+      });
+    } catch (error) {
+      endTurn();
+      throw error;
+    }
+  }
+
+  async #replayHandshake(request: McpRequest): Promise<void> {
+    const client = request.client ?? ANONYMOUS;
+    if (this.#current === client) return;
+    this.#current = client;
+    try {
+      for (const message of client.handshake) await this.#ask(request, message);
     } catch {
       throw new Undelivered();
     }
-    this.#speaker = client;
   }
 
-  async #greet(client: Client, initialize: Rpc): Promise<Reply> {
-    const answer = await this.#ask(initialize);
-    this.#speaker = client;
-    if (answer?.result) this.#welcome = answer;
+  async #initialize(request: McpRequest): Promise<Reply> {
+    const { client = ANONYMOUS, message } = request;
+    const endTurn = await this.#takeTurn(request);
+    this.#current = client;
+    const answer = await this.#inOrder(() => this.#ask(request, message)).finally(endTurn);
+    if (answer?.result) this.#initializeAnswer = answer;
     // Some servers refuse a second handshake, and go on by their first.
-    const reply = jsonReply({ ...(this.#welcome ?? answer), id: initialize.id });
+    const reply = jsonReply({ ...(this.#initializeAnswer ?? answer), id: message.id });
     return { ...reply, headers: { ...reply.headers, [SESSION_HEADER]: client.newSessionId() } };
   }
 
-  async #ask(message: Rpc): Promise<Rpc | undefined> {
-    const events = this.#dispatch(message);
+  async #ask(request: McpRequest, message: Rpc): Promise<Rpc | undefined> {
+    const events = this.#dispatch(request, message);
     return events && (await readAnswer(streamReply(events))).answer;
   }
 
-  /** Gives the events that will come for a request. A notification has none. */
-  #dispatch(message: Rpc, signal?: AbortSignal): PassThrough | undefined {
+  /** Returns the events that will come for a request. A notification has none. */
+  #dispatch(request: McpRequest, message: Rpc, signal?: AbortSignal, onEnd?: () => void): PassThrough | undefined {
     if (this.#isClosed) throw new Undelivered();
-    if (!isRequest(message)) return void this.#write(message);
+    signal?.throwIfAborted();
+    if (!isRequest(message)) {
+      this.#write(message);
+      return void onEnd?.();
+    }
     const id = ++this.#lastId;
     const events = newEvents();
-    this.#requests.set(id, { message, events });
-    signal?.addEventListener("abort", () => {
-      if (!this.#requests.delete(id)) return;
-      const reason = typeof signal.reason === "string" ? signal.reason : undefined;
-      this.#write({ jsonrpc: "2.0", method: CANCELLED, params: { requestId: id, reason } });
-      events.end();
-    });
+    this.#requests.set(id, { message, sender: senderOf(request), events, onEnd });
+    signal?.addEventListener("abort", () => this.#cancel(id, signal.reason));
     const meta = message.params?._meta;
     const tracked = meta?.progressToken !== undefined && {
       params: { ...message.params, _meta: { ...meta, progressToken: id } },
@@ -156,10 +221,36 @@ export class Wire {
     return events;
   }
 
-  #openStanding(client: Client, signal: AbortSignal): Reply {
-    const exchange = { message: {}, client, events: newEvents() };
+  #remove(id: unknown): Exchange | undefined {
+    const exchange = this.#requests.get(id);
+    this.#requests.delete(id);
+    exchange?.onEnd?.();
+    return exchange;
+  }
+
+  #cancel(id: number, reason: unknown): void {
+    const exchange = this.#remove(id);
+    if (!exchange) return;
+    exchange.events.end();
+    const params = { requestId: id, reason: typeof reason === "string" ? reason : undefined };
+    const cancel = (): void => this.#write({ jsonrpc: "2.0", method: CANCELLED, params });
+    if (CALLS.test(exchange.message.method ?? "") && !modernVersionOf(exchange.message))
+      this.#cancelled.set(id, exchange.sender);
+
+    const open = [...this.#questions].filter(([, asked]) => asked === exchange);
+    for (const [questionId] of open) {
+      this.#questions.delete(questionId);
+      this.#write(errorFor({ id: questionId }, "The call was cancelled."));
+    }
+    // A server need not answer a cancelled call, and only an answer shows that its handler has ended.
+    if (open.length > 0) setTimeout(() => this.#cancelled.has(id) && cancel(), CANCEL_DELAY_MS).unref();
+    else cancel();
+  }
+
+  #openStanding(request: McpRequest): Reply {
+    const exchange = { message: {}, sender: senderOf(request), events: newEvents() };
     this.#standing.add(exchange);
-    signal.addEventListener("abort", () => {
+    request.signal.addEventListener("abort", () => {
       this.#standing.delete(exchange);
       exchange.events.end();
     });
@@ -167,7 +258,11 @@ export class Wire {
   }
 }
 
+function senderOf(request: McpRequest): Sender {
+  return request.client ?? request;
+}
+
 function newEvents(): PassThrough {
-  // Whoever reads them meets the error. Until someone does, it must not be thrown.
+  // The reader gets the error. Until there is one, it must not be thrown.
   return new PassThrough({ objectMode: true }).on("error", () => {});
 }

@@ -104,7 +104,7 @@ export function commandSource(project: Project, { command, url, watch }: Command
     clearTimeout(notice);
     over.abort();
     if (cause === undefined) {
-      program.speakUp();
+      program.unmute();
       return { outcome: "started", server };
     }
     await server.stop();

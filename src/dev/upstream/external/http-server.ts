@@ -77,7 +77,7 @@ export class HttpServer {
   }
 
   async #exchange(request: McpRequest, sessionId: string | undefined): Promise<Reply> {
-    // Dev's door has judged Host and Origin. The server would refuse both, as they name dev.
+    // Dev has already checked Host and Origin. The server would refuse both, as they name dev.
     const headers = { ...request.headers, host: undefined, origin: undefined, [SESSION_HEADER]: sessionId };
     const reply = await httpExchange(this.#urlFor(request.path), { ...request, headers });
     const clientsId = request.headers[SESSION_HEADER];

@@ -1,18 +1,19 @@
 import type { ChildProcess } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
-import { spawnTethered, stopGroup } from "../../../support/child-process.ts";
+import { SHUTDOWN_SECONDS, spawnTethered, stopGroup } from "../../../support/child-process.ts";
 import type { Terminal } from "../../status/terminal.ts";
 
-/** What it printed last may still be in the pipe when it has ended. */
-const LAST_WORDS_MS = 20;
-const MOST_HELD_CHARACTERS = 20_000;
+/** Its last output may still be in the pipe when it exits. */
+const OUTPUT_FLUSH_MS = 20;
+const MAX_BUFFERED_CHARACTERS = 20_000;
+const SHUTDOWN_NOTICE_MS = 3000;
 
 export interface ProgramOptions {
   cwd: string;
   /** Added to our own environment. */
   env: Record<string, string>;
   terminal: Terminal;
-  /** Holds back what it prints until `speakUp`. */
+  /** Buffers what it prints until `unmute`. */
   isQuiet: boolean;
 }
 
@@ -22,43 +23,56 @@ export class Program {
   readonly output: Readable;
   /** Resolves with how it ended, in words. */
   readonly exited: Promise<string>;
+  readonly terminal: Terminal;
   readonly #child: ChildProcess;
-  readonly #terminal: Terminal;
-  #held: string | undefined;
+  readonly #name: string;
+  #buffered: string | undefined;
+  #stopping: Promise<void> | undefined;
 
   constructor([file = "", ...args]: string[], { cwd, env, terminal, isQuiet }: ProgramOptions) {
-    this.#terminal = terminal;
-    this.#held = isQuiet ? "" : undefined;
-    // Python holds back what it prints to a pipe.
+    this.terminal = terminal;
+    this.#buffered = isQuiet ? "" : undefined;
+    // Python buffers what it prints to a pipe.
     const child = spawnTethered(file, args, { cwd, env: { PYTHONUNBUFFERED: "1", ...process.env, ...env } });
     this.#child = child;
     this.input = (child.stdin as Writable).on("error", () => {});
     this.output = child.stdout as Readable;
     child.stderr?.setEncoding("utf8").on("data", (text: string) => this.print(text));
     const name = `"${[file, ...args].join(" ")}"`;
+    this.#name = name;
     this.exited = new Promise((resolve) => {
       child.on("error", ({ code, message }: NodeJS.ErrnoException) => {
         const missing = `There is no program "${file}". Install it, or give its path from ${cwd}.`;
         resolve(`${name} cannot be run. ${code === "ENOENT" ? missing : `${message}.`}`);
       });
       child.once("exit", (code, signal) => {
-        setTimeout(resolve, LAST_WORDS_MS, `${name} ended with ${signal ?? `code ${code}`}.`);
+        setTimeout(resolve, OUTPUT_FLUSH_MS, `${name} ended with ${signal ?? `code ${code}`}.`);
       });
     });
   }
 
   print(text: string): void {
-    if (this.#held === undefined) this.#terminal.write(text);
-    else this.#held = (this.#held + text).slice(-MOST_HELD_CHARACTERS);
+    if (this.#buffered === undefined) this.terminal.write(text);
+    else this.#buffered = (this.#buffered + text).slice(-MAX_BUFFERED_CHARACTERS);
   }
 
-  speakUp(): void {
-    if (this.#held) this.#terminal.write(this.#held);
-    this.#held = undefined;
+  unmute(): void {
+    if (this.#buffered) this.terminal.write(this.#buffered);
+    this.#buffered = undefined;
   }
 
   stop(): Promise<void> {
+    this.#stopping ??= this.#stop();
+    return this.#stopping;
+  }
+
+  async #stop(): Promise<void> {
+    const waiting = `Waiting for ${this.#name} to exit after SIGTERM…`;
+    const notice = setTimeout(() => this.terminal.log("server", waiting), SHUTDOWN_NOTICE_MS);
     this.input.end();
-    return stopGroup(this.#child);
+    const wasKilled = await stopGroup(this.#child);
+    clearTimeout(notice);
+    const killed = `${this.#name} was killed, as its shutdown took over ${SHUTDOWN_SECONDS} s.`;
+    if (wasKilled) this.terminal.log("server", `${killed} Anything that it was writing may be incomplete.`, "error");
   }
 }

@@ -10,13 +10,16 @@ import type { Program } from "./program.ts";
 /** Some servers of the 2025 era never answer what they don't know. */
 const DISCOVER_DEADLINE_MS = 10_000;
 
-interface Lane {
+interface Connection {
   program: Program;
   wire: Wire;
 }
 
-function connect(program: Program): Lane {
-  const wire = new Wire((message) => program.input.write(`${JSON.stringify(message)}\n`));
+function connect(program: Program): Connection {
+  const wire = new Wire(
+    (message) => program.input.write(`${JSON.stringify(message)}\n`),
+    (text) => program.terminal.log("server", text, "warn"),
+  );
   createInterface({ input: program.output }).on("line", (line) => {
     const message = parseRpc(line);
     if (message?.jsonrpc) wire.receive(message);
@@ -33,9 +36,9 @@ function connect(program: Program): Lane {
 export class StdioServer implements RunningServer {
   readonly ended: Promise<Ending>;
   readonly #runQuietly: () => Program;
-  readonly #legacy: Lane;
+  readonly #legacy: Connection;
   readonly #programs: Program[] = [];
-  #modern: Promise<Lane | undefined> | undefined;
+  #modern: Promise<Connection | undefined> | undefined;
   #onExit: (how: string) => void = () => {};
 
   constructor(first: Program, runQuietly: () => Program) {
@@ -62,9 +65,9 @@ export class StdioServer implements RunningServer {
 
   async send(request: McpRequest): Promise<Reply> {
     if (!modernVersionOf(request.message)) return this.#legacy.wire.send(request);
-    this.#modern ??= this.#openModernLane();
-    const lane = await this.#modern;
-    if (lane) return lane.wire.send(request);
+    this.#modern ??= this.#connectModern();
+    const connection = await this.#modern;
+    if (connection) return connection.wire.send(request);
     return jsonReply(errorFor(request.message, "The server speaks only the 2025 versions of MCP.", METHOD_NOT_FOUND));
   }
 
@@ -72,10 +75,10 @@ export class StdioServer implements RunningServer {
     await Promise.all(this.#programs.map((program) => program.stop()));
   }
 
-  async #openModernLane(): Promise<Lane | undefined> {
+  async #connectModern(): Promise<Connection | undefined> {
     // Python's SDK 1 prints hundreds of lines about a request that it doesn't know.
-    const lane = connect(this.#runQuietly());
-    this.#programs.push(lane.program);
+    const connection = connect(this.#runQuietly());
+    this.#programs.push(connection.program);
     const [initialize = {}] = Client.posingAs({ supportsApps: true }).handshake;
     const request = localRequest({ via: "stdio", headers: {}, signal: AbortSignal.timeout(DISCOVER_DEADLINE_MS) });
     const probe = withMessage(request, {
@@ -84,10 +87,10 @@ export class StdioServer implements RunningServer {
       method: DISCOVER,
       params: { _meta: envelopeFor(initialize) },
     });
-    const answered = await lane.wire.send(probe).then(readAnswer, () => undefined);
-    if (!answered?.answer?.result) return void lane.program.stop();
-    lane.program.speakUp();
-    void lane.program.exited.then(this.#onExit);
-    return lane;
+    const answered = await connection.wire.send(probe).then(readAnswer, () => undefined);
+    if (!answered?.answer?.result) return void connection.program.stop();
+    connection.program.unmute();
+    void connection.program.exited.then(this.#onExit);
+    return connection;
   }
 }

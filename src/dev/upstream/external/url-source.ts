@@ -12,7 +12,7 @@ import { HttpServer, isListening } from "./http-server.ts";
 
 /** A server under a watcher of its own is away for a moment at each save. Requests wait this long for it. */
 const GRACE_MS = 3000;
-const LOOK_MS = 25;
+const POLL_MS = 25;
 const HEARTBEAT_MS = 500;
 
 /** Names a server without the parts of its address that can hold a token. */
@@ -24,18 +24,18 @@ export function shownUrl(url: URL): string {
 export async function untilListening(url: URL, givesUp: () => boolean): Promise<boolean> {
   while (!(await isListening(url))) {
     if (givesUp()) return false;
-    await delay(LOOK_MS);
+    await delay(POLL_MS);
   }
   return true;
 }
 
-/** A server that dev did not start. Its copy ends when it stops listening. */
+/** A server that dev did not start. It counts as ended when it stops listening. */
 function watchedServer(url: URL): RunningServer {
   const server = new HttpServer(url);
   let end = (): void => {};
   const ended = new Promise<Ending>((resolve) => {
-    const look = async (): Promise<unknown> => (await isListening(url)) || end();
-    const heartbeat = isOwnMachine(url.hostname) ? setInterval(look, HEARTBEAT_MS).unref() : undefined;
+    const check = async (): Promise<unknown> => (await isListening(url)) || end();
+    const heartbeat = isOwnMachine(url.hostname) ? setInterval(check, HEARTBEAT_MS).unref() : undefined;
     end = () => {
       clearInterval(heartbeat);
       resolve({ how: `${shownUrl(url)} has stopped listening.`, mayBeMeant: true });
