@@ -1,33 +1,29 @@
 import { EventEmitter, once } from "node:events";
-import { basename, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import type { FrameFinder } from "../diagnostics/finding.ts";
 import { resourceUriOf } from "../diagnostics/rules/tool-rules.ts";
 import type { Report } from "../host/reload/report.ts";
+import { readEnv } from "../project/env.ts";
 import { type ForeignServer, loadProject, type Project, projectWith } from "../project/project.ts";
-import { CONFIG_FILES } from "../project/root.ts";
-import { isInside, shownPath } from "../support/paths.ts";
+import { hiddenModelKeys } from "../support/model-keys.ts";
 import { messageOf } from "../support/user-error.ts";
 import { AppStatus } from "./status/app-status.ts";
 import { HostWatch } from "./status/host-watch.ts";
 import { printPageReport } from "./status/page-reports.ts";
 import type { Terminal } from "./status/terminal.ts";
+import { unshippedFiles } from "./status/unshipped-files.ts";
 import { Sources, type SourcesOptions } from "./upstream/sources.ts";
 import { Supervisor } from "./upstream/supervisor.ts";
-import { DataSaves } from "./watch/data-saves.ts";
+import { Reloader } from "./watch/reloader.ts";
 import { Rerun } from "./watch/rerun.ts";
-import { SelfWrites } from "./watch/self-writes.ts";
-import type { ProjectWatcher } from "./watch/watcher.ts";
+import { ServerFiles } from "./watch/server-files.ts";
 import { widgetFrames } from "./widgets/widget-frames.ts";
 import { WidgetStore } from "./widgets/widget-store.ts";
 
-/** How long a request waits for the config or the widgets to reload before the version in place answers it. */
-const SETTLE_DEADLINE_MS = 3000;
-/** node_modules is too large to watch, so a missing package is looked for this often. */
-const INSTALL_POLL_MS = 1000;
-const INSTALL_FILES = /^(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|tsconfig.*\.json)$/;
+/** Reads come in bursts, which need only one check. */
+const FILE_CHECK_DELAY_MS = 50;
 
-export interface SessionOptions extends Omit<SourcesOptions, "widgets" | "onBundled" | "onEvent"> {
+export interface SessionOptions extends Omit<SourcesOptions, "widgets" | "onBundled" | "onEvent" | "onWorker"> {
   live: boolean;
   /** Without names, scripts are exactly as a build has them, and errors have no source lines. */
   namesScripts: boolean;
@@ -37,10 +33,6 @@ export interface SessionOptions extends Omit<SourcesOptions, "widgets" | "onBund
   server?: ForeignServer;
   /** Takes the place of `.env`. */
   envFile?: string;
-}
-
-function lacksPackage(error: string | undefined): boolean {
-  return /Could not resolve|Cannot find (package|module)/.test(error ?? "");
 }
 
 /** A project under development: its widgets and its server, kept in step with its files. */
@@ -57,18 +49,17 @@ export class DevSession extends EventEmitter<{
   readonly hosts: HostWatch;
   /** Where dev can be reached, for a client on stdio, which has no address of its own for it. */
   readonly origin: Promise<string> = once(this, "reachable").then(([origin]) => origin);
+  readonly serverFiles: ServerFiles = new ServerFiles(() => this.supervisor.state === "starting");
+  /** Loads the config, then the server. */
+  readonly config: Rerun = new Rerun(() => this.#loadConfig());
   project: Project;
+  configError: string | undefined;
+  /** The files of the last server bundle that compiled. */
+  serverSources: Set<string> = new Set();
   readonly #options: SessionOptions;
-  readonly #config = new Rerun(() => this.#loadConfig());
-  readonly #selfWrites: SelfWrites;
-  readonly #dataSaves: DataSaves;
-  readonly #startedAt = Date.now();
-  readonly #inputs = new Set<string>();
-  #configError: string | undefined;
+  readonly #reloader: Reloader;
+  readonly #unshipped = new Rerun(() => this.#findUnshippedFiles());
   #widgetErrors = "";
-  #watcher: ProjectWatcher | undefined;
-  #installPoll: NodeJS.Timeout | undefined;
-  #deadline: Promise<unknown> = Promise.resolve();
 
   constructor(options: SessionOptions) {
     super();
@@ -77,11 +68,9 @@ export class DevSession extends EventEmitter<{
     this.#options = options;
     this.isLive = live;
     this.terminal = terminal;
-    this.#dataSaves = new DataSaves(terminal);
     this.project = projectWith(root);
-    this.#selfWrites = new SelfWrites(terminal);
     this.widgets = new WidgetStore(this.project, { mode: live ? "live" : "production", namesScripts, terminal })
-      .on("compiled", (_name, inputs) => this.#cover(inputs))
+      .on("compiled", (_name, inputs) => this.#reloader.cover(inputs))
       .on("compiled", () => this.#noteWidgetErrors())
       .on("set-changed", () => this.#onWidgetSetChange())
       .on("edited", (name) => this.#onWidgetEdit(name));
@@ -92,18 +81,20 @@ export class DevSession extends EventEmitter<{
     this.sources = new Sources({
       ...options,
       widgets: this.widgets.supply,
-      onBundled: (inputs) => this.#cover(inputs),
+      onBundled: (inputs) => this.#onBundled(inputs),
+      onWorker: (worker) => this.serverFiles.follow(worker),
       onEvent: (event) => this.status.print(event),
     });
     this.supervisor = new Supervisor(terminal)
       .on("outcome", () => this.emit("change", "status"))
       .on("state", () => this.supervisor.state === "down" && this.status.noteDown())
       .on("swap", (deployment) => {
-        this.#selfWrites.noteStart();
         void this.status.inspect(deployment);
         this.emit("change", "server");
       });
-    void this.#config.request();
+    this.#reloader = new Reloader(this);
+    this.serverFiles.on("change", () => this.#unshipped.request());
+    void this.config.request();
   }
 
   get isForeign(): boolean {
@@ -112,38 +103,33 @@ export class DevSession extends EventEmitter<{
 
   /** Why the server's latest sources are not serving. */
   get error(): string | undefined {
-    return this.#configError ?? this.supervisor.error;
+    return this.configError ?? this.supervisor.error;
   }
 
   async configured(): Promise<void> {
-    await this.#config.running;
+    await this.config.running;
   }
 
   /** Resolves when the first attempt to start the server has ended. */
   async started(): Promise<void> {
-    await this.#config.running;
+    await this.config.running;
     await this.supervisor.running;
   }
 
   async watch(): Promise<void> {
-    const { root, terminal } = this.#options;
-    const { ProjectWatcher } = await import("./watch/watcher.ts");
-    const onError = (error: unknown): void => terminal.log("watcher", messageOf(error), "warn");
-    this.#watcher = new ProjectWatcher(root, this.#startedAt, (paths) => this.#onChange(paths), onError);
-    this.#watcher.cover(this.#inputs);
+    await this.#reloader.watch();
     this.sources.keepSpare();
-    this.#installPoll = setInterval(() => this.#retryMissingPackages(), INSTALL_POLL_MS).unref();
+    this.#explainHiddenKeys();
   }
 
   /** Resolves when every save made so far has taken effect, or had its time. */
-  async settled(): Promise<void> {
-    await this.#watcher?.settled();
-    const applied = async (): Promise<void> => {
-      await this.#config.running;
-      await this.widgets.settled();
-    };
-    await Promise.race([applied(), this.#deadline]);
-    await this.supervisor.settled();
+  settled(): Promise<void> {
+    return this.#reloader.settled();
+  }
+
+  /** Resolves when `status.findings` covers every file that the server has read so far. */
+  async filesChecked(): Promise<void> {
+    await this.#unshipped.running;
   }
 
   readonly findFrames: FrameFinder = (stack) =>
@@ -155,9 +141,8 @@ export class DevSession extends EventEmitter<{
   }
 
   async close(): Promise<void> {
-    clearInterval(this.#installPoll);
     await this.supervisor.close();
-    await Promise.all([this.#watcher?.close(), this.widgets.dispose(), this.sources.close()]);
+    await Promise.all([this.#reloader.close(), this.widgets.dispose(), this.sources.close()]);
   }
 
   #opensWidget(name: string): boolean {
@@ -165,34 +150,27 @@ export class DevSession extends EventEmitter<{
     return tool !== undefined && resourceUriOf(tool) !== undefined;
   }
 
-  #isSetup(path: string): boolean {
-    const { root, configInputs } = this.project;
-    const name = basename(path);
-    const isSetupName = CONFIG_FILES.includes(name) || INSTALL_FILES.test(name);
-    return configInputs.includes(path) || (isSetupName && path === join(root, name));
-  }
-
-  #onChange(paths: string[]): void {
-    const { root } = this.project;
-    const { source, running } = this.supervisor;
-    const serverFiles = paths
-      .filter((path) => source?.dependsOn(path))
-      .map((path) => shownPath(root, path))
-      .filter((file) => this.#selfWrites.isSave(file, running !== undefined));
-    if (this.#configError || paths.some((path) => this.#isSetup(path))) void this.#config.request();
-    else if (serverFiles.length > 0) void this.supervisor.reload(serverFiles);
-    else this.#noteDataSaves(paths);
-    this.#deadline = delay(SETTLE_DEADLINE_MS, undefined, { ref: false });
-    this.widgets.onChange(paths);
-  }
-
-  #noteDataSaves(paths: string[]): void {
-    const { root, widgetFolder } = this.project;
-    const { app } = this.sources;
-    for (const path of paths) {
-      if (!app || app.dependsOn(path) || isInside(widgetFolder, path)) continue;
-      this.#dataSaves.note(shownPath(root, path), (name) => app.mentions(name));
+  #explainHiddenKeys(): void {
+    const { root, envFile, server } = this.project;
+    if (hiddenModelKeys.size === 0 || (server && !server.command)) return;
+    const own = readEnv(root, envFile);
+    for (const name of [...hiddenModelKeys.keys()].filter((key) => !(key in own))) {
+      const fix = `If it needs one, set ${name} in .env, to its own key or to $${name}.`;
+      this.terminal.log("model", `Your server doesn't get the ${name} of your shell. ${fix}`);
     }
+  }
+
+  #onBundled(inputs: Set<string>): void {
+    this.serverSources = inputs;
+    this.serverFiles.forgetEndedVersions();
+    this.#reloader.cover(inputs);
+  }
+
+  async #findUnshippedFiles(): Promise<void> {
+    await delay(FILE_CHECK_DELAY_MS);
+    // A file may go away in the middle of the search. The next read or save searches again.
+    const found = await unshippedFiles(this.project, this.serverSources, this.serverFiles.inputs).catch(() => []);
+    this.status.setFileFindings(found);
   }
 
   async #loadConfig(): Promise<void> {
@@ -207,13 +185,13 @@ export class DevSession extends EventEmitter<{
     } catch (cause) {
       error = messageOf(cause);
     }
-    if (error && error !== this.#configError) terminal.log("config", error, "error");
-    if (error !== this.#configError) queueMicrotask(() => this.emit("change", "status"));
-    this.#configError = error;
+    if (error && error !== this.configError) terminal.log("config", error, "error");
+    if (error !== this.configError) queueMicrotask(() => this.emit("change", "status"));
+    this.configError = error;
     if (error && !isFirst) return;
     if (!error) {
       this.status.rules = this.project.rules;
-      this.#cover(this.project.configInputs);
+      this.#reloader.cover(this.project.configInputs);
       this.widgets.reset(this.project);
     }
     void this.supervisor.reload(isFirst ? [] : ["project set-up"]);
@@ -238,16 +216,5 @@ export class DevSession extends EventEmitter<{
     void this.started().then(() => this.widgets.compileRest());
     this.#noteWidgetErrors();
     this.emit("change", "widget");
-  }
-
-  #cover(inputs: Iterable<string>): void {
-    if (this.#watcher) this.#watcher.cover(inputs);
-    else for (const input of inputs) this.#inputs.add(input);
-  }
-
-  #retryMissingPackages(): void {
-    if (lacksPackage(this.#configError)) void this.#config.request();
-    if (this.sources.app?.compiles === false && lacksPackage(this.supervisor.error)) void this.supervisor.reload();
-    if (this.widgets.errors.some(lacksPackage)) this.widgets.onChange([]);
   }
 }

@@ -1,13 +1,17 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "dotenv";
+import { hiddenModelKeys } from "../support/model-keys.ts";
 import { readText } from "../support/text-file.ts";
 
 /** The variables of the project's env file that the real environment doesn't set. */
 export function readEnv(root: string, envFile = ".env"): Record<string, string> {
   const file = join(root, envFile);
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return {};
-  return Object.fromEntries(Object.entries(parse(readText(file))).filter(([name]) => process.env[name] === undefined));
+  const variables = parse(readText(file));
+  // `OPENAI_API_KEY=$OPENAI_API_KEY` is how a user shares the model's key with their server.
+  for (const [name, key] of hiddenModelKeys) if (variables[name] === `$${name}`) variables[name] = key;
+  return Object.fromEntries(Object.entries(variables).filter(([name]) => process.env[name] === undefined));
 }
 
 /** By these prefixes the user says that anyone may see a value. */

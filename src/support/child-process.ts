@@ -4,12 +4,13 @@ import { readdirSync, readFileSync } from "node:fs";
 import type { Socket } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
 import spawn from "cross-spawn";
+import { deadline } from "../protocol/deadline.ts";
 
 const IS_WINDOWS = process.platform === "win32";
 const POLL_MS = 5;
 
 /** How long a server gets to shut down before it is killed. */
-export const SHUTDOWN_SECONDS = 15;
+export const SHUTDOWN_SECONDS: number = Math.ceil(deadline("shutdown", 15_000) / 1000);
 
 /** `read` returns when its pipe closes, which the system does however we end. */
 const WATCHDOG = `read -r _
@@ -101,11 +102,11 @@ function isGroupAlive(child: ChildProcess): boolean {
   return readdirSync("/proc").some((entry) => /^\d+$/.test(entry) && isRunningInGroup(entry, pid));
 }
 
-async function terminateGroup(child: ChildProcess, seconds: number): Promise<boolean> {
+async function terminateGroup(child: ChildProcess): Promise<boolean> {
   if (!isGroupAlive(child)) return false;
   signalGroup(child, "SIGTERM");
-  const deadline = performance.now() + seconds * 1000;
-  while (performance.now() < deadline) {
+  const killAt = performance.now() + SHUTDOWN_SECONDS * 1000;
+  while (performance.now() < killAt) {
     if (!isGroupAlive(child)) return false;
     await delay(POLL_MS);
   }
@@ -118,8 +119,8 @@ async function terminateGroup(child: ChildProcess, seconds: number): Promise<boo
  * Sends a child's group one SIGTERM, and kills it at the deadline. Resolves with whether it had to be killed. It waits
  * for the whole group: `npm start` or `go run` may be gone while the server that it started still holds its port.
  */
-export function stopGroup(child: ChildProcess, seconds: number = SHUTDOWN_SECONDS): Promise<boolean> {
-  const stop = stops.get(child) ?? terminateGroup(child, seconds);
+export function stopGroup(child: ChildProcess): Promise<boolean> {
+  const stop = stops.get(child) ?? terminateGroup(child);
   stops.set(child, stop);
   return stop;
 }

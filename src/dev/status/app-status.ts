@@ -46,6 +46,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   readonly #advised = new Set<string>();
   #serverFindings: Finding[] = [];
   #widgetWarnings: Finding[] = [];
+  #fileFindings: Finding[] = [];
   #tools = new Map<string, Tool>();
   /** What clients may have seen. "unknown" if the server wouldn't say, or was down. */
   #lists: Survey["lists"] | "unknown";
@@ -61,7 +62,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   }
 
   get findings(): Finding[] {
-    return [...this.#serverFindings, ...this.#widgetWarnings];
+    return [...this.#serverFindings, ...this.#widgetWarnings, ...this.#fileFindings];
   }
 
   /** Every version is inspected, however briefly it serves: a client may have listed it. */
@@ -97,6 +98,18 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
 
   noteFinding(finding: Finding): void {
     this.callFindings.set(JSON.stringify(finding), finding);
+  }
+
+  /** Each version reads its files again, so each finding is printed only the first time. */
+  setFileFindings(all: Finding[]): void {
+    const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
+    if (isDeepStrictEqual(findings, this.#fileFindings)) return;
+    this.#fileFindings = findings;
+    for (const finding of findings.filter(({ cause }) => !this.#advised.has(cause))) {
+      this.#advised.add(finding.cause);
+      this.#printFinding(finding);
+    }
+    this.emit("inspected");
   }
 
   print(event: RuntimeEvent): void {

@@ -4,12 +4,14 @@ import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
 import { UserError } from "../../support/user-error.ts";
 import { AppSource, type AppSourceOptions } from "./app/app-source.ts";
 import { type PoolOptions, WorkerPool } from "./app/worker-pool.ts";
+import type { WorkerProcess } from "./app/worker-process.ts";
 import { isListening, portOf } from "./external/http-server.ts";
 import { shownUrl, urlSource } from "./external/url-source.ts";
 import type { Source } from "./upstream.ts";
 
 export interface SourcesOptions extends Omit<PoolOptions, "onSpawn">, Omit<AppSourceOptions, "pool"> {
   onEvent(event: RuntimeEvent): void;
+  onWorker(worker: WorkerProcess): void;
   /** Uses a server that already listens at the URL, as under a running dev, instead of starting its command. */
   sharesServer?: boolean;
 }
@@ -33,10 +35,12 @@ export class Sources {
     this.#options = options;
     this.#pool = new WorkerPool({
       ...options,
-      onSpawn: (worker) =>
+      onSpawn: (worker) => {
+        options.onWorker(worker);
         worker
           .on("stderr", options.terminal.write)
-          .on("message", (message) => message.type === "event" && options.onEvent(message.event)),
+          .on("message", (message) => message.type === "event" && options.onEvent(message.event));
+      },
     });
   }
 

@@ -1,18 +1,15 @@
-import { readFileSync, type Stats, statSync } from "node:fs";
+import { type Stats, statSync } from "node:fs";
 import { basename, dirname, relative, resolve } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { type FSWatcher, watch } from "chokidar";
-import { shortHash } from "../../support/hash.ts";
+import { fileStamp } from "../../support/file-stamp.ts";
 import { isInPackage, isInside } from "../../support/paths.ts";
-import { FolderEvents } from "./folder-events.ts";
+import { contentHash } from "./content-hash.ts";
 
 /** An editor that saves in steps leaves the file empty or missing for a moment. */
 const HALF_SAVED_MS = 60;
-/** One save raises several events. Past this, the same content again is a deliberate save. */
-const ECHO_MS = 250;
-const LARGEST_COMPARED_BYTES = 2_000_000;
-/** chokidar drops a file's changes for 50 ms after it has told of one. */
-const RECHECK_MS = 70;
+/** One removal raises several events, which all come within this time. */
+const REMOVAL_EVENTS_MS = 250;
 const IGNORED = [
   /(^|[\\/])(node_modules|__pycache__|site-packages|\.(?!env$)[^\\/]+)($|[\\/])/,
   // Only at the root, as a widget may have one of these names.
@@ -37,14 +34,11 @@ function isHalfSaved(path: string): boolean {
   return isMissingOrEmpty && !SCRATCH_NAME.test(basename(path));
 }
 
+/** The hash tells apart two saves within one tick of the file system's clock. */
 function signatureOf(path: string): string | undefined {
   const stats = statOf(path);
   if (!stats?.isFile()) return stats && `folder ${stats.ino}`;
-  try {
-    return stats.size > LARGEST_COMPARED_BYTES ? `${stats.size} ${stats.mtimeMs}` : shortHash(readFileSync(path));
-  } catch {
-    return undefined;
-  }
+  return `${fileStamp(path)} ${contentHash(path)}`;
 }
 
 /** Tells which of a project's files were saved, added or removed, as soon as each is whole. */
@@ -56,8 +50,6 @@ export class ProjectWatcher {
   readonly #seen = new Map<string, { signature: string | undefined; at: number }>();
   /** When each path that is yet to be passed on was first touched. */
   readonly #touched = new Map<string, number>();
-  readonly #rechecks = new Map<string, NodeJS.Timeout>();
-  readonly #folders = new FolderEvents((path) => this.#touch(path));
   #flushing: Promise<void> | undefined;
 
   constructor(root: string, since: number, onChange: (paths: string[]) => void, onError: (error: unknown) => void) {
@@ -68,16 +60,14 @@ export class ProjectWatcher {
       atomic: false,
       ignorePermissionErrors: true,
     });
-    // chokidar finds the folders, follows links and can poll. Its events come late, so the folders' own lead.
-    this.#watcher.on("addDir", (folder) => this.#folders.follow(folder));
-    this.#watcher.on("unlinkDir", (folder) => statOf(folder) || this.#folders.forget(folder));
-    this.#watcher.on("change", (path) => this.#recheckSoon(path));
-    // This also catches what was saved between our start and the end of the first scan.
+    // chokidar's usual events come late, and skip quick changes. A request made just after a save must wait for it.
+    this.#watcher.on("raw", (_event, name, details) => this.#onRawEvent(name, details as { watchedPath?: string }));
+    // These cover polling, new folders' files, and what was saved between our start and the end of the first scan.
     let isScanned = false;
     this.#watcher.on("ready", () => (isScanned = true));
     this.#watcher.on("all", (event, path, stats) => {
       const isOld = event.startsWith("add") && (!isScanned || this.#extras.has(path)) && (stats?.ctimeMs ?? 0) < since;
-      if (!isOld && path !== root) this.#touchIfChanged(path);
+      if (!isOld && path !== root) this.#touch(resolve(path));
     });
     this.#watcher.on("error", onError);
   }
@@ -100,8 +90,6 @@ export class ProjectWatcher {
   }
 
   close(): Promise<void> {
-    this.#folders.close();
-    for (const timer of this.#rechecks.values()) clearTimeout(timer);
     return this.#watcher.close();
   }
 
@@ -110,19 +98,10 @@ export class ProjectWatcher {
     return !isInside(this.#root, path) || IGNORED.some((pattern) => pattern.test(relative(this.#root, path)));
   }
 
-  /** For a linked file, whose saves raise no event in the folder of its link. */
-  #recheckSoon(path: string): void {
-    clearTimeout(this.#rechecks.get(path));
-    const recheck = (): void => {
-      this.#rechecks.delete(path);
-      if (this.#seen.has(path)) this.#touchIfChanged(path);
-    };
-    this.#rechecks.set(path, setTimeout(recheck, RECHECK_MS));
-  }
-
-  #touchIfChanged(path: string): void {
-    const seen = this.#seen.get(path);
-    if (!seen || seen.signature !== signatureOf(path)) this.#touch(path);
+  #onRawEvent(name: string | null, { watchedPath }: { watchedPath?: string }): void {
+    if (!watchedPath || !name) return;
+    // For a linked file, the watched path is the link, and the name is its target's.
+    this.#touch(statOf(watchedPath)?.isFile() ? resolve(watchedPath) : resolve(watchedPath, name));
   }
 
   #touch(path: string): void {
@@ -137,11 +116,11 @@ export class ProjectWatcher {
     return [...this.#touched].filter(([path, at]) => isRecent(at) && isHalfSaved(path)).map(([path]) => path);
   }
 
-  /** Notes a file's content, and tells whether it is more than the echo of a save that was passed on. */
-  #isNews(path: string): boolean {
+  /** One save raises several events. This tells whether a file has changed since it was last passed on. */
+  #hasChanged(path: string): boolean {
     const before = this.#seen.get(path);
     const now = { signature: signatureOf(path), at: performance.now() };
-    if (before && before.signature === now.signature && now.at - before.at < ECHO_MS) return false;
+    if (before && before.signature === now.signature) return false;
     this.#seen.set(path, now);
     return true;
   }
@@ -154,9 +133,9 @@ export class ProjectWatcher {
     const unfinished = new Set(this.#unfinished());
     const ready = [...this.#touched.keys()].filter((path) => !unfinished.has(path));
     for (const path of ready) this.#touched.delete(path);
-    const changed = ready.filter((path) => this.#isNews(path));
+    const changed = ready.filter((path) => this.#hasChanged(path));
     for (const [path, { signature, at }] of this.#seen)
-      if (!signature && performance.now() - at > ECHO_MS) this.#seen.delete(path);
+      if (!signature && performance.now() - at > REMOVAL_EVENTS_MS) this.#seen.delete(path);
     this.#flushing = unfinished.size > 0 ? this.#flush() : undefined;
     if (changed.length > 0) this.#onChange(changed);
   }

@@ -8,6 +8,7 @@ import { serveConnection } from "../../runtime/mcp/connection.ts";
 import { inspect } from "../../runtime/mcp/inspect.ts";
 import { createRuntime, type Runtime } from "../../runtime/runtime.ts";
 import { provideWidgets } from "../../runtime/widgets/widget-source.ts";
+import { observeFiles } from "./file-access.ts";
 import { listen } from "./http.ts";
 import { openInspector } from "./inspector.ts";
 import type { BundleToLoad, ToWorker } from "./messages.ts";
@@ -90,4 +91,5 @@ function receive(message: ToWorker): unknown {
   }
 }
 
+observeFiles((access) => access.kind !== "lookup" && send({ type: "file", access }));
 obeyParent(receive);

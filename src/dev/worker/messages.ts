@@ -2,6 +2,7 @@
 import type { DevServerBundle, Preloads } from "../../compiler/server/dev-server-bundle.ts";
 import type { Inspection } from "../../runtime/mcp/inspect.ts";
 import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
+import type { FileAccess } from "./file-access.ts";
 
 /** Holds the worker's secret, a `Purpose`, then the caller's address and test user, if any. Without it the port answers nobody. */
 export const DEV_HEADER = "mcp-app-dev";
@@ -55,5 +56,6 @@ export type FromWorker =
   | { type: "took-widget"; name: string }
   | { type: "rpc"; json: string }
   | { type: "event"; event: RuntimeEvent }
+  | { type: "file"; access: FileAccess }
   | { type: "exiting"; stack: string }
   | { type: "pong" };

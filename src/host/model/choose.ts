@@ -1,3 +1,5 @@
+import { hiddenModelKeys } from "../../support/model-keys.ts";
+
 export type Api = "anthropic" | "openai" | "chat-completions";
 
 export interface Model {
@@ -34,7 +36,7 @@ const NO_KEY =
   "To talk to a model, set ANTHROPIC_API_KEY, OPENAI_API_KEY or MCP_APP_MODEL_URL in your shell, then start mcp-app again.";
 
 function variable(name: string): string | undefined {
-  return process.env[name]?.trim() || undefined;
+  return (hiddenModelKeys.get(name) ?? process.env[name])?.trim() || undefined;
 }
 
 /** Neither value is quoted, as either may be a secret. */

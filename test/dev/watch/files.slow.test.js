@@ -1,6 +1,6 @@
 import { renameSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { callText, readWidget, serverSource } from "../../support/apps.js";
+import { callText, readWidget } from "../../support/apps.js";
 import { devApp, versioned } from "../support.js";
 
 const version = (client) => expect.poll(() => callText(client, "version").catch(String));
@@ -163,20 +163,4 @@ test("saves are noticed by polling, for mounts that raise no events", async () =
     save(label);
     await version(client).toBe(label);
   }
-});
-
-test("the save of a data file says once that it reloads nothing, and what does", async () => {
-  const top = `import { readFileSync } from "node:fs";
-    const stock = readFileSync(new URL("../data/stock.json", import.meta.url), "utf8");`;
-  const source = serverSource('{ name: "version", description: "Counts.", handler: () => text(stock) }', "", top);
-  const { project, client, dev } = await devApp({ "src/server.ts": source, "data/stock.json": "1" }, plain);
-  await version(client).toBe("1");
-  project.write("notes.md", "The server doesn't read this.");
-  project.write("data/stock.json", "2");
-  await dev.waitFor(/data\/stock\.json changed, but a data file doesn't reload the server/);
-  project.write("data/stock.json", "3");
-  await version(client).toBe("1");
-  project.write("src/server.ts", `${source}\n`);
-  await version(client).toBe("3");
-  expect(dev.output.match(/changed, but/g)).toHaveLength(1);
 });

@@ -37,7 +37,6 @@ export class AppSource implements Source {
   #bundler: DevServerBundler;
   /** Undefined while the sources are being bundled, or don't compile. */
   #inputs: Set<string> | undefined;
-  #code = "";
   #starts = 0;
   #hasAdvised = false;
   #bundleFiles = new Set<string>();
@@ -58,10 +57,6 @@ export class AppSource implements Source {
     return this.#inputs?.has(path) ?? /\.([cm]?[jt]sx?|json)$/i.test(path);
   }
 
-  mentions(text: string): boolean {
-    return this.#code.includes(text);
-  }
-
   /** Starts afresh, after a change to the config or the installed packages. */
   reset(project: Project): void {
     void this.#bundler.dispose();
@@ -79,7 +74,6 @@ export class AppSource implements Source {
     this.#inputs = undefined;
     const bundle = await this.#bundler.bundle();
     this.#inputs = bundle.inputs;
-    this.#code = bundle.code;
     this.takesWidgets = bundle.takesWidgets;
     this.#options.onBundled(bundle.inputs);
     this.#keep(bundle.file);

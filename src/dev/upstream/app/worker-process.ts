@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { EventEmitter } from "node:events";
-import { OWN_GROUP, signalGroup, stopGroup, tether } from "../../../support/child-process.ts";
+import { OWN_GROUP, SHUTDOWN_SECONDS, signalGroup, stopGroup, tether } from "../../../support/child-process.ts";
 import { distPath } from "../../../support/package.ts";
 import type { FromWorker, ToWorker } from "../../worker/messages.ts";
 
@@ -22,7 +22,6 @@ interface Question {
   resolve(answer: FromWorker | undefined): void;
 }
 
-const SHUTDOWN_SECONDS = 15;
 const SHUTDOWN_NOTICE_MS = 3000;
 /** Node's notices about its inspector, whose address is not the one to use. */
 const INSPECTOR_NOTICES =

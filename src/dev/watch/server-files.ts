@@ -1,0 +1,91 @@
+import { EventEmitter } from "node:events";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { fileStamp } from "../../support/file-stamp.ts";
+import type { WorkerProcess } from "../upstream/app/worker-process.ts";
+import type { FileAccess } from "../worker/file-access.ts";
+
+interface Read {
+  worker: WorkerProcess;
+  /** Whether it came before the server was ready, which then most likely keeps the contents. */
+  isAtStart: boolean;
+}
+
+/** Which of the project's files the app has read and written, as its workers report it. */
+export class ServerFiles extends EventEmitter<{ "read-at-start": [path: string]; change: [] }> {
+  readonly #isStarting: () => boolean;
+  readonly #reads = new Map<string, Read>();
+  /** How the app left each file that it has written. Each report replaces the object. */
+  readonly #writes = new Map<string, { stamp?: string; isAtStart?: boolean }>();
+  #runningWrites: { worker: WorkerProcess; path: string }[] = [];
+
+  constructor(isStarting: () => boolean) {
+    super();
+    this.#isStarting = isStarting;
+  }
+
+  follow(worker: WorkerProcess): void {
+    worker.on("message", (message) => message.type === "file" && this.#record(worker, message.access));
+    void worker.exited.then(() => {
+      this.#runningWrites = this.#runningWrites.filter((write) => write.worker !== worker);
+      this.emit("change");
+    });
+  }
+
+  /** The files that the running version has read, and that no version has written. */
+  get inputs(): string[] {
+    return [...this.#reads]
+      .filter(([path, { worker }]) => worker.isAlive && !this.isWritten(path))
+      .map(([path]) => path);
+  }
+
+  readOf(path: string): Read | undefined {
+    return this.#reads.get(path);
+  }
+
+  isWritten(path: string): boolean {
+    return this.#writes.has(path);
+  }
+
+  /** Until there is a new version, the reads of one that failed still count: a save of such a file may be the fix. */
+  forgetEndedVersions(): void {
+    for (const [path, { worker }] of this.#reads) if (!worker.isAlive) this.#reads.delete(path);
+  }
+
+  /** Who wrote a file last. It is unknown while the app is writing it. */
+  async lastWriter(path: string): Promise<"app" | "starting app" | "other" | "unknown"> {
+    const write = this.#writes.get(path);
+    if (!write) return "other";
+    const stamp = fileStamp(path);
+    // A worker reports a write before it makes it, so a write that this stamp shows is known a turn later.
+    await nextTurn();
+    if (this.#writes.get(path) !== write || this.#isBeingWritten(path))
+      return "unknown";
+    if (stamp !== write.stamp) return "other";
+    return write.isAtStart ? "starting app" : "app";
+  }
+
+  #isBeingWritten(path: string): boolean {
+    return this.#runningWrites.some((write) => write.path === path);
+  }
+
+  #record(worker: WorkerProcess, access: FileAccess): void {
+    const { path } = access;
+    if (access.kind === "read") {
+      const isAtStart = this.#isStarting();
+      this.#reads.set(path, { worker, isAtStart });
+      if (isAtStart) this.emit("read-at-start", path);
+      this.emit("change");
+    } else if (access.kind === "write-start") {
+      const isFirst = !this.isWritten(path);
+      // One write can be several calls, of which only the first came during the start.
+      const isContinued = this.#isBeingWritten(path) && this.#writes.get(path)?.isAtStart;
+      this.#writes.set(path, { isAtStart: isContinued || this.#isStarting() });
+      if (worker.isAlive) this.#runningWrites.push({ worker, path });
+      if (isFirst && this.#reads.has(path)) this.emit("change");
+    } else if (access.kind === "write-end") {
+      this.#writes.set(path, { ...this.#writes.get(path), stamp: access.stamp });
+      const index = this.#runningWrites.findIndex((write) => write.worker === worker && write.path === path);
+      if (index >= 0) this.#runningWrites.splice(index, 1);
+    }
+  }
+}

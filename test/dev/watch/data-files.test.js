@@ -1,0 +1,98 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { callText } from "../../support/apps.js";
+import { mcpApp } from "../../support/process.js";
+import { createProject } from "../../support/project.js";
+import { devApp, versioned } from "../support.js";
+
+const FS = 'import fs from "node:fs"; import { readFile, rename, writeFile } from "node:fs/promises";';
+
+test("every save of imported data, of .env and of a file read at start-up takes effect, and the app's own writes cause no loop", async () => {
+  const top = `${FS} import prices from "../prices.json";
+    const stock = await readFile(new URL("../.data/stock.txt", import.meta.url), "utf8");
+    fs.writeFileSync("notes.txt", fs.readFileSync("notes.txt", "utf8") + "!");
+    fs.writeFileSync("prices.json", JSON.stringify(prices));`;
+  const tools = `{ name: "later", handler: () => text(fs.readFileSync("later.txt", "utf8")) },
+    { name: "store", async handler() {
+      for (let note = 0; note < 20; note++) {
+        await writeFile("notes.new", "a" + note);
+        await rename("notes.new", "notes.txt");
+        await new Promise((resolve) => fs.writeFile("notes.txt", "b" + note, resolve));
+      }
+      return text(process.pid);
+    } },
+    { name: "raise", handler: async () => text(await writeFile("prices.json", JSON.stringify({ tea: ++prices.tea }))) }`;
+  const { project, client, dev } = await devApp({
+    "src/server.ts": versioned("[prices.tea, process.env.WORD, stock]", { top, tools }),
+    "prices.json": '{ "tea": 0 }',
+    ".env": "WORD=0",
+    ".data/stock.txt": "0",
+    "notes.txt": "",
+    "later.txt": "0",
+  });
+  expect(await callText(client, "version")).toBe("0,0,0");
+  for (const number of [1, 2, 3, 4]) {
+    project.write("prices.json", `{ "tea": ${number} }`);
+    if (number % 2 === 0) project.write(".env", `WORD=${number}`);
+    expect(await callText(client, "version")).toBe(`${number},${number - (number % 2)},0`);
+  }
+  project.write(".data/stock.txt", "1");
+  expect(await callText(client, "version")).toBe("4,4,1");
+
+  const pid = await callText(client, "store");
+  expect(await callText(client, "later")).toBe("0");
+  project.write("later.txt", "1");
+  await dev.waitFor(/later\.txt changed\. Nothing reloads, as the server didn't read it at start-up/);
+  expect(dev.output).not.toContain("notes.txt changed");
+  project.write("notes.txt", "by hand");
+  await dev.waitFor(/notes\.txt changed\. Nothing reloads, as the server writes it too/);
+  expect(await callText(client, "pid")).toBe(pid);
+  expect(readFileSync(project.path("notes.txt"), "utf8")).toBe("by hand");
+
+  // What the app has stored in a file that it imports survives a rollback.
+  await callText(client, "raise");
+  await expect.poll(() => callText(client, "pid")).not.toBe(pid);
+  const source = readFileSync(project.path("src/server.ts"), "utf8");
+  project.write("src/server.ts", 'throw new Error("Oh no");');
+  expect(await callText(client, "version")).toBe("5,4,1");
+  project.write("src/server.ts", source);
+
+  project.write("mcp-app.config.ts", "export default {");
+  await dev.waitFor(/config error/);
+  project.write("prices.json", '{ "tea": 6 }');
+  expect(await callText(client, "version")).toBe("6,4,1");
+});
+
+const READER = {
+  "src/server.ts": versioned("1", {
+    top: `${FS} import { join } from "node:path";
+      fs.readFileSync(new URL("../declared.txt", import.meta.url));
+      fs.readFileSync(".env");
+      fs.writeFileSync("own.txt", "");
+      fs.readFileSync("own.txt");`,
+    tools: `{ name: "welcome", annotations: { readOnlyHint: true },
+      handler: async () => text(await readFile(join("texts", "welcome.txt"), "utf8")) }`,
+  }),
+  ".env": "",
+  "declared.txt": "",
+  "texts/welcome.txt": "Hello",
+  "scenarios/welcome.json": '{ "version": 1, "tool": "welcome", "arguments": {} }',
+};
+
+test("dev names a file that the server reads and a build leaves out", async () => {
+  const { client, dev } = await devApp(READER);
+  await callText(client, "welcome");
+  await dev.waitFor(/The server reads texts\/welcome\.txt.* include: \["texts\/welcome\.txt"\] \[unshipped-file\]/);
+  expect(dev.output.match(/unshipped-file/g)).toHaveLength(1);
+});
+
+test("check names it too, unless it is included", async () => {
+  const project = createProject(READER);
+  const unshipped = async () => {
+    const { stdout } = await mcpApp(["check", "--json", "--no-browser"], { cwd: project.root });
+    return JSON.parse(stdout).findings.filter(({ rule }) => rule === "unshipped-file");
+  };
+  expect(await unshipped()).toMatchObject([{ severity: "warning", place: { file: "texts/welcome.txt" } }]);
+  project.write("mcp-app.config.ts", 'export default { include: ["texts"] };');
+  expect(await unshipped()).toEqual([]);
+});
