@@ -40,7 +40,10 @@ export function projectApi(session: DevSession): ProjectApi {
       const testUsers = testUsersOf(session).list();
       return { root: session.project.root, error, isLive: session.isLive, testUsers, testUserSecret: TEST_USER_SECRET };
     },
-    findings: async () => [...session.status.findings, ...session.status.callFindings.values()],
+    async findings() {
+      await session.filesChecked();
+      return [...session.status.findings, ...session.status.callFindings.values()];
+    },
     findFrames: async (stack) => session.findFrames(stack),
     placeOf: async (finding) => session.status.throws.placeOf(finding),
   };

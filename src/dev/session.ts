@@ -5,6 +5,7 @@ import { resourceUriOf } from "../diagnostics/rules/tool-rules.ts";
 import type { Report } from "../host/reload/report.ts";
 import { readEnv } from "../project/env.ts";
 import { type ForeignServer, loadProject, type Project, projectWith } from "../project/project.ts";
+import { CompileError } from "../support/esbuild.ts";
 import { hiddenModelKeys } from "../support/model-keys.ts";
 import { messageOf } from "../support/user-error.ts";
 import { AppStatus } from "./status/app-status.ts";
@@ -168,9 +169,13 @@ export class DevSession extends EventEmitter<{
 
   async #findUnshippedFiles(): Promise<void> {
     await delay(FILE_CHECK_DELAY_MS);
-    // A file may go away in the middle of the search. The next read or save searches again.
-    const found = await unshippedFiles(this.project, this.serverSources, this.serverFiles.inputs).catch(() => []);
-    this.status.setFileFindings(found);
+    const { project, serverSources, serverFiles } = this;
+    try {
+      this.status.setFileFindings(await unshippedFiles(project, serverSources, serverFiles.inputs));
+    } catch (error) {
+      // A source that was just saved may not compile. The server's reload reports that.
+      if (!(error instanceof CompileError)) this.terminal.log("files", messageOf(error), "warn");
+    }
   }
 
   async #loadConfig(): Promise<void> {

@@ -7,6 +7,7 @@ export const RULE_IDS: string[] = [
   // The runtime's validation
   ...ids(`duplicate-name missing-widget uri-scheme uri-template mime-type ui-meta-on-plain-resource csp-on-tool csp-shape
     csp-origin unknown-key unknown-visibility display-mode meta-shape unlistable-tools unsafe-setting missing-text
+    unshipped-file
     public-routes`),
   // Protocol
   ...ids(`unreadable-resource missing-annotations tool-name invalid-schema schema-dialect unportable-schema call-failed

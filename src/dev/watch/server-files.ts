@@ -58,8 +58,7 @@ export class ServerFiles extends EventEmitter<{ "read-at-start": [path: string];
     const stamp = fileStamp(path);
     // A worker reports a write before it makes it, so a write that this stamp shows is known a turn later.
     await nextTurn();
-    if (this.#writes.get(path) !== write || this.#isBeingWritten(path))
-      return "unknown";
+    if (this.#writes.get(path) !== write || this.#isBeingWritten(path)) return "unknown";
     if (stamp !== write.stamp) return "other";
     return write.isAtStart ? "starting app" : "app";
   }

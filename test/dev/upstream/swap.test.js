@@ -149,11 +149,11 @@ test("over stdio a result is JSON, as it is from a build", async () => {
 test("a server that rewrites a file which it imports is not restarted for ever", async () => {
   const top = `import { writeFileSync } from "node:fs"; import state from "../state.json";
     writeFileSync("state.json", JSON.stringify({ starts: state.starts + 1 }));`;
-  const { client, dev, save } = await devApp({ "state.json": '{ "starts": 0 }' });
+  const { project, client, save } = await devApp({ "state.json": '{ "starts": 0 }' });
   save("2", { top });
-  await dev.waitFor(/state\.json changes each time the server starts/);
   const pid = await callText(client, "pid");
   expect(await callText(client, "pid")).toBe(pid);
+  expect(readFileSync(project.path("state.json"), "utf8")).toBe('{"starts":1}');
   save("3");
   await expect.poll(() => callText(client, "version")).toBe("3");
 });
