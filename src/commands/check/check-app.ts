@@ -103,6 +103,8 @@ export async function checkApp(session: AppSession, options: CheckOptions = {}):
   found.add((await served?.api.findings()) ?? []);
   if (browser) await checkViews(session, surface, calls, { profile: host, directory, timeout }, found);
   else found.skip(surface.app, "No widget was run, because of --no-browser.");
+  // The widgets' own calls may have shown more.
+  found.add((await served?.api.findings()) ?? []);
   // The user may have saved while this ran.
   if (served?.isShared && (await served.api.status(false)).error)
     found.add(about("app", surface.app.name, [STALE_SERVER]));
