@@ -1,8 +1,10 @@
 // What commands and tests need to know of a served project, beyond MCP. A running dev answers the same over HTTP.
+
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import type { Finding, Place, SourceFrame } from "../diagnostics/finding.ts";
 import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
+import { messageOf } from "../support/user-error.ts";
 import type { DevSession } from "./session.ts";
 import { TEST_USER_SECRET, testUsersOf } from "./test-users.ts";
 
@@ -10,8 +12,6 @@ export interface ProjectStatus {
   root: string;
   /** Why the sources on disk are not what is served. */
   error?: string;
-  /** Whether the widgets are compiled for live reload, and so are larger than a build's. */
-  isLive: boolean;
   /** Undefined if the app has no auth. */
   testUsers?: TestUser[];
   testUserSecret: string;
@@ -27,6 +27,12 @@ export interface ProjectApi {
   placeOf(finding: Finding): Promise<Place | undefined>;
 }
 
+/** Returns the first error. */
+async function compileWidgets({ widgets }: DevSession): Promise<string | undefined> {
+  await widgets.documents();
+  return widgets.errors[0] ?? widgets.build().then(() => undefined, messageOf);
+}
+
 export function projectApi(session: DevSession): ProjectApi {
   return {
     async status(needsWidgets) {
@@ -34,11 +40,10 @@ export function projectApi(session: DevSession): ProjectApi {
       await session.started();
       const { deployment } = session.supervisor;
       const serverError = session.error ?? (deployment ? undefined : "The server ended as it started.");
-      if (needsWidgets) await session.widgets.documents();
-      const error = serverError ?? (needsWidgets ? session.widgets.errors[0] : undefined);
+      const error = serverError ?? (needsWidgets ? await compileWidgets(session) : undefined);
       if (deployment && !error) await session.status.inspect(deployment);
       const testUsers = testUsersOf(session).list();
-      return { root: session.project.root, error, isLive: session.isLive, testUsers, testUserSecret: TEST_USER_SECRET };
+      return { root: session.project.root, error, testUsers, testUserSecret: TEST_USER_SECRET };
     },
     async findings() {
       await session.filesChecked();

@@ -6,6 +6,8 @@ export const LIVE_QUERY = "mcp-app-live";
 export const LIVE_TOOL = "mcp_app_live";
 /** With this header set to "1", a request to dev gets widgets without the live shell, and is not counted as a host's. */
 export const PLAIN_HEADER = "mcp-app-plain";
+/** As that header's value, this also gets the widgets as a build compiles them. */
+export const AS_BUILT = "built";
 
 /** Splits a poll's URI into the widget's own and the encoded `Poll`. */
 export const POLL_URI: RegExp = new RegExp(`^(ui://.*)[?&]${LIVE_QUERY}=([^&]*)$`);

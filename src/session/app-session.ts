@@ -13,7 +13,7 @@ import { withoutLiveTool } from "../host/tools.ts";
 import { Connection, type Target } from "../mcp-client/connection.ts";
 import { type ClientOptions, EXIT_UNREACHABLE } from "../mcp-client/open-client.ts";
 import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
-import { PLAIN_HEADER } from "../protocol/live-protocol.ts";
+import { AS_BUILT, PLAIN_HEADER } from "../protocol/live-protocol.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 import { connectToDev } from "./dev-client.ts";
@@ -123,7 +123,7 @@ export class AppSession {
     if (command) return new AppSession({ command: command[0], args: command.slice(1), cwd: root }, options);
     const dev = usesDev ? await connectToDev(root, needsWidgets) : undefined;
     // With this header, dev leaves out live reload and rate limits.
-    if (dev) return new AppSession({ url: dev.url, headers: { ...headers, [PLAIN_HEADER]: "1" } }, options, dev);
+    if (dev) return new AppSession({ url: dev.url, headers: { ...headers, [PLAIN_HEADER]: AS_BUILT } }, options, dev);
     const served = await (await import("../dev/serve-project.ts")).serveProject({
       root,
       headers,

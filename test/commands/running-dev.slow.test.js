@@ -25,8 +25,8 @@ beforeAll(async () => {
   dev = await startDev(project.root);
 });
 
-test("call, check and screenshot start no second copy, and check still places what it finds", async () => {
-  project.write("widgets/card.html", page({ script: "misspelt();" }));
+test("call, check and screenshot start no second copy, and check judges a build's widgets", async () => {
+  project.write("widgets/card.html", page({ script: "if (import.meta.env.PROD) misspelt();" }));
   const [call, check, screenshot] = await Promise.all([
     run("call", "show"),
     run("check", "--json"),
@@ -35,11 +35,12 @@ test("call, check and screenshot start no second copy, and check still places wh
   expect(call).toMatchObject({ code: 0, stdout: expect.stringContaining("one ada") });
   expect(call.stderr).toContain(`Using the dev that is running at ${dev.url}`);
   expect(screenshot.stdout).toContain("show.png");
-  const line = page({ script: "misspelt();" }).split("\n").length;
+  const line = page({ script: "if (import.meta.env.PROD) misspelt();" }).split("\n").length;
   expect(JSON.parse(check.stdout).findings.map(({ rule, place }) => [rule, place])).toEqual([
     ["uncaught-error", { file: "widgets/card.html", line }],
     ["call-failed", { file: "src/server.ts", line: 6 }],
   ]);
+  expect(JSON.parse(check.stdout).skipped).toEqual([]);
   expect(readFileSync(project.path("starts.log"), "utf8")).toBe("x");
   expect(dev.output).not.toContain("Live reload is");
 });

@@ -1,10 +1,11 @@
-import { PLAIN_HEADER, pollIn } from "../../protocol/live-protocol.ts";
+import { AS_BUILT, PLAIN_HEADER, pollIn } from "../../protocol/live-protocol.ts";
 import { CANCELLED, type Caller, callerOf, DISCOVER, isAnswer, isRequest } from "../mcp/messages.ts";
 import { ACCEPTED, type Reply } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
 import { deliver, isStanding } from "../upstream/deliver.ts";
 import { withCapabilities, withFilesAllowed, withTools, withWidgetFiles } from "./additions.ts";
+import { replyAsBuilt } from "./built-reads.ts";
 import { loggingCall } from "./call-log.ts";
 import { LiveChannel } from "./live-channel.ts";
 import { openStandingStream } from "./standing-stream.ts";
@@ -31,21 +32,25 @@ export class McpProxy {
     const caller = callerOf(message) ?? client?.caller;
     if (!plain) this.#session.hosts.observe(message, caller);
 
-    const reply = await this.#route(request, this.#session.isLive && !plain, caller);
+    const reply = await this.#route(request, plain?.toString(), caller);
     // Only now, or a copy that is told the handshake would hear this message twice.
     if (reply.status < 400) client?.remember(message);
     return reply;
   }
 
-  async #route(request: McpRequest, isLive: boolean, caller: Caller | undefined): Promise<Reply> {
+  async #route(request: McpRequest, plain: string | undefined, caller: Caller | undefined): Promise<Reply> {
     const { message } = request;
     const session = this.#session;
+    const isLive = session.isLive && !plain;
     if (isAnswer(message) || message.method === CANCELLED) return this.#toRunningCall(request);
     if (isStanding(request)) return openStandingStream(session, request);
     const asked = isLive ? pollIn(message) : undefined;
     if (asked) return this.#channel.answer(request, asked.uri, asked.poll);
-    if (message.method === "resources/read" && String(message.params?.uri).startsWith("ui://"))
-      return isLive ? this.#channel.readShell(request) : (await this.#reads.read(request)).reply();
+    if (message.method === "resources/read" && String(message.params?.uri).startsWith("ui://")) {
+      if (isLive) return this.#channel.readShell(request);
+      const read = await this.#reads.read(request);
+      return plain === AS_BUILT ? replyAsBuilt(session, request, read) : read.reply();
+    }
     if (message.method === "tools/call") return loggingCall(session.terminal, request, () => this.#forward(request));
 
     const reply = await this.#forward(request);

@@ -15,6 +15,7 @@ import { elapsed, type Terminal } from "../status/terminal.ts";
 import type { WidgetSupply } from "../upstream/app/load-app.ts";
 import { Rerun } from "../watch/rerun.ts";
 import type { WidgetText } from "../worker/messages.ts";
+import { type BuiltWidget, buildWidgets } from "./built-widgets.ts";
 
 const KEPT_SOURCE_MAPS = 50;
 /** Lets the first requests go ahead of compiles that nobody waits for. */
@@ -56,6 +57,8 @@ interface Events {
 
 /** The current state of every widget. A save recompiles only the widgets that it touches. */
 export class WidgetStore extends EventEmitter<Events> {
+  /** From the latest `build`. */
+  built: BuiltWidget[] = [];
   readonly #mode: Mode;
   readonly #namesScripts: boolean;
   readonly #terminal: Terminal;
@@ -195,10 +198,16 @@ export class WidgetStore extends EventEmitter<Events> {
     return Promise.all(this.names.map((name) => this.document(name)));
   }
 
+  /** Fills `built`, unless the widgets are a build's already. Rejects if one doesn't compile. */
+  async build(): Promise<void> {
+    if (this.#mode === "live") this.built = await buildWidgets(this.#project, [...this.#entries.values()]);
+  }
+
   async servedFile(name: string): Promise<ServedFile | undefined> {
-    const among = (documents: WidgetDocument[]) => documents.find(({ served }) => served.has(name))?.served.get(name);
+    const among = (documents: Pick<WidgetDocument, "served">[]) =>
+      documents.find(({ served }) => served.has(name))?.served.get(name);
     // A host may have kept a widget that this run has not compiled yet.
-    return among([...this.#entries.values()]) ?? among(await this.documents());
+    return among([...this.#entries.values(), ...this.built]) ?? among(await this.documents());
   }
 
   /** Resolves when every edit has been compiled. First compiles don't count: a read waits for its own. */
@@ -207,7 +216,9 @@ export class WidgetStore extends EventEmitter<Events> {
   }
 
   sourceMap(url: string): string | undefined {
-    return [...this.#entries.values()].find(({ sourceMaps }) => sourceMaps.has(url))?.sourceMaps.get(url);
+    return [...this.#entries.values(), ...this.built]
+      .find(({ sourceMaps }) => sourceMaps.has(url))
+      ?.sourceMaps.get(url);
   }
 
   async dispose(): Promise<void> {

@@ -59,12 +59,7 @@ export async function readSurface(session: AppSession, found: Collector): Promis
       if (content.mimeType !== APP_MIME_TYPE) return;
       const meta = content._meta?.ui ?? listed?._meta?.ui;
       const { html, isLive, isServerStale } = unwrapShell(new TextDecoder().decode(bytesOf(content)));
-      widgets.set(uri, {
-        uri,
-        meta: isRecord(meta) ? meta : {},
-        html,
-        isLive: isLive || session.served?.isLive === true,
-      });
+      widgets.set(uri, { uri, meta: isRecord(meta) ? meta : {}, html, isLive });
       if (isServerStale) found.add(about("app", app.name, [STALE_SERVER]));
     } catch (error) {
       // One that the server doesn't know is the validation's "missing-widget".
