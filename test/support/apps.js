@@ -47,7 +47,12 @@ export const WAYS = {
 
 export function devStdio(project, args = []) {
   const all = [mcpAppBin, "dev", "--stdio", "--port", "0", "--root", project.root, ...args];
-  return { command: process.execPath, args: all, cwd: scratchFolder() };
+  return {
+    command: process.execPath,
+    args: all,
+    cwd: scratchFolder(),
+    env: { MCP_APP_HOME: process.env.MCP_APP_HOME },
+  };
 }
 
 export async function callText(client, name, args = {}) {

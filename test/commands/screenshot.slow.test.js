@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { serverSource } from "../support/apps.js";
-import { newPage } from "../support/browser.js";
+import { newPage, WHOLE_BROWSER } from "../support/browser.js";
 import { mcpApp } from "../support/process.js";
 import { createProject, scratchFolder } from "../support/project.js";
 import { page, serve } from "./check/fixture.js";
@@ -57,7 +57,10 @@ async function look(file) {
 
 test("it saves the widget alone, whole even when taller than the screen, and replaces nothing unasked", async () => {
   project.write("block.png", "Mine");
-  const { code, stdout } = await screenshot("block", '{"height":2000}');
+  const { code, stdout } = await mcpApp(["screenshot", "block", '{"height":2000}'], {
+    cwd: project.root,
+    env: { MCP_APP_BROWSER: WHOLE_BROWSER },
+  });
   expect([code, stdout]).toEqual([0, "block-2.png\n"]);
   expect(await look(project.path("block-2.png"))).toEqual({ width: 768, height: 2000, colours: ["red"] });
   expect(readFileSync(project.path("block.png"), "utf8")).toBe("Mine");

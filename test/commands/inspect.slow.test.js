@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { WebSocket } from "ws";
 import { devApp, versioned } from "../dev/support.js";
 import { callText } from "../support/apps.js";
+import { deadlinesEnv } from "../support/deadlines.js";
 import { mcpApp } from "../support/process.js";
 
 const toolSource = (label) => `export function stop(): string {
@@ -47,9 +48,9 @@ async function attach(url) {
   return { paused, closed, resume: () => send("Debugger.resume") };
 }
 
-async function debuggedApp() {
+async function debuggedApp(deadlines = {}) {
   const files = { "src/stop.ts": toolSource("one"), "src/server.ts": versioned("stop()", { top }) };
-  const app = await devApp(files, { args: ["--inspect", "0"] });
+  const app = await devApp(files, { args: ["--inspect", "0"], env: deadlinesEnv(deadlines) });
   const [, address] = await app.dev.waitFor(/debugger listens on (127\.0\.0\.1:\d+)/);
   const [{ webSocketDebuggerUrl: url }] = await (await fetch(`http://${address}/json/list`)).json();
   return { ...app, address, url };
@@ -81,8 +82,9 @@ test("one address lasts through saves, and a new version waits for the debugger"
   expect(taken).toMatchObject({ code: 1, output: expect.stringMatching(/is in use.*another with --inspect/) });
 });
 
-test("a pause is no stall and no slow load, and holds up no Ctrl+C", { tags: ["slow"] }, async () => {
-  const [calling, loading] = await Promise.all([debuggedApp(), debuggedApp()]);
+test("a pause is no stall and no slow load, and holds up no Ctrl+C", async () => {
+  const deadlines = { stall: 3000, appLoad: 4000 };
+  const [calling, loading] = await Promise.all([debuggedApp(deadlines), debuggedApp(deadlines)]);
   const inCall = await attach(calling.url);
   const answer = callText(calling.client, "version");
   const before = await attach(loading.url);
@@ -91,8 +93,8 @@ test("a pause is no stall and no slow load, and holds up no Ctrl+C", { tags: ["s
   const inLoad = await attach(loading.url);
   await Promise.all([inCall.paused, inLoad.paused]);
 
-  // Past both deadlines.
-  await delay(18_000);
+  // Past both deadlines, which are checked once a second. There is nothing to observe, as nothing may happen.
+  await delay(6000);
   await inCall.resume();
   expect(await answer).toBe("one");
   await inLoad.resume();
@@ -105,8 +107,8 @@ test("a pause is no stall and no slow load, and holds up no Ctrl+C", { tags: ["s
   expect(calling.dev.output + loading.dev.output).not.toMatch(/blocked|didn't finish|shut down/);
 });
 
-test("a save goes through when the debugger doesn't come back", { tags: ["slow"] }, async () => {
-  const { client, save, url } = await debuggedApp();
+test("a save goes through when the debugger doesn't come back", async () => {
+  const { client, save, url } = await debuggedApp({ debuggerReturn: 300 });
   await attach(url);
   save("2");
   await expect.poll(() => callText(client, "version")).toBe("2");

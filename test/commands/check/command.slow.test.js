@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { serverSource, widgetSource } from "../../support/apps.js";
+import { WHOLE_BROWSER } from "../../support/browser.js";
 import { mcpApp, startDev } from "../../support/process.js";
 import { createProject, scratchFolder } from "../../support/project.js";
 import { serve, summary } from "./fixture.js";
@@ -121,7 +122,7 @@ connectWidget({ name: "list", version: "1" }).onData(({ name }) => root.render(
   });
 
   test("passes --directory, and its scenario's tool runs once", async () => {
-    const report = await check(project.root, ["--directory"]);
+    const report = await check(project.root, ["--directory"], { MCP_APP_BROWSER: WHOLE_BROWSER });
     expect(report).toMatchObject({ code: 0, ok: true, findings: [], skipped: [], checked: { calls: 1, views: 3 } });
     expect(report.stderr.match(/added Zoë/g)).toHaveLength(1);
   });
