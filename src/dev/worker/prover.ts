@@ -4,6 +4,7 @@ import { inspect as show } from "node:util";
 import { type Inspection, inspect } from "../../runtime/mcp/inspect.ts";
 import { PROOF, proofHolder } from "../../runtime/mcp/proof.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { observeFiles } from "./file-access.ts";
 
 export interface ErrorData {
   name?: string;
@@ -93,6 +94,7 @@ function loadBuild(file: string): Promise<Runtime> {
 
 async function inspectBuild(file: string): Promise<void> {
   observeVariables();
+  observeFiles(({ kind, path }) => (kind === "read" || kind === "lookup") && send({ type: "read", path }));
   try {
     const runtime = await loadBuild(file);
     // A factory that returns one server twice fails only the second time.

@@ -66,11 +66,20 @@ test("build and add give the app no variables and no home folder, and say what t
 test.each([
   ['import { readFile, nope as no } from "node:fs"; no(readFile);', /export named 'nope'\n +at src\/server\.ts:5:/],
   ['await import(["not", "there"].join("-"));', /not-there.*"external"/s],
+  ['import { nope } from "commonjs"; nope();', /'nope' not found.*\n +at src\/server\.ts:5:/],
   ["undefinedName();", /ReferenceError.*src\/server\.ts:5:/s],
+  [
+    'import { existsSync } from "node:fs"; if (!existsSync("sql/1.sql")) throw new Error("No migrations");',
+    /No migrations.*include: \["sql\/1\.sql"\]/s,
+  ],
 ])("%s fails the build in a few lines, though the app lacks a variable too", async (line, message) => {
   const top = `export const url = process.env.DATABASE_URL;\n${line}`;
   const { code, stderr } = await build(
-    createProject({ "src/server.ts": serverSource(TOOL, "", top), "sql/1.sql": "" }),
+    createProject({
+      "src/server.ts": serverSource(TOOL, "", top),
+      "sql/1.sql": "",
+      "node_modules/commonjs/index.js": 'exports.file = __dirname + "/a";',
+    }),
   );
   expect([code, stderr]).toEqual([1, expect.stringMatching(message)]);
   expect(stderr.length).toBeLessThan(800);

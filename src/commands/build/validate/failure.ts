@@ -55,7 +55,7 @@ function unshippedAdvice(project: Project, { missingPaths }: StartResult, notFou
   const paths = looked.filter((path) => isUnshipped(path) && !git.ignores(path));
   if (paths.length === 0) return undefined;
   const names = paths.map((path) => shownPath(root, path)).join(", ");
-  return `It looked for ${names}, which dist doesn't hold. ${includeAdvice(project, ...paths)}`;
+  return `It looked for ${names}, which dist doesn't hold. ${includeAdvice(project, ...paths)}\nIf it needs a whole folder, such as one of migrations, include the folder instead.`;
 }
 
 export function diagnose(project: Project, server: IsolatedServer, result: StartResult, error: ErrorData): Diagnosis {

@@ -49,7 +49,9 @@ export async function formatError(error: ErrorData, build: ServerBuild, folder: 
   function format({ name, message, frames, missingExport, cause }: ErrorData): string {
     if (name === "SetupError") return message;
     const positions = missingExport ? importPosition(bundle, missingExport) : frames.flatMap(positionIn);
-    const lines = [name ? `${name}: ${message}` : message, ...positions.flatMap(sourceLine)];
+    // For a CommonJS package, Node's message goes on to quote the minified bundle.
+    const text = missingExport ? message.split("\n")[0] : message;
+    const lines = [name ? `${name}: ${text}` : text, ...positions.flatMap(sourceLine)];
     return [...lines, ...(cause ? [`Caused by ${format(cause)}`] : [])].join("\n");
   }
 

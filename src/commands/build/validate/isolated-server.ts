@@ -10,7 +10,6 @@ import { deadline } from "../../../protocol/deadline.ts";
 import type { Inspection } from "../../../runtime/mcp/inspect.ts";
 import { signalGroup, spawnTethered } from "../../../support/child-process.ts";
 import { distPath } from "../../../support/package.ts";
-import { isInside } from "../../../support/paths.ts";
 import { installedFiles } from "../contents/installed.ts";
 import { writeOutput } from "../output.ts";
 import { SERVER_FILE } from "../server-bundle.ts";
@@ -70,7 +69,7 @@ export class IsolatedServer {
   async start(deployable: Deployable): Promise<StartResult> {
     this.#install(deployable);
     const unsetVariables: string[] = [];
-    const paths: string[] = [];
+    const paths = new Set<string>();
     let uncaught: ErrorData | undefined;
     let timer: NodeJS.Timeout | undefined;
     const outcome = await new Promise<Outcome>((resolve) => {
@@ -79,7 +78,7 @@ export class IsolatedServer {
       void this.#exited.then(([code, signal]) => fail(`Its process ended with ${signal ?? `code ${code}`}.`));
       this.#child.on("message", (message: FromProver) => {
         if (message.type === "unset-variable") unsetVariables.push(message.name);
-        if (message.type === "read") paths.push(message.path);
+        if (message.type === "read") paths.add(message.path);
         if (message.type === "uncaught") uncaught ??= message.error;
         if (message.type === "failed") resolve({ error: message.error });
         if (message.type === "inspected") resolve({ inspection: message.inspection });
@@ -87,9 +86,7 @@ export class IsolatedServer {
       this.#child.send(join(this.folder, SERVER_FILE), () => {});
     });
     clearTimeout(timer);
-    const missingPaths = paths
-      .filter((path) => isInside(this.folder, path) && !existsSync(path))
-      .map((path) => relative(this.folder, path));
+    const missingPaths = [...paths].filter((path) => !existsSync(path)).map((path) => relative(this.folder, path));
     return { ...outcome, uncaught, unsetVariables, missingPaths };
   }
 
