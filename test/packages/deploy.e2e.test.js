@@ -119,10 +119,11 @@ function createApp() {
 // Some of them need Node 22 or later.
 const node = installed("Node 24", ".cache/node/bin/node");
 const project = createApp();
+/** Four databases take many seconds to start on a busy machine. */
+const PATIENT = deadlinesEnv({ appLoad: 120_000, buildStart: 120_000 });
 
 async function serve(args, cwd) {
-  // Four databases take many seconds to start on a busy machine.
-  const server = start(node, args, { cwd, env: { PORT: "0", ...deadlinesEnv({ appLoad: 120_000 }) } });
+  const server = start(node, args, { cwd, env: { PORT: "0", ...PATIENT } });
   const [url] = await server.waitFor(/http:[\w/.:]+\/mcp/);
   return { server, client: await connect(url) };
 }
@@ -140,7 +141,7 @@ describe("in dev", () => {
   });
 
   test("the app builds meanwhile, and dist lists the packages that it needs", async () => {
-    const build = await run(node, [mcpAppBin, "build"], { cwd: project.root });
+    const build = await run(node, [mcpAppBin, "build"], { cwd: project.root, env: PATIENT });
     expect([build.code, build.output]).toEqual([0, expect.stringContaining("It started from a copy of dist alone")]);
     const needed = unique(MODULES.map(({ pinned, uses }) => pinned ?? uses));
     expect(manifestIn(project.path("dist")).dependencies).toEqual(versionsOf(needed));
