@@ -14,7 +14,7 @@ export class Frame {
   isWritten = false;
   readonly #element = document.createElement("iframe");
   readonly #channel = new MessageChannel();
-  readonly #waiting = new Map<string, (message: never) => void>();
+  readonly #waiting = new Map<string, ((message: never) => void)[]>();
   readonly #removal = new AbortController();
 
   constructor(agent: string, libraries: Required<Library>[]) {
@@ -37,7 +37,7 @@ export class Frame {
   }
 
   next<Type extends FromAgent["type"]>(type: Type): Promise<AgentMessage<Type>> {
-    return new Promise((resolve) => this.#waiting.set(type, resolve));
+    return new Promise((resolve) => this.#waiting.set(type, [...(this.#waiting.get(type) ?? []), resolve]));
   }
 
   control(message: ToAgent): void {
@@ -91,7 +91,7 @@ export class Frame {
   #receive(message: FromAgent): void {
     if (message.type === "wheel")
       this.#element.dispatchEvent(new WheelEvent("wheel", { ...message.init, bubbles: true }));
-    this.#waiting.get(message.type)?.(message as never);
+    for (const resolve of this.#waiting.get(message.type) ?? []) resolve(message as never);
     this.#waiting.delete(message.type);
     this.onControl(message);
   }

@@ -72,7 +72,10 @@ export class Stage {
     this.version = next;
     const files = Object.keys(patch?.modules ?? {});
     if (patch) this.#options.onReport({ kind: "patched", files });
-    if (files.length > 0) this.#shown.beginPatch();
+    if (files.length > 0) {
+      await this.#shown.prepareReload();
+      this.#shown.beginPatch();
+    }
     const patched =
       patch &&
       (await Promise.race([this.#shown.frame.ask({ type: "patch", patch }, "patched"), delay(AGENT_DEADLINE_MS)]));

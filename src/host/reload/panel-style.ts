@@ -1,7 +1,7 @@
 /** A string, as it goes into a shadow root. It is dark in both themes, so that it never passes for part of the widget. */
 export const PANEL_STYLE = `
 :host { all: initial; position: fixed; inset: auto 0 0; z-index: 2147483647; color-scheme: dark; }
-#groups { max-height: 260px; overflow: auto; background: #1c1917; color: #f5f5f4; font: 12px/1.5 system-ui, sans-serif; }
+#groups { max-height: 300px; overflow: auto; background: #1c1917; color: #f5f5f4; font: 12px/1.5 system-ui, sans-serif; }
 section { padding: 8px 12px 10px; border-top: 3px solid #fbbf24; }
 section:not(:has(.row)) { display: none; }
 h2 { margin: 0; color: #fcd34d; font: 600 13px/1.5 system-ui, sans-serif; }

@@ -27,6 +27,9 @@ let current: Context | undefined;
 let hasInteracted = false;
 let onFirstInteraction = (): void => {};
 const requestContexts = new Map<unknown, Context>();
+/** The running timers that are short enough for a reload to wait for. */
+const shortTimers = new Set<number | undefined>();
+/** Those that the user set, or that have not fired since the user last did something. */
 const userTimers = new Set<number | undefined>();
 
 export function currentTrigger(): Trigger {
@@ -49,6 +52,7 @@ export function setCause(cause: Context["cause"]): void {
 function noteInteraction(): void {
   if (!hasInteracted) onFirstInteraction();
   hasInteracted = true;
+  for (const id of shortTimers) userTimers.add(id);
   setCause("user");
 }
 
@@ -88,31 +92,50 @@ export function trackInteractions(listener: () => void): void {
   addEventListener("blur", (event) => event.isTrusted && !document.hasFocus() && setCause("user"), true);
 }
 
+function noteTimer(id: number, ms: number): number {
+  if (ms > USER_WORK_DEADLINE_MS) return id;
+  shortTimers.add(id);
+  if (current?.cause === "user" && current.depth <= MOST_AWAITED_DEPTH) userTimers.add(id);
+  return id;
+}
+
+function forgetTimer(id: number | undefined): void {
+  shortTimers.delete(id);
+  userTimers.delete(id);
+}
+
 /** Call before any library can take its own reference to `setTimeout`. */
 export function trackTimers(): void {
-  const { setTimeout: nativeSet, clearTimeout: nativeClear } = window as Window;
+  const { setTimeout: nativeTimeout, setInterval: nativeInterval, clearTimeout: nativeClear } = window as Window;
   function setTimeout(handler: TimerHandler, ms = 0, ...args: unknown[]): number {
-    if (typeof handler !== "function") return nativeSet(handler, ms);
+    if (typeof handler !== "function") return nativeTimeout(handler, ms);
     const context = current;
-    const id = nativeSet(() => {
-      userTimers.delete(id);
+    const id = nativeTimeout(() => {
+      forgetTimer(id);
       // A loop that a restoration started must come to serve the user.
       const isLoop = context?.cause === "restore" && context.depth > 0 && hasInteracted;
       enter(context && !isLoop ? { ...context, depth: context.depth + 1 } : undefined);
       handler.apply(window, args);
     }, ms);
-    if (context?.cause === "user" && context.depth <= MOST_AWAITED_DEPTH && ms <= USER_WORK_DEADLINE_MS)
-      userTimers.add(id);
-    return id;
+    return noteTimer(id, ms);
   }
-  function clearTimeout(id?: number): void {
-    userTimers.delete(id);
+  function setInterval(handler: TimerHandler, ms = 0, ...args: unknown[]): number {
+    if (typeof handler !== "function") return nativeInterval(handler, ms);
+    const id = nativeInterval(() => {
+      userTimers.delete(id);
+      enter(undefined);
+      handler.apply(window, args);
+    }, ms);
+    return noteTimer(id, ms);
+  }
+  function clear(id?: number): void {
+    forgetTimer(id);
     nativeClear(id);
   }
-  Object.assign(window, { setTimeout, clearTimeout });
+  Object.assign(window, { setTimeout, setInterval, clearTimeout: clear, clearInterval: clear });
 }
 
-/** Lets the timeouts that the user's actions have set fire, as they may hold a write. */
+/** Waits for the timers that may send a write which the user has asked for. */
 export async function userTimersDone(): Promise<void> {
   const end = performance.now() + USER_WORK_DEADLINE_MS;
   while (userTimers.size > 0 && performance.now() < end) {

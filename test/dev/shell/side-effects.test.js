@@ -80,11 +80,14 @@ test.each([
   await showsAfter("two", "saved 2");
 });
 
-test("a write that a click has put off is sent, though a save comes first", async () => {
-  const page = {
-    body: '<button id="order">Order</button>',
-    script: `${SAVE} order.onclick = () => setTimeout(save, 1000, {});`,
-  };
+test.each([
+  ["a timeout of its own", "order.onclick = () => setTimeout(save, 1000, {});"],
+  [
+    "an interval",
+    "let queued = 0; order.onclick = () => queued++; setInterval(() => queued && queued-- && save({}), 1500);",
+  ],
+])("a write that a click has left to %s is sent, though a save comes first", async (_, script) => {
+  const page = { body: '<button id="order">Order</button>', script: SAVE + script };
   const { view, save, counts } = await opened(page);
   await (await view.frame()).click("#order");
   save("two", page);
