@@ -8,6 +8,8 @@ export const LIVE_TOOL = "mcp_app_live";
 export const PLAIN_HEADER = "mcp-app-plain";
 /** As that header's value, this also gets the widgets as a build compiles them. */
 export const AS_BUILT = "built";
+/** Dev sets this in the `_meta` of a list of tools while the server's latest save doesn't load. */
+export const LOAD_ERROR_KEY = "create-mcp-app/load-error";
 
 /** Splits a poll's URI into the widget's own and the encoded `Poll`. */
 export const POLL_URI: RegExp = new RegExp(`^(ui://.*)[?&]${LIVE_QUERY}=([^&]*)$`);
@@ -59,8 +61,6 @@ export interface ShellState extends PollReply {
   /** The same in all the shells of one project. */
   project: string;
   widget: WidgetVersion;
-  /** For `check`: whether the server's latest save failed to load, so that an earlier version answers. */
-  isServerStale?: boolean;
   /** The script that runs first in each nested frame. */
   agent: string;
 }

@@ -1,10 +1,11 @@
-import { about, type Finding } from "../../diagnostics/finding.ts";
+import { about, type Finding, type Mistake } from "../../diagnostics/finding.ts";
 import type { ProfileName } from "../../diagnostics/hosts/profiles.ts";
 import { isKnownAs } from "../../diagnostics/hosts/verdict.ts";
 import { portabilityMistakes } from "../../diagnostics/rules/portability-rules.ts";
 import { widgetMistakes } from "../../diagnostics/rules/widget-rules.ts";
 import { createLocator } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
+import { LOAD_ERROR_KEY } from "../../protocol/live-protocol.ts";
 import { claudeDomain } from "../../runtime/helpers/claude-domain.ts";
 import type { AppSession } from "../../session/app-session.ts";
 import { messageOf } from "../../support/user-error.ts";
@@ -13,7 +14,7 @@ import { type PlannedCall, planCalls, runCall } from "./calls.ts";
 import { documentMistakes } from "./document/document.ts";
 import { Collector, type Report } from "./report.ts";
 import { directoryAuthMistakes, directoryToolMistakes } from "./wire/directory.ts";
-import { readSurface, STALE_SERVER, type Surface } from "./wire/surface.ts";
+import { readSurface, type Surface } from "./wire/surface.ts";
 
 export interface CheckOptions {
   /** The host to judge by. By default, the strict one. */
@@ -66,6 +67,14 @@ async function checkSurface(
   found.add(about("app", surface.app.name, mistakes ?? []));
 }
 
+/** Only dev answers so. It is asked last, as the user may have saved while the check ran. */
+async function loadMistakes({ connection }: AppSession): Promise<Mistake[]> {
+  const list = await connection.request("tools/list").catch(() => undefined);
+  if (!list?._meta?.[LOAD_ERROR_KEY]) return [];
+  const cause = "The server's latest save doesn't load, so this is not a check of it.";
+  return [{ rule: "load-error", cause, fix: "Dev's terminal says why. Save a fix, and check again." }];
+}
+
 async function toReport(
   { served }: AppSession,
   found: Collector,
@@ -99,14 +108,11 @@ export async function checkApp(session: AppSession, options: CheckOptions = {}):
     found,
   ))
     calls.push(await runCall(session, call, timeout, found));
-  const { served } = session;
-  found.add((await served?.api.findings()) ?? []);
+  found.add((await session.served?.api.findings()) ?? []);
   if (browser) await checkViews(session, surface, calls, { profile: host, directory, timeout }, found);
   else found.skip(surface.app, "No widget was run, because of --no-browser.");
   // The widgets' own calls may have shown more.
-  found.add((await served?.api.findings()) ?? []);
-  // The user may have saved while this ran.
-  if (served?.isShared && (await served.api.status(false)).error)
-    found.add(about("app", surface.app.name, [STALE_SERVER]));
+  found.add((await session.served?.api.findings()) ?? []);
+  found.add(about("app", surface.app.name, await loadMistakes(session)));
   return toReport(session, found, options);
 }

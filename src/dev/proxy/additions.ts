@@ -4,7 +4,7 @@ import type { Tool } from "@modelcontextprotocol/server";
 import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
 import { isRecord } from "../../diagnostics/shape.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
-import { LIVE_TOOL } from "../../protocol/live-protocol.ts";
+import { LIVE_TOOL, LOAD_ERROR_KEY } from "../../protocol/live-protocol.ts";
 import { type Fields, METHOD_NOT_FOUND, modernVersionOf, resultFor } from "../mcp/messages.ts";
 import { type Reply, readAnswer } from "../mcp/reply.ts";
 import type { McpRequest } from "../mcp/request.ts";
@@ -47,7 +47,8 @@ export function withTools(session: DevSession, request: McpRequest, reply: Reply
     if (!Array.isArray(result.tools)) return result;
     session.status.learnTools(result.tools);
     const isListed = isLive && !request.message.params?.cursor && session.supervisor.state !== "down";
-    return isListed ? { ...result, tools: [...result.tools, RELOAD_TOOL] } : result;
+    const mark = session.error && { _meta: { ...(result._meta as Fields), [LOAD_ERROR_KEY]: true } };
+    return { ...result, ...mark, tools: isListed ? [...result.tools, RELOAD_TOOL] : result.tools };
   });
 }
 

@@ -49,10 +49,7 @@ export class LiveChannel {
     const project = shortHash(this.#session.project.root);
     const readOnlyTools = await this.#session.status.readOnlyTools();
     const error = this.#compileErrorOf(uri);
-    const isServerStale = this.#session.error !== undefined;
-    return read.reply((html) =>
-      shellDocument({ uri, project, cursor, readOnlyTools, error, isServerStale, widget: toVersion(html) }),
-    );
+    return read.reply((html) => shellDocument({ uri, project, cursor, readOnlyTools, error, widget: toVersion(html) }));
   }
 
   async answer(request: McpRequest, uri: string, poll: Poll): Promise<Reply> {

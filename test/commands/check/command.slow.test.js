@@ -160,11 +160,12 @@ test("a failed call is placed at the line that threw, in whichever file", async 
   expect(places(await check(project.root, ["--no-browser"]))).toEqual(["call-failed src/books.ts:3"]);
 });
 
-test("by URL, a dev that has fallen back on an earlier version fails until its server loads again", async () => {
-  const source = serverSource(`defineTool({ name: "a", widget: "a", ${READS}, handler: () => text("A") })`);
-  const project = createProject({ "src/server.ts": source, "widgets/a.html": widgetSource("A") });
+test.each(["at its start", "after a save"])("by URL, a dev whose server fails to load %s is an error", async (when) => {
+  const source = serverSource(`defineTool({ name: "a", ${READS}, handler: () => text("A") })`);
+  const project = createProject({ "src/server.ts": when === "after a save" ? source : "misspelt();" });
   const dev = await startDev(project.root);
   onTestFinished(() => dev.stop());
+  await mcpApp(["call"], { cwd: project.root });
   project.write("src/server.ts", `misspelt();\n${source}`);
   await expect.poll(() => dev.output).toContain("misspelt is not defined");
   const report = await check(project.root, [dev.url, "--no-browser"]);

@@ -21,11 +21,6 @@ export interface Surface {
 }
 
 const READ_TIMEOUT_MS = 30_000;
-export const STALE_SERVER: Mistake = {
-  rule: "load-error",
-  cause: "The server's latest save doesn't load, so dev served an earlier version to this check.",
-  fix: "Dev's terminal says why. Save a fix, and check again.",
-};
 
 /** Asks a server what it has, as a host would, and reports what the runtime's validation finds in the answers. */
 export async function readSurface(session: AppSession, found: Collector): Promise<Surface> {
@@ -58,9 +53,8 @@ export async function readSurface(session: AppSession, found: Collector): Promis
       if (content.mimeType === undefined && used.includes(uri)) report(diagnose.wrongMimeType(undefined));
       if (content.mimeType !== APP_MIME_TYPE) return;
       const meta = content._meta?.ui ?? listed?._meta?.ui;
-      const { html, isLive, isServerStale } = unwrapShell(new TextDecoder().decode(bytesOf(content)));
+      const { html, isLive } = unwrapShell(new TextDecoder().decode(bytesOf(content)));
       widgets.set(uri, { uri, meta: isRecord(meta) ? meta : {}, html, isLive });
-      if (isServerStale) found.add(about("app", app.name, [STALE_SERVER]));
     } catch (error) {
       // One that the server doesn't know is the validation's "missing-widget".
       if (!listed && /not found|unknown/i.test(messageOf(error))) return;
