@@ -1,5 +1,6 @@
 import type { Project } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
+import { hiddenKeyNotes } from "../support/model-keys.ts";
 import { UserError } from "../support/user-error.ts";
 import { startDevServer } from "./listen/dev-server.ts";
 import { type ProjectApi, type ProjectStatus, projectApi } from "./project-api.ts";
@@ -44,7 +45,7 @@ export async function serveProject({ root: folder, needsWidgets, ...options }: S
   const status = await api.status(needsWidgets);
   if (status.error) {
     await session.close();
-    throw new UserError(status.error, 2);
+    throw new UserError(status.error + hiddenKeyNotes(status.error), 2);
   }
   isReady = true;
   const server = await startDevServer(session, {

@@ -6,7 +6,7 @@ import type { Report } from "../host/reload/report.ts";
 import { readEnv } from "../project/env.ts";
 import { type ForeignServer, loadProject, type Project, projectWith } from "../project/project.ts";
 import { CompileError } from "../support/esbuild.ts";
-import { hiddenModelKeys } from "../support/model-keys.ts";
+import { hiddenKeyAdvice, hiddenModelKeys } from "../support/model-keys.ts";
 import { messageOf } from "../support/user-error.ts";
 import { AppStatus } from "./status/app-status.ts";
 import { HostWatch } from "./status/host-watch.ts";
@@ -154,10 +154,11 @@ export class DevSession extends EventEmitter<{
   #explainHiddenKeys(): void {
     const { root, envFile, server } = this.project;
     if (hiddenModelKeys.size === 0 || (server && !server.command)) return;
-    const own = readEnv(root, envFile);
-    for (const name of [...hiddenModelKeys.keys()].filter((key) => !(key in own))) {
-      const fix = `If it needs one, set ${name} in .env, to its own key or to $${name}.`;
-      this.terminal.log("model", `Your server doesn't get the ${name} of your shell. ${fix}`);
+    try {
+      const own = readEnv(root, envFile);
+      for (const name of hiddenModelKeys.keys()) if (!(name in own)) this.terminal.log("model", hiddenKeyAdvice(name));
+    } catch {
+      // The server's start reports a bad .env.
     }
   }
 

@@ -8,6 +8,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { APP_MIME_TYPE, UI_EXTENSION } from "../protocol/constants.ts";
+import { hiddenKeyNotes } from "../support/model-keys.ts";
 import { packageVersion } from "../support/package.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 import { HttpTransport } from "./http-transport.ts";
@@ -104,6 +105,6 @@ export async function openClient(
     await client.close();
     const printed = stderr.trim() && !onStderr ? `\nIt printed:\n${stderr.trim()}` : "";
     const message = `Cannot connect to ${targetLabel(target)}: ${reasonOf(error)}. ${advice(target, error)}${printed}`;
-    throw new UserError(message, EXIT_UNREACHABLE);
+    throw new UserError(message + hiddenKeyNotes(stderr), EXIT_UNREACHABLE);
   }
 }

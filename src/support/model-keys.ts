@@ -13,3 +13,14 @@ export function hideModelKeys(): void {
 
 /** The keys that `hideModelKeys` took, by variable. */
 export const hiddenModelKeys: ReadonlyMap<string, string> = hidden;
+
+export function hiddenKeyAdvice(name: string): string {
+  const fix = `If it needs one, set ${name} in .env, to its own key or to $${name}.`;
+  return `Your server doesn't get the ${name} of your shell. ${fix}`;
+}
+
+/** Lines to add to the error of a server that didn't start, if what it printed names a hidden key. */
+export function hiddenKeyNotes(serverOutput: string): string {
+  const named = [...hidden.keys()].filter((name) => serverOutput.includes(name));
+  return named.map((name) => `\n${hiddenKeyAdvice(name)}`).join("");
+}

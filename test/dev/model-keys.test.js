@@ -18,6 +18,12 @@ test("the app gets the keys in its .env, and the model's only if .env asks for i
   expect(await callText(client, "version")).toBe(",shell-o,");
 });
 
+test("a server that can't start without a hidden key is told where to put it", async () => {
+  const project = createProject({ "src/server.ts": 'throw new Error("OPENAI_API_KEY is missing");' });
+  const { stderr } = await mcpApp(["call", "version"], { cwd: project.root, env: SHELL });
+  expect(stderr).toContain("set OPENAI_API_KEY in .env");
+});
+
 test("a command doesn't get the model's keys", async () => {
   const project = createProject({
     "server.js": v2Server("", `server.registerTool("keys", {}, () => text(${KEYS}));`),

@@ -14,21 +14,21 @@ const INSTALL_ADVICE = `--tunnel runs cloudflared, which is not on your PATH. It
   Linux    https://github.com/cloudflare/cloudflared/releases
 Or run another tunnel yourself, and give its name to --allow-host.`;
 
-/** Runs the user's cloudflared until we exit, and gives its public origin. `onLost` hears if it ends before then. */
+/** Runs the user's cloudflared until we exit, and returns its public origin. `onLost` is called if it ends before then. */
 export function runCloudflared(localOrigin: string, onLost: (cause: string) => void): Promise<string> {
   // An empty config: the user's own is for their named tunnels, and would stop a quick one or take over its routes.
   const args = ["tunnel", "--config", devNull, "--no-autoupdate", "--url", localOrigin];
   const child = spawnTethered("cloudflared", args, { stdio: ["ignore", "pipe", "pipe"] });
   let lines: string[] = [];
   let origin: string | undefined;
-  let isLeaving = false;
-  // On Windows, Ctrl-C reaches it too, and that is no news.
-  process.once("SIGINT", () => (isLeaving = true));
+  let isExiting = false;
+  // On Windows, Ctrl-C reaches it too, which is not an error.
+  process.once("SIGINT", () => (isExiting = true));
 
   return new Promise((resolve, reject) => {
     const fail = (what: string): void => {
       const cause = [`cloudflared ${what}.`, ...lines].join("\n  ");
-      if (isLeaving) return;
+      if (isExiting) return;
       if (origin) onLost(cause);
       else reject(new UserError(cause));
     };

@@ -76,8 +76,9 @@ export class Wire {
     if (!message.method) return jsonReply(errorFor({}, "Send one JSON-RPC message.", INVALID_REQUEST), 400);
     if (message.method === "initialize") return this.#initialize(request);
 
-    // A 2026-07-28 request names its own client, and gets its questions in its result.
-    const events = await (modernVersionOf(message) ? this.#dispatch(request, message, signal) : this.#inTurn(request));
+    // A 2026-07-28 request names its own client, and gets its questions in its result. A ping is the same for all.
+    const needsTurn = !modernVersionOf(message) && !(message.method === "ping" && this.#current);
+    const events = await (needsTurn ? this.#inTurn(request) : this.#dispatch(request, message, signal));
     if (!events) return ACCEPTED;
     // Until the first event, the request can still be sent to the next server.
     await once(events, "readable", { signal });

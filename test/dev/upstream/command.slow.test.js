@@ -47,6 +47,7 @@ test("a question reaches only the client whose call asked it, and the server see
   await dev.waitFor(/at first/);
   const bobsCall = callText(bob, "who");
   await dev.waitFor(/A tools\/call waits for another client's call/);
+  await bob.ping();
   project.write("first", "");
   expect(await deleting).toBe("decline,testelicitation");
   expect(await bobsCall).toContain("sampling");
