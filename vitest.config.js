@@ -20,7 +20,7 @@ const env = {
 };
 const exclude = [...defaultExclude, "test/fixtures/**"];
 
-/** A file's name gives its tier. `npm test` runs the first; `npm run test:all` runs all three, by name, so the longest start first. */
+/** A file's name gives its tier. Vitest starts tiers in the order of their names, so the long e2e files go first. */
 const tiers = [
   { name: "everyday", include: ["test/**/*.test.js"], exclude: [...exclude, "**/*.{slow,e2e}.test.js"] },
   // The finer points of a feature, each with a server or a page of its own.
@@ -33,7 +33,6 @@ const shared = {
   env,
   // Node loads the built package as it does for users. Vite would transform its megabytes for each file.
   server: { deps: { external: [/\/dist\//] } },
-  tags: [{ name: "slow", description: "Left out of npm test, though its file is not." }],
   setupFiles: ["test/support/clean-up.js"],
   // These are deadlines for a hang, not expectations of speed.
   testTimeout: 90_000,

@@ -57,7 +57,7 @@ test("imports run in the order written, at the start and after saves", async () 
   }
 });
 
-test("a build runs them in the same order", { tags: ["slow"] }, async () => {
+test("a build runs them in the same order", async () => {
   const { project } = await devApp({ ...FILES, "src/server.ts": versioned("1", { top, tools }) });
   const built = await startBuilt(await buildAlone(project));
   expect(await seenBy(await connect(built.url))).toEqual(SEEN);

@@ -40,27 +40,22 @@ async function keepsItsFile(shutdown) {
 test.for([
   ["an asynchronous SIGTERM handler that takes over 2 s", SLOW_HANDLER],
   ["a SIGINT handler alone", 'process.once("SIGINT", () => { store(); process.exit(); });'],
-])("a file is written before the next version reads it, by %s", async ([, shutdown]) => {
-  expect(await keepsItsFile(shutdown)).not.toMatch(/error|was ended/);
-});
-
-test.for([
   [
     "a SIGTERM handler with a callback",
     'process.on("SIGTERM", () => { clearInterval(timer); setTimeout(store, 200); });',
   ],
   ["an exit handler", 'process.on("exit", store);'],
   ["a beforeExit handler", 'process.once("beforeExit", async () => { await delay(100); store(); });'],
-])("a file is written before the next version reads it, by %s", { tags: ["slow"] }, async ([, shutdown]) => {
+])("a file is written before the next version reads it, by %s", async ([, shutdown]) => {
   expect(await keepsItsFile(shutdown)).not.toMatch(/error|was ended/);
 });
 
-test("a handler that throws and leaves a timer is named, and exit handlers still run", { tags: ["slow"] }, async () => {
+test("a handler that throws and leaves a timer is named, and exit handlers still run", async () => {
   const output = await keepsItsFile('process.on("SIGTERM", () => { throw Error("Oh no"); }).on("exit", store);');
   expect(output).toMatch(/Oh no[\s\S]*ended 2 s after its SIGTERM handler returned/);
 });
 
-test("a shutdown that never ends is cut off, with a word", { tags: ["slow"] }, async () => {
+test("a shutdown that never ends is cut off, with a word", async () => {
   const { client, dev, save } = await countingApp('process.on("SIGTERM", () => new Promise(() => {}));');
   save("7");
   await dev.waitFor(/Waiting for the server to shut down[\s\S]*shutdown took over 15 s/);
