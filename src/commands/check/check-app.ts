@@ -97,17 +97,13 @@ async function toReport(
 
 /** Finds what would break in a host: over the wire, in each widget's document, then in a browser. */
 export async function checkApp(session: AppSession, options: CheckOptions = {}): Promise<Report> {
-  const { host = "spec", directory = false, browser = true, timeout = 30_000 } = options;
+  const { host = "spec", directory = false, browser = true, timeout = 30_000, project, allowDestructive } = options;
   const found = new Collector();
   const surface = await readSurface(session, found);
   await checkSurface(session, surface, directory, found);
   const calls: PlannedCall[] = [];
-  for (const call of planCalls(
-    surface,
-    { root: options.project?.root, allowDestructive: options.allowDestructive },
-    found,
-  ))
-    calls.push(await runCall(session, call, timeout, found));
+  const planned = planCalls(surface, { root: project?.root, allowDestructive }, found);
+  for (const call of planned) calls.push(await runCall(session, call, timeout, found));
   found.add((await session.served?.api.findings()) ?? []);
   if (browser) await checkViews(session, surface, calls, { profile: host, directory, timeout }, found);
   else found.skip(surface.app, "No widget was run, because of --no-browser.");
