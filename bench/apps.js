@@ -1,4 +1,23 @@
-// The one app, as each tool wants it written: a tool that returns 20 contacts, and a widget that lists them.
+// The one app, as each tool wants it written: a tool that returns 20 contacts, a widget that lists them, and a tool
+// that copies a table to S3. That one is never called, so no measure waits for a network.
+
+const PACKAGES = `import { PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
+import { eq } from "drizzle-orm";
+import { pgTable, text } from "drizzle-orm/pg-core";
+import { drizzle } from "drizzle-orm/pg-proxy";`;
+
+const STORAGE = `const people = pgTable("people", { id: text().primaryKey(), name: text().notNull(), team: text() });
+const db = drizzle(async () => ({ rows: [] }));
+const s3 = new S3Client({ region: "eu-west-1" });
+async function exportTeam({ team }) {
+  const rows = await db.select().from(people).where(eq(people.team, team));
+  await s3.send(new PutObjectCommand({ Bucket: "contacts", Key: team + ".json", Body: JSON.stringify(rows) }));
+  return { content: [{ type: "text", text: "Exported." }] };
+}`;
+
+const EXPORT_TOOL = `name: "export_team", title: "Export team", description: "Copies a team's contacts to storage.",
+  inputSchema: z.object({ team: z.string() }),
+  annotations: { readOnlyHint: false, destructiveHint: false, openWorldHint: true }`;
 
 const SCHEMAS = `const contact = z.object({ id: z.string(), name: z.string(), email: z.string() });
 const contacts = Array.from({ length: 20 }, (_, n) => ({ id: "c" + n, name: "Contact " + n, email: "c" + n + "@example.com" }));`;
@@ -14,6 +33,9 @@ const list = (label) => `const [picked, setPicked] = useState("");
   return <main><h1 id="label">${label}</h1><p>{picked}</p>
     <ul>{contacts?.map(({ id, name }) => <li key={id}><button type="button" onClick={() => setPicked(id)}>{name}</button></li>)}</ul></main>;`;
 
+/** A module with an effect, which `options.top` may import ahead of the packages. */
+export const SETUP = 'process.env.STAGE = "dev";';
+
 export function ourServer(label, { top = "", tools = 1, widgets = 1 } = {}) {
   const others = Array.from(
     { length: tools - 1 },
@@ -23,9 +45,12 @@ export function ourServer(label, { top = "", tools = 1, widgets = 1 } = {}) {
   return `import { defineApp, defineTool } from "create-mcp-app/server";
 import { z } from "zod";
 ${top}
+${PACKAGES}
 ${SCHEMAS}
+${STORAGE}
+const exporter = defineTool({ ${EXPORT_TOOL}, handler: exportTeam });
 const pick = defineTool({ name: "pick_contact", widget: "contacts", ${TOOL}, handler: ${handler(label)} });
-export default defineApp({ name: "contacts", version: "1.0.0", tools: [pick, ${others.map((tool) => tool.replace("readOnlyHint: true", "readOnlyHint: false")).join(",\n")}] });`;
+export default defineApp({ name: "contacts", version: "1.0.0", tools: [pick, exporter, ${others.map((tool) => tool.replace("readOnlyHint: true", "readOnlyHint: false")).join(",\n")}] });`;
 }
 
 export function ourReactWidget(label, top = "") {
@@ -63,9 +88,12 @@ export function theirServer(label, { top = "" } = {}) {
   return `import { MCPServer } from "mcp-use";
 import { z } from "zod";
 ${top}
+${PACKAGES}
 ${SCHEMAS}
+${STORAGE}
 const server = new MCPServer({ name: "contacts", version: "1.0.0" });
 export const pick = server.tool({ name: "pick_contact", view: { name: "contacts" }, ${TOOL} }, ${handler(label)});
+export const exporter = server.tool({ ${EXPORT_TOOL} }, exportTeam);
 export default server;`;
 }
 

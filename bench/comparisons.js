@@ -2,47 +2,54 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { ask, throughput } from "./mcp.js";
 import { field, interleaved, printComparison } from "./report.js";
-import { saveServer, series, widgetSaver } from "./saves.js";
+import { saveServer, saveServerInBurst, series, widgetSaver } from "./saves.js";
 import { diskBytes, startServer, timeCommand, treeBytes } from "./system.js";
-import { installHeavyLibraries } from "./workspace.js";
+import { installECharts } from "./workspace.js";
 
 export const RELAXED_MS = 1000;
 const RAPID_MS = 200;
+const BURST_GAP_MS = 1500;
 
-/** One dev session: saves of each kind, with the widget open in the tool's own preview for the widget's. */
-export async function devSession(
-  browser,
-  contender,
-  { saves, rapidSaves = 0, withServer = true, gapMs = RELAXED_MS, ...options },
-) {
+/**
+ * One dev session. The widget is opened in the tool's own preview and saved, and then the server is saved.
+ * `counts` says how many saves of each kind to time.
+ */
+export async function devSession(browser, contender, counts, options = {}) {
   contender.reset(options);
   const server = await startServer(contender.root, contender.dev);
   const saveWidget = await widgetSaver(browser, contender, server, options);
-  await series(saveWidget, 1, gapMs);
-  const widget = await series(saveWidget, saves, gapMs);
-  const rapidWidget = await series(saveWidget, rapidSaves, RAPID_MS);
+  await series(saveWidget, 1, RELAXED_MS);
+  const widget = await series(saveWidget, counts.widget, RELAXED_MS);
+  const rapidWidget = await series(saveWidget, counts.rapidWidget, RAPID_MS);
   await saveWidget.close();
   const save = () => saveServer(contender, server, options);
-  const serverTimes = withServer ? await series(save, saves, gapMs) : [];
-  await delay(gapMs);
+  const serverTimes = await series(save, counts.server, RELAXED_MS);
+  await delay(RELAXED_MS);
   const memory = treeBytes(server.pid);
-  const rapidServer = withServer ? await series(save, rapidSaves, RAPID_MS) : [];
+  const burst = await series(() => saveServerInBurst(contender, server, options), counts.burst, BURST_GAP_MS);
+  const rapidServer = await series(save, counts.rapidServer, RAPID_MS);
   await server.stop();
-  return { widget, rapidWidget, server: serverTimes, rapidServer, memory, start: server.ms };
+  return { widget, rapidWidget, server: serverTimes, burst, rapidServer, memory, start: server.ms };
 }
 
-export async function loop({ browser, pair, plain }) {
-  const run = (contender) =>
-    devSession(browser, contender, { saves: 7, rapidSaves: 14, withServer: contender !== plain });
+export async function widgetSaves({ browser, pair, plain }) {
+  const run = (contender) => devSession(browser, contender, { widget: 7, rapidWidget: 14 });
   const samples = await interleaved({ ...pair, plain }, 3, run);
   const asPlain = (key) => ({ ...field(samples, key), ours: field(samples, key).plain });
   printComparison("Widget save to DOM change, React", "ms", field(samples, "widget"), { target: 0.12, withTail: true });
   printComparison("The same, our plain HTML", "ms", asPlain("widget"), { target: 0.12, withTail: true });
-  printComparison("Server save to new result", "ms", field(samples, "server"), { target: 0.3, withTail: true });
   printComparison("React saves 200 ms apart", "ms", field(samples, "rapidWidget"), { withTail: true });
   printComparison("Plain HTML saves 200 ms apart", "ms", asPlain("rapidWidget"), { withTail: true });
-  printComparison("Server saves 200 ms apart", "ms", field(samples, "rapidServer"), { target: 0.5, withTail: true });
-  printComparison("Dev memory, process tree", "MB", field(samples, "memory"), { target: 0.6 });
+}
+
+export async function serverSaves({ browser, pair }) {
+  const run = (contender) => devSession(browser, contender, { server: 8, burst: 4, rapidServer: 7 });
+  const samples = await interleaved(pair, 2, run);
+  const print = (name, key, target) => printComparison(name, "ms", field(samples, key), { target, withTail: true });
+  print("Server save to new result, 1 s apart", "server", 0.5);
+  print("Five saves 100 ms apart, then a call", "burst", 1);
+  print("Server saves 200 ms apart, under constant calls", "rapidServer");
+  printComparison("Dev memory, process tree", "MB", field(samples, "memory"), { target: 0.75 });
 }
 
 /** The first start of each fills its caches, and doesn't count. */
@@ -120,20 +127,16 @@ export async function calls({ pair }) {
 }
 
 export async function heavy({ browser, pair }) {
-  installHeavyLibraries();
+  installECharts();
   const options = {
-    top: 'import { S3Client } from "@aws-sdk/client-s3"; export const storage = S3Client;',
+    top: 'import "./setup.ts";',
     widgetTop: 'import * as echarts from "echarts"; globalThis.charts = echarts;',
   };
-  const session = { ...options, saves: 7, rapidSaves: 14, gapMs: 1500 };
-  const samples = await interleaved(pair, 1, (contender) => devSession(browser, contender, session));
-  const config = { statelessPackages: ["@aws-sdk/client-s3"] };
-  const kept = await devSession(browser, pair.ours, { ...session, config });
-  const whenKept = (key) => ({ ...field(samples, key), ours: kept[key] });
+  const samples = await interleaved(pair, 1, (one) => devSession(browser, one, { widget: 7, server: 7 }, options));
+  const config = { statelessPackages: ["@aws-sdk/client-s3", "drizzle-orm"] };
+  const listed = await devSession(browser, pair.ours, { server: 7 }, { ...options, config });
   printComparison("Widget save, with all of ECharts", "ms", field(samples, "widget"));
-  printComparison("Server save, with the AWS S3 client", "ms", field(samples, "server"));
-  printComparison("The same, 200 ms apart", "ms", field(samples, "rapidServer"));
-  printComparison("Server save, with it in `statelessPackages`", "ms", whenKept("server"));
-  printComparison("The same, 200 ms apart", "ms", whenKept("rapidServer"));
-  printComparison("Build, with both", "ms", await buildTimes(pair, 3, options));
+  printComparison("Server save, with a module that runs before the packages", "ms", field(samples, "server"));
+  printComparison("The same, with `statelessPackages`", "ms", { ...field(samples, "server"), ours: listed.server });
+  printComparison("Build, with ECharts", "ms", await buildTimes(pair, 3, options));
 }

@@ -23,6 +23,7 @@ export function ours(root, widgetKind = "react") {
     reset(options = {}) {
       remove(root, "src", "widgets", "scenarios", "dist", "mcp-app.config.ts");
       if (options.config) write(root, { "mcp-app.config.ts": `export default ${JSON.stringify(options.config)};` });
+      write(root, { "src/setup.ts": apps.SETUP });
       if (widgetKind === "react") write(root, apps.OUR_REACT_PAGE);
       for (let n = 1; n < (options.widgets ?? 1); n++)
         write(root, { [`widgets/w${n}.html`]: apps.ourPlainWidget(`w${n}`) });
@@ -46,6 +47,7 @@ export function mcpUse(root) {
     saveWidget: (label, options) =>
       write(root, { "views/contacts/view.tsx": apps.theirWidget(label, options?.widgetTop) }),
     reset(options) {
+      write(root, { "setup.ts": apps.SETUP });
       contender.saveServer("start", options);
       contender.saveWidget("start", options);
     },

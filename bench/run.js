@@ -9,8 +9,8 @@ import * as scaling from "./scaling.js";
 import { vscode } from "./vscode.js";
 import { installOurs, installTheirs, remove } from "./workspace.js";
 
-const { sizes, loop, starts, calls, heavy } = comparisons;
-const COMPARED = { sizes, loop, starts, calls, heavy };
+const { sizes, widgetSaves, serverSaves, starts, calls, heavy } = comparisons;
+const COMPARED = { sizes, widgetSaves, serverSaves, starts, calls, heavy };
 const PARTS = { ...COMPARED, proxy, vscode, ...scaling };
 
 function refuse(message) {

@@ -33,7 +33,7 @@ function watchLabel() {
     addEventListener("message", ({ data }) => data?.benchLabel && window.benchSeen(data.benchLabel, data.at));
 }
 
-/** Opens the widget in the tool's own preview. Gives a function that saves it and times the change in the DOM. */
+/** Opens the widget in the tool's own preview. Returns a function that saves it and times the change in the DOM. */
 export async function widgetSaver(browser, contender, server, options) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 1000 } });
   const waiting = new Map();
@@ -70,10 +70,19 @@ export async function saveServer(contender, server, options) {
   return performance.now() - started;
 }
 
+/** Five saves 100 ms apart with no call between them. Times the last, as `saveServer` does. */
+export async function saveServerInBurst(contender, server, options) {
+  for (let n = 1; n < 5; n++) {
+    contender.saveServer(`save ${++saves}`, options);
+    await delay(100);
+  }
+  return saveServer(contender, server, options);
+}
+
 /** Times `count` saves that start `gapMs` apart, or as soon after as the one before has shown. */
 export async function series(save, count, gapMs) {
   const times = [];
-  await delay(gapMs);
+  if (count) await delay(gapMs);
   for (let n = 0; n < count; n++) times.push((await Promise.all([save(), delay(gapMs)]))[0]);
   return times;
 }

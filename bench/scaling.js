@@ -18,7 +18,7 @@ export async function growth({ browser, plain }) {
     [10, 100],
     [100, 1000],
   ]) {
-    const session = await devSession(browser, plain, { widgets, tools, saves: 7 });
+    const session = await devSession(browser, plain, { widget: 7, server: 7 }, { widgets, tools });
     const builds = [1, 2, 3].map(() => timeCommand(plain.root, plain.build));
     const server = await startServer(plain.root, plain.start);
     await throughput(server.origin, "modern", 2000);

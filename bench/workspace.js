@@ -10,6 +10,8 @@ export const workspace = join(tmpdir(), "create-mcp-app-bench");
 
 export const env = { ...process.env, MCP_USE_ANONYMIZED_TELEMETRY: "false", DO_NOT_TRACK: "1", NO_COLOR: "1" };
 
+const APP_PACKAGES = ["@aws-sdk/client-s3@3", "drizzle-orm@0"];
+
 export function npm(cwd, ...args) {
   execFileSync("npm", [...args, "--ignore-scripts", "--loglevel=error"], {
     cwd,
@@ -35,24 +37,24 @@ export function installOurs() {
   remove(workspace, "ours");
   const flags = ["--template", "react", "--yes", "--no-git", "--no-install"];
   execFileSync(process.execPath, [join(repoRoot, "bin/create-mcp-app.js"), root, ...flags], { stdio: "ignore" });
-  npm(root, "install");
+  npm(root, "install", ...APP_PACKAGES);
   return root;
 }
 
 export function installTheirs() {
   const root = join(workspace, "mcp-use");
-  if (existsSync(join(root, "node_modules/.package-lock.json"))) return root;
+  if (existsSync(join(root, "node_modules/drizzle-orm"))) return root;
   write(root, { "package.json": '{ "name": "contacts", "private": true, "type": "module" }' });
-  npm(root, "install", "mcp-use@2.5.2", "react@19", "react-dom@19", "zod@4");
+  npm(root, "install", "mcp-use@2.5.2", "react@19", "react-dom@19", "zod@4", ...APP_PACKAGES);
   npm(root, "install", "--save-dev", "typescript@7", "@types/react@19", "@types/react-dom@19", "@types/node@24");
   return root;
 }
 
-/** The large libraries go one folder up, where both projects find them and neither's size counts them. */
-export function installHeavyLibraries() {
+/** It goes one folder up, where both projects find it and neither's size counts it. */
+export function installECharts() {
   if (existsSync(join(workspace, "node_modules/echarts"))) return;
   write(workspace, { "package.json": '{ "private": true }' });
-  npm(workspace, "install", "echarts@6", "@aws-sdk/client-s3@3");
+  npm(workspace, "install", "echarts@6");
 }
 
 export function binOf(root, name, bin) {
