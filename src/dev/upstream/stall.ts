@@ -1,8 +1,9 @@
-import { dirname } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { TraceMap } from "@jridgewell/trace-mapping";
+import { formatFrame } from "../../diagnostics/finding.ts";
 import type { DevServerBundle } from "../../compiler/server/dev-server-bundle.ts";
 import { deadline } from "../../protocol/deadline.ts";
-import { sourcePosition } from "./app/stacks.ts";
+import { sourceFrame } from "./app/stacks.ts";
 import type { WorkerProcess } from "./app/worker-process.ts";
 
 export const STALL_MS = deadline("stall", 10_000);
@@ -39,9 +40,7 @@ export async function interruptBlocked(worker: WorkerProcess, bundle: DevServerB
   worker.kill();
   await worker.exited;
   const frames = [...trace.matchAll(/server-\w+\.mjs:(\d+):(\d+)/g)];
-  const places = frames.flatMap(
-    ([, line, column]) =>
-      sourcePosition(bundle.sourceMap, Number(line), Number(column), root, dirname(bundle.file)) ?? [],
-  );
-  return places.map((place) => `    at ${place}`).join("\n");
+  const map = new TraceMap(bundle.sourceMap);
+  const places = frames.flatMap(([, line, column]) => sourceFrame(map, Number(line), Number(column), root) ?? []);
+  return places.map((place) => `    at ${formatFrame(place)}`).join("\n");
 }

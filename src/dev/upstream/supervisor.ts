@@ -152,6 +152,7 @@ export class Supervisor extends EventEmitter<Events> {
 
   async #step(): Promise<void> {
     clearTimeout(this.#retry);
+    if (this.state === "closed") return;
     const { source, error } = this;
     const { asked } = this.#reloads;
     if (!source) {

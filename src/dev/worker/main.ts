@@ -13,7 +13,7 @@ import { listen } from "./http.ts";
 import { openInspector } from "./inspector.ts";
 import type { BundleToLoad, ToWorker } from "./messages.ts";
 import { loadPackages, preloadPackages } from "./packages.ts";
-import { describeError, obeyParent, report, send } from "./send.ts";
+import { describeError, listenToParent, report, send } from "./send.ts";
 import { blockShutdownHandlers, shutDown } from "./shutdown.ts";
 import { warmUp } from "./warm-up.ts";
 import { FetchedWidgets } from "./widgets.ts";
@@ -92,4 +92,4 @@ function receive(message: ToWorker): unknown {
 }
 
 observeFiles((access) => access.kind !== "lookup" && send({ type: "file", access }));
-obeyParent(receive);
+listenToParent(receive);

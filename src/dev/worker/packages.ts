@@ -5,6 +5,7 @@ import { isModuleNamespaceObject } from "node:util/types";
 import type { Preloads } from "../../compiler/server/dev-server-bundle.ts";
 import type { ImportedName } from "../../compiler/server/imported-names.ts";
 import type { BundleToLoad } from "./messages.ts";
+import { withResolveCache } from "./resolve-cache.ts";
 
 type Namespace = Record<string, unknown>;
 
@@ -50,7 +51,11 @@ export async function loadPackages(bundle: BundleToLoad): Promise<void> {
   importedNames = bundle.importedNames;
   Object.defineProperty(globalThis, "__mcpAppPackages", { value: { importPackage, requirePackage, exportsOf } });
   const builtins = importedNames.map(({ url }) => url).filter(isBuiltin);
-  for (const url of [...builtins, ...bundle.preloads.run, ...bundle.leading]) await importPackage(url);
+  await withResolveCache(async () => {
+    for (const url of [...builtins, ...bundle.preloads.run]) await importPackage(url);
+  });
+  // These may register hooks of their own.
+  for (const url of bundle.leading) await importPackage(url);
 }
 
 function moduleUrl(code: string): string {
@@ -63,7 +68,9 @@ function compileOnly(url: string): Promise<unknown> {
 }
 
 /** A package that fails here fails again when the bundle imports it, and is reported then. */
-export async function preloadPackages({ run, compile }: Preloads, isSpare: () => boolean): Promise<void> {
-  for (const url of run) if (isSpare()) await import(url).catch(() => {});
-  for (const url of compile) if (isSpare()) await compileOnly(url).catch(() => {});
+export function preloadPackages({ run, compile }: Preloads, isSpare: () => boolean): Promise<void> {
+  return withResolveCache(async () => {
+    for (const url of run) if (isSpare()) await import(url).catch(() => {});
+    for (const url of compile) if (isSpare()) await compileOnly(url).catch(() => {});
+  });
 }

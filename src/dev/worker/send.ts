@@ -25,7 +25,7 @@ export function report(event: RuntimeEvent): void {
 export const exit: typeof process.exit = process.exit.bind(process);
 
 /** Takes the parent's messages, tells it of whatever goes wrong, and ends when it does. */
-export function obeyParent(receive: (message: ToWorker) => unknown): void {
+export function listenToParent(receive: (message: ToWorker) => unknown): void {
   process.exit = (code) => {
     send({ type: "exiting", stack: describeError(new Error(`process.exit(${code ?? ""}) was called`)) });
     return exit(code);

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
-import { formatFrame, type Place, type SourceFrame } from "../../../diagnostics/finding.ts";
+import { type Place, type SourceFrame } from "../../../diagnostics/finding.ts";
 import { distPath } from "../../../support/package.ts";
 import { isInPackage, shownPath } from "../../../support/paths.ts";
 
@@ -19,19 +19,10 @@ export function sourceFrame(
 ): SourceFrame | undefined {
   const found = originalPositionFor(map, { line, column: Math.max(column - 1, 0) });
   if (found.source === null) return undefined;
-  const source = found.source.replace(/(%[\da-f]{2})+/gi, decodeURIComponent).replace(/^inline:|#\d+$/g, "");
+  const source = found.source.startsWith("file:")
+    ? fileURLToPath(found.source)
+    : found.source.replace(/(%[\da-f]{2})+/gi, decodeURIComponent).replace(/^inline:|#\d+$/g, "");
   return { file: shownPath(root, resolve(base, source)), line: found.line, column: found.column + 1 };
-}
-
-export function sourcePosition(
-  sourceMap: string,
-  line: number,
-  column: number,
-  root: string,
-  base: string,
-): string | undefined {
-  const frame = sourceFrame(new TraceMap(sourceMap), line, column, root, base);
-  return frame && formatFrame(frame);
 }
 
 /** Leaves only the user's frames in an error's text, with paths from their project. */

@@ -6,15 +6,15 @@ import type { FromWorker, ToWorker } from "../../worker/messages.ts";
 
 type Answer<Type> = Extract<FromWorker, { type: Type }>;
 
-/** SIGINT then prints a blocked worker's stack. Two workers idle all day, so their young heap is kept small. */
-const NODE_FLAGS = ["--trace-sigint", "--max-semi-space-size=1"];
+/** SIGINT then prints a blocked worker's stack. Two workers idle all day, so their heaps are kept small. */
+const NODE_FLAGS = ["--trace-sigint", "--max-semi-space-size=1", "--optimize-for-size"];
 
 export interface WorkerOptions {
   root: string;
   /** Added to our own environment. */
   env: Record<string, string>;
   /** Where the user's code prints. It is never the protocol's stream. */
-  stdout: 1 | 2 | "ignore";
+  stdout: 1 | 2;
 }
 
 interface Question {
