@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { TraceMap } from "@jridgewell/trace-mapping";
-import { formatFrame } from "../../diagnostics/finding.ts";
 import type { DevServerBundle } from "../../compiler/server/dev-server-bundle.ts";
+import { formatFrame } from "../../diagnostics/finding.ts";
 import { deadline } from "../../protocol/deadline.ts";
 import { sourceFrame } from "./app/stacks.ts";
 import type { WorkerProcess } from "./app/worker-process.ts";

@@ -179,7 +179,7 @@ export class Supervisor extends EventEmitter<Events> {
   async #deploy(source: Source): Promise<DeployResult> {
     const isUnwanted = (): boolean => this.#causes !== undefined || this.state === "closed";
     let began = performance.now();
-    const version = await source.prepare().catch(messageOf);
+    let version = await source.prepare().catch(messageOf);
     if (isUnwanted()) return { outcome: "superseded" };
     if (typeof version === "string") return { outcome: "failed", cause: version };
 
@@ -191,6 +191,12 @@ export class Supervisor extends EventEmitter<Events> {
     if (this.#failures === 0) this.#enter({ name: "starting" });
     await old?.retire();
     if (source.isForeign) this.#good = [];
+    // The old server may have saved a file that it imports as it shut down. No version may start with the data before.
+    if (old && version.hasOldData?.()) {
+      this.#good = [];
+      version = await source.prepare().catch(messageOf);
+      if (typeof version === "string") return { outcome: "failed", cause: version };
+    }
 
     const start = await this.#launch(version);
     if (start.outcome === "failed") return isUnwanted() ? { outcome: "superseded" } : start;

@@ -58,6 +58,8 @@ export interface StartOptions {
 
 export interface Version {
   start(options: StartOptions): Promise<Start>;
+  /** Whether a data file that was bundled into it has changed since. */
+  hasOldData?(): boolean;
 }
 
 export interface Source {

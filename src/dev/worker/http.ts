@@ -19,6 +19,7 @@ type Serve = (request: Request, env: object) => Promise<Response>;
 export interface HttpServer {
   /** Starts serving the app, and returns what dev needs to reach it. */
   serve(runtime: Runtime): Promise<Endpoint>;
+  close(): void;
 }
 
 /**
@@ -74,5 +75,5 @@ export async function listen(): Promise<HttpServer> {
     handle = await serveVersion(runtime, endpoint);
     return endpoint;
   }
-  return { serve };
+  return { serve, close: () => void server.close() };
 }

@@ -60,7 +60,7 @@ async function openConnection(): Promise<Transport> {
 
 async function preload(preloads: Preloads): Promise<void> {
   await preloadPackages(preloads, () => isSpare);
-  if (isSpare) await warmUp();
+  if (isSpare) await warmUp(() => isSpare);
   (module as { flushCompileCache?(): void }).flushCompileCache?.();
 }
 
@@ -87,7 +87,7 @@ function receive(message: ToWorker): unknown {
     case "ping":
       return send({ type: "pong" });
     case "stop":
-      return shutDown((error) => report({ type: "error", error }));
+      return shutDown(runtime.running, (error) => report({ type: "error", error }));
   }
 }
 

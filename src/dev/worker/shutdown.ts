@@ -1,9 +1,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { deadline } from "../../protocol/deadline.ts";
+import type { RunningWork } from "../../runtime/running-work.ts";
+import { within } from "../../runtime/targets/node/drain.ts";
 import { callHandlers, UNAWAITED_MS, untilIdle } from "../../runtime/targets/node/shutdown-handlers.ts";
 import { exit } from "./send.ts";
 
 type Handler = (argument: unknown) => unknown;
 
+/** For calls that still run though their client has gone. It leaves the handlers most of the time for a shutdown. */
+const ABANDONED_CALLS_MS = deadline("abandonedCalls", 3000);
 const SHUTDOWN_EVENTS = ["SIGTERM", "SIGINT", "SIGHUP", "beforeExit", "exit"];
 
 function handlersOf(event: string): Handler[] {
@@ -26,10 +31,11 @@ export function blockShutdownHandlers(): () => void {
 }
 
 /** Runs the app's shutdown handlers, and ends the process. */
-export async function shutDown(onError: (error: unknown) => void): Promise<void> {
+export async function shutDown(running: RunningWork, onError: (error: unknown) => void): Promise<void> {
   // A call that was just cancelled has yet to hear of it.
   await nextTurn();
   await nextTurn();
+  await within(ABANDONED_CALLS_MS, running.idle());
   // Code that listens only for Ctrl+C has its shutdown there. No real signal is sent, as Windows has none.
   const signal = ["SIGTERM", "SIGINT"].find((name) => process.listenerCount(name) > 0);
   if (signal) {

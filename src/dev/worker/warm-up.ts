@@ -1,40 +1,50 @@
+import { once } from "node:events";
+import { request } from "node:http";
 import { z } from "zod";
 import { defineApp } from "../../runtime/define/define-app.ts";
-import { createHttpApp } from "../../runtime/http/app.ts";
-import { createRuntime } from "../../runtime/runtime.ts";
+import { createRuntime, type Runtime } from "../../runtime/runtime.ts";
 import { embeddedWidgets } from "../../runtime/widgets/widget-source.ts";
+import { listen } from "./http.ts";
+import { DEV_HEADER, type Endpoint } from "./messages.ts";
 
 const MODERN = "2026-07-28";
 
-/** The SDK builds its schemas on first use. A spare worker pays for that here, not in the first call after a save. */
-export async function warmUp(): Promise<void> {
-  const schema = z.object({ items: z.array(z.object({ text: z.string() })).optional() });
-  const handler = (): object => ({ content: [{ type: "text", text: "" }], structuredContent: {} });
-  const app = defineApp({
-    name: "",
-    version: "",
-    tools: [{ name: "warm", inputSchema: schema, outputSchema: schema, handler }],
-  });
-  const endpoint = await createHttpApp(createRuntime({ app, widgets: embeddedWidgets({}), report: () => {} }), {
-    env: {},
-  });
+function sampleRuntime(): Runtime {
+  const row = z.object({ name: z.string(), count: z.number().optional(), kind: z.enum(["a", "b"]).optional() });
+  const tool = {
+    name: "warm",
+    inputSchema: z.object({ query: z.string().optional() }),
+    outputSchema: z.object({ rows: z.array(row) }),
+    handler: (): object => ({ content: [{ type: "text", text: "" }], structuredContent: { rows: [{ name: "" }] } }),
+  };
+  const app = defineApp({ name: "", version: "", tools: [tool] });
+  return createRuntime({ app, widgets: embeddedWidgets({}), report: () => {} });
+}
+
+async function call({ port, secret }: Endpoint, isModern: boolean): Promise<void> {
   const envelope = {
     "io.modelcontextprotocol/protocolVersion": MODERN,
     "io.modelcontextprotocol/clientCapabilities": {},
   };
-  for (const _meta of [undefined, envelope]) {
-    const eraHeaders = _meta && { "mcp-protocol-version": MODERN, "mcp-method": "tools/call", "mcp-name": "warm" };
-    const headers = {
-      "content-type": "application/json",
-      accept: "application/json, text/event-stream",
-      ...eraHeaders,
-    };
-    const body = JSON.stringify({
-      jsonrpc: "2.0",
-      id: 1,
-      method: "tools/call",
-      params: { name: "warm", arguments: {}, _meta },
-    });
-    await (await endpoint.fetch(new Request("http://localhost/mcp", { method: "POST", headers, body }))).arrayBuffer();
-  }
+  const headers = {
+    [DEV_HEADER]: `${secret} mcp`,
+    "content-type": "application/json",
+    accept: "application/json, text/event-stream",
+    ...(isModern && { "mcp-protocol-version": MODERN, "mcp-method": "tools/call", "mcp-name": "warm" }),
+  };
+  const params = { name: "warm", arguments: {}, _meta: isModern ? envelope : undefined };
+  const outgoing = request({ host: "127.0.0.1", port, path: "/mcp", method: "POST", headers, agent: false });
+  outgoing.end(JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }));
+  const [response] = await once(outgoing, "response");
+  await response.toArray();
+}
+
+/**
+ * The SDK builds its schemas on first use, and V8 compiles each function at its first call. A spare worker pays for
+ * both here, by calling a sample app in each protocol era, so that the first call after a save doesn't.
+ */
+export async function warmUp(isSpare: () => boolean): Promise<void> {
+  const http = await listen();
+  for (const isModern of [false, true]) if (isSpare()) await call(await http.serve(sampleRuntime()), isModern);
+  http.close();
 }

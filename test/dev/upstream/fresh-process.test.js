@@ -134,7 +134,36 @@ test.for([
   expect(notes()).toBe("precious");
 });
 
-test("nor has it under a command", async () => {
+test("a call whose client has gone ends before the shutdown handlers run", async () => {
+  const top = `import { appendFileSync } from "node:fs"; import { setTimeout as delay } from "node:timers/promises";
+    process.on("SIGTERM", () => appendFileSync("order.log", "closed "));`;
+  const tools = `{ name: "work", async handler(_, { mcpReq }) { appendFileSync("order.log", "began ");
+    while (!mcpReq.signal.aborted) await delay(5);
+    await delay(500); appendFileSync("order.log", "ended "); return text(""); } }`;
+  await save({ top, tools });
+  const cancel = new AbortController();
+  void client.callTool({ name: "work" }, { signal: cancel.signal }).catch(() => {});
+  await expect.poll(() => logged("order")).toEqual(["began"]);
+  cancel.abort();
+  await save();
+  expect(logged("order")).toEqual(["began", "ended", "closed"]);
+});
+
+test("no version starts with imported data from before the last one's shutdown", async () => {
+  project.write("count.json", "0");
+  const top = `import { writeFileSync } from "node:fs"; import count from "../count.json";
+    process.on("exit", () => writeFileSync("count.json", String(count + 1)));`;
+  const parts = { top, tools: showing("count") };
+  await save(parts);
+  await save(parts);
+  expect(await callText(client, "show")).toBe("1");
+  write({ top: `${top} misspelt();` });
+  await expect(callText(client, "show")).rejects.toThrow(/doesn't start/);
+  await save(parts);
+  expect(await callText(client, "show")).toBe("2");
+});
+
+test("a version that fails to load under a command has no shutdown handler run", async () => {
   const top = `${SAVES_AT_EXIT} misspelt();`;
   const alone = createProject({ "src/server.ts": versioned("1", { top }), "notes.txt": "precious" });
   expect((await mcpApp(["call", "version"], { cwd: alone.root })).output).toContain("misspelt is not defined");

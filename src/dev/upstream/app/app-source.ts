@@ -7,6 +7,7 @@ import type { Project } from "../../../project/project.ts";
 import { runningDevNote } from "../../../project/running-dev.ts";
 import { deadline } from "../../../protocol/deadline.ts";
 import type { Terminal } from "../../status/terminal.ts";
+import { contentHash } from "../../watch/content-hash.ts";
 import type { Source, Start, Version } from "../upstream.ts";
 import type { DebuggerPort } from "./debugger-port.ts";
 import { loadApp, type WidgetSupply } from "./load-app.ts";
@@ -77,7 +78,10 @@ export class AppSource implements Source {
     this.takesWidgets = bundle.takesWidgets;
     this.#options.onBundled(bundle.inputs);
     this.#keep(bundle.file);
-    return { start: ({ signal }) => this.#start(bundle, env, signal) };
+    const dataFiles = [...bundle.inputs].filter((path) => !/\.[cm]?[jt]sx?$/i.test(path));
+    const hashData = (): string => dataFiles.map(contentHash).join();
+    const bundledData = hashData();
+    return { start: ({ signal }) => this.#start(bundle, env, signal), hasOldData: () => hashData() !== bundledData };
   }
 
   async dispose(): Promise<void> {

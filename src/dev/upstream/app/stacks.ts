@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { originalPositionFor, TraceMap } from "@jridgewell/trace-mapping";
-import { type Place, type SourceFrame } from "../../../diagnostics/finding.ts";
+import { originalPositionFor, type TraceMap } from "@jridgewell/trace-mapping";
+import type { Place, SourceFrame } from "../../../diagnostics/finding.ts";
 import { distPath } from "../../../support/package.ts";
 import { isInPackage, shownPath } from "../../../support/paths.ts";
 
