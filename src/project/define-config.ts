@@ -12,7 +12,7 @@ export interface Config {
   external?: string[];
   /** Packages that the build bundles, though they seem to need their own files. */
   bundle?: string[];
-  /** Packages that dev may keep loaded between saves, as they hold nothing of one version of the server. */
+  /** Packages that dev may load ahead of a save, as they do nothing as they load and need no other code to run first. */
   statelessPackages?: string[];
   /** Globs of files that the build puts in dist, beyond those named by `new URL("./file", import.meta.url)`. */
   include?: string[];

@@ -18,6 +18,10 @@ import { blockShutdownHandlers, shutDown } from "./shutdown.ts";
 import { warmUp } from "./warm-up.ts";
 import { FetchedWidgets } from "./widgets.ts";
 
+// Taken and hidden, as a built server has no such global.
+const collectGarbage = globalThis.gc as ((options: object) => void) | undefined;
+globalThis.gc = undefined;
+
 const widgets = new FetchedWidgets();
 const allowShutdownHandlers = blockShutdownHandlers();
 const listening = listen();
@@ -62,6 +66,8 @@ async function preload(preloads: Preloads): Promise<void> {
   await preloadPackages(preloads, () => isSpare);
   if (isSpare) await warmUp(() => isSpare);
   (module as { flushCompileCache?(): void }).flushCompileCache?.();
+  // This returns a quarter of the spare's memory, and keeps a full collection out of the next save.
+  if (isSpare) collectGarbage?.({ type: "major", execution: "sync", flavor: "last-resort" });
 }
 
 async function sendInspection(): Promise<void> {

@@ -4,6 +4,7 @@ import { createServer } from "node:net";
 import { startApp } from "create-mcp-app/testing";
 import { expect, test } from "vitest";
 import { callText } from "../../support/apps.js";
+import { deadlinesEnv } from "../../support/deadlines.js";
 import { mcpApp } from "../../support/process.js";
 import { devApp, versioned } from "../support.js";
 
@@ -17,9 +18,9 @@ const counting = (shutdown) => `import { readFileSync, writeFileSync } from "nod
 const SLOW_HANDLER = `process.on("SIGTERM", async () => {
   console.log("storing"); await delay(2500); store(); clearInterval(timer); });`;
 
-async function countingApp(shutdown) {
+async function countingApp(shutdown, options) {
   const top = counting(shutdown);
-  const app = await devApp({ "starts.txt": "0", "src/server.ts": versioned("starts", { top }) });
+  const app = await devApp({ "starts.txt": "0", "src/server.ts": versioned("starts", { top }) }, options);
   expect(await callText(app.client, "version")).toBe("1");
   return {
     ...app,
@@ -56,9 +57,11 @@ test("a handler that throws and leaves a timer is named, and exit handlers still
 });
 
 test("a shutdown that never ends is cut off, with a word", async () => {
-  const { client, dev, save } = await countingApp('process.on("SIGTERM", () => new Promise(() => {}));');
+  const { client, dev, save } = await countingApp('process.on("SIGTERM", () => new Promise(() => {}));', {
+    env: deadlinesEnv({ shutdown: 4000 }),
+  });
   save("7");
-  await dev.waitFor(/Waiting for the server to shut down[\s\S]*shutdown took over 15 s/);
+  await dev.waitFor(/Waiting for the server to shut down[\s\S]*shutdown took over 4 s/);
   expect(await callText(client, "version")).toBe("7");
 });
 

@@ -6,6 +6,7 @@ import { readEnv } from "../../../project/env.ts";
 import type { Project } from "../../../project/project.ts";
 import { runningDevNote } from "../../../project/running-dev.ts";
 import { deadline } from "../../../protocol/deadline.ts";
+import { fileStamp } from "../../../support/file-stamp.ts";
 import type { Terminal } from "../../status/terminal.ts";
 import { contentHash } from "../../watch/content-hash.ts";
 import type { Source, Start, Version } from "../upstream.ts";
@@ -79,7 +80,7 @@ export class AppSource implements Source {
     this.#options.onBundled(bundle.inputs);
     this.#keep(bundle.file);
     const dataFiles = [...bundle.inputs].filter((path) => !/\.[cm]?[jt]sx?$/i.test(path));
-    const hashData = (): string => dataFiles.map(contentHash).join();
+    const hashData = (): string => dataFiles.map((path) => contentHash(path) ?? fileStamp(path)).join();
     const bundledData = hashData();
     return { start: ({ signal }) => this.#start(bundle, env, signal), hasOldData: () => hashData() !== bundledData };
   }

@@ -7,7 +7,7 @@ import type { FromWorker, ToWorker } from "../../worker/messages.ts";
 type Answer<Type> = Extract<FromWorker, { type: Type }>;
 
 /** SIGINT then prints a blocked worker's stack. Two workers idle all day, so their heaps are kept small. */
-const NODE_FLAGS = ["--trace-sigint", "--max-semi-space-size=1", "--optimize-for-size"];
+const NODE_FLAGS = ["--trace-sigint", "--max-semi-space-size=4", "--expose-gc"];
 
 export interface WorkerOptions {
   root: string;
