@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { callText, serverSource } from "../../support/apps.js";
+import { deadlinesEnv } from "../../support/deadlines.js";
 import { devApp, versioned } from "../support.js";
 
 async function recovers({ dev, client, save }) {
@@ -23,9 +24,9 @@ test.each([
   ],
   ["a crash", 'process.kill(process.pid, "SIGKILL");', /process ended with SIGKILL/],
   ["a missing export", 'import { nope } from "zod"; nope();', /zod' does not provide an export named 'nope'/],
-  ["an endless loop at import", "while (true) {}", /didn't finish loading in 15 s\.\s+at src\/server\.ts:4:/],
+  ["an endless loop at import", "while (true) {}", /didn't finish loading in 6 s\.\s+at src\/server\.ts:4:/],
 ])("after %s the last good version serves, and the next save recovers", async (_, top, message) => {
-  const app = await devApp();
+  const app = await devApp({}, { env: deadlinesEnv({ appLoad: 6000 }) });
   expect(await callText(app.client, "version")).toBe("1");
   app.save("2", { top });
   await app.dev.waitFor(message);
@@ -59,11 +60,11 @@ test("stray errors are shown with their places, and the server goes on", async (
 
 test("an endless loop in a tool fails no other call, and is shown with its place", async () => {
   const tools = '{ name: "spin", handler() { console.log("spinning");\nwhile (true) {} } }';
-  const app = await devApp({ "src/server.ts": versioned("1", { tools }) });
+  const app = await devApp({ "src/server.ts": versioned("1", { tools }) }, { env: deadlinesEnv({ stall: 3000 }) });
   const spinning = callText(app.client, "spin").catch((error) => error.message);
   await app.dev.waitFor(/spinning/);
   expect(await callText(app.client, "version")).toBe("1");
-  await app.dev.waitFor(/blocked for 10 s[\s\S]*at src\/server\.ts:[56]:/);
+  await app.dev.waitFor(/blocked for 3 s[\s\S]*at src\/server\.ts:[56]:/);
   expect(await spinning).toMatch(/process ended during this call/);
   expect(app.dev.output.match(/spinning/g)).toHaveLength(1);
   await recovers(app);
