@@ -1,5 +1,5 @@
 import type { ResultTypeMap, Tool } from "@modelcontextprotocol/client";
-import { isLiveRequest } from "../host/tools.ts";
+import { isLiveRequest } from "../host/call/tools.ts";
 import { Connection, type Target } from "../mcp-client/connection.ts";
 import type { Params, RequestOptions, ServerMethod } from "../mcp-client/requests.ts";
 

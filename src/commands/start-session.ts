@@ -1,6 +1,6 @@
 import { EXIT_UNREACHABLE } from "../mcp-client/open-client.ts";
 import { SignIn } from "../mcp-client/sign-in/sign-in.ts";
-import { askingFetch, hasTerminal, signInAtTerminal } from "../mcp-client/sign-in/terminal.ts";
+import { hasTerminal, interactiveFetch, signInAtTerminal } from "../mcp-client/sign-in/terminal.ts";
 import { type AppOptions, AppSession, type SessionOptions } from "../session/app-session.ts";
 import { UserError } from "../support/user-error.ts";
 
@@ -29,6 +29,6 @@ export async function startSession(options: AppOptions, extras: SessionOptions =
     await signInAtTerminal(signIn);
     return start();
   });
-  send = askingFetch(signIn);
+  send = interactiveFetch(signIn);
   return session;
 }

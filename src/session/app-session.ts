@@ -5,11 +5,11 @@ import { fetchAs } from "../dev/test-users.ts";
 import type { ProfileName } from "../diagnostics/hosts/profiles.ts";
 import { resourceUriOf } from "../diagnostics/rules/tool-rules.ts";
 import { suggest } from "../diagnostics/suggest.ts";
+import { withoutLiveTool } from "../host/call/tools.ts";
 import type { HeadlessHost, HeadlessView, OpenOptions } from "../host/headless/headless.ts";
-import type { Scenario } from "../host/scenario.ts";
-import { readScenario } from "../host/scenarios.ts";
-import { settingMistake } from "../host/settings.ts";
-import { withoutLiveTool } from "../host/tools.ts";
+import type { Scenario } from "../host/scenarios/scenario.ts";
+import { readScenario } from "../host/scenarios/scenario-files.ts";
+import { settingError } from "../host/settings/settings.ts";
 import { Connection, type Target } from "../mcp-client/connection.ts";
 import { type ClientOptions, EXIT_UNREACHABLE } from "../mcp-client/open-client.ts";
 import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
@@ -92,7 +92,7 @@ export class AppSession {
 
   /** Connects, or leaves nothing running. */
   static async start(options: AppOptions, extras: SessionOptions = {}): Promise<AppSession> {
-    const mistake = settingMistake("profile", options.host ?? "spec");
+    const mistake = settingError("profile", options.host ?? "spec");
     if (mistake) throw new UserError(mistake);
     const session = await AppSession.#create(options, extras);
     try {

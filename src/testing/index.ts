@@ -1,6 +1,6 @@
 import type { CallToolResult, Client, Tool } from "@modelcontextprotocol/client";
+import type { Arguments } from "../host/call/record.ts";
 import type { HeadlessView, OpenOptions } from "../host/headless/headless-view.ts";
-import type { Arguments } from "../host/record.ts";
 import type { RequestOptions } from "../mcp-client/requests.ts";
 import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
 import { findProjectRoot } from "../project/root.ts";

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll } from "vitest";
 import { PROFILE_NAMES } from "../../src/diagnostics/hosts/profiles.ts";
-import { readScenario } from "../../src/host/scenarios.ts";
+import { readScenario } from "../../src/host/scenarios/scenario-files.ts";
 import { kebabCase } from "../../src/scaffold/templates/names.ts";
 import { findStarter } from "../../src/scaffold/templates/templates.ts";
 import { scaffoldLinked, succeed } from "../scaffold/support.js";

@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { PROFILE_NAMES } from "../../src/diagnostics/hosts/profiles.ts";
-import { readScenario } from "../../src/host/scenarios.ts";
+import { readScenario } from "../../src/host/scenarios/scenario-files.ts";
 import { kebabCase } from "../../src/scaffold/templates/names.ts";
 import { findStarter } from "../../src/scaffold/templates/templates.ts";
 import { read, scaffold, succeed } from "../scaffold/support.js";

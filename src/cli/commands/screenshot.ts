@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { PROFILE_NAMES } from "../../diagnostics/hosts/profiles.ts";
-import { DEVICES } from "../../host/settings.ts";
+import { DEVICES } from "../../host/settings/settings.ts";
 import { withAppOptions } from "../app-options.ts";
 import { examples } from "../options.ts";
 

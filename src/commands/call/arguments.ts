@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { isRecord } from "../../diagnostics/shape.ts";
-import type { Arguments } from "../../host/record.ts";
+import type { Arguments } from "../../host/call/record.ts";
 import { readText } from "../../support/text-file.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
 

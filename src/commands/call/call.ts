@@ -1,6 +1,6 @@
 import { type ElicitResult, type Progress, ProtocolError } from "@modelcontextprotocol/client";
 import { suggest } from "../../diagnostics/suggest.ts";
-import { type Arguments, textOf } from "../../host/record.ts";
+import { type Arguments, textOf } from "../../host/call/record.ts";
 import type { Elicit } from "../../mcp-client/requests.ts";
 import { type AppSession, EXIT_UNREACHABLE } from "../../session/app-session.ts";
 import { printable } from "../../support/printable.ts";

@@ -1,7 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import colors from "picocolors";
 import { isVisibleTo, resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
-import { isReadOnly } from "../../host/tools.ts";
+import { isReadOnly } from "../../host/call/tools.ts";
 import { printable } from "../../support/printable.ts";
 
 function formatTool(tool: Tool): string {

@@ -5,10 +5,10 @@ import { diagnoseResult } from "../../diagnostics/rules/result-rules.ts";
 import { validatorOf } from "../../diagnostics/rules/schema-rules.ts";
 import { contentMistakes, isVisibleTo, resourceUriOf, unlistedSchema } from "../../diagnostics/rules/tool-rules.ts";
 import { suggest } from "../../diagnostics/suggest.ts";
-import { type Arguments, textOf } from "../../host/record.ts";
-import type { Scenario } from "../../host/scenario.ts";
-import { listScenarios } from "../../host/scenarios.ts";
-import { isReadOnly, mayDestroy, runsByItself } from "../../host/tools.ts";
+import { type Arguments, textOf } from "../../host/call/record.ts";
+import { canAutoRun, isReadOnly, mayDestroy } from "../../host/call/tools.ts";
+import type { Scenario } from "../../host/scenarios/scenario.ts";
+import { listScenarios } from "../../host/scenarios/scenario-files.ts";
 import type { AppSession } from "../../session/app-session.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { Collector } from "./report.ts";
@@ -79,7 +79,7 @@ export function planCalls(surface: Surface, { root, allowDestructive }: PlanOpti
   const calls = root === undefined ? [] : scenarioCalls(root, surface, found);
   for (const tool of surface.tools) {
     const own = calls.filter((call) => call.tool === tool);
-    if (runsByItself(tool)) {
+    if (canAutoRun(tool)) {
       const isCovered = own.some((call) => !call.result && Object.keys(call.arguments).length === 0);
       if (!isCovered) calls.push({ label: tool.name, tool, arguments: {} });
     } else if (own.length === 0) {

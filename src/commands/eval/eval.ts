@@ -4,9 +4,9 @@ import { askModel } from "../../host/model/ask.ts";
 import { chooseModel, type Model } from "../../host/model/choose.ts";
 import type { ModelReply, ModelRequest } from "../../host/model/messages.ts";
 import { modelView } from "../../host/model/model-view.ts";
-import type { Scenario } from "../../host/scenario.ts";
-import { listScenarios, readScenario } from "../../host/scenarios.ts";
-import { DEFAULT_SETTINGS } from "../../host/settings.ts";
+import type { Scenario } from "../../host/scenarios/scenario.ts";
+import { listScenarios, readScenario } from "../../host/scenarios/scenario-files.ts";
+import { DEFAULT_SETTINGS } from "../../host/settings/settings.ts";
 import { printable } from "../../support/printable.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
 import { startSession } from "../start-session.ts";
@@ -72,7 +72,7 @@ function ask(model: Model, request: ModelRequest, timeout = DEFAULT_TIMEOUT_MS):
 
 async function score(names: string[], flags: EvalFlags): Promise<EvalReport> {
   const choice = chooseModel(flags.model);
-  if (!choice.model) throw new UserError(choice.whyNone);
+  if (!choice.model) throw new UserError(choice.unavailableReason);
   const { root, tools, systemPrompt } = await readApp(flags);
   // Every mistake in a file is found before anything is paid for.
   const prepared = chooseScenarios(root, names).map((scenario) => prepare(scenario, tools));

@@ -1,8 +1,8 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
 import { isRecord } from "../../diagnostics/shape.ts";
+import type { Arguments } from "../../host/call/record.ts";
 import { EARLY_ENDINGS, type ModelReply, replyText, type ToolUse, toolUses } from "../../host/model/messages.ts";
-import type { Arguments } from "../../host/record.ts";
 
 /** What the model did with a prompt once. */
 export interface Run {

@@ -1,8 +1,8 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import { type Finding, formatFinding } from "../../diagnostics/finding.ts";
 import { describeVerdict } from "../../diagnostics/hosts/verdict.ts";
+import { textOf } from "../../host/call/record.ts";
 import type { HeadlessHost, HeadlessView, OpenOptions } from "../../host/headless/headless.ts";
-import { textOf } from "../../host/record.ts";
 import { printable } from "../../support/printable.ts";
 import { UserError } from "../../support/user-error.ts";
 

@@ -2,9 +2,9 @@
 
 import { join } from "node:path";
 import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { canAutoRun, mayDestroy } from "../../host/call/tools.ts";
 import type { HeadlessHost, OpenOptions } from "../../host/headless/headless.ts";
-import { listScenarios } from "../../host/scenarios.ts";
-import { mayDestroy, runsByItself } from "../../host/tools.ts";
+import { listScenarios } from "../../host/scenarios/scenario-files.ts";
 import type { AppSession } from "../../session/app-session.ts";
 import { printable } from "../../support/printable.ts";
 import { UserError } from "../../support/user-error.ts";
@@ -34,7 +34,7 @@ async function showcase(session: AppSession, withScenarios: boolean): Promise<Sh
       console.error(
         printable(`Skipped ${name}, as ${tool.name} may destroy data. To run it, pass --scenario "${name}".`),
       );
-    return own.length === 0 && runsByItself(tool) ? [{ name: tool.name, tool: tool.name }] : own;
+    return own.length === 0 && canAutoRun(tool) ? [{ name: tool.name, tool: tool.name }] : own;
   });
   const shots = [...byTool.flatMap((own) => own.slice(0, 1)), ...byTool.flatMap((own) => own.slice(1))];
   if (shots.length > 0) return shots;

@@ -1,6 +1,6 @@
+import type { Arguments } from "../../host/call/record.ts";
 import type { OpenOptions } from "../../host/headless/headless.ts";
-import type { Arguments } from "../../host/record.ts";
-import { listScenarios } from "../../host/scenarios.ts";
+import { listScenarios } from "../../host/scenarios/scenario-files.ts";
 import type { AppSession } from "../../session/app-session.ts";
 import { UserError } from "../../support/user-error.ts";
 import { readObject } from "../call/arguments.ts";

@@ -68,7 +68,7 @@ export class WidgetRun {
 
   /** Its code is about to be replaced in place. */
   beginPatch(): void {
-    this.#guard.followPatch();
+    this.#guard.handlePatch();
     this.#notes.clear();
   }
 

@@ -2,9 +2,9 @@ import type { Tool } from "@modelcontextprotocol/client";
 import type { Mistake, SourceFrame, Subject } from "../../diagnostics/finding.ts";
 import { isKnownAs } from "../../diagnostics/hosts/verdict.ts";
 import type { Elicit, Requester, Sample } from "../../mcp-client/requests.ts";
-import type { Fault } from "../faults.ts";
-import type { CallEvent } from "../record.ts";
-import { activeFaults, type HostSettings } from "../settings.ts";
+import type { CallEvent } from "../call/record.ts";
+import type { Fault } from "../settings/faults.ts";
+import { activeFaults, type HostSettings } from "../settings/settings.ts";
 import type { TrafficListener } from "./traffic.ts";
 
 /** What a page provides to answer a widget's requests. */

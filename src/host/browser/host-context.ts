@@ -1,7 +1,7 @@
 import type { McpUiDisplayMode, McpUiHostCapabilities, McpUiHostContext } from "@modelcontextprotocol/ext-apps";
 import { type HostProfile, offers, PROFILES } from "../../diagnostics/hosts/profiles.ts";
-import { DEVICES, type HostSettings } from "../settings.ts";
-import { styleVariables } from "../theme.ts";
+import { DEVICES, type HostSettings } from "../settings/settings.ts";
+import { styleVariables } from "../settings/theme.ts";
 
 export const HOST_INFO = { name: "mcp-app-workbench", version: "1" };
 

@@ -1,6 +1,6 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
 import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
-import type { CallState, ViewState } from "../record.ts";
+import type { CallState, ViewState } from "../call/record.ts";
 import type { Environment } from "./environment.ts";
 import { loadWidget } from "./load-widget.ts";
 import { ModelCall, type ModelPlan } from "./model-call.ts";
@@ -42,7 +42,7 @@ export class HostedCall {
     });
     this.#set({ viewState: plan.viewState ?? null });
     this.#call = new ModelCall(this.#host, plan, firstView);
-    void this.mount({ keepsWork: true });
+    void this.mount({ preserveState: true });
   }
 
   cancel(): Promise<void> {
@@ -50,17 +50,17 @@ export class HostedCall {
   }
 
   /** After a change of the server, the failures of the widget's own calls are those of code that no longer runs. */
-  forgetFailedCalls(): void {
+  clearFailedCalls(): void {
     this.#call.judgeResult();
   }
 
-  /** Shows the widget, or shows it anew with the same result and view state. `keepsWork` also keeps what a dev shell hands over. */
-  mount({ keepsWork = false } = {}): Promise<void> {
+  /** Shows the widget, or shows it anew with the same result and view state. `preserveState` also keeps what a dev shell hands over. */
+  mount({ preserveState = false } = {}): Promise<void> {
     const { tool } = this.#plan;
     const uri = this.#host.textOnly?.() ? undefined : resourceUriOf(tool);
     if (uri !== undefined) this.#set({ phase: "loading" });
     return this.#enqueue(async () => {
-      await this.#closeView(keepsWork);
+      await this.#closeView(preserveState);
       this.#host.emit({ type: "fixed" });
       this.#call.judgeResult();
       this.#set({ phase: uri === undefined ? "none" : "loading" });
@@ -78,17 +78,17 @@ export class HostedCall {
         // Sending fails once the widget has closed, and then there is no one left to tell.
         onConnected: () => void this.#call.deliverTo(view).catch(() => {}),
         onTeardownRequest: () => void this.teardown(),
-        onDoubt: () => void this.mount({ keepsWork: true }),
+        onDoubt: () => void this.mount({ preserveState: true }),
       });
       this.view = view;
     });
   }
 
-  /** With `keepPicture`, the dead frame stays in the box until the next widget there replaces it. */
-  teardown({ keepPicture = false, keepsWork = false } = {}): Promise<void> {
+  /** With `keepFrame`, the dead frame stays in the box until the next widget there replaces it. */
+  teardown({ keepFrame = false, preserveState = false } = {}): Promise<void> {
     return this.#enqueue(async () => {
-      await this.#closeView(keepsWork);
-      if (!keepPicture && this.#phase !== "none") this.#set({ phase: "closed" });
+      await this.#closeView(preserveState);
+      if (!keepFrame && this.#phase !== "none") this.#set({ phase: "closed" });
     });
   }
 
@@ -108,9 +108,9 @@ export class HostedCall {
     this.#onLoaded?.();
   }
 
-  /** Without `keepsWork`, the widget loses what it would in a real host. */
-  async #closeView(keepsWork: boolean): Promise<void> {
-    const handOver = keepsWork && this.#plan.handover !== undefined;
+  /** Without `preserveState`, the widget loses what it would in a real host. */
+  async #closeView(preserveState: boolean): Promise<void> {
+    const handOver = preserveState && this.#plan.handover !== undefined;
     const left = await this.view?.close({ handOver });
     // A view that never connected hands over nothing, and has not used what it was given.
     this.handover = handOver ? (left ?? this.handover) : undefined;

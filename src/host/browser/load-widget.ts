@@ -1,9 +1,9 @@
 import { diagnose } from "../../diagnostics/rules/view-rules.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { messageOf } from "../../support/user-error.ts";
-import { readWidget, type WidgetResource } from "../widget-resource.ts";
+import { readWidget, type WidgetResource } from "../call/widget-resource.ts";
 import { type Environment, hasFault, reportProblem } from "./environment.ts";
-import { LOST } from "./link.ts";
+import { LOST } from "./gateway-client.ts";
 
 /** What the "cache-forever" fault keeps. */
 const lastRead = new Map<string, WidgetResource>();

@@ -3,9 +3,9 @@ import { brokenResult, refusedResult } from "../../diagnostics/broken-call.ts";
 import type { Mistake } from "../../diagnostics/finding.ts";
 import { diagnoseResult } from "../../diagnostics/rules/result-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
-import { distortResult } from "../faults.ts";
-import type { Arguments, Outcome } from "../record.ts";
-import { activeFaults } from "../settings.ts";
+import type { Arguments, Outcome } from "../call/record.ts";
+import { applyResultFaults } from "../settings/faults.ts";
+import { activeFaults } from "../settings/settings.ts";
 import { delay, type Environment, hasFault, reportProblem } from "./environment.ts";
 import { partialInputs } from "./partial-input.ts";
 import type { WidgetView } from "./view/widget-view.ts";
@@ -65,7 +65,7 @@ export class ModelCall {
   /** What a widget that is mounted now could be told at once. */
   known(): { input?: Arguments; result?: CallToolResult } {
     if (!this.#hasInput || hasFault(this.#host, "drop-result")) return {};
-    const result = this.#result && distortResult(this.#result, activeFaults(this.#host.settings()));
+    const result = this.#result && applyResultFaults(this.#result, activeFaults(this.#host.settings()));
     return { input: this.#plan.arguments, result };
   }
 
@@ -88,7 +88,7 @@ export class ModelCall {
     view.layout.dataDelivered();
     if (hasFault(this.#host, "drop-result")) return;
     if (!result) return view.bridge.sendToolCancelled({ reason: error ?? "The user cancelled the call." });
-    const delivered = distortResult(result, activeFaults(this.#host.settings()));
+    const delivered = applyResultFaults(result, activeFaults(this.#host.settings()));
     await view.bridge.sendToolResult(delivered);
     if (!hasFault(this.#host, "duplicate-result")) return;
     this.#sendInput();

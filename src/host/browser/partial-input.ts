@@ -1,4 +1,4 @@
-import type { Arguments } from "../record.ts";
+import type { Arguments } from "../call/record.ts";
 
 const MAX_STEPS = 24;
 

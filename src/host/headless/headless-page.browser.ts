@@ -4,12 +4,12 @@ import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
 import type { Elicit } from "../../mcp-client/requests.ts";
 import { delay } from "../browser/environment.ts";
+import { GatewayClient } from "../browser/gateway-client.ts";
 import { applyTheme } from "../browser/host-context.ts";
 import { type CallPlan, HostedCall } from "../browser/hosted-call.ts";
-import { Link } from "../browser/link.ts";
 import type { TrafficEntry } from "../browser/traffic.ts";
-import { type Arguments, type CallEvent, changesFrom, emptyRecord } from "../record.ts";
-import { activeFaults, type HostSettings } from "../settings.ts";
+import { type Arguments, type CallEvent, emptyRecord, recordChanges } from "../call/record.ts";
+import { activeFaults, type HostSettings } from "../settings/settings.ts";
 
 const QUIET_MS = 200;
 const QUIET_FRAMES = 5;
@@ -28,7 +28,7 @@ function onTraffic({ live }: TrafficEntry): void {
   if (!live) activeAt = Date.now();
 }
 
-const server = new Link("/link", { onTraffic });
+const server = new GatewayClient("/link", { onTraffic });
 
 async function until(isReached: () => boolean): Promise<void> {
   while (!isReached()) await delay(POLL_MS);
@@ -51,7 +51,7 @@ const controls = {
         onTraffic,
         emit(event) {
           activeAt = Date.now();
-          Object.assign(record, changesFrom(record, event));
+          Object.assign(record, recordChanges(record, event));
           reported = window.mcpAppEvent(event);
         },
       },

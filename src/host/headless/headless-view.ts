@@ -4,8 +4,8 @@ import type { Browser, Frame, Locator, Page } from "playwright-core";
 import type { Elicit } from "../../mcp-client/requests.ts";
 import { UserError } from "../../support/user-error.ts";
 import type { CallPlan } from "../browser/hosted-call.ts";
-import { type Arguments, type CallEvent, type CallRecord, changesFrom, emptyRecord } from "../record.ts";
-import { DEFAULT_SETTINGS, DEVICES, type HostSettings, settingMistake } from "../settings.ts";
+import { type Arguments, type CallEvent, type CallRecord, emptyRecord, recordChanges } from "../call/record.ts";
+import { DEFAULT_SETTINGS, DEVICES, type HostSettings, settingError } from "../settings/settings.ts";
 import type { HeadlessControls } from "./headless-page.browser.ts";
 
 interface SettingsChange extends Partial<Omit<HostSettings, "profile">> {
@@ -49,7 +49,7 @@ export interface HeadlessView extends CallRecord {
 function merge(settings: HostSettings, { host, ...rest }: SettingsChange): HostSettings {
   const change = { ...rest, profile: host };
   const names = (Object.keys(settings) as (keyof HostSettings)[]).filter((name) => change[name] !== undefined);
-  const [mistake] = names.flatMap((name) => settingMistake(name, change[name]) ?? []);
+  const [mistake] = names.flatMap((name) => settingError(name, change[name]) ?? []);
   if (mistake) throw new UserError(mistake);
   return { ...settings, ...Object.fromEntries(names.map((name) => [name, change[name]])) };
 }
@@ -128,7 +128,7 @@ export async function openView(
   try {
     // Playwright puts a binding in every frame, the widget's included.
     await page.exposeBinding("mcpAppEvent", (source, event: CallEvent) => {
-      if (source.frame === page.mainFrame()) Object.assign(view, changesFrom(view, event));
+      if (source.frame === page.mainFrame()) Object.assign(view, recordChanges(view, event));
     });
     await page.exposeBinding("mcpAppElicit", (source, question) => {
       return (source.frame === page.mainFrame() && options.onElicit?.(question)) || { action: "decline" };

@@ -3,9 +3,9 @@ import type { Browser } from "playwright-core";
 import type { Connection } from "../../mcp-client/connection.ts";
 import { serveAssets, serveLocally } from "../../support/http.ts";
 import { UserError } from "../../support/user-error.ts";
-import { type FrameLookup, Gateway } from "../gateway.ts";
-import { startSandboxServer } from "../sandbox-server.ts";
-import { withoutLiveTool } from "../tools.ts";
+import { withoutLiveTool } from "../call/tools.ts";
+import { type FrameLookup, Gateway } from "../server/gateway.ts";
+import { startSandboxServer } from "../server/sandbox-server.ts";
 import { type HeadlessView, type OpenOptions, openView } from "./headless-view.ts";
 
 export type { HeadlessView, OpenOptions } from "./headless-view.ts";

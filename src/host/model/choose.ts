@@ -11,7 +11,7 @@ export interface Model {
   keyVariable: string;
 }
 
-export type ModelChoice = { model: Model } | { model?: undefined; whyNone: string };
+export type ModelChoice = { model: Model } | { model?: undefined; unavailableReason: string };
 
 const PROVIDERS = [
   {
@@ -43,10 +43,14 @@ function variable(name: string): string | undefined {
 function checked(model: Model, urlVariable: string): ModelChoice {
   const url = URL.canParse(model.url) ? new URL(model.url) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
-    return { whyNone: `${urlVariable} must be a URL like http://localhost:11434/v1, with no password or query.` };
+    return {
+      unavailableReason: `${urlVariable} must be a URL like http://localhost:11434/v1, with no password or query.`,
+    };
   }
   if (/[^\x21-\x7e]/.test(model.key ?? "")) {
-    return { whyNone: `${model.keyVariable} holds a space or another character that no key has. Copy it again.` };
+    return {
+      unavailableReason: `${model.keyVariable} holds a space or another character that no key has. Copy it again.`,
+    };
   }
   return { model };
 }
@@ -56,17 +60,19 @@ export function chooseModel(flag?: string): ModelChoice {
   const name = flag || variable("MCP_APP_MODEL");
   const ownUrl = variable("MCP_APP_MODEL_URL")?.replace(/(\/chat\/completions)?\/*$/, "");
   if (ownUrl !== undefined) {
-    if (!name) return { whyNone: "Say which model of MCP_APP_MODEL_URL to use: start mcp-app with --model NAME." };
+    if (!name)
+      return { unavailableReason: "Say which model of MCP_APP_MODEL_URL to use: start mcp-app with --model NAME." };
     const keyVariable = "MCP_APP_MODEL_KEY";
     const model = { api: "chat-completions", name, url: ownUrl, key: variable(keyVariable), keyVariable } as const;
     return checked(model, "MCP_APP_MODEL_URL");
   }
   const provider =
     PROVIDERS.find(({ names }) => names.test(name ?? "")) ?? PROVIDERS.find(({ keyVariable }) => variable(keyVariable));
-  if (!provider) return { whyNone: NO_KEY };
+  if (!provider) return { unavailableReason: NO_KEY };
   const { api, keyVariable, urlVariable, defaultUrl, defaultName } = provider;
   const key = variable(keyVariable);
-  if (!key) return { whyNone: `To talk to ${name}, set ${keyVariable} in your shell, then start mcp-app again.` };
+  if (!key)
+    return { unavailableReason: `To talk to ${name}, set ${keyVariable} in your shell, then start mcp-app again.` };
   const base = variable(urlVariable) ?? defaultUrl;
   // Anthropic's own clients take the address without its version.
   const url = api === "anthropic" ? base.replace(/(\/v1)?\/*$/, "/v1") : base;

@@ -7,7 +7,7 @@ import type {
 } from "@modelcontextprotocol/client";
 
 /** The header that carries a page's pass to the model, and the meta element that gives it one. */
-export const PASS_NAME = "mcp-app-model-pass";
+export const MODEL_TOKEN_NAME = "mcp-app-model-pass";
 
 /** What a provider wants back with a block, such as the signature of its reasoning. */
 interface Echoed {
@@ -54,7 +54,7 @@ export type ModelProgress =
 export type ModelEvent = ModelProgress | { type: "reply"; reply: ModelReply } | { type: "failure"; message: string };
 
 /** All that a page learns of the model. */
-export type ModelStatus = { name: string } | { name?: undefined; whyNone: string };
+export type ModelStatus = { name: string } | { name?: undefined; unavailableReason: string };
 
 export const CUT_OFF = "The model's reply was cut off before its end. Try again.";
 

@@ -1,10 +1,10 @@
 import type { CallToolResult, ContentBlock, Tool } from "@modelcontextprotocol/client";
 import { offers } from "../../diagnostics/hosts/profiles.ts";
 import { isVisibleTo } from "../../diagnostics/rules/tool-rules.ts";
-import { cappedResult } from "../faults.ts";
-import type { CallLists, Outcome } from "../record.ts";
-import { activeFaults, activeProfile, type HostSettings } from "../settings.ts";
-import { withoutLiveTool } from "../tools.ts";
+import type { CallLists, Outcome } from "../call/record.ts";
+import { withoutLiveTool } from "../call/tools.ts";
+import { cappedResult } from "../settings/faults.ts";
+import { activeFaults, activeProfile, type HostSettings } from "../settings/settings.ts";
 
 export interface ModelHost extends Pick<HostSettings, "profile" | "faults"> {
   /** A host without apps, which shows no widget. */

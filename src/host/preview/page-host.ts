@@ -11,7 +11,7 @@ import { createRequestGate } from "../browser/view/request-gate.ts";
 import { forwardServerRequests, recordHostRequests } from "../browser/view/view-requests.ts";
 import { WidgetTransport } from "../browser/view/widget-transport.ts";
 import type { WriteGuard } from "../reload/writes/write-guard.ts";
-import { DEFAULT_SETTINGS } from "../settings.ts";
+import { DEFAULT_SETTINGS } from "../settings/settings.ts";
 import { becomeParent } from "./parent-port.ts";
 import type { PreviewState } from "./preview-state.ts";
 

@@ -1,6 +1,6 @@
 // Runs first in the preview's page, ahead of the widget's own scripts.
 import "../browser/jitless.ts";
-import { Link } from "../browser/link.ts";
+import { GatewayClient } from "../browser/gateway-client.ts";
 import { watchPage } from "../probe/watch-page.ts";
 import { API_URL, currentFingerprint, tellDev } from "./dev-api.ts";
 import { hostThisPage } from "./page-host.ts";
@@ -45,7 +45,7 @@ function resendCutPayload(): void {
   if (whole && hashesIn(whole) < hashesIn(location.href)) navigate("replace", whole);
 }
 
-const server = new Link(`${API_URL}/link`, { onStatus: reloadIfStale });
+const server = new GatewayClient(`${API_URL}/link`, { onStatus: reloadIfStale });
 hostThisPage(state, { server, guard: reload.guard, log, onStarted: reload.restoreFields });
 // Our copy of zod has these by now. The widget's copy must not share them.
 for (const name of ["__zod_globalConfig", "__zod_globalRegistry"]) Reflect.deleteProperty(globalThis, name);

@@ -6,7 +6,7 @@ import { cspDirectives, cspHeader } from "../../protocol/csp.ts";
 import { PLAIN_HEADER } from "../../protocol/live-protocol.ts";
 import { shortHash } from "../../support/hash.ts";
 import { serveAssets } from "../../support/http.ts";
-import { Gateway } from "../gateway.ts";
+import { Gateway } from "../server/gateway.ts";
 import { withHost } from "./page.ts";
 import { MAX_LOG_CHARACTERS, PREVIEW_API, type PreviewState } from "./preview-state.ts";
 import { type PreviewRequest, parsePreviewRequest } from "./request.ts";

@@ -2,7 +2,7 @@
 import { createOpenAi, type HostNews, type OpenAiBridge, STATE_KEY } from "../../widget/openai/translate.ts";
 import type { OpenAi } from "../../widget/openai/types.ts";
 import { OPENAI_ID, type OpenAiOpening } from "../browser/sandbox/sandbox-messages.ts";
-import { handshakeForPage } from "./stand-in-handshake.ts";
+import { handshakeForPage } from "./openai-handshake.ts";
 
 type Settle = (reply: { result: never; error?: { message: string } }) => void;
 

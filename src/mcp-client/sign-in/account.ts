@@ -100,7 +100,7 @@ export class Account extends EventEmitter<{ switch: []; change: [] }> {
   }
 
   /** The server's code has changed, and its auth may have. */
-  reconsider(): void {
+  resetAuthState(): void {
     this.#isOffered = undefined;
     this.#wantedScopes = [];
     this.#problem = undefined;
@@ -125,13 +125,13 @@ export class Account extends EventEmitter<{ switch: []; change: [] }> {
       this.emit("change");
       throw error;
     }
-    this.reconsider();
+    this.resetAuthState();
     this.actAs(undefined);
   }
 
   async signOut(): Promise<void> {
     await this.#signIn?.signOut();
-    this.reconsider();
+    this.resetAuthState();
     this.emit("switch");
   }
 

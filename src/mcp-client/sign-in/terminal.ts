@@ -18,7 +18,7 @@ export function signInAtTerminal(signIn: SignIn, options: Omit<SignInOptions, "v
 }
 
 /** Holds a refused request while the user signs in, then sends it again. Each scope is asked for once. */
-export function askingFetch(signIn: SignIn): FetchLike {
+export function interactiveFetch(signIn: SignIn): FetchLike {
   const asked = new Map<string | undefined, Promise<void>>();
   let queue: Promise<unknown> = Promise.resolve();
 

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { PROFILES } from "../../diagnostics/hosts/profiles.ts";
-import { FAULTS, type Fault } from "../../host/faults.ts";
-import { activeFaults, profileFaults } from "../../host/settings.ts";
+import { FAULTS, type Fault } from "../../host/settings/faults.ts";
+import { activeFaults, profileFaults } from "../../host/settings/settings.ts";
 import { change, settings } from "./state/settings.ts";
 
 function toggle(fault: Fault): void {

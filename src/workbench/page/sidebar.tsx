@@ -1,7 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { VNode } from "preact";
 import { isVisibleTo, resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
-import { isReadOnly } from "../../host/tools.ts";
+import { isReadOnly } from "../../host/call/tools.ts";
 import { CatalogSection } from "./catalog/catalog.tsx";
 import { Composer } from "./composer.tsx";
 import { onSingleClick } from "./controls.tsx";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useId, useState } from "preact/hooks";
 import { PROFILES, type ProfileName } from "../../diagnostics/hosts/profiles.ts";
-import { DEVICES, settingMistake } from "../../host/settings.ts";
+import { DEVICES, settingError } from "../../host/settings/settings.ts";
 import { Segments, Select } from "./controls.tsx";
 import { FaultMenu } from "./fault-menu.tsx";
 import { chooseDisplayMode, frontTurn } from "./state/conversation.ts";
@@ -28,12 +28,12 @@ function RegionInput({
 }): VNode {
   const id = useId();
   const [typed, setTyped] = useState<{ text: string; before: string }>();
-  const mistake = typed && settingMistake(name, typed.text.trim());
+  const mistake = typed && settingError(name, typed.text.trim());
 
   function type(text: string): void {
     const before = typed?.before ?? settings.value[name];
     setTyped({ text, before });
-    change({ [name]: settingMistake(name, text.trim()) ? before : text.trim() });
+    change({ [name]: settingError(name, text.trim()) ? before : text.trim() });
   }
 
   return (

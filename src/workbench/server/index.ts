@@ -1,7 +1,7 @@
 import express, { type ErrorRequestHandler, type RequestHandler, type Router } from "express";
 import type { Finding, FrameFinder, Place } from "../../diagnostics/finding.ts";
-import { Gateway } from "../../host/gateway.ts";
-import { startSandboxServer } from "../../host/sandbox-server.ts";
+import { Gateway } from "../../host/server/gateway.ts";
+import { startSandboxServer } from "../../host/server/sandbox-server.ts";
 import { Connection, type Target } from "../../mcp-client/connection.ts";
 import { targetLabel } from "../../mcp-client/open-client.ts";
 import type { Account } from "../../mcp-client/sign-in/account.ts";

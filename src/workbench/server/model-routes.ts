@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import express, { type Request, type RequestHandler, type Router } from "express";
-import { MAX_BODY } from "../../host/gateway.ts";
 import { askModel } from "../../host/model/ask.ts";
 import { chooseModel, type Model } from "../../host/model/choose.ts";
-import { type ModelEvent, type ModelStatus, PASS_NAME } from "../../host/model/messages.ts";
+import { MODEL_TOKEN_NAME, type ModelEvent, type ModelStatus } from "../../host/model/messages.ts";
+import { MAX_BODY } from "../../host/server/gateway.ts";
 import { messageOf } from "../../support/user-error.ts";
 
 interface ModelRoutes {
@@ -36,7 +36,7 @@ export function modelRoutes(modelFlag: string | undefined): ModelRoutes {
   const choice = chooseModel(modelFlag);
   const pass = randomUUID();
   const requirePass: RequestHandler = (req, res, next) => {
-    if (req.get(PASS_NAME) === pass) next();
+    if (req.get(MODEL_TOKEN_NAME) === pass) next();
     else res.status(403).type("text").send("mcp-app has restarted since this page was opened. Reload the page.");
   };
   const router = express.Router();
@@ -45,6 +45,8 @@ export function modelRoutes(modelFlag: string | undefined): ModelRoutes {
     status: choice.model ? { name: choice.model.name } : choice,
     router,
     passFor: (req) =>
-      (req.get("sec-fetch-dest") ?? "document") === "document" ? `<meta name="${PASS_NAME}" content="${pass}">` : "",
+      (req.get("sec-fetch-dest") ?? "document") === "document"
+        ? `<meta name="${MODEL_TOKEN_NAME}" content="${pass}">`
+        : "",
   };
 }

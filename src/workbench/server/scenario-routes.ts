@@ -1,6 +1,6 @@
 import express, { type Router } from "express";
-import { MAX_BODY } from "../../host/gateway.ts";
-import { listScenarios, saveScenario } from "../../host/scenarios.ts";
+import { listScenarios, saveScenario } from "../../host/scenarios/scenario-files.ts";
+import { MAX_BODY } from "../../host/server/gateway.ts";
 import { UserError } from "../../support/user-error.ts";
 
 export function scenarioRoutes(projectRoot: string): Router {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { stripVTControlCharacters } from "node:util";
 import type { Client } from "@modelcontextprotocol/client";
 import type { Finding } from "../../diagnostics/finding.ts";
-import { withoutLiveTool } from "../../host/tools.ts";
+import { withoutLiveTool } from "../../host/call/tools.ts";
 import type { Connection } from "../../mcp-client/connection.ts";
 import type { Account } from "../../mcp-client/sign-in/account.ts";
 import { deadline } from "../../protocol/deadline.ts";
@@ -58,7 +58,7 @@ export function monitorServer(connection: Connection, { dev, account, isWatched,
       mayHaveChanged = true;
       // The new server may have other capabilities, or speak another era.
       connection.renew();
-      account?.reconsider();
+      account?.resetAuthState();
     }
     try {
       const signal = AbortSignal.timeout(LIST_TIMEOUT_MS);

@@ -141,6 +141,6 @@ test.each([
   [{ OPENAI_API_KEY: "o…" }, undefined, "OPENAI_API_KEY holds a space or another character"],
   [{ MCP_APP_MODEL_URL: standIn.origin }, undefined, "--model NAME"],
   [{ MCP_APP_MODEL_URL: "not a url" }, "local", "MCP_APP_MODEL_URL must be a URL"],
-])("%j with --model %s is explained", (env, flag, whyNone) => {
-  expect(choose(env, flag)).toEqual({ whyNone: expect.stringContaining(whyNone) });
+])("%j with --model %s is explained", (env, flag, unavailableReason) => {
+  expect(choose(env, flag)).toEqual({ unavailableReason: expect.stringContaining(unavailableReason) });
 });

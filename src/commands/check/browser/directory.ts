@@ -3,8 +3,8 @@
 import type { Mistake } from "../../../diagnostics/finding.ts";
 import { PROFILES } from "../../../diagnostics/hosts/profiles.ts";
 import type { HeadlessView } from "../../../host/headless/headless.ts";
-import { DEVICES, type HostSettings } from "../../../host/settings.ts";
-import { styleVariables } from "../../../host/theme.ts";
+import { DEVICES, type HostSettings } from "../../../host/settings/settings.ts";
+import { styleVariables } from "../../../host/settings/theme.ts";
 import { browserAsset } from "../../../support/package.ts";
 import type { Violation } from "./axe.browser.ts";
 import type { Measures } from "./measure.browser.ts";

@@ -1,7 +1,7 @@
 import type { Browser, BrowserContext } from "playwright-core";
 import type { Finding } from "../../../diagnostics/finding.ts";
 import { resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
-import { isReadOnly } from "../../../host/tools.ts";
+import { isReadOnly } from "../../../host/call/tools.ts";
 import type { AppSession } from "../../../session/app-session.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import { GuardedConnection } from "../../guarded-connection.ts";

@@ -6,7 +6,7 @@ import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import type { Widget } from "../../../diagnostics/rules/widget-rules.ts";
 import { isRecord } from "../../../diagnostics/shape.ts";
 import { validateSurface } from "../../../diagnostics/validate.ts";
-import { bytesOf } from "../../../host/widget-resource.ts";
+import { bytesOf } from "../../../host/call/widget-resource.ts";
 import { APP_MIME_TYPE } from "../../../protocol/constants.ts";
 import type { AppSession } from "../../../session/app-session.ts";
 import { messageOf } from "../../../support/user-error.ts";

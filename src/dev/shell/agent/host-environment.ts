@@ -1,7 +1,7 @@
 // Gives the nested page what it would have had as the host's own frame.
 
 import { reliesOnOpenAi } from "../../../diagnostics/rules/openai-rules.ts";
-import { handshakeForPage } from "../../../host/probe/stand-in-handshake.ts";
+import { handshakeForPage } from "../../../host/probe/openai-handshake.ts";
 import { guardOpenAi } from "../../../host/reload/writes/openai-writes.ts";
 import type { GuardWrite } from "../../../host/reload/writes/write.ts";
 import { GLOBALS_EVENT } from "../../../widget/openai/translate.ts";

@@ -3,7 +3,7 @@ import { buildAllowAttribute } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { PROFILES } from "../../../diagnostics/hosts/profiles.ts";
 import { sandboxFlags } from "../../../diagnostics/hosts/sandbox.ts";
 import { CSP_KEYS } from "../../../protocol/csp.ts";
-import { DEVICES, type HostSettings } from "../../settings.ts";
+import { DEVICES, type HostSettings } from "../../settings/settings.ts";
 import type { WidgetPort } from "../view/widget-transport.ts";
 
 export interface Grants {

@@ -9,7 +9,7 @@ import { type HostProfile, PROFILES } from "../../../diagnostics/hosts/profiles.
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import type { Environment } from "../environment.ts";
 import { AutoHeight } from "./auto-height.ts";
-import type { ViewHealth } from "./view-health.ts";
+import type { ViewHealth } from "./view-diagnostics.ts";
 
 /** A widget's display mode and height, and the problems that come of them. */
 export class ViewLayout {

@@ -6,10 +6,10 @@ import { isVisibleTo } from "../../../diagnostics/rules/tool-rules.ts";
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import { type PollReply, pollIn } from "../../../protocol/live-protocol.ts";
 import { messageOf } from "../../../support/user-error.ts";
-import { SLOW_CALL_MS } from "../../faults.ts";
+import { type CallLists, type Outcome, textOf } from "../../call/record.ts";
+import { isLiveRequest } from "../../call/tools.ts";
 import { jsonOrPreview } from "../../probe/describe.ts";
-import { type CallLists, type Outcome, textOf } from "../../record.ts";
-import { isLiveRequest } from "../../tools.ts";
+import { SLOW_CALL_MS } from "../../settings/faults.ts";
 import { delay, hasFault, type RequestEnvironment } from "../environment.ts";
 import type { RequestGate } from "./request-gate.ts";
 

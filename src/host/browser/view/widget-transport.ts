@@ -3,7 +3,7 @@ import { JSONRPCMessageSchema } from "@modelcontextprotocol/core";
 import type { Mistake } from "../../../diagnostics/finding.ts";
 import { REQUEST_FEATURES } from "../../../diagnostics/hosts/features.ts";
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
-import { isLiveRequest } from "../../tools.ts";
+import { isLiveRequest } from "../../call/tools.ts";
 import { OPENAI_ID, type ProbeReport } from "../sandbox/sandbox-messages.ts";
 import { type Reply, type TrafficListener, trace } from "../traffic.ts";
 

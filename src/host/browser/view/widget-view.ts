@@ -6,15 +6,15 @@ import { grantedCsp, grantedPermissions, sandboxFlags } from "../../../diagnosti
 import { lacksAdapter, reliesOnOpenAi } from "../../../diagnostics/rules/openai-rules.ts";
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import { HANDOVER_KEY } from "../../../protocol/dev-marks.ts";
-import type { CallState, ViewState } from "../../record.ts";
-import { activeProfile } from "../../settings.ts";
-import type { WidgetResource } from "../../widget-resource.ts";
+import type { CallState, ViewState } from "../../call/record.ts";
+import type { WidgetResource } from "../../call/widget-resource.ts";
+import { activeProfile } from "../../settings/settings.ts";
 import type { Environment } from "../environment.ts";
 import { HOST_INFO, hostCapabilities, hostContext } from "../host-context.ts";
 import { createSandboxFrame, framePort, type Grants } from "../sandbox/sandbox-frame.ts";
 import type { OpenAiOpening, ProbeReport } from "../sandbox/sandbox-messages.ts";
 import { createRequestGate } from "./request-gate.ts";
-import { ViewHealth } from "./view-health.ts";
+import { ViewHealth } from "./view-diagnostics.ts";
 import { ViewLayout } from "./view-layout.ts";
 import { forwardServerRequests, recordHostRequests } from "./view-requests.ts";
 import { WidgetTransport } from "./widget-transport.ts";
@@ -155,7 +155,7 @@ export class WidgetView {
 
   #read(report: ProbeReport): void {
     this.#health.read(report);
-    if (report.kind === "patched" && !this.#health.followPatch(report.files)) this.options.onDoubt();
+    if (report.kind === "patched" && !this.#health.handlePatch(report.files)) this.options.onDoubt();
     if (report.kind === "layout") this.layout.setCollapsed(report.isCollapsed);
     if (report.kind === "loaded" && !this.isConnected) this.#expectHandshake({ loading: false });
     if (report.kind !== "no-handshake" && report.kind !== "reloaded") return;

@@ -39,7 +39,7 @@ export class WriteGuard {
   }
 
   /** Call when a newer version is patched into the page. */
-  followPatch(): void {
+  handlePatch(): void {
     this.#version = this.#history.version;
     this.#replayed.clear();
     this.#ownWrites.clear();

@@ -1,5 +1,5 @@
 import { type GetPromptResult, type Prompt, type ReadResourceResult, UriTemplate } from "@modelcontextprotocol/client";
-import type { Arguments } from "../../../host/record.ts";
+import type { Arguments } from "../../../host/call/record.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import type { Schema } from "../form/schema.ts";
 import { server } from "../state/server.ts";

@@ -1,8 +1,8 @@
 import type { ReadResourceResult } from "@modelcontextprotocol/client";
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Arguments } from "../../../host/record.ts";
-import { bytesOf } from "../../../host/widget-resource.ts";
+import type { Arguments } from "../../../host/call/record.ts";
+import { bytesOf } from "../../../host/call/widget-resource.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import { Content, LongText } from "../chat/content.tsx";
 import { Modal } from "../controls.tsx";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { isOpenableLink } from "../../../host/browser/view/view-requests.ts";
-import type { CallLists } from "../../../host/record.ts";
-import { bytesOf } from "../../../host/widget-resource.ts";
+import type { CallLists } from "../../../host/call/record.ts";
+import { bytesOf } from "../../../host/call/widget-resource.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import { server } from "../state/server.ts";
 import type { Activity } from "../state/turn.ts";

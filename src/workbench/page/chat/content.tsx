@@ -1,7 +1,7 @@
 import type { ContentBlock } from "@modelcontextprotocol/client";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Outcome } from "../../../host/record.ts";
+import type { Outcome } from "../../../host/call/record.ts";
 import { plural } from "../format.ts";
 
 const FOLDED_LENGTH = 280;

@@ -75,7 +75,11 @@ export function MessageBox(): VNode | null {
           ))}
         </div>
       )}
-      {model.name === undefined ? <p class="message-box hint">{model.whyNone}</p> : <MessageForm model={model.name} />}
+      {model.name === undefined ? (
+        <p class="message-box hint">{model.unavailableReason}</p>
+      ) : (
+        <MessageForm model={model.name} />
+      )}
     </section>
   );
 }

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { PROFILES } from "../../../diagnostics/hosts/profiles.ts";
-import { DEVICES } from "../../../host/settings.ts";
-import { isReadOnly, runsByItself } from "../../../host/tools.ts";
+import { canAutoRun, isReadOnly } from "../../../host/call/tools.ts";
+import { DEVICES } from "../../../host/settings/settings.ts";
 import { clearChat } from "../state/chat.ts";
 import { selectedTool } from "../state/composer.ts";
 import { chooseDisplayMode, entries, frontTurn } from "../state/conversation.ts";
@@ -30,7 +30,7 @@ function Empty(): VNode {
     <div class="empty">
       <h2>{tool ? `Run ${tool.name} to start` : "No tool is selected"}</h2>
       <p>
-        {tool && !runsByItself(tool) && reason} Each call adds a turn here, with its widget.
+        {tool && !canAutoRun(tool) && reason} Each call adds a turn here, with its widget.
         {modelName.value && " Or send a message, and see which tool the model picks."}
       </p>
     </div>

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
-import type { CallRecord } from "../../../host/record.ts";
+import type { CallRecord } from "../../../host/call/record.ts";
 import { duration, plural } from "../format.ts";
 import { ProblemCard } from "../panels/problems.tsx";
 import { turnToSave } from "../save-dialog.tsx";

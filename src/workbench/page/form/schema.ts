@@ -1,5 +1,5 @@
 import type { Schema } from "@cfworker/json-schema";
-import type { Arguments } from "../../../host/record.ts";
+import type { Arguments } from "../../../host/call/record.ts";
 import { isObject, isSame } from "./entry.ts";
 import { markVariant, requiredOf, tagsOf, valueLabel, valuesOf, variantsOf } from "./variants.ts";
 

@@ -1,9 +1,9 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { ComponentChildren, VNode } from "preact";
 import { resultSize } from "../../../diagnostics/rules/result-rules.ts";
-import { distortResult } from "../../../host/faults.ts";
 import type { ModelContent } from "../../../host/model/model-view.ts";
-import { activeFaults } from "../../../host/settings.ts";
+import { applyResultFaults } from "../../../host/settings/faults.ts";
+import { activeFaults } from "../../../host/settings/settings.ts";
 import { HOST_LIMITS } from "../../../protocol/constants.ts";
 import { Content, LongText } from "../chat/content.tsx";
 import { SentRequests } from "../chat/sent-requests.tsx";
@@ -59,7 +59,7 @@ function TurnForModel({ turn, number }: { turn: Turn; number: number }): VNode {
   const isModelsTool = view.tools([tool]).length > 0;
   const given = running ? undefined : view.result(tool, record);
   const { structuredContent, _meta } = ownResult(
-    distortResult(result ?? { content: [] }, activeFaults(settings.value)),
+    applyResultFaults(result ?? { content: [] }, activeFaults(settings.value)),
   );
   const unseen = {
     structuredContent: given?.structuredContent === undefined ? structuredContent : undefined,

@@ -1,5 +1,5 @@
 import { computed, effect, untracked } from "@preact/signals";
-import { textOf } from "../../../host/record.ts";
+import { textOf } from "../../../host/call/record.ts";
 import { approve } from "./approvals.ts";
 import { entries, removeTurns, turns } from "./conversation.ts";
 import { Exchange } from "./exchange.ts";

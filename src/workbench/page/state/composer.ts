@@ -2,9 +2,9 @@ import type { Tool } from "@modelcontextprotocol/client";
 import { batch, computed, signal } from "@preact/signals";
 import { isVisibleTo, resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
 import type { CallPlan } from "../../../host/browser/hosted-call.ts";
-import type { Arguments } from "../../../host/record.ts";
-import type { Scenario } from "../../../host/scenario.ts";
-import { isReadOnly, runsByItself } from "../../../host/tools.ts";
+import type { Arguments } from "../../../host/call/record.ts";
+import { canAutoRun, isReadOnly } from "../../../host/call/tools.ts";
+import type { Scenario } from "../../../host/scenarios/scenario.ts";
 import { isFinished, isObject, readArguments, type Unfinished } from "../form/entry.ts";
 import { defaultArguments } from "../form/schema.ts";
 import { opened } from "./address.ts";
@@ -112,7 +112,7 @@ export async function playScenario(scenario: Scenario): Promise<void> {
 
 function bestFirstTool(): Tool | undefined {
   const appeal = (tool: Tool): number =>
-    (resourceUriOf(tool) ? 4 : 0) + (isVisibleTo(tool, "model") ? 2 : 0) + (runsByItself(tool) ? 1 : 0);
+    (resourceUriOf(tool) ? 4 : 0) + (isVisibleTo(tool, "model") ? 2 : 0) + (canAutoRun(tool) ? 1 : 0);
   return tools.value.toSorted((a, b) => appeal(b) - appeal(a))[0];
 }
 
@@ -131,12 +131,12 @@ export function showFirstSight(): void {
   if (!tool) return;
   select({ name: tool.name });
   const linked = scenarioList.value.scenarios.find(({ name }) => name === opened.get("scenario"));
-  const standIn = linkedTool || runsByItself(tool) ? undefined : scenariosOfTool.value.find(({ result }) => result);
+  const standIn = linkedTool || canAutoRun(tool) ? undefined : scenariosOfTool.value.find(({ result }) => result);
   const scenario = linked && findTool(linked.tool) ? linked : standIn;
   const args = linkedTool && linkedArguments();
   if (scenario) fill(scenario);
   else if (args) edit(args);
-  const isHarmless = selectedTool.value && runsByItself(selectedTool.value) && (scenario || isUntouched());
+  const isHarmless = selectedTool.value && canAutoRun(selectedTool.value) && (scenario || isUntouched());
   if (scenario?.result || isHarmless) call();
 }
 

@@ -4,7 +4,7 @@ import type { Finding } from "../../../diagnostics/finding.ts";
 import { isVisibleTo, resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
 import { validateSurface } from "../../../diagnostics/validate.ts";
 import type { CallPlan } from "../../../host/browser/hosted-call.ts";
-import { textOf } from "../../../host/record.ts";
+import { textOf } from "../../../host/call/record.ts";
 import type { Exchange } from "./exchange.ts";
 import { findTool, status, tools } from "./server.ts";
 import { chosenDisplayMode } from "./settings.ts";

@@ -1,7 +1,7 @@
 import type { ContentBlock, ToolResultContent } from "@modelcontextprotocol/client";
+import { textOf } from "../../../host/call/record.ts";
 import { type ModelMessage, type ReplyBlock, toolUses } from "../../../host/model/messages.ts";
 import type { ModelContent } from "../../../host/model/model-view.ts";
-import { textOf } from "../../../host/record.ts";
 import { entries, turns } from "./conversation.ts";
 import { Exchange, type Step } from "./exchange.ts";
 import { forModel } from "./settings.ts";

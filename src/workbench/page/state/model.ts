@@ -2,11 +2,11 @@ import { computed, signal } from "@preact/signals";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import {
   CUT_OFF,
+  MODEL_TOKEN_NAME,
   type ModelEvent,
   type ModelProgress,
   type ModelReply,
   type ModelRequest,
-  PASS_NAME,
   type Tokens,
 } from "../../../host/model/messages.ts";
 import { BASE_PATH } from "../../server/status.ts";
@@ -35,8 +35,8 @@ export const sentRequests = signal<SentRequest[]>([]);
 let lastNumber = 0;
 
 async function post(request: ModelRequest, signal: AbortSignal): Promise<ReadableStream<{ data: string }>> {
-  const pass = document.querySelector<HTMLMetaElement>(`meta[name="${PASS_NAME}"]`)?.content ?? "";
-  const headers = { "content-type": "application/json", [PASS_NAME]: pass };
+  const pass = document.querySelector<HTMLMetaElement>(`meta[name="${MODEL_TOKEN_NAME}"]`)?.content ?? "";
+  const headers = { "content-type": "application/json", [MODEL_TOKEN_NAME]: pass };
   const init = { method: "POST", headers, body: JSON.stringify(request), signal };
   const response = await fetch(`${BASE_PATH}/model`, init).catch(() => undefined);
   if (!response?.body) throw new Error("The connection to mcp-app was lost.");

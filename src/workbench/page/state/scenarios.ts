@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Scenario, ScenarioList } from "../../../host/scenario.ts";
+import type { Scenario, ScenarioList } from "../../../host/scenarios/scenario.ts";
 import { BASE_PATH } from "../../server/status.ts";
 import { status } from "./server.ts";
 

@@ -1,7 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { computed, signal } from "@preact/signals";
-import { Link } from "../../../host/browser/link.ts";
-import { activeFaults } from "../../../host/settings.ts";
+import { GatewayClient } from "../../../host/browser/gateway-client.ts";
+import { activeFaults } from "../../../host/settings/settings.ts";
 import { BASE_PATH, type Status } from "../../server/status.ts";
 import { logTraffic } from "./log.ts";
 import { settings } from "./settings.ts";
@@ -12,7 +12,7 @@ export const online = signal(true);
 /** The method of the server's latest notification, boxed so that a repeat counts as a change. */
 export const notified = signal<{ method: string } | undefined>();
 
-export const server = new Link(`${BASE_PATH}/link`, {
+export const server = new GatewayClient(`${BASE_PATH}/link`, {
   onTraffic: logTraffic,
   onNotification: ({ method }) => {
     notified.value = { method };

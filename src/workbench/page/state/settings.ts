@@ -2,7 +2,7 @@ import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
 import { batch, computed, signal } from "@preact/signals";
 import { PROFILES, type ProfileName } from "../../../diagnostics/hosts/profiles.ts";
 import { modelView } from "../../../host/model/model-view.ts";
-import { DEFAULT_SETTINGS, type HostSettings, settingMistake } from "../../../host/settings.ts";
+import { DEFAULT_SETTINGS, type HostSettings, settingError } from "../../../host/settings/settings.ts";
 import { opened } from "./address.ts";
 
 const { locale, timeZone } = Intl.DateTimeFormat().resolvedOptions();
@@ -13,7 +13,7 @@ const names = Object.keys(defaults) as (keyof HostSettings)[];
 function fromAddress(name: keyof HostSettings): unknown {
   const text = opened.get(name);
   const value = name === "faults" ? text?.split(",") : text;
-  return text && !settingMistake(name, value) ? value : defaults[name];
+  return text && !settingError(name, value) ? value : defaults[name];
 }
 
 export const settings = signal({ ...defaults, ...Object.fromEntries(names.map((name) => [name, fromAddress(name)])) });

@@ -1,6 +1,6 @@
 import { computed, effect, untracked } from "@preact/signals";
 import { applyTheme } from "../../../host/browser/host-context.ts";
-import { activeFaults } from "../../../host/settings.ts";
+import { activeFaults } from "../../../host/settings/settings.ts";
 import { writeAddress } from "./address.ts";
 import { listenToWidgets } from "./chat.ts";
 import { composerForAddress, selection, showFirstSight } from "./composer.ts";
@@ -31,7 +31,7 @@ function openViews() {
 
 function remountWidgets(): void {
   for (const { call, record } of turns.value)
-    if (record.value.phase !== "closed") void call?.mount({ keepsWork: true });
+    if (record.value.phase !== "closed") void call?.mount({ preserveState: true });
 }
 
 async function followServer(): Promise<void> {

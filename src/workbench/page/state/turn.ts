@@ -5,12 +5,12 @@ import {
   type Arguments,
   type CallEvent,
   type CallLists,
-  changesFrom,
   emptyRecord,
   type Outcome,
-} from "../../../host/record.ts";
-import { isReadOnly } from "../../../host/tools.ts";
-import { readWidget } from "../../../host/widget-resource.ts";
+  recordChanges,
+} from "../../../host/call/record.ts";
+import { isReadOnly } from "../../../host/call/tools.ts";
+import { readWidget } from "../../../host/call/widget-resource.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import { CrashBrake } from "./crash-brake.ts";
 import { logConsole, logTraffic } from "./log.ts";
@@ -88,7 +88,7 @@ export class Turn {
       this.isPaused.value = this.#brake.shouldSkip();
       if (this.isPaused.peek()) return this.refreshWidget();
       const { displayMode } = this.record.peek();
-      await this.call.teardown({ keepPicture: true, keepsWork: true });
+      await this.call.teardown({ keepFrame: true, preserveState: true });
       await this.call.cancel();
       const { viewState } = this.record.peek();
       // Its messages are part of the conversation, but its context and problems went with the old call.
@@ -100,9 +100,9 @@ export class Turn {
 
   /** Mounts the widget again if the server has another, or if it couldn't be read before. */
   async refreshWidget(): Promise<void> {
-    this.call?.forgetFailedCalls();
+    this.call?.clearFailedCalls();
     const wasUnreadable = this.record.peek().phase === "failed" && !this.call?.view;
-    if (wasUnreadable || (await this.#hasNewWidget())) await this.call?.mount({ keepsWork: true });
+    if (wasUnreadable || (await this.#hasNewWidget())) await this.call?.mount({ preserveState: true });
   }
 
   async callAppTool(name: string, args: Arguments): Promise<void> {
@@ -130,7 +130,7 @@ export class Turn {
   }
 
   #apply(event: CallEvent): void {
-    this.record.value = { ...this.record.peek(), ...changesFrom(this.record.peek(), event) };
+    this.record.value = { ...this.record.peek(), ...recordChanges(this.record.peek(), event) };
     if (event.type === "state" && event.state.running === false) this.#brake.callEnded(Boolean(event.state.error));
     if (event.type !== "add") return;
     if (event.list === "console")

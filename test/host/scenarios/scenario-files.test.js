@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { listScenarios, readScenario, saveScenario } from "../../src/host/scenarios.ts";
-import { createProject } from "../support/project.js";
+import { listScenarios, readScenario, saveScenario } from "../../../src/host/scenarios/scenario-files.ts";
+import { createProject } from "../../support/project.js";
 
 test("a saved scenario is readable JSON, reads back, and is never replaced", () => {
   const project = createProject({});

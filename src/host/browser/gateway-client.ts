@@ -11,7 +11,7 @@ import type {
   ServerQuestion,
 } from "../../mcp-client/requests.ts";
 import { messageOf } from "../../support/user-error.ts";
-import { isLiveRequest } from "../tools.ts";
+import { isLiveRequest } from "../call/tools.ts";
 import { type Reply, type TrafficListener, trace } from "./traffic.ts";
 
 const RETRY_MS = 500;
@@ -44,7 +44,7 @@ async function answerTo(
   }
 }
 
-export interface LinkListeners {
+export interface GatewayListeners {
   onTraffic?: TrafficListener;
   onNotification?(notification: Notification): void;
   onStatus?(status: unknown): void;
@@ -52,9 +52,9 @@ export interface LinkListeners {
 }
 
 /** The page's end of the gateway. It reconnects by itself, and never sends a user's request twice. */
-export class Link implements Requester {
+export class GatewayClient implements Requester {
   readonly #url: string;
-  readonly #listeners: LinkListeners;
+  readonly #listeners: GatewayListeners;
   readonly #pending = new Map<number, Pending>();
   /** Each is aborted if its question is withdrawn. */
   readonly #questions = new Map<string, AbortController>();
@@ -62,7 +62,7 @@ export class Link implements Requester {
   #page?: string;
   #lastId = 0;
 
-  constructor(url: string, listeners: LinkListeners = {}) {
+  constructor(url: string, listeners: GatewayListeners = {}) {
     this.#url = url;
     this.#listeners = listeners;
     document.addEventListener("visibilitychange", () => this.#adjust());

@@ -1,4 +1,10 @@
-import { type HostProfile, offers, PROFILE_NAMES, PROFILES, type ProfileName } from "../diagnostics/hosts/profiles.ts";
+import {
+  type HostProfile,
+  offers,
+  PROFILE_NAMES,
+  PROFILES,
+  type ProfileName,
+} from "../../diagnostics/hosts/profiles.ts";
 import { FAULT_SUPPORT, FAULTS, type Fault } from "./faults.ts";
 
 const insets = (top: number, bottom: number) => ({ top, right: 0, bottom, left: 0 });
@@ -69,7 +75,7 @@ function isLocale(text: string): boolean {
 }
 
 /** Why a value can't be used for a setting, or nothing if it can. */
-export function settingMistake(name: keyof HostSettings, value: unknown): string | undefined {
+export function settingError(name: keyof HostSettings, value: unknown): string | undefined {
   if (name === "locale") return isLocale(`${value}`) ? undefined : `"${value}" is not a locale. Write it like de-DE.`;
   if (name === "timeZone") {
     return isAccepted("en", `${value}`) ? undefined : `"${value}" is not a time zone. Write it like Asia/Tokyo.`;

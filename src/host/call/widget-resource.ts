@@ -1,5 +1,5 @@
 import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
-import type { Requester } from "../mcp-client/requests.ts";
+import type { Requester } from "../../mcp-client/requests.ts";
 
 export interface WidgetResource {
   uri: string;

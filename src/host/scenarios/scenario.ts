@@ -1,5 +1,5 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
-import type { Arguments } from "./record.ts";
+import type { Arguments } from "../call/record.ts";
 
 /** A saved call. With a `result`, playing it calls no tool. */
 export interface Scenario {

@@ -2,8 +2,8 @@ import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CallToolResultSchema } from "@modelcontextprotocol/core";
 import { z } from "zod";
-import { JsonError, readJson } from "../support/json-file.ts";
-import { messageOf, UserError } from "../support/user-error.ts";
+import { JsonError, readJson } from "../../support/json-file.ts";
+import { messageOf, UserError } from "../../support/user-error.ts";
 import type { Scenario, ScenarioList } from "./scenario.ts";
 
 const FOLDER = "scenarios";

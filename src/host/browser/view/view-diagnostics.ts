@@ -6,7 +6,7 @@ import { diagnoseReport, type PageReport } from "../../../diagnostics/rules/page
 import { COLLAPSE_PATIENCE_MS, diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import { deadline } from "../../../protocol/deadline.ts";
 import { SCRIPT_ORIGIN } from "../../../protocol/dev-marks.ts";
-import type { WidgetResource } from "../../widget-resource.ts";
+import type { WidgetResource } from "../../call/widget-resource.ts";
 import { type Environment, reportProblem } from "../environment.ts";
 import type { ProbeReport } from "../sandbox/sandbox-messages.ts";
 
@@ -79,7 +79,7 @@ export class ViewHealth {
    * Withdraws the errors of source files that are about to run again in place. Gives false if the page has other
    * mistakes that the patch may or may not fix, which only a fresh page can tell.
    */
-  followPatch(files: string[]): boolean {
+  handlePatch(files: string[]): boolean {
     const mistakes = [...this.#standing.values()];
     if (files.length === 0) return !mistakes.some(({ rule }) => FAILED_LOADS.includes(rule));
     const runsAgain = ({ rule, detail }: Mistake): boolean =>

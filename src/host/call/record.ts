@@ -5,7 +5,7 @@ import type {
   McpUiResourceMeta,
   McpUiUpdateModelContextRequest,
 } from "@modelcontextprotocol/ext-apps";
-import type { Finding } from "../diagnostics/finding.ts";
+import type { Finding } from "../../diagnostics/finding.ts";
 
 export type Arguments = Record<string, unknown>;
 export type ViewState = Record<string, unknown> | null;
@@ -83,7 +83,7 @@ export function emptyRecord(): CallRecord {
 }
 
 /** The fields of a record that an event changes. */
-export function changesFrom(record: CallRecord, event: CallEvent): Partial<CallRecord> {
+export function recordChanges(record: CallRecord, event: CallEvent): Partial<CallRecord> {
   if (event.type === "state") return event.state;
   if (event.type === "fixed") {
     const { of = "resource" } = event;

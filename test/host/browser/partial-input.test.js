@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { partialInputs } from "../../src/host/browser/partial-input.ts";
+import { partialInputs } from "../../../src/host/browser/partial-input.ts";
 
 function isBeginningOf(part, whole) {
   if (typeof whole === "string") return whole.startsWith(part) && part.isWellFormed();

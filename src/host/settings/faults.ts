@@ -1,7 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
-import type { Feature, Support } from "../diagnostics/hosts/features.ts";
-import { resultSize } from "../diagnostics/rules/result-rules.ts";
-import { HOST_LIMITS } from "../protocol/constants.ts";
+import type { Feature, Support } from "../../diagnostics/hosts/features.ts";
+import { resultSize } from "../../diagnostics/rules/result-rules.ts";
+import { HOST_LIMITS } from "../../protocol/constants.ts";
 
 /** Things that real hosts were reported to do, as of September 2026. */
 export const FAULTS = {
@@ -43,7 +43,7 @@ export function cappedResult(result: CallToolResult, faults: Fault[]): CallToolR
 }
 
 /** The result as a host with these faults passes it on to a widget. */
-export function distortResult(result: CallToolResult, faults: Fault[]): CallToolResult {
+export function applyResultFaults(result: CallToolResult, faults: Fault[]): CallToolResult {
   if (faults.includes("empty-result")) return { content: [], structuredContent: {} };
   const capped = cappedResult(result, faults);
   if (!faults.includes("strip-structured")) return capped;

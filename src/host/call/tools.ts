@@ -1,5 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/client";
-import { LIVE_QUERY, LIVE_TOOL } from "../protocol/live-protocol.ts";
+import { LIVE_QUERY, LIVE_TOOL } from "../../protocol/live-protocol.ts";
 
 export function isReadOnly(tool: Tool): boolean {
   return tool.annotations?.readOnlyHint === true;
@@ -11,7 +11,7 @@ export function mayDestroy(tool: Tool): boolean {
 }
 
 /** Whether the tool may be called unasked: it is read-only and needs no arguments. */
-export function runsByItself(tool: Tool): boolean {
+export function canAutoRun(tool: Tool): boolean {
   return isReadOnly(tool) && !tool.inputSchema.required?.length;
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { modelView } from "../../src/host/model/model-view.ts";
+import { modelView } from "../../../src/host/model/model-view.ts";
 
 const text = (value) => ({ content: [{ type: "text", text: value }] });
 const viewOf = (profile, rest) => modelView({ profile, faults: [], ...rest });
