@@ -5,13 +5,12 @@ import {
   type Client,
   type GetPromptRequest,
   type Notification,
-  ProtocolError,
   type ReadResourceRequest,
   type ResultTypeMap,
   SdkHttpError,
 } from "@modelcontextprotocol/client";
 import { UserError } from "../support/user-error.ts";
-import { SERVER_GONE } from "./http-transport.ts";
+import { isServerError, SERVER_GONE } from "./http-transport.ts";
 import { type ClientOptions, closeClient, openClient, type Target } from "./open-client.ts";
 import type { Params, Requester, RequestOptions, ServerMethod } from "./requests.ts";
 
@@ -155,8 +154,7 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
       // These are how fetch and openClient say that nobody answers.
       const isUnreachable = "url" in this.target && (error instanceof TypeError || error instanceof UserError);
       if (isUnreachable) for (const open of this.#open) endWaitingCalls(open);
-      const isAnswer = error instanceof ProtocolError && error.message !== SERVER_GONE;
-      if (!isAnswer && !options.signal?.aborted && "url" in this.target) this.#lose(session);
+      if (!isServerError(error) && !options.signal?.aborted && "url" in this.target) this.#lose(session);
       throw error;
     } finally {
       session.inFlight.delete(request);

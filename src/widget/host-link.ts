@@ -1,3 +1,5 @@
+import { PendingRequests } from "../protocol/pending-requests.ts";
+
 /** Any JSON-RPC message, loosely: the dev shell passes on what it doesn't know. */
 export interface Message {
   jsonrpc?: "2.0";
@@ -20,8 +22,7 @@ export class HostLink {
   onMessage: (message: Message) => void = () => {};
   /** Where the host's messages come from, as a widget would see it. */
   origin = "";
-  readonly #waiting = new Map<number, (reply: Message) => void>();
-  #lastId = 0;
+  readonly #pending = new PendingRequests<Message>();
 
   constructor() {
     addEventListener("message", ({ source, data, origin }: MessageEvent<Message>) => {
@@ -29,15 +30,12 @@ export class HostLink {
       this.origin = origin;
       const isReply = data?.jsonrpc === "2.0" && data.method === undefined;
       // The official SDK also takes an id that comes back as text.
-      const resolve = isReply && this.#waiting.get(Number(data.id));
-      if (!resolve) return this.onMessage(data);
-      this.#waiting.delete(Number(data.id));
-      resolve(data);
+      if (!isReply || !this.#pending.resolve(Number(data.id), data)) this.onMessage(data);
     });
   }
 
   nextId(): number {
-    return ++this.#lastId;
+    return this.#pending.nextId();
   }
 
   send(message: Message): void {
@@ -46,6 +44,6 @@ export class HostLink {
 
   request(method: string, params: Message["params"], id: number = this.nextId()): Promise<Message> {
     this.send({ id, method, ...(params && { params }) });
-    return new Promise((resolve) => this.#waiting.set(id, resolve));
+    return this.#pending.waitFor(id);
   }
 }

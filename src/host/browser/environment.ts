@@ -42,7 +42,3 @@ export function reportProblem(host: Environment, subject: Subject, mistake: Mist
   host.emit({ type: "add", list: "problems", item: { severity: "error", ...mistake, subject } });
   return true;
 }
-
-export function delay(milliseconds: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, milliseconds));
-}

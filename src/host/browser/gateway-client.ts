@@ -1,33 +1,26 @@
 import { type Notification, ProtocolError, ProtocolErrorCode, type ResultTypeMap } from "@modelcontextprotocol/client";
 import type { Finding, Place, SourceFrame } from "../../diagnostics/finding.ts";
-import type {
-  Answer,
-  GatewayMessage,
-  PageMessage,
-  Params,
-  Requester,
-  RequestOptions,
-  ServerMethod,
-  ServerQuestion,
-} from "../../mcp-client/requests.ts";
+import type { Params, Requester, RequestOptions, ServerMethod } from "../../mcp-client/requests.ts";
+import { PendingRequests } from "../../protocol/pending-requests.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { isLiveRequest } from "../call/tools.ts";
+import type { Answer, GatewayMessage, PageMessage, ServerQuestion } from "../server/gateway-messages.ts";
+import { postJson } from "./post-json.ts";
 import { type Reply, type TrafficListener, trace } from "./traffic.ts";
 
 const RETRY_MS = 500;
-export const LOST = "The connection to mcp-app was lost.";
 
-interface Pending {
+export class ConnectionLostError extends Error {
+  constructor() {
+    super("The connection to mcp-app was lost.");
+  }
+}
+
+interface OpenRequest {
   message: PageMessage & { type: "request" };
   options: RequestOptions;
   live: boolean;
   posted?: Promise<void>;
-  resolve(result: unknown): void;
-  reject(error: unknown): void;
-}
-
-function postJson(url: string, body: object): Promise<Response> {
-  return fetch(url, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
 }
 
 async function answerTo(
@@ -55,23 +48,23 @@ export interface GatewayListeners {
 export class GatewayClient implements Requester {
   readonly #url: string;
   readonly #listeners: GatewayListeners;
-  readonly #pending = new Map<number, Pending>();
+  readonly #requests = new Map<number, OpenRequest>();
+  readonly #pending = new PendingRequests<{ result?: unknown; error?: unknown }>();
   /** Each is aborted if its question is withdrawn. */
   readonly #questions = new Map<string, AbortController>();
   #stream?: EventSource;
   #page?: string;
-  #lastId = 0;
 
   constructor(url: string, listeners: GatewayListeners = {}) {
     this.#url = url;
     this.#listeners = listeners;
-    document.addEventListener("visibilitychange", () => this.#adjust());
+    document.addEventListener("visibilitychange", () => this.#flush());
     this.#open();
   }
 
   async request<Method extends ServerMethod>(method: Method, params?: Params, options: RequestOptions = {}) {
     options.signal?.throwIfAborted();
-    const id = ++this.#lastId;
+    const id = this.#pending.nextId();
     const live = isLiveRequest(method, params);
     const finish = trace(this.#listeners.onTraffic, {
       from: "host",
@@ -81,19 +74,20 @@ export class GatewayClient implements Requester {
       live,
       pending: true,
     });
+    const message = { type: "request", id, method, params, session: options.session } as const;
+    const request: OpenRequest = { message, options, live };
     const cancel = (): void => {
-      const pending = this.#pending.get(id);
-      pending?.reject(new Error("Cancelled."));
+      this.#fail(id, new Error("Cancelled."));
       // Two POSTs can overtake each other.
-      pending?.posted?.then(() => this.#post({ type: "cancel", id })).catch(() => {});
+      request.posted?.then(() => this.#post({ type: "cancel", id })).catch(() => {});
     };
     options.signal?.addEventListener("abort", cancel);
     try {
-      const result = await new Promise((resolve, reject) => {
-        const message = { type: "request", id, method, params, session: options.session } as const;
-        this.#pending.set(id, { message, options, live, resolve, reject });
-        this.#adjust();
-      });
+      const reply = this.#pending.waitFor(id);
+      this.#requests.set(id, request);
+      this.#flush();
+      const { result, error } = await reply;
+      if (error) throw error;
       finish({ result });
       return result as ResultTypeMap[Method];
     } catch (error) {
@@ -102,8 +96,8 @@ export class GatewayClient implements Requester {
       throw error;
     } finally {
       options.signal?.removeEventListener("abort", cancel);
-      this.#pending.delete(id);
-      this.#adjust();
+      this.#requests.delete(id);
+      this.#flush();
     }
   }
 
@@ -121,12 +115,18 @@ export class GatewayClient implements Requester {
   }
 
   /** Sends what is waiting. An idle tab in the background gives up its stream: all tabs share six connections. */
-  #adjust(): void {
-    const waiting = [...this.#pending.values()];
-    if (document.hidden && waiting.every(({ live }) => live)) this.#disconnect();
+  #flush(): void {
+    const requests = [...this.#requests.values()];
+    if (document.hidden && requests.every(({ live }) => live)) this.#disconnect();
     else if (!this.#stream) this.#open();
     if (!this.#page) return;
-    for (const pending of waiting) pending.posted ??= this.#post(pending.message).catch(pending.reject);
+    for (const request of requests)
+      request.posted ??= this.#post(request.message).catch((error) => this.#fail(request.message.id, error));
+  }
+
+  #fail(id: number, error: unknown): void {
+    this.#requests.delete(id);
+    this.#pending.resolve(id, { error });
   }
 
   #open(): void {
@@ -134,13 +134,9 @@ export class GatewayClient implements Requester {
     this.#stream.onmessage = ({ data }) => void this.#receive(JSON.parse(data));
     this.#stream.onerror = () => {
       this.#disconnect();
-      for (const [id, pending] of this.#pending) {
-        if (pending.live) continue;
-        this.#pending.delete(id);
-        pending.reject(new Error(LOST));
-      }
+      for (const [id, { live }] of this.#requests) if (!live) this.#fail(id, new ConnectionLostError());
       this.#listeners.onOnline?.(false);
-      setTimeout(() => this.#adjust(), RETRY_MS);
+      setTimeout(() => this.#flush(), RETRY_MS);
     };
   }
 
@@ -149,41 +145,40 @@ export class GatewayClient implements Requester {
     this.#stream = this.#page = undefined;
     for (const question of this.#questions.values()) question.abort();
     // The shell's polls are only reads, so they go out again with the next stream.
-    for (const pending of this.#pending.values()) if (pending.live) pending.posted = undefined;
+    for (const request of this.#requests.values()) if (request.live) request.posted = undefined;
   }
 
   async #post(message: PageMessage): Promise<void> {
     const response = await postJson(`${this.#url}/${this.#page}`, message).catch(() => undefined);
-    if (!response?.ok) throw new Error(response?.status === 413 ? "The request is too large." : LOST);
+    if (response?.status === 413) throw new Error("The request is too large.");
+    if (!response?.ok) throw new ConnectionLostError();
   }
 
   async #answer(asked: GatewayMessage & { type: "question" }, finish: (reply: Reply) => void): Promise<void> {
     const { id, question } = asked;
-    const pending = this.#pending.get(id);
     const withdrawal = new AbortController();
     this.#questions.set(question, withdrawal);
-    const answer = await answerTo(asked, pending?.options ?? {}, withdrawal.signal);
+    const answer = await answerTo(asked, this.#requests.get(id)?.options ?? {}, withdrawal.signal);
     this.#questions.delete(question);
     if (withdrawal.signal.aborted) return finish({ error: { message: "The question ended before it was answered." } });
     finish(answer);
-    await this.#post({ type: "answer", question, ...answer }).catch((error) => pending?.reject(error));
+    await this.#post({ type: "answer", question, ...answer }).catch((error) => this.#fail(id, error));
   }
 
   async #receive(message: GatewayMessage): Promise<void> {
-    const pending = "id" in message ? this.#pending.get(message.id) : undefined;
     const incoming = (method: string, params: unknown, isRequest = false) =>
       trace(this.#listeners.onTraffic, { from: "server", to: "host", method, params, live: false, pending: isRequest });
     switch (message.type) {
       case "hello":
         this.#page = message.page;
         this.#listeners.onOnline?.(true);
-        return this.#adjust();
+        return this.#flush();
       case "reply":
-        if (!message.error) return pending?.resolve(message.result);
-        return pending?.reject(new ProtocolError(message.error.code, message.error.message, message.error.data));
+        if (!message.error) return void this.#pending.resolve(message.id, message);
+        return this.#fail(message.id, new ProtocolError(message.error.code, message.error.message, message.error.data));
       case "progress":
         incoming("notifications/progress", message.progress);
-        return pending?.options.onProgress?.(message.progress);
+        return this.#requests.get(message.id)?.options.onProgress?.(message.progress);
       case "question":
         return this.#answer(message, incoming(message.method, message.params, true));
       case "withdrawn":

@@ -3,7 +3,7 @@ import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { readWidget, type WidgetResource } from "../call/widget-resource.ts";
 import { type Environment, hasFault, reportProblem } from "./environment.ts";
-import { LOST } from "./gateway-client.ts";
+import { ConnectionLostError } from "./gateway-client.ts";
 
 /** What the "cache-forever" fault keeps. */
 const lastRead = new Map<string, WidgetResource>();
@@ -17,12 +17,8 @@ export async function loadWidget(host: Environment, uri: string): Promise<Widget
     if (resource.mimeType === APP_MIME_TYPE) return resource;
     reportProblem(host, subject, diagnose.wrongMimeType(resource.mimeType));
   } catch (error) {
-    const reason = messageOf(error);
-    reportProblem(
-      host,
-      subject,
-      reason === LOST ? diagnose.readWhileOffline(uri) : diagnose.unreadableResource(uri, reason),
-    );
+    if (error instanceof ConnectionLostError) reportProblem(host, subject, diagnose.readWhileOffline(uri));
+    else reportProblem(host, subject, diagnose.unreadableResource(uri, messageOf(error)));
   }
   return undefined;
 }

@@ -4,9 +4,10 @@ import type { Mistake } from "../../diagnostics/finding.ts";
 import { diagnoseResult } from "../../diagnostics/rules/result-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { Arguments, Outcome } from "../call/record.ts";
+import { delay } from "../reload/delay.ts";
 import { applyResultFaults } from "../settings/faults.ts";
 import { activeFaults } from "../settings/settings.ts";
-import { delay, type Environment, hasFault, reportProblem } from "./environment.ts";
+import { type Environment, hasFault, reportProblem } from "./environment.ts";
 import { partialInputs } from "./partial-input.ts";
 import type { WidgetView } from "./view/widget-view.ts";
 

@@ -1,4 +1,5 @@
 // Runs in the preview's page.
+import { postJson } from "../browser/post-json.ts";
 import { PREVIEW_API } from "./preview-state.ts";
 
 /** In full, as the widget may have a `<base>`. */
@@ -6,8 +7,7 @@ export const API_URL: string = `${location.origin}${PREVIEW_API}`;
 
 /** For dev's terminal. It is lost if dev is down. */
 export function tellDev(route: "log" | "reports", body: object): void {
-  const init = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  fetch(`${API_URL}/${route}`, init).catch(() => {});
+  postJson(`${API_URL}/${route}`, body).catch(() => {});
 }
 
 /** Undefined if dev is down. */

@@ -1,3 +1,4 @@
+import { PendingRequests } from "../../protocol/pending-requests.ts";
 import type { Message } from "../../widget/host-link.ts";
 import type { WidgetPort } from "../browser/view/widget-transport.ts";
 import { currentTrigger, noteReceived, noteSent } from "../reload/trigger.ts";
@@ -8,7 +9,7 @@ export function becomeParent(guard: WriteGuard): WidgetPort {
   // A widget accepts messages only from its parent, and an event's source must be a window or a port.
   const { port1: parent, port2: host } = new MessageChannel();
   const post = parent.postMessage.bind(parent);
-  const awaitingReply = new Map<unknown, (reply: Message) => void>();
+  const pending = new PendingRequests<Message>();
 
   function deliver(data: Message): void {
     noteReceived(data);
@@ -17,7 +18,7 @@ export function becomeParent(guard: WriteGuard): WidgetPort {
 
   function forward(request: Message): Promise<Message> {
     post(request);
-    return new Promise((resolve) => awaitingReply.set(request.id, resolve));
+    return pending.waitFor(request.id);
   }
 
   // A port would take the widget's second argument, a target origin, for a list of objects to transfer.
@@ -27,7 +28,7 @@ export function becomeParent(guard: WriteGuard): WidgetPort {
     if (message?.method === "notifications/cancelled") {
       guard.cancel(message.params?.requestId);
       // The host doesn't answer a cancelled request.
-      awaitingReply.get(message.params?.requestId)?.({});
+      pending.resolve(message.params?.requestId, {});
     }
     if (message?.method === undefined || message.id === undefined) return post(message);
     void guard
@@ -35,10 +36,7 @@ export function becomeParent(guard: WriteGuard): WidgetPort {
       .then((reply) => (reply.result || reply.error) && deliver({ ...reply, jsonrpc: "2.0", id: message.id }));
   };
   parent.onmessage = ({ data }: MessageEvent<Message>) => {
-    const resolve = data.method === undefined ? awaitingReply.get(data.id) : undefined;
-    if (!resolve) return deliver(data);
-    awaitingReply.delete(data.id);
-    resolve(data);
+    if (data.method !== undefined || !pending.resolve(data.id, data)) deliver(data);
   };
   Object.defineProperty(window, "parent", { value: parent });
   return {

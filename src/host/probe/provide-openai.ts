@@ -1,30 +1,27 @@
 // window.openai for the profiles that have it. It shares the frame's messages with any bridge of the widget's own.
+import { PendingRequests } from "../../protocol/pending-requests.ts";
 import { createOpenAi, type HostNews, type OpenAiBridge, STATE_KEY } from "../../widget/openai/translate.ts";
 import type { OpenAi } from "../../widget/openai/types.ts";
 import { OPENAI_ID, type OpenAiOpening } from "../browser/sandbox/sandbox-messages.ts";
 import { handshakeForPage } from "./openai-handshake.ts";
 
-type Settle = (reply: { result: never; error?: { message: string } }) => void;
+type Reply = { result: never; error?: { message: string } };
 
 const proxy = parent;
 
 function createBridge(): OpenAiBridge {
-  const waiting = new Map<unknown, Settle>();
-  let count = 0;
+  const pending = new PendingRequests<Reply>();
   const notify = async (method: string, params = {}): Promise<void> =>
     proxy.postMessage({ jsonrpc: "2.0", method, params }, "*");
-  const request = (method: string, params: object): Promise<never> =>
-    new Promise((resolve, reject) => {
-      const id = `${OPENAI_ID}${++count}`;
-      waiting.set(id, ({ result, error }) => (error ? reject(new Error(error.message)) : resolve(result)));
-      proxy.postMessage({ jsonrpc: "2.0", id, method, params: JSON.parse(JSON.stringify(params)) }, "*");
-    });
+  async function request(method: string, params: object): Promise<never> {
+    const id = `${OPENAI_ID}${pending.nextId()}`;
+    proxy.postMessage({ jsonrpc: "2.0", id, method, params: JSON.parse(JSON.stringify(params)) }, "*");
+    const { result, error } = await pending.waitFor(id);
+    if (error) throw new Error(error.message);
+    return result;
+  }
   addEventListener("message", (event) => {
-    const settle = waiting.get(event.data?.id);
-    if (!settle) return;
-    event.stopImmediatePropagation();
-    waiting.delete(event.data.id);
-    settle(event.data);
+    if (pending.resolve(event.data?.id, event.data)) event.stopImmediatePropagation();
   });
   return {
     callServerTool: (params) => request("tools/call", params),

@@ -10,15 +10,10 @@ import {
 import express, { type Response, type Router } from "express";
 import type { SourceFrame } from "../../diagnostics/finding.ts";
 import type { Connection } from "../../mcp-client/connection.ts";
-import {
-  type Answer,
-  type GatewayMessage,
-  type PageMessage,
-  SERVER_METHODS,
-  type ServerQuestion,
-} from "../../mcp-client/requests.ts";
+import { SERVER_METHODS } from "../../mcp-client/requests.ts";
 import { messageOf } from "../../support/user-error.ts";
 import { isLiveRequest } from "../call/tools.ts";
+import type { Answer, GatewayMessage, PageMessage, ServerQuestion } from "./gateway-messages.ts";
 
 export const MAX_BODY = "16mb";
 

@@ -4,6 +4,7 @@ import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
 import { resourceUriOf, unlistableTools, unlistedSchema, type WireTool } from "../../diagnostics/rules/tool-rules.ts";
 import { validateSurface } from "../../diagnostics/validate.ts";
 import { deadline } from "../../protocol/deadline.ts";
+import { PendingRequests } from "../../protocol/pending-requests.ts";
 import { validateDefinition } from "../define/definition-rules.ts";
 import { schemaFaults } from "../define/schema-faults.ts";
 import type { Runtime } from "../runtime.ts";
@@ -26,25 +27,22 @@ const REPLY_MS = deadline("inspectReply", 20_000);
 
 /** The SDK's client and transports would take longer to load than these few requests take. */
 async function connectBare(server: McpServer): Promise<Ask> {
-  const waiting = new Map<unknown, (reply: Reply) => void>();
+  const pending = new PendingRequests<Reply>();
   const transport: Transport = {
     start: async () => {},
     close: async () => transport.onclose?.(),
     async send(message) {
-      if ("id" in message && !("method" in message)) waiting.get(message.id)?.(message as Reply);
+      if ("id" in message && !("method" in message)) pending.resolve(message.id, message as Reply);
     },
   };
   await server.connect(transport);
-  return (method, params = {}) =>
-    new Promise((resolve) => {
-      const id = waiting.size;
-      const timer = setTimeout(resolve, REPLY_MS, { isLate: true });
-      waiting.set(id, (reply) => {
-        clearTimeout(timer);
-        resolve(reply);
-      });
-      transport.onmessage?.({ jsonrpc: "2.0", id, method, params });
-    });
+  return (method, params = {}) => {
+    const id = pending.nextId();
+    const timer = setTimeout(() => pending.resolve(id, { isLate: true }), REPLY_MS);
+    const reply = pending.waitFor(id).finally(() => clearTimeout(timer));
+    transport.onmessage?.({ jsonrpc: "2.0", id, method, params });
+    return reply;
+  };
 }
 
 /** Asks the app what it serves, as a host would, and finds its mistakes. No tool runs. */

@@ -41,7 +41,7 @@ export class ViewHealth {
   /** Counts the widget's reloads. A mistake of an earlier version is no longer news. */
   #version = 0;
   /** The mistakes of the running code, by cause. */
-  readonly #standing = new Map<string, Mistake>();
+  readonly #standing = new Map<string, { rule: string; frames: SourceFrame[] }>();
   /** The messages of the widget's failed calls that are listed already. */
   readonly #failedCalls = new Set<string>();
 
@@ -54,9 +54,10 @@ export class ViewHealth {
     return this.#timers.size > 0 || this.#unplaced > 0;
   }
 
-  readonly report = (mistake: Mistake): void => {
+  readonly report = (mistake: Mistake, frames: SourceFrame[] = []): void => {
     const isListed = reportProblem(this.#host, { kind: "resource", name: this.#resource.uri }, mistake);
-    if (isListed && !KEPT_UP_TO_DATE.includes(mistake.rule)) this.#standing.set(mistake.cause, mistake);
+    if (isListed && !KEPT_UP_TO_DATE.includes(mistake.rule))
+      this.#standing.set(mistake.cause, { rule: mistake.rule, frames });
   };
 
   /** Lists a failed call where its cause is. If the widget then throws the same message, that is no second problem. */
@@ -82,12 +83,13 @@ export class ViewHealth {
   handlePatch(files: string[]): boolean {
     const mistakes = [...this.#standing.values()];
     if (files.length === 0) return !mistakes.some(({ rule }) => FAILED_LOADS.includes(rule));
-    const runsAgain = ({ rule, detail }: Mistake): boolean =>
-      THROWN.includes(rule) && files.some((file) => detail?.includes(`at ${file}:`));
+    const isFixable = mistakes.every(
+      ({ rule, frames }) => THROWN.includes(rule) && frames.some(({ file }) => files.includes(file)),
+    );
     this.#version++;
     this.#standing.clear();
     for (const rule of THROWN) this.#host.emit({ type: "fixed", rule });
-    return this.#unplaced === 0 && mistakes.every(runsAgain);
+    return this.#unplaced === 0 && isFixable;
   }
 
   /** Calls `overdue` unless `arrived` comes first. A page that is still loading gets longer. */
@@ -124,7 +126,8 @@ export class ViewHealth {
     const version = this.#version;
     this.#inOrder(async () => {
       const found = await this.#place(mistake);
-      if (found && version === this.#version) this.report(found);
+      const frames = await this.#framesOf(mistake.detail);
+      if (found && version === this.#version) this.report(found, frames);
     });
   }
 

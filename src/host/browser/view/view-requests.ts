@@ -9,8 +9,9 @@ import { messageOf } from "../../../support/user-error.ts";
 import { type CallLists, type Outcome, textOf } from "../../call/record.ts";
 import { isLiveRequest } from "../../call/tools.ts";
 import { jsonOrPreview } from "../../probe/describe.ts";
+import { delay } from "../../reload/delay.ts";
 import { SLOW_CALL_MS } from "../../settings/faults.ts";
-import { delay, hasFault, type RequestEnvironment } from "../environment.ts";
+import { hasFault, type RequestEnvironment } from "../environment.ts";
 import type { RequestGate } from "./request-gate.ts";
 
 interface Checks {

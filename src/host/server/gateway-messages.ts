@@ -1,0 +1,26 @@
+import type { CreateMessageRequest, ElicitRequest, Notification, Progress } from "@modelcontextprotocol/client";
+import type { Params, RequestOptions, ServerMethod } from "../../mcp-client/requests.ts";
+
+/** What a server may ask during a call. */
+export type ServerQuestion = ElicitRequest | CreateMessageRequest;
+
+export interface Answer {
+  result?: unknown;
+  error?: { code: number; message: string };
+}
+
+/** What a page posts to the gateway. */
+export type PageMessage =
+  | { type: "request"; id: number; method: ServerMethod; params?: Params; session?: RequestOptions["session"] }
+  | { type: "cancel"; id: number }
+  | ({ type: "answer"; question: string } & Answer);
+
+/** What the gateway streams to a page. */
+export type GatewayMessage =
+  | { type: "hello"; page: string }
+  | { type: "reply"; id: number; result?: unknown; error?: { code: number; message: string; data?: unknown } }
+  | { type: "progress"; id: number; progress: Progress }
+  | ({ type: "question"; id: number; question: string } & ServerQuestion)
+  | { type: "withdrawn"; question: string }
+  | { type: "notification"; notification: Notification }
+  | { type: "status"; status: unknown };
