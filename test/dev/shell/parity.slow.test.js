@@ -115,6 +115,8 @@ describe.each(["built", "live", "reloaded"])("%s", (kind) => {
     const waiting = async () =>
       JSON.parse((await view.chat.page.evaluate(() => callTool("counts"))).content[0].text).waiting;
     const before = await waiting();
+    // After a save, a write that the user didn't cause would wait for Run.
+    await (await view.frame()).click("#out");
     const call = view.evaluate(async () => {
       const steps = [];
       const { content } = await app.callServerTool(
@@ -151,6 +153,7 @@ test("calls in flight during a reload end as they would have", async () => {
   expect((await asked).content[0].text).toBe("from the old version");
   await expect.poll(() => old.isDetached()).toBe(true);
   expect(await counts()).toMatchObject({ waiting: 1, cancelled: 0 });
+  await (await view.frame()).click("#out");
   // The old call's id is the one that this call gets, and its reply must not be taken for this one's.
   await chat.page.evaluate(() => callTool("release"));
   expect(await view.evaluate(async () => (await app.callServerTool({ name: "save" })).content[0].text)).toBe("saved 1");
