@@ -104,7 +104,7 @@ const results = await Promise.all([
     splitting: false,
     plugins: [withoutHttp2, lazyBuiltins],
     outdir: "dist/worker",
-    entryPoints: ["src/dev/worker/prover.ts"],
+    entryPoints: ["src/dev/worker/build-validator.ts"],
   }),
   build({ ...browser, entryPoints: pageEntries }),
   build({

@@ -1,5 +1,5 @@
 import { readEnv } from "../project/env.ts";
-import type { ForeignServer } from "../project/project.ts";
+import type { ExternalServer } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
 import type { Spare } from "./upstream/app/worker-pool.ts";
 import { WorkerProcess } from "./upstream/app/worker-process.ts";
@@ -18,7 +18,7 @@ export interface DevOptions {
   allowHost?: string[];
   header?: Record<string, string>;
   /** From --url and what follows --. */
-  server?: ForeignServer;
+  server?: ExternalServer;
 }
 
 function startSpare(root: string, { stdio }: DevOptions): Spare | undefined {

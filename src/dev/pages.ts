@@ -76,7 +76,7 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
       model,
       findFrames: session.findFrames,
       findPlace(finding) {
-        const place = session.status.throws.placeOf(finding) ?? createLocator(session.project)(finding);
+        const place = session.status.toolErrors.placeOf(finding) ?? createLocator(session.project)(finding);
         // The first line of a file is only what the search falls back on.
         return place?.line === 1 ? undefined : place;
       },

@@ -50,7 +50,7 @@ export function projectApi(session: DevSession): ProjectApi {
       return [...session.status.findings, ...session.status.callFindings.values()];
     },
     findFrames: async (stack) => session.findFrames(stack),
-    placeOf: async (finding) => session.status.throws.placeOf(finding),
+    placeOf: async (finding) => session.status.toolErrors.placeOf(finding),
   };
 }
 

@@ -35,8 +35,8 @@ export async function serveProject({ root: folder, needsWidgets, ...options }: S
   const root = findProjectRoot(folder);
   const terminal: Terminal = {
     write: (text) => process.stderr.write(text),
-    log: (topic, text, tone) =>
-      isReady && tone === "error" && topic !== "app" && process.stderr.write(`${topic}: ${text}\n`),
+    log: (topic, text, level) =>
+      isReady && level === "error" && topic !== "app" && process.stderr.write(`${topic}: ${text}\n`),
   };
   let isReady = false;
   const upstream = { ...options, stdout: 2, sharesServer: true } as const;

@@ -54,7 +54,7 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   }
 
   await session.configured();
-  if (debuggerPort && session.isForeign)
+  if (debuggerPort && session.isExternal)
     throw new UserError(
       "--inspect debugs an app that dev loads itself. Give your own server its debugger's flag instead.",
     );

@@ -4,19 +4,19 @@ import type { FrameFinder } from "../diagnostics/finding.ts";
 import { resourceUriOf } from "../diagnostics/rules/tool-rules.ts";
 import type { Report } from "../host/reload/report.ts";
 import { readEnv } from "../project/env.ts";
-import { type ForeignServer, loadProject, type Project, projectWith } from "../project/project.ts";
+import { type ExternalServer, loadProject, type Project, projectWith } from "../project/project.ts";
 import { CompileError } from "../support/esbuild.ts";
 import { hiddenKeyAdvice, hiddenModelKeys } from "../support/model-keys.ts";
 import { messageOf } from "../support/user-error.ts";
+import { SerialTask } from "./serial-task.ts";
 import { AppStatus } from "./status/app-status.ts";
-import { HostWatch } from "./status/host-watch.ts";
+import { LiveReloadStatus } from "./status/live-reload-status.ts";
 import { printPageReport } from "./status/page-reports.ts";
 import type { Terminal } from "./status/terminal.ts";
 import { unshippedFiles } from "./status/unshipped-files.ts";
 import { Sources, type SourcesOptions } from "./upstream/sources.ts";
 import { Supervisor } from "./upstream/supervisor.ts";
 import { Reloader } from "./watch/reloader.ts";
-import { Rerun } from "./watch/rerun.ts";
 import { ServerFiles } from "./watch/server-files.ts";
 import { widgetFrames } from "./widgets/widget-frames.ts";
 import { WidgetStore } from "./widgets/widget-store.ts";
@@ -31,7 +31,7 @@ export interface SessionOptions extends Omit<SourcesOptions, "widgets" | "onBund
   /** For dev's own requests to the server. */
   headers: Record<string, string>;
   /** From the command line. It takes the place of the config's. */
-  server?: ForeignServer;
+  server?: ExternalServer;
   /** Takes the place of `.env`. */
   envFile?: string;
 }
@@ -47,19 +47,19 @@ export class DevSession extends EventEmitter<{
   readonly supervisor: Supervisor;
   readonly sources: Sources;
   readonly status: AppStatus;
-  readonly hosts: HostWatch;
+  readonly liveReloadStatus: LiveReloadStatus;
   /** Where dev can be reached, for a client on stdio, which has no address of its own for it. */
   readonly origin: Promise<string> = once(this, "reachable").then(([origin]) => origin);
   readonly serverFiles: ServerFiles = new ServerFiles(() => this.supervisor.state === "starting");
   /** Loads the config, then the server. */
-  readonly config: Rerun = new Rerun(() => this.#loadConfig());
+  readonly config: SerialTask = new SerialTask(() => this.#loadConfig());
   project: Project;
   configError: string | undefined;
   /** The files of the last server bundle that compiled. */
   serverSources: Set<string> = new Set();
   readonly #options: SessionOptions;
   readonly #reloader: Reloader;
-  readonly #unshipped = new Rerun(() => this.#findUnshippedFiles());
+  readonly #unshipped = new SerialTask(() => this.#findUnshippedFiles());
   #widgetErrors = "";
 
   constructor(options: SessionOptions) {
@@ -71,24 +71,24 @@ export class DevSession extends EventEmitter<{
     this.terminal = terminal;
     this.project = projectWith(root);
     this.widgets = new WidgetStore(this.project, { mode: live ? "live" : "production", namesScripts, terminal })
-      .on("compiled", (_name, inputs) => this.#reloader.cover(inputs))
-      .on("compiled", () => this.#noteWidgetErrors())
+      .on("compiled", (_name, inputs) => this.#reloader.addWatchFiles(inputs))
+      .on("compiled", () => this.#updateWidgetErrors())
       .on("set-changed", () => this.#onWidgetSetChange())
       .on("edited", (name) => this.#onWidgetEdit(name));
     this.status = new AppStatus({ ...options, widgets: this.widgets }).on("inspected", () =>
       this.emit("change", "status"),
     );
-    this.hosts = new HostWatch({ ...options, opensWidget: (name) => this.#opensWidget(name) });
+    this.liveReloadStatus = new LiveReloadStatus({ ...options, opensWidget: (name) => this.#opensWidget(name) });
     this.sources = new Sources({
       ...options,
-      widgets: this.widgets.supply,
+      widgets: this.widgets.provider,
       onBundled: (inputs) => this.#onBundled(inputs),
       onWorker: (worker) => this.serverFiles.follow(worker),
       onEvent: (event) => this.status.print(event),
     });
     this.supervisor = new Supervisor(terminal)
-      .on("outcome", () => this.emit("change", "status"))
-      .on("state", () => this.supervisor.state === "down" && this.status.noteDown())
+      .on("error-changed", () => this.emit("change", "status"))
+      .on("state", () => this.supervisor.state === "down" && this.status.markDown())
       .on("swap", (deployment) => {
         void this.status.inspect(deployment);
         this.emit("change", "server");
@@ -98,7 +98,7 @@ export class DevSession extends EventEmitter<{
     void this.config.request();
   }
 
-  get isForeign(): boolean {
+  get isExternal(): boolean {
     return this.project.server !== undefined;
   }
 
@@ -165,7 +165,7 @@ export class DevSession extends EventEmitter<{
   #onBundled(inputs: Set<string>): void {
     this.serverSources = inputs;
     this.serverFiles.forgetEndedVersions();
-    this.#reloader.cover(inputs);
+    this.#reloader.addWatchFiles(inputs);
   }
 
   async #findUnshippedFiles(): Promise<void> {
@@ -197,13 +197,13 @@ export class DevSession extends EventEmitter<{
     if (error && !isFirst) return;
     if (!error) {
       this.status.rules = this.project.rules;
-      this.#reloader.cover(this.project.configInputs);
+      this.#reloader.addWatchFiles(this.project.configInputs);
       this.widgets.reset(this.project);
     }
     void this.supervisor.reload(isFirst ? [] : ["project set-up"]);
   }
 
-  #noteWidgetErrors(): void {
+  #updateWidgetErrors(): void {
     const before = this.#widgetErrors;
     this.#widgetErrors = this.widgets.errors.join();
     if (this.#widgetErrors !== before) this.emit("change", "status");
@@ -211,16 +211,16 @@ export class DevSession extends EventEmitter<{
 
   #onWidgetEdit(name: string): void {
     this.emit("change", "widget");
-    if (this.supervisor.deployment?.server.app?.copiedWidgets.includes(name)) void this.supervisor.reload();
+    if (this.supervisor.deployment?.server.app?.widgetsReadAtImport.includes(name)) void this.supervisor.reload();
   }
 
   #onWidgetSetChange(): void {
     const { deployment, error } = this.supervisor;
     const { app } = this.sources;
-    if (app && (error || app.takesWidgets)) void this.supervisor.reload();
+    if (app && (error || app.usesWidgetHtml)) void this.supervisor.reload();
     else if (deployment) void this.status.inspect(deployment);
     void this.started().then(() => this.widgets.compileRest());
-    this.#noteWidgetErrors();
+    this.#updateWidgetErrors();
     this.emit("change", "widget");
   }
 }

@@ -8,7 +8,7 @@ import { loadConfig } from "./load-config.ts";
 import { defaultEntry, findConfigFile } from "./root.ts";
 
 /** A server that runs by itself: at a URL, as a command on stdio, or as a command that listens at the URL. */
-export interface ForeignServer {
+export interface ExternalServer {
   url?: string;
   command?: string[];
   /** Globs, relative to the project. */
@@ -32,7 +32,7 @@ export interface Project {
   publicUrl: string | undefined;
   rules: Record<string, "off">;
   /** If there is one, it takes the place of `entry`. */
-  server: ForeignServer | undefined;
+  server: ExternalServer | undefined;
   /** Widgets' names, by `ui://` URI. */
   uris: Record<string, string>;
   testUsers: NonNullable<Config["testUsers"]>;
@@ -40,7 +40,7 @@ export interface Project {
   configInputs: string[];
 }
 
-function foreignServer({ url, command, watch }: NonNullable<Config["server"]>): ForeignServer {
+function externalServer({ url, command, watch }: NonNullable<Config["server"]>): ExternalServer {
   return { url, command: typeof command === "string" ? splitWords(command) : command, watch };
 }
 
@@ -57,7 +57,7 @@ export function projectWith(root: string, config: Config = {}, configInputs: str
     include: config.include ?? [],
     publicUrl: config.publicUrl && new URL(config.publicUrl).href.replace(/(?<!\/)(\/mcp)?\/*$/, ""),
     rules: config.rules ?? {},
-    server: config.server && foreignServer(config.server),
+    server: config.server && externalServer(config.server),
     uris: config.uris ?? {},
     testUsers: config.testUsers ?? {},
     configInputs,

@@ -11,7 +11,7 @@ const SOURCE_PATTERN =
   /^(?<scheme>https?|wss?):\/\/(?<host>(?:\*\.)?[a-z\d_-]+(?:\.[a-z\d_-]+)*|\[[a-f\d:]+\])(?::(?<port>\d{1,5}|\*))?(?<path>\/[\w.~%@/+=-]*)?$/i;
 
 /** The schemes that a source of each scheme admits. */
-const ADMITTED: Record<string, string[]> = {
+const ALLOWED_SCHEMES: Record<string, string[]> = {
   http: ["http:", "https:"],
   https: ["https:"],
   ws: ["ws:", "wss:"],
@@ -22,20 +22,20 @@ export function isCspSource(value: unknown): value is string {
   return typeof value === "string" && SOURCE_PATTERN.test(value);
 }
 
-export function partsOf(source: string): { scheme: string; host: string; port?: string; path: string } {
+export function parseCspSource(source: string): { scheme: string; host: string; port?: string; path: string } {
   const { scheme = "", host = "", port, path = "/" } = SOURCE_PATTERN.exec(source)?.groups ?? {};
   return { scheme: scheme.toLowerCase(), host: host.toLowerCase(), port, path };
 }
 
 export function isSecureSource(source: string): boolean {
-  return ["https", "wss"].includes(partsOf(source).scheme);
+  return ["https", "wss"].includes(parseCspSource(source).scheme);
 }
 
 /** Whether a source is for a URL's origin, whatever its path. */
-export function admitsOrigin(source: string, url: URL): boolean {
-  const { scheme, host, port } = partsOf(source);
+export function allowsOrigin(source: string, url: URL): boolean {
+  const { scheme, host, port } = parseCspSource(source);
   const usualPort = ["https:", "wss:"].includes(url.protocol) ? "443" : "80";
-  const fitsScheme = ADMITTED[scheme]?.includes(url.protocol) ?? false;
+  const fitsScheme = ALLOWED_SCHEMES[scheme]?.includes(url.protocol) ?? false;
   const fitsHost = host.startsWith("*.") ? url.hostname.endsWith(host.slice(1)) : url.hostname === host;
   // A source on the usual http port also admits the usual https one.
   const isUsual = port === undefined || (port === "80" && !isSecureSource(source));
@@ -44,10 +44,10 @@ export function admitsOrigin(source: string, url: URL): boolean {
 }
 
 /** Whether a source lets the browser load a URL. */
-export function admits(source: string, url: URL): boolean {
-  const { path } = partsOf(source);
+export function allowsUrl(source: string, url: URL): boolean {
+  const { path } = parseCspSource(source);
   const fitsPath = path.endsWith("/") ? url.pathname.startsWith(path) : url.pathname === path;
-  return fitsPath && admitsOrigin(source, url);
+  return fitsPath && allowsOrigin(source, url);
 }
 
 /** The URL, if the text is one that an entry of a csp could allow. */

@@ -70,7 +70,7 @@ export function pollUri(uri: string, poll: Poll): string {
 }
 
 /** The poll that a request is, by either route, and the widget that it asks about. */
-export function pollIn(request: {
+export function parsePoll(request: {
   method?: string;
   params?: Record<string, unknown>;
 }): { uri: string; poll: Poll } | undefined {

@@ -127,7 +127,7 @@ export async function createProject(folder: string | undefined, flags: CreateFla
 
   const steps = [
     relative(".", root) && `cd ${shellWord(choices.folder)}`,
-    ...(choices.starter.foreignServer === "python" ? PYTHON_STEPS : []),
+    ...(choices.starter.externalServer === "python" ? PYTHON_STEPS : []),
     !choices.install && `${manager} install`,
     `${manager} run dev`,
   ].filter(Boolean);

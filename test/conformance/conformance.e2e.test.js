@@ -1,6 +1,6 @@
 // The official suite: against dev and the built server, and against others' servers without dev and through it.
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { devBefore, foreignProject } from "../dev/proxy/servers.js";
+import { devBefore, externalProject } from "../dev/proxy/servers.js";
 import { buildAlone, serverSource, widgetSource } from "../support/apps.js";
 import { start, startBuilt, startDev } from "../support/process.js";
 import { createProject } from "../support/project.js";
@@ -73,7 +73,7 @@ test.each([
   ["conformance-legacy", "SDK v2 over HTTP"],
   ["conformance-modern", "SDK v2 over HTTP"],
 ])("%s gives the same results for %s through dev", { timeout: 300_000 }, async (suite, server) => {
-  const { project, url, command, save } = await foreignProject(server, { "widgets/card.html": "<p>Card</p>" });
+  const { project, url, command, save } = await externalProject(server, { "widgets/card.html": "<p>Card</p>" });
   save("first", FIXTURES);
   const alone = start(command[0], command.slice(1), { cwd: project.root });
   onTestFinished(() => alone.stop());

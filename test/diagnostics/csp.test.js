@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { PROFILES } from "../../src/diagnostics/hosts/profiles.ts";
 import { droppedEntry } from "../../src/diagnostics/hosts/sandbox.ts";
-import { admits } from "../../src/protocol/csp.ts";
+import { allowsUrl } from "../../src/protocol/csp.ts";
 import { launchBrowser } from "../../src/support/browser.ts";
 
 const SOURCES =
@@ -30,7 +30,7 @@ test("a source admits exactly the URLs that Chromium lets through", async () => 
     for (const source of SOURCES) {
       await page.goto(`data:text/html,<meta http-equiv="Content-Security-Policy" content="connect-src ${source}">`);
       const blocked = await page.evaluate(blockedOf, URLS);
-      const admitted = URLS.filter((url) => admits(source, new URL(url)));
+      const admitted = URLS.filter((url) => allowsUrl(source, new URL(url)));
       expect.soft(admitted, source).toEqual(URLS.filter((url) => !blocked.includes(url)));
     }
   } finally {

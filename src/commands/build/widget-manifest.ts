@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
 import { APP_MIME_TYPE, widgetFile, widgetUri } from "../../protocol/constants.ts";
-import { allowingFiles } from "../../runtime/widgets/files-csp.ts";
+import { withFilesCsp } from "../../runtime/widgets/files-csp.ts";
 import { shortHash } from "../../support/hash.ts";
 import type { OutputFiles } from "./output.ts";
 
@@ -39,7 +39,7 @@ function entryFor(name: string, html: string, { declared, publicUrl }: ManifestO
   const uri = widgetUri(name);
   // A resource that the app registers itself comes last, and takes the widget's place.
   const own = declared.findLast((resource) => resource.uri === uri) ?? { uri };
-  const { _meta } = publicUrl ? allowingFiles(own, new URL(publicUrl).origin) : own;
+  const { _meta } = publicUrl ? withFilesCsp(own, new URL(publicUrl).origin) : own;
   const digest = sha256(html);
   return {
     file: widgetFile(name),

@@ -34,7 +34,7 @@ export interface DevServerBundle {
   heldBack: string[];
   importedNames: ImportedName[];
   /** Whether it may call `widgetHtml`, and so needs every widget compiled before it runs. */
-  takesWidgets: boolean;
+  usesWidgetHtml: boolean;
 }
 
 type Context = BuildContext<ReturnType<typeof nodeServerOptions>>;
@@ -109,7 +109,7 @@ export class DevServerBundler {
       leading: urlsOf(leading),
       heldBack: [...new Set(heldBack.map(({ specifier }) => packageNamed(specifier)))],
       importedNames: importedNames(first, root, (url) => this.#packages.byUrl.get(url)?.specifier ?? url),
-      takesWidgets: code.includes("widgetHtml"),
+      usesWidgetHtml: code.includes("widgetHtml"),
     };
   }
 

@@ -15,7 +15,7 @@ import { serveWidgetFile } from "../proxy/served-files.ts";
 import type { DevSession } from "../session.ts";
 import { testUserOf } from "../test-users.ts";
 import { HttpEndpoint } from "./http-endpoint.ts";
-import { isMcpRoute, refusalPrinter, serveAdmitted } from "./routing.ts";
+import { createRefusalLogger, isMcpRoute, serveMcp } from "./routing.ts";
 
 /** Room for a preview link whose 200,000 characters each take nine when encoded. */
 const MAX_HEADER_BYTES = 2 * 1024 * 1024;
@@ -46,8 +46,8 @@ function isPageRequest(req: IncomingMessage): boolean {
 }
 
 /** While the app is down, nobody knows whether it has such a route. */
-function answerUnknown({ supervisor, isForeign }: DevSession, res: ServerResponse): void {
-  const isDown = !isForeign && supervisor.state === "down";
+function answerUnknown({ supervisor, isExternal }: DevSession, res: ServerResponse): void {
+  const isDown = !isExternal && supervisor.state === "down";
   res.writeHead(isDown ? 503 : 404, { "content-type": "text/plain" });
   res.end(
     isDown ? "The server is down. Dev's terminal shows why." : "Not found. Dev serves /, /mcp and /widget-preview.",
@@ -59,11 +59,11 @@ export async function startDevServer(session: DevSession, options: DevServerOpti
   const { access } = options;
   // An address given with --host is one of our names.
   const ownNames = isOwnMachine(options.host) ? [] : [options.host];
-  const guard = { ownNames, onRefusal: refusalPrinter(options.terminal) };
-  const isAllowed = createLocalGuard(options.allowHosts, guard);
+  const guardOptions = { ownNames, onRefusal: createRefusalLogger(options.terminal) };
+  const isAllowed = createLocalGuard(options.allowHosts, guardOptions);
   const routePolicy: RoutePolicy = {
     exposes: () => true,
-    admits: createLocalGuard(options.allowHosts, { ...guard, admitsAnyOrigin: true }),
+    guard: createLocalGuard(options.allowHosts, { ...guardOptions, admitsAnyOrigin: true }),
   };
   const endpoint = new HttpEndpoint(options.proxy, access !== undefined);
   let pages: Pages | undefined;
@@ -89,7 +89,7 @@ export async function startDevServer(session: DevSession, options: DevServerOpti
       if (!isPage && (await serveAppRoute(session, routePolicy, req, res))) return;
       if (!isAllowed(req, res)) return;
       if (req.url === "/healthz") return answerHealth(session, res);
-      if (isMcpRoute(req.url)) return await serveAdmitted(endpoint, req, res, testUserOf(req));
+      if (isMcpRoute(req.url)) return await serveMcp(endpoint, req, res, testUserOf(req));
       if (!isPage) return answerUnknown(session, res);
       const isCommand = req.url === PROJECT_API_PATH && access.isToken(req.headers.authorization?.split(" ")[1]);
       if (isCommand) await serveProjectApi(session, req, res);

@@ -9,7 +9,7 @@ import { TEST_USER_HEADER } from "../test-users.ts";
 
 /** The server applies its own, lower limit. This one only bounds what dev holds. */
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
-const MOST_SESSIONS = 1000;
+const MAX_SESSIONS = 1000;
 
 async function readBody(req: IncomingMessage): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];
@@ -51,15 +51,15 @@ export class HttpEndpoint {
   async handle(req: IncomingMessage, res: ServerResponse, testUser?: string): Promise<void> {
     const { method = "GET", url: path = "/mcp" } = req;
     const { [TEST_USER_HEADER]: _claim, ...headers } = req.headers;
-    const over = new AbortController();
-    res.once("close", () => over.abort());
+    const done = new AbortController();
+    res.once("close", () => done.abort());
     const body = await readBody(req);
     if (!body) return void res.writeHead(413, { connection: "close" }).end();
     const message = parseRpc(body.toString()) ?? {};
     const sessionId = headers[SESSION_HEADER]?.toString();
     const client = this.#clientOf(message, sessionId);
     const address = this.#isMetered ? req.socket.remoteAddress : undefined;
-    const request = { method, path, headers, body, message, client, address, testUser, signal: over.signal };
+    const request = { method, path, headers, body, message, client, address, testUser, signal: done.signal };
 
     const reply = await this.#proxy.handle({ ...request, via: "http" });
     const givenId = reply.headers[SESSION_HEADER]?.toString();
@@ -72,7 +72,7 @@ export class HttpEndpoint {
   #clientOf(message: Rpc, sessionId: string | undefined): Client | undefined {
     if (message.method === "initialize") return new Client();
     if (sessionId === undefined) return undefined;
-    const client = this.#sessions.get(sessionId) ?? Client.ofSessionId(sessionId);
+    const client = this.#sessions.get(sessionId) ?? Client.fromSessionId(sessionId);
     if (client) this.#keep(sessionId, client);
     return client;
   }
@@ -81,6 +81,6 @@ export class HttpEndpoint {
     this.#sessions.delete(sessionId);
     this.#sessions.set(sessionId, client);
     const [oldest = ""] = this.#sessions.keys();
-    if (this.#sessions.size > MOST_SESSIONS) this.#sessions.delete(oldest);
+    if (this.#sessions.size > MAX_SESSIONS) this.#sessions.delete(oldest);
   }
 }

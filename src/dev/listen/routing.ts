@@ -13,7 +13,7 @@ export function isMcpRoute(url = ""): boolean {
 }
 
 /** Prints each refusal once. A browser hides the answer from the page, so this is the only place where it shows. */
-export function refusalPrinter(terminal: Terminal): (message: string) => void {
+export function createRefusalLogger(terminal: Terminal): (message: string) => void {
   const shown = new Set<string>();
   return (message) => {
     const text = message.slice(0, MAX_REFUSAL_CHARACTERS);
@@ -24,7 +24,7 @@ export function refusalPrinter(terminal: Terminal): (message: string) => void {
 }
 
 /** Serves an MCP request that the guard has admitted. If a page sent it, it may read the answer, but be no test user. */
-export async function serveAdmitted(
+export async function serveMcp(
   endpoint: HttpEndpoint,
   req: IncomingMessage,
   res: ServerResponse,

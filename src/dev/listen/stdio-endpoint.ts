@@ -2,12 +2,12 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { Client } from "../mcp/client.ts";
-import { errorFor, isAnswer, isRequest, modernVersionOf, parseRpc, type Rpc } from "../mcp/messages.ts";
+import { isRpcRequest, isRpcResponse, modernVersionOf, parseRpc, type Rpc, rpcError } from "../mcp/messages.ts";
 import { messagesIn, type Reply } from "../mcp/reply.ts";
-import { argumentHeaders, localRequest, withMessage } from "../mcp/request.ts";
+import { argumentHeaders, internalRequest, withMessage } from "../mcp/request.ts";
 import type { McpProxy } from "../proxy/proxy.ts";
 
-const MOST_QUOTED_CHARACTERS = 300;
+const MAX_QUOTED_CHARACTERS = 300;
 
 export interface StdioOptions {
   input: Readable;
@@ -20,9 +20,9 @@ export interface StdioOptions {
 /** HTTP's refusals, in a form that a client on stdio can show. */
 function refusal(request: Rpc, { status, body }: Reply): Rpc {
   const hint = status === 401 ? ' Start dev with --header "Authorization: Bearer TOKEN".' : "";
-  return errorFor(
+  return rpcError(
     request,
-    `The server answered ${status}: ${String(body ?? "").slice(0, MOST_QUOTED_CHARACTERS)}${hint}`,
+    `The server answered ${status}: ${String(body ?? "").slice(0, MAX_QUOTED_CHARACTERS)}${hint}`,
   );
 }
 
@@ -39,32 +39,32 @@ export async function serveStdio(proxy: McpProxy, options: StdioOptions): Promis
 
   /** Without a message, it follows the stream of notifications. */
   async function exchange(message?: Rpc): Promise<void> {
-    const over = new AbortController();
-    const request = localRequest({ via: "stdio", client, headers: headersFor(message ?? {}), signal: over.signal });
+    const done = new AbortController();
+    const request = internalRequest({ via: "stdio", client, headers: headersFor(message ?? {}), signal: done.signal });
     const reply = await proxy.handle(message ? withMessage(request, message) : request);
     const isCancelled = (): boolean => client.running.get(message?.id)?.signal.aborted === true;
-    let isOwed = message !== undefined && isRequest(message);
+    let needsResponse = message !== undefined && isRpcRequest(message);
     for await (const incoming of messagesIn(reply)) {
       if (!incoming.jsonrpc || isCancelled()) continue;
-      if (!isAnswer(incoming)) write(incoming);
-      else if (isOwed) write({ ...incoming, id: message?.id });
-      isOwed &&= !isAnswer(incoming);
+      if (!isRpcResponse(incoming)) write(incoming);
+      else if (needsResponse) write({ ...incoming, id: message?.id });
+      needsResponse &&= !isRpcResponse(incoming);
     }
-    if (message && isOwed && !isCancelled()) write(refusal(message, reply));
-    over.abort();
+    if (message && needsResponse && !isCancelled()) write(refusal(message, reply));
+    done.abort();
   }
 
   // Requests overlap, but none may overtake the handshake or a notification.
   let turn = Promise.resolve();
   async function inOrder(message: Rpc): Promise<void> {
     const done = exchange(message);
-    if (message.method === "initialize" || !isRequest(message)) await done;
+    if (message.method === "initialize" || !isRpcRequest(message)) await done;
     if (message.method === "notifications/initialized") void exchange();
   }
 
   const lines = createInterface({ input }).on("line", (line) => {
     const message = parseRpc(line);
-    if (message && isAnswer(message)) void exchange(message);
+    if (message && isRpcResponse(message)) void exchange(message);
     else if (message) turn = turn.then(() => inOrder(message));
   });
   await Promise.race([once(lines, "close"), once(output, "error")]);

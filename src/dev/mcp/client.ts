@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { APP_MIME_TYPE, UI_EXTENSION } from "../../protocol/constants.ts";
-import { type Caller, callerOf, LEGACY_VERSION, type Rpc } from "./messages.ts";
+import { type ClientInfo, clientInfoOf, LEGACY_VERSION, type Rpc } from "./messages.ts";
 
 const OWN_SESSION_ID = /^(apps|text)-[^.]*(?:\.(.*))?$/;
 const INITIALIZED: Rpc = { jsonrpc: "2.0", method: "notifications/initialized" };
 
 /** What dev remembers of one client, so that its connection outlasts the copy of the server that it began with. */
 export class Client {
-  caller: Caller | undefined;
+  clientInfo: ClientInfo | undefined;
   /** The version that its handshake settled on. */
   protocolVersion: string | undefined;
   /** Its requests in flight, by id, for a cancellation to end. */
@@ -15,7 +15,7 @@ export class Client {
   readonly #handshake = new Map<string, Rpc>();
 
   /** A client that has said only who it is. It claims every feature, as some servers heed only their first client. */
-  static posingAs({ name = "mcp-app", supportsApps }: Caller): Client {
+  static synthetic({ name = "mcp-app", supportsApps }: ClientInfo): Client {
     const apps = supportsApps && { extensions: { [UI_EXTENSION]: { mimeTypes: [APP_MIME_TYPE] } } };
     const capabilities = { elicitation: { form: {}, url: {} }, sampling: {}, ...apps };
     const params = { protocolVersion: LEGACY_VERSION, clientInfo: { name, version: "0" }, capabilities };
@@ -26,10 +26,10 @@ export class Client {
   }
 
   /** The client behind an id that an earlier run of dev gave out. Undefined for a server's own id. */
-  static ofSessionId(id: string): Client | undefined {
+  static fromSessionId(id: string): Client | undefined {
     const [, kind, name = ""] = OWN_SESSION_ID.exec(id) ?? [];
     if (!kind) return undefined;
-    return Client.posingAs({
+    return Client.synthetic({
       name: Buffer.from(name, "base64url").toString() || undefined,
       supportsApps: kind === "apps",
     });
@@ -37,8 +37,8 @@ export class Client {
 
   /** The id itself says who the client is, so that a session outlives dev. */
   newSessionId(): string {
-    const name = Buffer.from(String(this.caller?.name ?? "").slice(0, 80)).toString("base64url");
-    return `${this.caller?.supportsApps ? "apps" : "text"}-${randomUUID()}.${name}`;
+    const name = Buffer.from(String(this.clientInfo?.name ?? "").slice(0, 80)).toString("base64url");
+    return `${this.clientInfo?.supportsApps ? "apps" : "text"}-${randomUUID()}.${name}`;
   }
 
   /** What a 2025-era client has said that a new copy of the server must hear too, `initialize` first. */
@@ -48,7 +48,7 @@ export class Client {
 
   remember(message: Rpc): void {
     const { method, params } = message;
-    this.caller = callerOf(message) ?? this.caller;
+    this.clientInfo = clientInfoOf(message) ?? this.clientInfo;
     if (method === "initialize" || method === INITIALIZED.method || method === "logging/setLevel")
       this.#handshake.set(String(method), message);
     if (method === "resources/subscribe") this.#handshake.set(`subscribe ${params?.uri}`, message);

@@ -14,7 +14,7 @@ export interface Rpc {
 }
 
 /** Who sends a request, as far as they have said. */
-export interface Caller {
+export interface ClientInfo {
   name?: string;
   supportsApps?: boolean;
 }
@@ -45,11 +45,11 @@ export function parseRpc(text: string): Rpc | undefined {
   }
 }
 
-export function isAnswer(message: Rpc): boolean {
+export function isRpcResponse(message: Rpc): boolean {
   return message.method === undefined && (message.result !== undefined || message.error !== undefined);
 }
 
-export function isRequest({ id, method }: Rpc): boolean {
+export function isRpcRequest({ id, method }: Rpc): boolean {
   return method !== undefined && id !== undefined;
 }
 
@@ -63,20 +63,20 @@ export function envelopeFor({ params }: Rpc): Record<string, unknown> {
   return { [VERSION_KEY]: MODERN_VERSION, [INFO_KEY]: params?.clientInfo, [CAPABILITIES_KEY]: params?.capabilities };
 }
 
-export function callerOf({ method, params }: Rpc): Caller | undefined {
+export function clientInfoOf({ method, params }: Rpc): ClientInfo | undefined {
   const isHandshake = method === "initialize";
   const info = isHandshake ? params?.clientInfo : params?._meta?.[INFO_KEY];
   const capabilities = isHandshake ? params?.capabilities : params?._meta?.[CAPABILITIES_KEY];
   if (capabilities === undefined) return undefined;
-  return { name: (info as Caller | undefined)?.name, supportsApps: capabilitiesSupportApps(capabilities) };
+  return { name: (info as ClientInfo | undefined)?.name, supportsApps: capabilitiesSupportApps(capabilities) };
 }
 
 /** Dev's own answer to a request, in that request's era. No client may cache it. */
-export function resultFor(request: Rpc, result: Fields): Rpc {
+export function rpcResult(request: Rpc, result: Fields): Rpc {
   const modern = modernVersionOf(request) && { resultType: "complete", ttlMs: 0, cacheScope: "private" };
   return { jsonrpc: "2.0", id: request.id, result: { ...result, ...modern } };
 }
 
-export function errorFor({ id }: Rpc, message: string, code: number = INTERNAL_ERROR): Rpc {
+export function rpcError({ id }: Rpc, message: string, code: number = INTERNAL_ERROR): Rpc {
   return { jsonrpc: "2.0", id, error: { code, message } };
 }

@@ -1,9 +1,9 @@
 import type { OutgoingHttpHeaders } from "node:http";
 import type { Readable } from "node:stream";
 import { createParser } from "eventsource-parser";
-import { isAnswer, parseRpc, type Rpc } from "./messages.ts";
+import { isRpcResponse, parseRpc, type Rpc } from "./messages.ts";
 
-/** What comes back for an `McpRequest`: a whole body, or a stream of server-sent events. */
+/** What comes back for an `ProxyRequest`: a whole body, or a stream of server-sent events. */
 export interface Reply {
   status: number;
   headers: OutgoingHttpHeaders;
@@ -31,11 +31,11 @@ export function streamReply(events: Reply["events"]): Reply {
   return { status: 200, headers: { "content-type": "text/event-stream" }, events };
 }
 
-export function eventOf(message: Rpc): string {
+export function toSseEvent(message: Rpc): string {
   return `event: message\ndata: ${JSON.stringify(message)}\n\n`;
 }
 
-export function messageIn(event: string): Rpc | undefined {
+export function parseSseEvent(event: string): Rpc | undefined {
   let message: Rpc | undefined;
   createParser({ onEvent: ({ data }) => (message = parseRpc(data)) }).feed(event);
   return message;
@@ -58,7 +58,7 @@ export async function* messagesIn({ body, events }: Reply): AsyncGenerator<Rpc> 
   const whole = body && parseRpc(body.toString());
   if (whole) yield whole;
   for await (const event of events ?? []) {
-    const message = messageIn(event);
+    const message = parseSseEvent(event);
     if (message) yield message;
   }
 }
@@ -66,15 +66,15 @@ export async function* messagesIn({ body, events }: Reply): AsyncGenerator<Rpc> 
 export async function readAnswer(reply: Reply): Promise<Answered> {
   if (!reply.events) {
     const message = parseRpc(reply.body?.toString() ?? "");
-    const answer = message?.jsonrpc && isAnswer(message) ? message : undefined;
+    const answer = message?.jsonrpc && isRpcResponse(message) ? message : undefined;
     return { reply, answer, with: (other) => ({ ...reply, status: 200, body: JSON.stringify(other) }) };
   }
   const earlier: string[] = [];
   const endingIn = (...last: string[]): Reply => ({ ...reply, events: [...earlier, ...last] });
-  const withAnswer = (other: Rpc): Reply => endingIn(eventOf(other));
+  const withAnswer = (other: Rpc): Reply => endingIn(toSseEvent(other));
   for await (const event of reply.events) {
-    const answer = messageIn(event);
-    if (answer && isAnswer(answer)) return { reply: endingIn(event), answer, with: withAnswer };
+    const answer = parseSseEvent(event);
+    if (answer && isRpcResponse(answer)) return { reply: endingIn(event), answer, with: withAnswer };
     earlier.push(event);
   }
   return { reply: endingIn(), with: withAnswer };

@@ -7,7 +7,7 @@ export const SESSION_HEADER = "mcp-session-id";
 export const VERSION_HEADER = "mcp-protocol-version";
 
 /** A request on its way through dev. It has the shape of HTTP, whichever way it came and whichever way it leaves. */
-export interface McpRequest {
+export interface ProxyRequest {
   via: "http" | "stdio";
   method: string;
   path: string;
@@ -25,7 +25,7 @@ export interface McpRequest {
   signal: AbortSignal;
 }
 
-function headerText(value: unknown): string {
+function encodeHeaderValue(value: unknown): string {
   const text = String(value);
   const isPlain = /^[!-~]([ -~]*[!-~])?$/.test(text) && !text.startsWith("=?base64?");
   return isPlain ? text : `=?base64?${Buffer.from(text).toString("base64")}?=`;
@@ -34,14 +34,15 @@ function headerText(value: unknown): string {
 /** The arguments that a tool's schema asks to have repeated in headers. */
 export function argumentHeaders(schema: unknown, value: unknown): Record<string, string> {
   if (!isRecord(schema) || value === undefined || value === null) return {};
-  if (schema["x-mcp-header"]) return { [`mcp-param-${schema["x-mcp-header"]}`.toLowerCase()]: headerText(value) };
+  if (schema["x-mcp-header"])
+    return { [`mcp-param-${schema["x-mcp-header"]}`.toLowerCase()]: encodeHeaderValue(value) };
   if (!isRecord(schema.properties) || !isRecord(value)) return {};
   const nested = Object.entries(schema.properties).map(([key, inner]) => argumentHeaders(inner, value[key]));
   return Object.assign({}, ...nested);
 }
 
 /** A POST of `message` in the place of `request`, with the headers that HTTP asks of it. */
-export function withMessage(request: McpRequest, message: Rpc): McpRequest {
+export function withMessage(request: ProxyRequest, message: Rpc): ProxyRequest {
   const { "mcp-method": _method, "mcp-name": _name, "last-event-id": _event, ...headers } = request.headers;
   headers["content-type"] = "application/json";
   headers.accept = "application/json, text/event-stream";
@@ -50,14 +51,14 @@ export function withMessage(request: McpRequest, message: Rpc): McpRequest {
     const name = message.params?.name ?? message.params?.uri ?? message.params?.taskId;
     headers[VERSION_HEADER] = modernVersion;
     headers["mcp-method"] = message.method;
-    if (name !== undefined) headers["mcp-name"] = headerText(name);
+    if (name !== undefined) headers["mcp-name"] = encodeHeaderValue(name);
   } else if (message.method === "initialize") delete headers[VERSION_HEADER];
   else if (request.client?.protocolVersion) headers[VERSION_HEADER] ??= request.client.protocolVersion;
   return { ...request, method: "POST", headers, body: JSON.stringify(message), message };
 }
 
 /** A request that did not come over HTTP. It asks for the notification stream until `withMessage` fills it. */
-export function localRequest(given: Pick<McpRequest, "via" | "client" | "headers" | "signal">): McpRequest {
+export function internalRequest(given: Pick<ProxyRequest, "via" | "client" | "headers" | "signal">): ProxyRequest {
   const version = given.client?.protocolVersion;
   const headers = { ...given.headers, accept: "text/event-stream", ...(version && { [VERSION_HEADER]: version }) };
   return { ...given, method: "GET", path: "/mcp", headers, message: {} };

@@ -4,7 +4,7 @@ import { kindOfPath } from "../../runtime/http/paths.ts";
 import type { DevSession } from "../session.ts";
 import type { Lease } from "../upstream/deployment.ts";
 import { endToEndHeaders } from "../upstream/http-exchange.ts";
-import { type AppRoutes, Undelivered } from "../upstream/upstream.ts";
+import { type AppRoutes, NotDeliveredError } from "../upstream/upstream.ts";
 
 const MAX_ATTEMPTS = 3;
 const BROKEN = "The server's process ended during this request, which was not sent again. Dev's terminal shows why.";
@@ -13,7 +13,7 @@ const BROKEN = "The server's process ended during this request, which was not se
 export interface RoutePolicy {
   exposes(routes: AppRoutes, pathname: string): boolean;
   /** Answers the request itself if it returns false. */
-  admits(req: IncomingMessage, res: ServerResponse): boolean;
+  guard(req: IncomingMessage, res: ServerResponse): boolean;
 }
 
 /** The address as the app will read it, without `..` and its like. */
@@ -39,9 +39,9 @@ export async function serveAppRoute(
   res: ServerResponse,
 ): Promise<boolean> {
   const { pathname, search } = urlOf(req);
-  if (session.isForeign || kindOfPath(pathname) !== "route") return false;
-  const over = new AbortController();
-  res.once("close", () => over.abort());
+  if (session.isExternal || kindOfPath(pathname) !== "route") return false;
+  const done = new AbortController();
+  res.once("close", () => done.abort());
   await session.settled();
 
   for (let attempt = 1; ; attempt++) {
@@ -50,11 +50,11 @@ export async function serveAppRoute(
     try {
       const { routes } = lease.deployment.server;
       if (!routes || !policy.exposes(routes, pathname)) return false;
-      if (policy.admits(req, res)) await relay(await routes.send(req, pathname + search, over.signal), res, lease);
+      if (policy.guard(req, res)) await relay(await routes.send(req, pathname + search, done.signal), res, lease);
       return true;
     } catch (error) {
-      if (over.signal.aborted) return true;
-      if (error instanceof Undelivered && attempt < MAX_ATTEMPTS) continue;
+      if (done.signal.aborted) return true;
+      if (error instanceof NotDeliveredError && attempt < MAX_ATTEMPTS) continue;
       lease.release("broken");
       res.writeHead(502, { "content-type": "text/plain" }).end(BROKEN);
       return true;

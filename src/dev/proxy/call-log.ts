@@ -1,11 +1,11 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { errorTextOf } from "../../diagnostics/broken-call.ts";
-import { isAnswer, parseRpc, type Rpc } from "../mcp/messages.ts";
-import { messageIn, type Reply } from "../mcp/reply.ts";
-import type { McpRequest } from "../mcp/request.ts";
+import { isRpcResponse, parseRpc, type Rpc } from "../mcp/messages.ts";
+import { parseSseEvent, type Reply } from "../mcp/reply.ts";
+import type { ProxyRequest } from "../mcp/request.ts";
 import { elapsed, type Terminal } from "../status/terminal.ts";
 
-const LONGEST_REASON = 300;
+const MAX_REASON_LENGTH = 300;
 
 /** Undefined for a call that went well. */
 function failureIn(answer: Rpc | undefined, { status }: Reply): string | undefined {
@@ -15,27 +15,27 @@ function failureIn(answer: Rpc | undefined, { status }: Reply): string | undefin
 }
 
 /** Prints how a tool call ended, and why if it failed. The reply passes untouched. */
-export async function loggingCall(
+export async function logToolCall(
   terminal: Terminal,
-  { message }: McpRequest,
+  { message }: ProxyRequest,
   send: () => Promise<Reply>,
 ): Promise<Reply> {
-  const began = performance.now();
+  const startedAt = performance.now();
   const reply = await send();
 
   function print(answer: Rpc | undefined): void {
     const failure = failureIn(answer, reply);
-    const reason = failure ? `: ${String(failure).slice(0, LONGEST_REASON)}` : "";
+    const reason = failure ? `: ${String(failure).slice(0, MAX_REASON_LENGTH)}` : "";
     const outcome = failure === undefined ? "ok" : "failed";
-    terminal.log("call", `${message.params?.name} ${outcome} in ${elapsed(began)}${reason}`);
+    terminal.log("call", `${message.params?.name} ${outcome} in ${elapsed(startedAt)}${reason}`);
   }
 
   async function* watched(events: NonNullable<Reply["events"]>): AsyncGenerator<string> {
     let answer: Rpc | undefined;
     try {
       for await (const event of events) {
-        const passing = messageIn(event);
-        if (passing && isAnswer(passing)) {
+        const passing = parseSseEvent(event);
+        if (passing && isRpcResponse(passing)) {
           answer = passing;
           print(answer);
         }

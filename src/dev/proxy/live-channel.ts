@@ -3,16 +3,16 @@ import { APP_MIME_TYPE, widgetNameIn } from "../../protocol/constants.ts";
 import { scriptSafeJson } from "../../protocol/dev-marks.ts";
 import type { Poll, PollReply } from "../../protocol/live-protocol.ts";
 import { shortHash } from "../../support/hash.ts";
-import { resultFor } from "../mcp/messages.ts";
+import { rpcResult } from "../mcp/messages.ts";
 import { jsonReply, type Reply } from "../mcp/reply.ts";
-import { type McpRequest, withMessage } from "../mcp/request.ts";
+import { type ProxyRequest, withMessage } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
-import { shellDocument, toVersion } from "./documents.ts";
-import { HeldPolls } from "./held-polls.ts";
+import { LongPolls } from "./long-polls.ts";
+import { shellDocument, toWidgetVersion } from "./shell-document.ts";
 import type { WidgetReads } from "./widget-reads.ts";
 
 /** The ordinary read that a poll stands for. No rate limit counts it. */
-function readFor(poll: McpRequest, uri: string): McpRequest {
+function readFor(poll: ProxyRequest, uri: string): ProxyRequest {
   const { id, params } = poll.message;
   const read = withMessage(poll, {
     jsonrpc: "2.0",
@@ -23,18 +23,18 @@ function readFor(poll: McpRequest, uri: string): McpRequest {
   return { ...read, address: undefined };
 }
 
-function replyTo({ message }: McpRequest, reply: PollReply): Reply {
+function replyTo({ message }: ProxyRequest, reply: PollReply): Reply {
   const text = scriptSafeJson(reply);
-  if (message.method === "tools/call") return jsonReply(resultFor(message, { content: [{ type: "text", text }] }));
+  if (message.method === "tools/call") return jsonReply(rpcResult(message, { content: [{ type: "text", text }] }));
   // Some hosts relay a read only if it has the MIME type of an app.
-  return jsonReply(resultFor(message, { contents: [{ uri: message.params?.uri, mimeType: APP_MIME_TYPE, text }] }));
+  return jsonReply(rpcResult(message, { contents: [{ uri: message.params?.uri, mimeType: APP_MIME_TYPE, text }] }));
 }
 
 /** Wraps every widget in the shell, and answers the shell's polls. */
 export class LiveChannel {
   readonly #session: DevSession;
   readonly #reads: WidgetReads;
-  readonly #polls = new HeldPolls();
+  readonly #polls = new LongPolls();
 
   constructor(session: DevSession, reads: WidgetReads) {
     this.#session = session;
@@ -42,19 +42,21 @@ export class LiveChannel {
     session.on("change", (what) => what !== "status" && this.#polls.announceChange());
   }
 
-  async readShell(request: McpRequest): Promise<Reply> {
+  async readShell(request: ProxyRequest): Promise<Reply> {
     const uri = String(request.message.params?.uri);
     const { cursor } = this.#polls;
     const read = await this.#reads.read(request);
     const project = shortHash(this.#session.project.root);
     const readOnlyTools = await this.#session.status.readOnlyTools();
     const error = this.#compileErrorOf(uri);
-    return read.reply((html) => shellDocument({ uri, project, cursor, readOnlyTools, error, widget: toVersion(html) }));
+    return read.reply((html) =>
+      shellDocument({ uri, project, cursor, readOnlyTools, error, widget: toWidgetVersion(html) }),
+    );
   }
 
-  async answer(request: McpRequest, uri: string, poll: Poll): Promise<Reply> {
+  async answer(request: ProxyRequest, uri: string, poll: Poll): Promise<Reply> {
     const asRead = readFor(request, uri);
-    if (!this.#reads.isAdmitted(asRead)) {
+    if (!this.#reads.hasGrant(asRead)) {
       const read = await this.#reads.read(asRead);
       if (read.html === undefined) return read.reply();
     }
@@ -64,9 +66,9 @@ export class LiveChannel {
     if (Array.isArray(poll.reports)) this.#session.printReports(this.#nameOf(uri), poll.reports as Report[]);
     if (poll.reports || poll.cursor === reply.cursor) return replyTo(request, reply);
 
-    const read = await this.#reads.readAgain(asRead);
+    const read = await this.#reads.readForPoll(asRead);
     if (read.html === undefined) return read.reply();
-    const widget = toVersion(read.html, poll.libraries);
+    const widget = toWidgetVersion(read.html, poll.libraries);
     const error = this.#compileErrorOf(uri) ?? null;
     const readOnlyTools = await this.#session.status.readOnlyTools();
     const isNew = widget.version !== poll.version && !error;
@@ -81,7 +83,7 @@ export class LiveChannel {
   #compileErrorOf(uri: string): string | undefined {
     const { widgets, supervisor } = this.#session;
     const name = widgets.nameOf(uri);
-    const sources = name === undefined ? [...(supervisor.deployment?.server.app?.takenWidgets ?? [])] : [name];
+    const sources = name === undefined ? [...(supervisor.deployment?.server.app?.widgetHtmlNames ?? [])] : [name];
     return sources.map((source) => widgets.errorOf(source)).find(Boolean);
   }
 }

@@ -1,14 +1,14 @@
-import { AS_BUILT, PLAIN_HEADER, pollIn } from "../../protocol/live-protocol.ts";
-import { CANCELLED, type Caller, callerOf, DISCOVER, isAnswer, isRequest } from "../mcp/messages.ts";
+import { AS_BUILT, PLAIN_HEADER, parsePoll } from "../../protocol/live-protocol.ts";
+import { CANCELLED, type ClientInfo, clientInfoOf, DISCOVER, isRpcRequest, isRpcResponse } from "../mcp/messages.ts";
 import { ACCEPTED, type Reply } from "../mcp/reply.ts";
-import type { McpRequest } from "../mcp/request.ts";
+import type { ProxyRequest } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
-import { deliver, isStanding } from "../upstream/deliver.ts";
-import { withCapabilities, withFilesAllowed, withTools, withWidgetFiles } from "./additions.ts";
+import { deliver, isNotificationStream } from "../upstream/deliver.ts";
 import { replyAsBuilt } from "./built-reads.ts";
-import { loggingCall } from "./call-log.ts";
+import { logToolCall } from "./call-log.ts";
 import { LiveChannel } from "./live-channel.ts";
-import { openStandingStream } from "./standing-stream.ts";
+import { openNotificationStream } from "./notification-stream.ts";
+import { withCapabilities, withFileOrigin, withTools, withWidgetFiles } from "./transforms.ts";
 import { WidgetReads } from "./widget-reads.ts";
 
 /** Stands between every client and the server. It answers for widgets and live reload, and passes the rest on. */
@@ -24,34 +24,34 @@ export class McpProxy {
   }
 
   /** Never rejects for what the server does. The caller aborts the request's signal when it is done with the reply. */
-  async handle(given: McpRequest): Promise<Reply> {
+  async handle(given: ProxyRequest): Promise<Reply> {
     const { client, message } = given;
     const { [PLAIN_HEADER]: plain, ...headers } = given.headers;
     const request = { ...given, headers, signal: cancellable(given), address: plain ? undefined : given.address };
-    if (message.method === "initialize" || callerOf(message)) client?.remember(message);
-    const caller = callerOf(message) ?? client?.caller;
-    if (!plain) this.#session.hosts.observe(message, caller);
+    if (message.method === "initialize" || clientInfoOf(message)) client?.remember(message);
+    const clientInfo = clientInfoOf(message) ?? client?.clientInfo;
+    if (!plain) this.#session.liveReloadStatus.observe(message, clientInfo);
 
-    const reply = await this.#route(request, plain?.toString(), caller);
+    const reply = await this.#route(request, plain?.toString(), clientInfo);
     // Only now, or a copy that is told the handshake would hear this message twice.
     if (reply.status < 400) client?.remember(message);
     return reply;
   }
 
-  async #route(request: McpRequest, plain: string | undefined, caller: Caller | undefined): Promise<Reply> {
+  async #route(request: ProxyRequest, plain: string | undefined, clientInfo: ClientInfo | undefined): Promise<Reply> {
     const { message } = request;
     const session = this.#session;
     const isLive = session.isLive && !plain;
-    if (isAnswer(message) || message.method === CANCELLED) return this.#toRunningCall(request);
-    if (isStanding(request)) return openStandingStream(session, request);
-    const asked = isLive ? pollIn(message) : undefined;
+    if (isRpcResponse(message) || message.method === CANCELLED) return this.#toRunningCall(request);
+    if (isNotificationStream(request)) return openNotificationStream(session, request);
+    const asked = isLive ? parsePoll(message) : undefined;
     if (asked) return this.#channel.answer(request, asked.uri, asked.poll);
     if (message.method === "resources/read" && String(message.params?.uri).startsWith("ui://")) {
       if (isLive) return this.#channel.readShell(request);
       const read = await this.#reads.read(request);
       return plain === AS_BUILT ? replyAsBuilt(session, request, read) : read.reply();
     }
-    if (message.method === "tools/call") return loggingCall(session.terminal, request, () => this.#forward(request));
+    if (message.method === "tools/call") return logToolCall(session.terminal, request, () => this.#forward(request));
 
     const reply = await this.#forward(request);
     switch (message.method) {
@@ -60,28 +60,28 @@ export class McpProxy {
         return withCapabilities(request, reply);
       case "tools/list":
         // A host without apps ignores visibility, and would offer our tool to the model.
-        return withTools(session, request, reply, isLive && caller?.supportsApps !== false);
+        return withTools(session, request, reply, isLive && clientInfo?.supportsApps !== false);
       case "resources/list":
       case "resources/templates/list":
-        return withFilesAllowed(
+        return withFileOrigin(
           session,
           request,
-          session.isForeign ? await withWidgetFiles(session, request, reply) : reply,
+          session.isExternal ? await withWidgetFiles(session, request, reply) : reply,
         );
       default:
         return reply;
     }
   }
 
-  async #forward(request: McpRequest): Promise<Reply> {
+  async #forward(request: ProxyRequest): Promise<Reply> {
     await this.#session.settled();
     const reply = await deliver(this.#session.supervisor, request);
-    this.#reads.noteAuth(request, reply);
+    this.#reads.trackAuth(request, reply);
     return reply;
   }
 
   /** A save may be waiting for that call to end, so this must not wait for the save. */
-  async #toRunningCall(request: McpRequest): Promise<Reply> {
+  async #toRunningCall(request: ProxyRequest): Promise<Reply> {
     const { client, message } = request;
     const reply = await this.#session.supervisor.deployment?.server.send(request).catch(() => undefined);
     if (message.method === CANCELLED && (reply?.status ?? 0) < 400)
@@ -91,8 +91,8 @@ export class McpProxy {
 }
 
 /** The request's signal, which its client's `notifications/cancelled` now aborts too. */
-function cancellable({ client, message, signal }: McpRequest): AbortSignal {
-  if (!client || !isRequest(message)) return signal;
+function cancellable({ client, message, signal }: ProxyRequest): AbortSignal {
+  if (!client || !isRpcRequest(message)) return signal;
   const control = new AbortController();
   client.running.set(message.id, control);
   signal.addEventListener("abort", () => {

@@ -5,23 +5,26 @@ import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { isCspSource } from "../../protocol/csp.ts";
 import { isOwnMachine } from "../../protocol/loopback.ts";
 import { filesUrl, servedNameIn } from "../../protocol/served-files.ts";
-import { allowingFiles } from "../../runtime/widgets/files-csp.ts";
-import type { McpRequest } from "../mcp/request.ts";
+import { withFilesCsp } from "../../runtime/widgets/files-csp.ts";
+import type { ProxyRequest } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
 import { type RoutePolicy, urlOf } from "./app-routes.ts";
 
 type Resource = WireResource & { text?: string };
 
 /** Rewrites a widget's listing or content, and leaves any other resource as it is. */
-export type Localize = <Item>(item: Item) => Item;
+export type RewriteFileUrls = <Item>(item: Item) => Item;
 
-async function originFor(session: DevSession, { via, headers }: McpRequest): Promise<string> {
+async function originFor(session: DevSession, { via, headers }: ProxyRequest): Promise<string> {
   const asked = `${headers["x-forwarded-proto"] === "https" ? "https" : "http"}://${headers.host}`;
   return via === "http" && isCspSource(asked) && URL.canParse(asked) ? asked : session.origin;
 }
 
 /** Undefined for a project that serves no files. */
-export async function localizerFor(session: DevSession, request: McpRequest): Promise<Localize | undefined> {
+export async function createFileUrlRewriter(
+  session: DevSession,
+  request: ProxyRequest,
+): Promise<RewriteFileUrls | undefined> {
   const { publicUrl } = session.project;
   if (!publicUrl) return undefined;
   const origin = await originFor(session, request);
@@ -31,21 +34,21 @@ export async function localizerFor(session: DevSession, request: McpRequest): Pr
     const resource = item as Resource | undefined;
     if (resource?.mimeType !== APP_MIME_TYPE) return item;
     const text = resource.text?.replaceAll(filesUrl(publicUrl), filesUrl(origin));
-    return allowingFiles({ ...resource, text }, source) as Item;
+    return withFilesCsp({ ...resource, text }, source) as Item;
   };
 }
 
 /** Answers a request for a widget's large file. Gives false, with nothing sent, for any other. */
 export async function serveWidgetFile(
   session: DevSession,
-  { admits }: RoutePolicy,
+  { guard }: RoutePolicy,
   req: IncomingMessage,
   res: ServerResponse,
 ): Promise<boolean> {
   const name = session.project.publicUrl && servedNameIn(urlOf(req).pathname);
   const file = name && (await session.widgets.servedFile(name));
   if (!file) return false;
-  if (!admits(req, res)) return true;
+  if (!guard(req, res)) return true;
   const [{ getRequestListener }, { sendFile }] = await Promise.all([
     import("@hono/node-server"),
     import("../../runtime/http/send-file.ts"),

@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { APP_MIME_TYPE, WIDGET_OUTPUT, widgetFile } from "../../protocol/constants.ts";
 import { shortHash } from "../../support/hash.ts";
-import { errorFor, type Fields, resultFor } from "../mcp/messages.ts";
+import { type Fields, rpcError, rpcResult } from "../mcp/messages.ts";
 import { type Answered, jsonReply, type Reply, readAnswer } from "../mcp/reply.ts";
-import type { McpRequest } from "../mcp/request.ts";
+import type { ProxyRequest } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
-import { type Localize, localizerFor } from "./served-files.ts";
+import { createFileUrlRewriter, type RewriteFileUrls } from "./served-files.ts";
 
 /** After the server allows a read, the same caller's polls are allowed for this long. */
 const GRANT_MS = 60_000;
@@ -26,11 +26,11 @@ export interface Read {
 interface Grant {
   at: number;
   /** What the server sent with the widget, such as its csp. */
-  described: Content;
+  metadata: Content;
 }
 
 /** Any header may hold a credential, so callers differ by all but those that only describe the message. */
-function grantKey({ path, headers, testUser }: McpRequest, uri: string): string {
+function grantKey({ path, headers, testUser }: ProxyRequest, uri: string): string {
   const credentials = Object.entries(headers).filter(
     ([name]) => !/^(content-|accept$|mcp-(method|name)$|cf-ray$)/.test(name),
   );
@@ -41,11 +41,11 @@ function isWidget(item: Content): item is Content & { text: string } {
   return item?.mimeType === APP_MIME_TYPE && typeof item.text === "string";
 }
 
-function readOf(answered: Answered, localize: Localize | undefined): Read {
+function readOf(answered: Answered, rewriteFileUrls: RewriteFileUrls | undefined): Read {
   const { answer } = answered;
   const given = answer?.result?.contents;
   if (!answer || !Array.isArray(given)) return { reply: () => answered.reply };
-  const contents = localize ? given.map(localize) : given;
+  const contents = rewriteFileUrls ? given.map(rewriteFileUrls) : given;
   return {
     html: contents.find(isWidget)?.text,
     reply(wrap = (html) => html) {
@@ -61,32 +61,32 @@ function readOf(answered: Answered, localize: Localize | undefined): Read {
  */
 export class WidgetReads {
   readonly #session: DevSession;
-  readonly #forward: (request: McpRequest) => Promise<Reply>;
+  readonly #forward: (request: ProxyRequest) => Promise<Reply>;
   readonly #grants = new Map<string, Grant>();
   #hasAuth = false;
 
-  constructor(session: DevSession, forward: (request: McpRequest) => Promise<Reply>) {
+  constructor(session: DevSession, forward: (request: ProxyRequest) => Promise<Reply>) {
     this.#session = session;
     this.#forward = forward;
   }
 
   /** While a server that uses tokens is down, only callers that it has allowed get its widgets. */
-  noteAuth({ headers }: McpRequest, { status }: Reply): void {
+  trackAuth({ headers }: ProxyRequest, { status }: Reply): void {
     this.#hasAuth ||= headers.authorization !== undefined || status === 401 || status === 403;
   }
 
-  isAdmitted(request: McpRequest): boolean {
+  hasGrant(request: ProxyRequest): boolean {
     return this.#grantOf(request) !== undefined;
   }
 
-  async read(request: McpRequest): Promise<Read> {
+  async read(request: ProxyRequest): Promise<Read> {
     const uri = String(request.message.params?.uri);
     const answered = await readAnswer(await this.#forward(request));
     if ([401, 403].includes(answered.reply.status)) this.#grants.delete(grantKey(request, uri));
-    const { isForeign, widgets, supervisor, status } = this.#session;
-    const name = isForeign ? widgets.nameOf(uri) : undefined;
+    const { isExternal, widgets, supervisor, status } = this.#session;
+    const name = isExternal ? widgets.nameOf(uri) : undefined;
     if (name === undefined) {
-      const read = readOf(answered, await localizerFor(this.#session, request));
+      const read = readOf(answered, await createFileUrlRewriter(this.#session, request));
       if (read.html !== undefined) this.#grant(request, {});
       return read;
     }
@@ -96,33 +96,33 @@ export class WidgetReads {
     if (isRefused) return { reply: () => answered.reply };
 
     const given = (answered.answer?.result?.contents as Content[] | undefined)?.[0];
-    if (!given && supervisor.deployment) this.#noteUnserved(uri, name, answered);
+    if (!given && supervisor.deployment) this.#warnIfUnserved(uri, name, answered);
     const listed = status.resources.find((resource) => resource.uri === uri);
-    const { text: _text, blob: _blob, ...described } = given ?? earlier?.described ?? { _meta: listed?._meta };
-    if (supervisor.deployment || !earlier) this.#grant(request, described as Content);
-    return this.#readFile(request, name, described as Content);
+    const { text: _text, blob: _blob, ...metadata } = given ?? earlier?.metadata ?? { _meta: listed?._meta };
+    if (supervisor.deployment || !earlier) this.#grant(request, metadata as Content);
+    return this.#readFile(request, name, metadata as Content);
   }
 
   /**
    * As `read`, but a server that can't change the HTML is not asked again at each save, and an external server is not
    * waited for while it restarts.
    */
-  async readAgain(request: McpRequest): Promise<Read> {
-    const { isForeign, widgets, supervisor } = this.#session;
-    if (!isForeign) await this.#session.settled();
-    const isFile = isForeign || supervisor.deployment?.server.app?.passesWidgetsOn;
+  async readForPoll(request: ProxyRequest): Promise<Read> {
+    const { isExternal, widgets, supervisor } = this.#session;
+    if (!isExternal) await this.#session.settled();
+    const isFile = isExternal || supervisor.deployment?.server.app?.servesWidgetsUnchanged;
     const name = isFile ? widgets.nameOf(request.message.params?.uri) : undefined;
     const grant = this.#grantOf(request);
     if (name === undefined || !grant) return this.read(request);
-    return this.#readFile(request, name, grant.described);
+    return this.#readFile(request, name, grant.metadata);
   }
 
   /** Before the first build, the server has nothing to serve. After it, dev's file would hide a fault from `check`. */
-  #noteUnserved(uri: string, name: string, { answer }: Answered): void {
+  #warnIfUnserved(uri: string, name: string, { answer }: Answered): void {
     const { project, status } = this.#session;
     const file = `${WIDGET_OUTPUT}/${widgetFile(name)}`;
     if (!answer?.error || !status.isShownByTool(uri) || !existsSync(join(project.root, file))) return;
-    status.noteFinding({
+    status.addCallFinding({
       rule: "unreadable-resource",
       severity: "warning",
       subject: { kind: "resource", name: uri },
@@ -131,30 +131,30 @@ export class WidgetReads {
     });
   }
 
-  async #readFile(request: McpRequest, name: string, described: Content): Promise<Read> {
+  async #readFile(request: ProxyRequest, name: string, metadata: Content): Promise<Read> {
     const { message } = request;
     const { html: text, error } = await this.#session.widgets.text(name);
-    if (error) return { reply: () => jsonReply(errorFor(message, `The widget ${name} doesn't compile: ${error}`)) };
-    const compiled = { mimeType: APP_MIME_TYPE, ...described, uri: message.params?.uri, text };
-    const item = (await localizerFor(this.#session, request))?.(compiled) ?? compiled;
+    if (error) return { reply: () => jsonReply(rpcError(message, `The widget ${name} doesn't compile: ${error}`)) };
+    const compiled = { mimeType: APP_MIME_TYPE, ...metadata, uri: message.params?.uri, text };
+    const item = (await createFileUrlRewriter(this.#session, request))?.(compiled) ?? compiled;
     const html = item.text;
     return {
       html,
-      reply: (wrap) => jsonReply(resultFor(message, { contents: [{ ...item, text: wrap?.(html) ?? html }] })),
+      reply: (wrap) => jsonReply(rpcResult(message, { contents: [{ ...item, text: wrap?.(html) ?? html }] })),
     };
   }
 
-  #grantOf(request: McpRequest): Grant | undefined {
+  #grantOf(request: ProxyRequest): Grant | undefined {
     const grant = this.#grants.get(grantKey(request, String(request.message.params?.uri)));
     const isStale = grant && performance.now() - grant.at > GRANT_MS;
     return isStale && this.#session.supervisor.deployment ? undefined : grant;
   }
 
-  #grant(request: McpRequest, described: Content): void {
+  #grant(request: ProxyRequest, metadata: Content): void {
     if (this.#grants.size >= MAX_GRANTS) this.#grants.clear();
     this.#grants.set(grantKey(request, String(request.message.params?.uri)), {
       at: performance.now(),
-      described,
+      metadata,
     });
   }
 }

@@ -43,7 +43,7 @@ export type ToAgent =
   | { type: "capture" }
   | { type: "restore"; state: PageState }
   | { type: "discard-texts" }
-  | { type: "write-verdict"; id: number; action: "send" | "replay" | "skip"; answer?: unknown };
+  | { type: "write-decision"; id: number; action: "send" | "replay" | "skip"; answer?: unknown };
 
 export type FromAgent =
   | { type: "message"; message: unknown; trigger: Trigger }

@@ -8,14 +8,14 @@ import { Panel } from "../../host/reload/panel.ts";
 import { isReloadNote, type Report } from "../../host/reload/report.ts";
 import type { PollReply, ShellState } from "../../protocol/live-protocol.ts";
 import type { Message } from "../../widget/host-link.ts";
-import { becomeWidget } from "./become-widget.ts";
-import { BridgeChannel } from "./bridge-channel.ts";
 import { FrameSize } from "./frame-size.ts";
 import { HostSession, hostNameIn } from "./host-session.ts";
+import { runWithoutFrames } from "./no-frames.ts";
 import { type Notice, Overlay, showRefreshControl } from "./overlay.ts";
 import { stageElement } from "./page.ts";
-import { Poller } from "./poller.ts";
-import { ReportQueue } from "./report-queue.ts";
+import { BridgeChannel } from "./polling/bridge-channel.ts";
+import { Poller } from "./polling/poller.ts";
+import { ReportQueue } from "./polling/report-queue.ts";
 import { Stage } from "./stage.ts";
 import "./shell.css";
 
@@ -49,9 +49,9 @@ function showCompileError(text: string | null): void {
   if (text) window.__mcpAppReport?.({ kind: "compile-error", text });
 }
 
-function report(news: Report): void {
-  if (!isReloadNote(news)) window.__mcpAppReport?.(news);
-  if (!["reloaded", "patched", "layout"].includes(news.kind)) reports.add(news);
+function report(event: Report): void {
+  if (!isReloadNote(event)) window.__mcpAppReport?.(event);
+  if (!["reloaded", "patched", "layout"].includes(event.kind)) reports.add(event);
 }
 
 async function apply({ widget, error, readOnlyTools }: PollReply): Promise<void> {
@@ -65,7 +65,7 @@ async function apply({ widget, error, readOnlyTools }: PollReply): Promise<void>
 }
 
 /** Starts polling, once. Resolves when it is known which version should run. */
-function goLive({ result }: Message): Promise<void> {
+function startPolling({ result }: Message): Promise<void> {
   if (!result) return Promise.resolve();
   firstCheck ??= new Promise<void>((resolve) => {
     endFirstCheck = resolve;
@@ -74,14 +74,14 @@ function goLive({ result }: Message): Promise<void> {
       channel.reopen();
       return started.check();
     };
-    const holding = () => ({ version: stage.version.version, libraries: stage.libraryHashes });
+    const loaded = () => ({ version: stage.version.version, libraries: stage.libraryHashes });
     const started: Poller = new Poller({
       channel,
       reports,
       project: state.project,
       cursor: state.cursor,
       host: hostNameIn(result),
-      holding,
+      loaded,
       apply,
       onRefusal: () => showRefreshControl(refresh),
     });
@@ -99,7 +99,7 @@ function goLive({ result }: Message): Promise<void> {
 
 /** Without a handshake there is no bridge, and the fix could never arrive. */
 async function connectForWidget(): Promise<void> {
-  await goLive(await session.connect());
+  await startPolling(await session.connect());
   size.repeat();
 }
 
@@ -108,7 +108,7 @@ const stage = new Stage(state.widget, {
   session,
   panel,
   size,
-  mayStart: goLive,
+  beforeStart: startPolling,
   onReport: report,
   onRecovery: () => notify("stall", undefined),
   onStall(error) {
@@ -133,7 +133,7 @@ async function framesWork(): Promise<boolean> {
 }
 
 void framesWork().then((works) => {
-  if (!works) return becomeWidget(state);
+  if (!works) return runWithoutFrames(state);
   if (!state.error) return;
   showCompileError(state.error);
   return connectForWidget();

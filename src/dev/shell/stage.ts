@@ -11,7 +11,7 @@ import type { StartState } from "./frame-messages.ts";
 import type { FrameSize } from "./frame-size.ts";
 import type { HostSession } from "./host-session.ts";
 import { patchBetween } from "./patch.ts";
-import { AGENT_DEADLINE_MS, WidgetRun } from "./widget-run.ts";
+import { AGENT_DEADLINE_MS, WidgetInstance } from "./widget-instance.ts";
 
 /** How long after its scripts have run a page may take to ask for the handshake, before it is shown as it is. */
 const QUIET_PAGE_MS = 500;
@@ -24,7 +24,7 @@ export interface StageOptions {
   session: HostSession;
   panel: Panel;
   size: FrameSize;
-  mayStart(handshake: Message): Promise<void>;
+  beforeStart(handshake: Message): Promise<void>;
   onReport(report: Report): void;
   /** The page in view has not connected. `error` is what it threw. */
   onStall(error?: string): void;
@@ -37,8 +37,8 @@ export class Stage {
   version: WidgetVersion;
   readonly #options: StageOptions;
   readonly #libraries = new Map<string, string>();
-  #shown: WidgetRun;
-  #incoming: WidgetRun | undefined;
+  #shown: WidgetInstance;
+  #incoming: WidgetInstance | undefined;
   #spare: Frame | undefined;
   #hasDrawn = false;
 
@@ -83,7 +83,7 @@ export class Stage {
   }
 
   /** The embedded version may be stale, so it stays out of sight until it is allowed to start. */
-  async #reveal(first: WidgetRun, drawn: Promise<unknown>): Promise<void> {
+  async #reveal(first: WidgetInstance, drawn: Promise<unknown>): Promise<void> {
     await Promise.race([first.answered, drawn]);
     if (first.isSuperseded) return;
     first.show();
@@ -163,13 +163,13 @@ export class Stage {
     return this.#newFrame(libraries);
   }
 
-  #run({ page, libraries }: WidgetVersion, startState?: StartState): { run: WidgetRun; drawn: Promise<unknown> } {
-    const { session, panel, size, mayStart, onReport, onStall, onRecovery } = this.#options;
+  #run({ page, libraries }: WidgetVersion, startState?: StartState): { run: WidgetInstance; drawn: Promise<unknown> } {
+    const { session, panel, size, beforeStart, onReport, onStall, onRecovery } = this.#options;
     const frame = this.#takeFrame(libraries);
     let thrown: string | undefined;
-    const run = new WidgetRun(frame, {
+    const run = new WidgetInstance(frame, {
       session,
-      mayStart,
+      beforeStart,
       panel,
       size,
       onReport(report) {

@@ -11,11 +11,11 @@ import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
 import { LISTS, type ListName } from "../mcp/messages.ts";
 import { tidyStack } from "../upstream/app/stacks.ts";
 import type { Deployment } from "../upstream/deployment.ts";
-import { listsOf, ServerFault } from "../upstream/lists.ts";
+import { fetchLists, ListError } from "../upstream/lists.ts";
 import type { RunningServer } from "../upstream/upstream.ts";
 import type { WidgetStore } from "../widgets/widget-store.ts";
 import type { Terminal } from "./terminal.ts";
-import { ToolThrows } from "./tool-throws.ts";
+import { ToolErrors } from "./tool-errors.ts";
 
 /** Lets the calls that waited for a new version go ahead of its inspection. */
 const INSPECTION_DELAY_MS = 20;
@@ -28,7 +28,7 @@ export interface StatusOptions {
   headers: Record<string, string>;
 }
 
-interface Survey {
+interface ServerReport {
   findings: Finding[];
   /** Each list as JSON, to tell whether it changed. Undefined if the server won't say. */
   lists?: Record<ListName, string>;
@@ -38,18 +38,18 @@ interface Survey {
 export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspected: [] }> {
   /** Those that only a request can show. */
   readonly callFindings = new Map<string, Finding>();
-  readonly throws: ToolThrows = new ToolThrows();
+  readonly toolErrors: ToolErrors = new ToolErrors();
   rules: Record<string, "off"> = {};
   /** What someone else's server lists. */
   resources: WireResource[] = [];
   readonly #options: StatusOptions;
-  readonly #advised = new Set<string>();
+  readonly #printed = new Set<string>();
   #serverFindings: Finding[] = [];
   #widgetWarnings: Finding[] = [];
   #fileFindings: Finding[] = [];
   #tools = new Map<string, Tool>();
   /** What clients may have seen. "unknown" if the server wouldn't say, or was down. */
-  #lists: Survey["lists"] | "unknown";
+  #lists: ServerReport["lists"] | "unknown";
   #inspection: Promise<void> = Promise.resolve();
   #asked = 0;
   #inspected: Deployment | undefined;
@@ -74,12 +74,12 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     return this.#inspection;
   }
 
-  noteDown(): void {
+  markDown(): void {
     this.#lists = "unknown";
   }
 
   /** From a list on its way to a client, whose token may show more than dev sees by itself. */
-  learnTools(tools: Tool[]): void {
+  addTools(tools: Tool[]): void {
     for (const tool of tools) this.#tools.set(tool?.name, tool);
   }
 
@@ -96,7 +96,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     return [...this.#tools.values()].filter((tool) => tool.annotations?.readOnlyHint).map(({ name }) => name);
   }
 
-  noteFinding(finding: Finding): void {
+  addCallFinding(finding: Finding): void {
     this.callFindings.set(JSON.stringify(finding), finding);
   }
 
@@ -105,8 +105,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
     if (isDeepStrictEqual(findings, this.#fileFindings)) return;
     this.#fileFindings = findings;
-    for (const finding of findings.filter(({ cause }) => !this.#advised.has(cause))) {
-      this.#advised.add(finding.cause);
+    for (const finding of findings.filter(({ cause }) => !this.#printed.has(cause))) {
+      this.#printed.add(finding.cause);
       this.#printFinding(finding);
     }
     this.emit("inspected");
@@ -119,12 +119,12 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     } else if (event.type === "refusal") {
       terminal.log("request", `refused with ${event.status}: ${event.reason}`, "warn");
     } else if (event.type === "finding") {
-      this.noteFinding(event.finding);
+      this.addCallFinding(event.finding);
       this.#printFinding(event.finding);
     } else if (event.type === "error") {
       const topic = (event.tool && `tool ${event.tool}`) ?? (event.route && `route ${event.route}`) ?? "server";
       const stack = tidyStack(String(event.error), root);
-      if (event.tool) this.throws.note(event.tool, stack, root);
+      if (event.tool) this.toolErrors.add(event.tool, stack, root);
       terminal.log(topic, stack, "error");
     }
   }
@@ -133,17 +133,17 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     const lease = deployment.lease();
     // The first lists are what later ones are compared with, so they cannot wait.
     if (this.#lists) await delay(INSPECTION_DELAY_MS);
-    const survey = await (deployment.server.app?.inspect() ?? this.#survey(deployment.server));
+    const report = await (deployment.server.app?.inspect() ?? this.#inspectExternal(deployment.server));
     lease.release();
-    if (survey && turn === this.#asked) this.#accept(survey);
+    if (report && turn === this.#asked) this.#applyReport(report);
   }
 
   /** For someone else's server, all that MCP tells. The widgets' files count as its resources. */
-  async #survey(server: RunningServer): Promise<Survey> {
+  async #inspectExternal(server: RunningServer): Promise<ServerReport> {
     const { widgets, headers, terminal } = this.#options;
-    const listed = await listsOf(server, headers);
+    const listed = await fetchLists(server, headers);
     if (!listed) return { findings: [] };
-    if (listed instanceof ServerFault) {
+    if (listed instanceof ListError) {
       terminal.log("server", `${listed.message} Its own output should say why.`, "error");
       return { findings: [] };
     }
@@ -154,7 +154,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     // A server need not list what it serves, so only a URI in dev's own form is expected to have a file.
     const isServed = (uri: string): boolean => widgets.nameOf(uri) !== undefined || !uri.startsWith("ui://widgets/");
     const contents = uris.filter(isServed).map((uri) => ({ uri, mimeType: APP_MIME_TYPE }));
-    this.#adviseOnUris(toolUris.filter(isServed));
+    this.#warnOfUnmappedUris(toolUris.filter(isServed));
     const lists = {
       tools: JSON.stringify(tools),
       resources: JSON.stringify([resources, widgets.names]),
@@ -164,13 +164,13 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   }
 
   /** An edit that changes nothing in the chat is what we exist to end, so a widget that no URI leads to is named. */
-  #adviseOnUris(toolUris: string[]): void {
+  #warnOfUnmappedUris(toolUris: string[]): void {
     const { widgets, terminal } = this.#options;
     const unused = widgets.names.filter((name) => !toolUris.some((uri) => widgets.nameOf(uri) === name));
     const [name] = unused;
     for (const uri of new Set(toolUris.filter((candidate) => !widgets.nameOf(candidate)))) {
-      if (name === undefined || this.#advised.has(uri)) continue;
-      this.#advised.add(uri);
+      if (name === undefined || this.#printed.has(uri)) continue;
+      this.#printed.add(uri);
       const guess = unused.find((candidate) => uri.includes(candidate)) ?? name;
       const setting = `uris: { ${JSON.stringify(uri)}: ${JSON.stringify(guess)} }`;
       const fix = `To serve a file there, put ${setting} in mcp-app.config.ts.`;
@@ -192,20 +192,20 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     this.emit("inspected");
   }
 
-  #accept({ findings: all, lists }: Survey): void {
+  #applyReport({ findings: all, lists }: ServerReport): void {
     const before = this.#lists;
     this.#lists = lists ?? "unknown";
     if (lists) {
       this.#tools = new Map();
-      this.learnTools(JSON.parse(lists.tools));
+      this.addTools(JSON.parse(lists.tools));
     }
     const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
-    const isNews = JSON.stringify(findings) !== JSON.stringify(this.#serverFindings);
+    const hasChanged = JSON.stringify(findings) !== JSON.stringify(this.#serverFindings);
     this.#serverFindings = findings;
-    if (isNews) for (const finding of findings) this.#printFinding(finding);
-    if (isNews && findings.length === 0) this.#options.terminal.log("app", "has no mistakes left");
+    if (hasChanged) for (const finding of findings) this.#printFinding(finding);
+    if (hasChanged && findings.length === 0) this.#options.terminal.log("app", "has no mistakes left");
     for (const name of LISTS)
       if (before && (before === "unknown" || before[name] !== lists?.[name])) this.emit("list-changed", name);
-    if (isNews) this.emit("inspected");
+    if (hasChanged) this.emit("inspected");
   }
 }

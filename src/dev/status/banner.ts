@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import colors from "picocolors";
-import type { ForeignServer } from "../../project/project.ts";
+import type { ExternalServer } from "../../project/project.ts";
 import { packageRoot } from "../../support/package.ts";
 
 interface StdioCommand {
@@ -9,7 +9,7 @@ interface StdioCommand {
 }
 
 /** What a desktop host runs. The paths are absolute, as such hosts start with a bare PATH in an unknown folder. */
-export function stdioCommand(root: string, { url, command }: ForeignServer = {}): StdioCommand {
+export function stdioCommand(root: string, { url, command }: ExternalServer = {}): StdioCommand {
   const args = [join(packageRoot, "bin/mcp-app.js"), "dev", "--stdio", "--root", root];
   if (url) args.push("--url", url);
   if (command) args.push("--", ...command);

@@ -26,8 +26,8 @@ function describeMistake({ rule, cause, fix, hosts, detail }: Mistake, context: 
 
 /** Prints what happened inside a widget, with positions in its sources. */
 export function printPageReport(widget: string, report: Report, context: ReportContext): void {
-  const log = (text: string, tone: "info" | "warn" | "error"): void =>
-    context.terminal.log(`widget ${widget}`, text, tone);
+  const log = (text: string, level: "info" | "warn" | "error"): void =>
+    context.terminal.log(`widget ${widget}`, text, level);
   switch (report?.kind) {
     case "replayed":
       log(`After the reload, ${report.what} got its earlier answer and was not sent again.\n${READ_ONLY_HINT}`, "info");
@@ -43,8 +43,8 @@ export function printPageReport(widget: string, report: Report, context: ReportC
       return;
     case "console": {
       const [place] = placesIn(report.stack, context);
-      const tone = report.level === "error" || report.level === "warn" ? report.level : "info";
-      log(`console.${report.level}: ${report.text}${place ? ` (${place})` : ""}`, tone);
+      const level = report.level === "error" || report.level === "warn" ? report.level : "info";
+      log(`console.${report.level}: ${report.text}${place ? ` (${place})` : ""}`, level);
     }
   }
   const mistake = diagnoseReport(report);

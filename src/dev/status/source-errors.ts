@@ -5,7 +5,7 @@ import { compileError, explainOutput } from "../../diagnostics/rules/page-rules.
 import type { DevSession } from "../session.ts";
 import { placeIn } from "../upstream/app/stacks.ts";
 
-export function sourceErrors({ widgets, error, project, isForeign }: DevSession): Finding[] {
+export function sourceErrors({ widgets, error, project, isExternal }: DevSession): Finding[] {
   function finding(
     rule: string,
     subject: Subject,
@@ -16,7 +16,7 @@ export function sourceErrors({ widgets, error, project, isForeign }: DevSession)
     const text = stripVTControlCharacters(output);
     return [{ rule, severity: "error", subject, place: placeIn(text, project.root), ...explain(text) }];
   }
-  const whereToLook = isForeign ? "Dev's terminal shows what it printed. " : "";
+  const whereToLook = isExternal ? "Dev's terminal shows what it printed. " : "";
   const loadError: typeof compileError = (text) =>
     explainOutput(text, `${whereToLook}Save a fix, and the server loads again.`);
   return [

@@ -1,28 +1,30 @@
 import { createColors, isColorSupported } from "picocolors";
 import { printable } from "../../support/printable.ts";
 
-export type Tone = "info" | "warn" | "error";
+export type LogLevel = "info" | "warn" | "error";
 
 /** Where dev speaks. Over stdio that is stderr, as stdout carries the protocol. */
 export interface Terminal {
   /** One entry: the time, what it is about, and the text, whose further lines are indented. */
-  log(topic: string, text: string, tone?: Tone): void;
+  log(topic: string, text: string, level?: LogLevel): void;
   write(text: string): void;
 }
 
 export function createTerminal(stream: NodeJS.WriteStream): Terminal {
   const colors = createColors(isColorSupported && stream.isTTY);
-  const paints = { info: colors.cyan, warn: colors.yellow, error: colors.red };
+  const colorOf = { info: colors.cyan, warn: colors.yellow, error: colors.red };
   // A host that has quit closes the pipe before we hear of it.
   stream.on("error", () => {});
   return {
     write: (text) => stream.write(text),
-    log(topic, text, tone = "info") {
-      const label = tone === "info" ? topic : `${topic} ${tone === "warn" ? "warning" : "error"}`;
+    log(topic, text, level = "info") {
+      const label = level === "info" ? topic : `${topic} ${level === "warn" ? "warning" : "error"}`;
       const body = printable(text)
         .trimEnd()
         .replace(/\n(?=.)/g, "\n  ");
-      stream.write(`${colors.dim(new Date().toTimeString().slice(0, 8))} ${paints[tone](printable(label))} ${body}\n`);
+      stream.write(
+        `${colors.dim(new Date().toTimeString().slice(0, 8))} ${colorOf[level](printable(label))} ${body}\n`,
+      );
     },
   };
 }

@@ -3,13 +3,13 @@ import { matchesRoute } from "../../runtime/http/paths.ts";
 import { listen } from "../../support/listen.ts";
 import { createLocalGuard } from "../../support/local-guard.ts";
 import { HttpEndpoint } from "../listen/http-endpoint.ts";
-import { isMcpRoute, refusalPrinter, serveAdmitted } from "../listen/routing.ts";
+import { createRefusalLogger, isMcpRoute, serveMcp } from "../listen/routing.ts";
 import { type RoutePolicy, serveAppRoute } from "../proxy/app-routes.ts";
 import type { McpProxy } from "../proxy/proxy.ts";
 import { serveWidgetFile } from "../proxy/served-files.ts";
 import type { DevSession } from "../session.ts";
 import type { Terminal } from "../status/terminal.ts";
-import { runCloudflared } from "./tunnel-program.ts";
+import { runCloudflared } from "./cloudflared.ts";
 
 export interface TunnelOptions {
   terminal: Terminal;
@@ -26,7 +26,7 @@ export async function openTunnel(
   { terminal, allowHosts }: TunnelOptions,
 ): Promise<string> {
   const endpoint = new HttpEndpoint(proxy);
-  const onRefusal = refusalPrinter(terminal);
+  const onRefusal = createRefusalLogger(terminal);
   let names = allowHosts;
 
   const routePolicy: RoutePolicy = {
@@ -35,7 +35,7 @@ export async function openTunnel(
       onRefusal(`The tunnel doesn't pass ${pathname}. To make it public, add it to tunnelRoutes in defineApp.`);
       return false;
     },
-    admits: (req, res) => createLocalGuard(names, { onRefusal, admitsAnyOrigin: true })(req, res),
+    guard: (req, res) => createLocalGuard(names, { onRefusal, admitsAnyOrigin: true })(req, res),
   };
 
   async function route(req: IncomingMessage, res: ServerResponse): Promise<void> {
@@ -43,7 +43,7 @@ export async function openTunnel(
     if (await serveWidgetFile(session, routePolicy, req, res)) return;
     if (await serveAppRoute(session, routePolicy, req, res)) return;
     if (!isMcpRoute(req.url)) res.writeHead(404).end("Not found. The MCP endpoint is /mcp.");
-    else if (createLocalGuard(names, { onRefusal })(req, res)) await serveAdmitted(endpoint, req, res);
+    else if (createLocalGuard(names, { onRefusal })(req, res)) await serveMcp(endpoint, req, res);
   }
 
   const server = createServer({ keepAliveTimeout: 120_000 }, (req, res) => route(req, res).catch(() => res.destroy()));

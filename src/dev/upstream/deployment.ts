@@ -1,6 +1,6 @@
 import { deadline } from "../../protocol/deadline.ts";
 import type { Terminal } from "../status/terminal.ts";
-import type { Ending, RunningServer } from "./upstream.ts";
+import type { ExitInfo, RunningServer } from "./upstream.ts";
 
 /** How long a save waits for the calls that are running, and when it says so. */
 const DRAIN_MS = deadline("drain", 60_000);
@@ -68,7 +68,7 @@ export class Deployment {
   }
 
   /** Whether its version, rather than some call, is the likely cause of this end. */
-  crashedOnItsOwn({ blockedMs = 0 }: Ending): boolean {
+  crashedOnItsOwn({ blockedMs = 0 }: ExitInfo): boolean {
     const now = performance.now();
     const wasCalled = this.#runningTools().length > 0 || now - this.#lastBrokenCall < CRASH_LAG_MS;
     return !wasCalled && now - blockedMs - this.since < STARTUP_CRASH_MS;

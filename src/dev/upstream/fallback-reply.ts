@@ -1,17 +1,17 @@
 import {
   DISCOVER,
-  errorFor,
   type Fields,
-  isRequest,
+  isRpcRequest,
   LISTEN,
   METHOD_NOT_FOUND,
   MODERN_VERSION,
   type Rpc,
-  resultFor,
+  rpcError,
+  rpcResult,
   SUBSCRIPTION_KEY,
 } from "../mcp/messages.ts";
-import { ACCEPTED, eventOf, jsonReply, type Reply, streamReply } from "../mcp/reply.ts";
-import { type McpRequest, SESSION_HEADER } from "../mcp/request.ts";
+import { ACCEPTED, jsonReply, type Reply, streamReply, toSseEvent } from "../mcp/reply.ts";
+import { type ProxyRequest, SESSION_HEADER } from "../mcp/request.ts";
 
 const INFO = { name: "mcp-app dev", version: "0.0.0" };
 const CAPABILITIES = { tools: { listChanged: true }, resources: { listChanged: true }, prompts: { listChanged: true } };
@@ -32,18 +32,18 @@ function acknowledgement({ id, params }: Rpc): Rpc {
 }
 
 /** Answers while the server is down, so that hosts stay connected. Its auth is unknown then, so this reveals nothing. */
-export function fallbackReply({ method, path, message, client }: McpRequest, isForeign: boolean): Reply {
+export function fallbackReply({ method, path, message, client }: ProxyRequest, isExternal: boolean): Reply {
   if (!path.startsWith("/mcp")) return { status: 503, headers: {}, body: DOWN };
   if (method === "GET") return { status: 405, headers: {} };
-  if (!isRequest(message)) return ACCEPTED;
-  if (message.method === LISTEN) return streamReply([eventOf(acknowledgement(message))]);
+  if (!isRpcRequest(message)) return ACCEPTED;
+  if (message.method === LISTEN) return streamReply([toSseEvent(acknowledgement(message))]);
   if (message.method === "initialize") {
     const result = { protocolVersion: message.params?.protocolVersion, capabilities: CAPABILITIES, serverInfo: INFO };
-    const reply = jsonReply(resultFor(message, result));
+    const reply = jsonReply(rpcResult(message, result));
     return { ...reply, headers: { ...reply.headers, [SESSION_HEADER]: client?.newSessionId() } };
   }
   // The client then falls back to the older era, which an unknown server is likelier to speak.
-  if (message.method === DISCOVER && isForeign) return jsonReply(errorFor(message, DOWN, METHOD_NOT_FOUND));
+  if (message.method === DISCOVER && isExternal) return jsonReply(rpcError(message, DOWN, METHOD_NOT_FOUND));
   const result = RESULTS.get(message.method);
-  return jsonReply(result ? resultFor(message, result) : errorFor(message, DOWN));
+  return jsonReply(result ? rpcResult(message, result) : rpcError(message, DOWN));
 }

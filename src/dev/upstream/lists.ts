@@ -3,11 +3,11 @@ import type { WireTool } from "../../diagnostics/rules/tool-rules.ts";
 import { Client } from "../mcp/client.ts";
 import { envelopeFor, type Fields } from "../mcp/messages.ts";
 import { readAnswer } from "../mcp/reply.ts";
-import { localRequest, withMessage } from "../mcp/request.ts";
+import { internalRequest, withMessage } from "../mcp/request.ts";
 import type { RunningServer } from "./upstream.ts";
 
 const DEADLINE_MS = 5000;
-const MOST_PAGES = 20;
+const MAX_PAGES = 20;
 
 export interface Lists {
   tools: WireTool[];
@@ -16,22 +16,22 @@ export interface Lists {
 }
 
 /** The server answered with an error of its own. */
-export class ServerFault extends Error {}
+export class ListError extends Error {}
 
 /** Asks someone else's server what it serves. Undefined if it won't say, as when it wants a token. */
-export async function listsOf(
+export async function fetchLists(
   server: RunningServer,
   headers: Record<string, string>,
-): Promise<Lists | ServerFault | undefined> {
-  const over = new AbortController();
-  const deadline = setTimeout(() => over.abort(), DEADLINE_MS);
-  const client = Client.posingAs({ supportsApps: true });
-  const request = localRequest({ via: "stdio", client, headers, signal: over.signal });
+): Promise<Lists | ListError | undefined> {
+  const done = new AbortController();
+  const deadline = setTimeout(() => done.abort(), DEADLINE_MS);
+  const client = Client.synthetic({ supportsApps: true });
+  const request = internalRequest({ via: "stdio", client, headers, signal: done.signal });
 
   async function list(method: string, key: string, _meta: Fields["_meta"]): Promise<unknown[] | undefined> {
     const items: unknown[] = [];
     let cursor: unknown;
-    for (let page = 0; page === 0 || (cursor && page < MOST_PAGES); page++) {
+    for (let page = 0; page === 0 || (cursor && page < MAX_PAGES); page++) {
       const asker = _meta ? { ...request, client: undefined } : request;
       const reply = await server.send(
         withMessage(asker, { jsonrpc: "2.0", id: page, method, params: { cursor, _meta } }),
@@ -39,7 +39,7 @@ export async function listsOf(
       const result = (await readAnswer(reply)).answer?.result;
       // A server may fail on a list that it lacks, and still serve its tools.
       if (reply.status >= 500 && key === "tools")
-        throw new ServerFault(`It runs, but answers ${method} with HTTP ${reply.status}.`);
+        throw new ListError(`It runs, but answers ${method} with HTTP ${reply.status}.`);
       if (!Array.isArray(result?.[key])) return undefined;
       items.push(...result[key]);
       cursor = result.nextCursor;
@@ -58,10 +58,10 @@ export async function listsOf(
   try {
     return (await listAll()) ?? (await listAll(envelopeFor(client.handshake[0] ?? {})));
   } catch (error) {
-    return error instanceof ServerFault ? error : undefined;
+    return error instanceof ListError ? error : undefined;
   } finally {
     await server.send({ ...request, method: "DELETE" }).catch(() => {});
     clearTimeout(deadline);
-    over.abort();
+    done.abort();
   }
 }

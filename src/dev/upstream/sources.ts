@@ -1,4 +1,4 @@
-import type { ForeignServer, Project } from "../../project/project.ts";
+import type { ExternalServer, Project } from "../../project/project.ts";
 import { isOwnMachine } from "../../protocol/loopback.ts";
 import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
 import { UserError } from "../../support/user-error.ts";
@@ -17,7 +17,7 @@ export interface SourcesOptions extends Omit<PoolOptions, "onSpawn">, Omit<AppSo
 }
 
 /** The port on this machine that a server has, or will have once its command runs. */
-export function localPortOf(server: ForeignServer | undefined): number | undefined {
+export function localPortOf(server: ExternalServer | undefined): number | undefined {
   const url = server?.url === undefined ? undefined : new URL(server.url);
   return url && isOwnMachine(url.hostname) ? portOf(url) : undefined;
 }
@@ -45,7 +45,7 @@ export class Sources {
   }
 
   async of(project: Project): Promise<Source> {
-    if (project.server) return this.#foreign(project, project.server);
+    if (project.server) return this.#external(project, project.server);
     if (this.app) this.app.reset(project);
     else this.app = new AppSource(project, { ...this.#options, pool: this.#pool });
     return this.app;
@@ -60,7 +60,7 @@ export class Sources {
     await Promise.all([this.#pool.close(), this.app?.dispose()]);
   }
 
-  async #foreign(project: Project, server: ForeignServer): Promise<Source> {
+  async #external(project: Project, server: ExternalServer): Promise<Source> {
     const { command, watch } = server;
     const url = server.url === undefined ? undefined : new URL(server.url);
     if (url && this.ownPort !== undefined && localPortOf(server) === this.ownPort)

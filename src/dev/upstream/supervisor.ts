@@ -1,10 +1,10 @@
 import { EventEmitter, once } from "node:events";
 import { deadline } from "../../protocol/deadline.ts";
 import { messageOf } from "../../support/user-error.ts";
+import { SerialTask } from "../serial-task.ts";
 import { elapsed, type Terminal } from "../status/terminal.ts";
-import { Rerun } from "../watch/rerun.ts";
 import { Deployment, type Lease } from "./deployment.ts";
-import type { Ending, Source, Start, Version } from "./upstream.ts";
+import type { ExitInfo, Source, StartResult, Version } from "./upstream.ts";
 
 /** A version that takes longer than this to start is dropped when a newer save is waiting. */
 const SUPERSEDED_START_MS = 1000;
@@ -12,7 +12,7 @@ const SUPERSEDED_START_MS = 1000;
 const DEBOUNCE_MS = deadline("saveDebounce", 300);
 /** How long requests wait for a save that a running call holds up, before the old version answers them. */
 const DRAIN_WAIT_MS = deadline("drainWait", 3000);
-const CAUSES_SHOWN = 3;
+const MAX_FILES_SHOWN = 3;
 
 /**
  * down ──► starting ──► serving ──► starting (a save, or a crash)
@@ -21,13 +21,12 @@ const CAUSES_SHOWN = 3;
 type State = { name: "down" } | { name: "starting" } | { name: "serving"; deployment: Deployment } | { name: "closed" };
 
 type DeployResult =
-  { outcome: "serving"; began: number } | { outcome: "superseded" } | { outcome: "failed"; cause: string };
+  { outcome: "serving"; startedAt: number } | { outcome: "superseded" } | { outcome: "failed"; cause: string };
 
 interface Events {
   /** A new server is serving. */
   swap: [Deployment];
-  /** `error` has changed. */
-  outcome: [];
+  "error-changed": [];
   state: [];
   /** Something that `#until` may be waiting for has changed. */
   progress: [];
@@ -40,12 +39,12 @@ export class Supervisor extends EventEmitter<Events> {
   /** Undefined until the config has loaded. */
   source: Source | undefined;
   readonly #terminal: Terminal;
-  readonly #steps = new Rerun(() => this.#step());
+  readonly #steps = new SerialTask(() => this.#step());
   #state: State = { name: "starting" };
   /** The versions that have started, newest first. */
-  #good: Version[] = [];
+  #goodVersions: Version[] = [];
   /** The saved files that no version has taken in yet. Undefined when no new version is wanted. */
-  #causes: Set<string> | undefined;
+  #changedFiles: Set<string> | undefined;
   #start: AbortController | undefined;
   #retry: NodeJS.Timeout | undefined;
   #closing: Promise<void> | undefined;
@@ -74,9 +73,9 @@ export class Supervisor extends EventEmitter<Events> {
     return this.#steps.running;
   }
 
-  /** Moves to the source's latest version. `causes` are the saved files, for the terminal. */
-  reload(causes: string[] = []): Promise<void> {
-    this.#causes = new Set([...(this.#causes ?? []), ...causes]);
+  /** Moves to the source's latest version. `changedFiles` are the saved files, for the terminal. */
+  reload(changedFiles: string[] = []): Promise<void> {
+    this.#changedFiles = new Set([...(this.#changedFiles ?? []), ...changedFiles]);
     this.#failures = 0;
     this.#reloads.asked++;
     this.emit("progress");
@@ -123,21 +122,21 @@ export class Supervisor extends EventEmitter<Events> {
     this.emit("progress");
   }
 
-  async #until(isOver: () => boolean): Promise<void> {
-    while (!isOver() && this.state !== "closed") await once(this, "progress");
+  async #until(isDone: () => boolean): Promise<void> {
+    while (!isDone() && this.state !== "closed") await once(this, "progress");
   }
 
   /** Returns how long it waited, which is no part of the time that a reload takes. */
   async #debounce(): Promise<number> {
-    const began = performance.now();
+    const startedAt = performance.now();
     let hasPaused = false;
     const timer = setTimeout(() => {
       hasPaused = true;
       this.emit("progress");
     }, DEBOUNCE_MS);
-    await this.#until(() => hasPaused || this.#waitingRequests > 0 || this.#causes !== undefined);
+    await this.#until(() => hasPaused || this.#waitingRequests > 0 || this.#changedFiles !== undefined);
     clearTimeout(timer);
-    return performance.now() - began;
+    return performance.now() - startedAt;
   }
 
   async #drain(deployment: Deployment): Promise<void> {
@@ -159,65 +158,65 @@ export class Supervisor extends EventEmitter<Events> {
       this.#reloads.done = asked;
       return this.#enter({ name: "down" });
     }
-    const causes = this.#causes && [...this.#causes];
-    this.#causes = undefined;
+    const changedFiles = this.#changedFiles && [...this.#changedFiles];
+    this.#changedFiles = undefined;
 
-    const result = causes && (await this.#deploy(source));
+    const result = changedFiles && (await this.#deploy(source));
     if (result?.outcome === "superseded") {
-      this.#causes = new Set([...(causes ?? []), ...(this.#causes ?? [])]);
+      this.#changedFiles = new Set([...(changedFiles ?? []), ...(this.#changedFiles ?? [])]);
       return;
     }
     if (!this.deployment) await this.#restore();
-    if (result?.outcome === "failed") this.#reportFailure(source, result.cause, causes ?? []);
-    if (result?.outcome === "serving") this.#reportSuccess(result.began, causes ?? []);
-    if (this.error !== error) this.emit("outcome");
+    if (result?.outcome === "failed") this.#reportFailure(source, result.cause, changedFiles ?? []);
+    if (result?.outcome === "serving") this.#reportSuccess(result.startedAt, changedFiles ?? []);
+    if (this.error !== error) this.emit("error-changed");
     this.#reloads.done = asked;
     this.emit("progress");
     if (this.state === "down" && source.retryDelayMs) this.#retryAfter(source.retryDelayMs(this.#failures++));
   }
 
   async #deploy(source: Source): Promise<DeployResult> {
-    const isUnwanted = (): boolean => this.#causes !== undefined || this.state === "closed";
-    let began = performance.now();
+    const isUnwanted = (): boolean => this.#changedFiles !== undefined || this.state === "closed";
+    let startedAt = performance.now();
     let version = await source.prepare().catch(messageOf);
     if (isUnwanted()) return { outcome: "superseded" };
     if (typeof version === "string") return { outcome: "failed", cause: version };
 
-    if (this.deployment && !source.isForeign) began += await this.#debounce();
+    if (this.deployment && !source.isExternal) startedAt += await this.#debounce();
     const old = this.deployment;
     if (old && !isUnwanted()) await this.#drain(old);
     if (old && isUnwanted()) return { outcome: "superseded" };
     // Nobody waits for a retry, which will most likely fail again.
     if (this.#failures === 0) this.#enter({ name: "starting" });
     await old?.retire();
-    if (source.isForeign) this.#good = [];
+    if (source.isExternal) this.#goodVersions = [];
     // The old server may have saved a file that it imports as it shut down. No version may start with the data before.
     if (old && version.hasOldData?.()) {
-      this.#good = [];
+      this.#goodVersions = [];
       version = await source.prepare().catch(messageOf);
       if (typeof version === "string") return { outcome: "failed", cause: version };
     }
 
     const start = await this.#launch(version);
     if (start.outcome === "failed") return isUnwanted() ? { outcome: "superseded" } : start;
-    this.#good = [version, ...this.#good.slice(0, 1)];
-    return { outcome: "serving", began };
+    this.#goodVersions = [version, ...this.#goodVersions.slice(0, 1)];
+    return { outcome: "serving", startedAt };
   }
 
   /** Brings back the newest version that still starts. */
   async #restore(): Promise<void> {
-    for (const version of [...this.#good]) {
+    for (const version of [...this.#goodVersions]) {
       const start = await this.#launch(version);
-      if (start.outcome === "started" || this.#causes) return;
-      this.#good.shift();
+      if (start.outcome === "started" || this.#changedFiles) return;
+      this.#goodVersions.shift();
       this.error = start.cause;
-      const prospect = this.#good.length > 0 ? "" : this.source?.recovery;
-      this.#terminal.log("server", `${start.cause}\n${prospect}`, "error");
+      const hint = this.#goodVersions.length > 0 ? "" : this.source?.recoveryHint;
+      this.#terminal.log("server", `${start.cause}\n${hint}`, "error");
     }
     this.#enter({ name: "down" });
   }
 
-  async #launch(version: Version): Promise<Start> {
+  async #launch(version: Version): Promise<StartResult> {
     if (this.state === "closed") return { outcome: "failed", cause: "Dev is stopping." };
     const control = new AbortController();
     this.#start = control;
@@ -228,18 +227,19 @@ export class Supervisor extends EventEmitter<Events> {
     this.#enter({ name: "serving", deployment });
     if (this.deployment !== deployment) await start.server.stop();
     else this.emit("swap", deployment);
-    void start.server.ended.then((ending) => this.deployment === deployment && this.#onCrash(deployment, ending));
+    void start.server.ended.then((exit) => this.deployment === deployment && this.#onCrash(deployment, exit));
     return start;
   }
 
-  #onCrash(deployment: Deployment, ending: Ending): void {
+  #onCrash(deployment: Deployment, exit: ExitInfo): void {
     this.#enter({ name: "starting" });
-    this.#terminal.log("server", ending.how, ending.mayBeMeant ? "info" : "error");
-    if (!ending.mayBeMeant && deployment.crashedOnItsOwn(ending)) {
-      this.#good.shift();
-      this.error = ending.how;
-      this.emit("outcome");
-      const instead = this.#good.length > 0 ? "The last good version is serving instead." : this.source?.recovery;
+    this.#terminal.log("server", exit.reason, exit.isExpected ? "info" : "error");
+    if (!exit.isExpected && deployment.crashedOnItsOwn(exit)) {
+      this.#goodVersions.shift();
+      this.error = exit.reason;
+      this.emit("error-changed");
+      const instead =
+        this.#goodVersions.length > 0 ? "The last good version is serving instead." : this.source?.recoveryHint;
       this.#terminal.log("server", `This version doesn't stay up. ${instead}`, "error");
     } else this.#failures = 0;
     void this.#steps.request();
@@ -247,22 +247,22 @@ export class Supervisor extends EventEmitter<Events> {
 
   #retryAfter(ms: number): void {
     this.#retry = setTimeout(() => {
-      this.#causes ??= new Set();
+      this.#changedFiles ??= new Set();
       void this.#steps.request();
     }, ms).unref();
   }
 
-  #reportFailure(source: Source, cause: string, causes: string[]): void {
-    const isNew = cause !== this.error || causes.length > 0;
+  #reportFailure(source: Source, cause: string, changedFiles: string[]): void {
+    const isNew = cause !== this.error || changedFiles.length > 0;
     this.error = cause;
-    const prospect = this.deployment ? "The last good version is still serving." : source.recovery;
-    if (isNew) this.#terminal.log("server", `${cause}\n${prospect}`, "error");
+    const hint = this.deployment ? "The last good version is still serving." : source.recoveryHint;
+    if (isNew) this.#terminal.log("server", `${cause}\n${hint}`, "error");
   }
 
-  #reportSuccess(began: number, causes: string[]): void {
-    const files = causes.length > 0 ? ` (${causes.slice(0, CAUSES_SHOWN).join(", ")})` : "";
+  #reportSuccess(startedAt: number, changedFiles: string[]): void {
+    const files = changedFiles.length > 0 ? ` (${changedFiles.slice(0, MAX_FILES_SHOWN).join(", ")})` : "";
     if (this.#failures > 0) this.#terminal.log("server", "is up again");
-    else if (files || this.error) this.#terminal.log("server", `reloaded in ${elapsed(began)}${files}`);
+    else if (files || this.error) this.#terminal.log("server", `reloaded in ${elapsed(startedAt)}${files}`);
     this.error = undefined;
   }
 }

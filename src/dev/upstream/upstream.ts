@@ -3,29 +3,29 @@
 import type { IncomingMessage } from "node:http";
 import type { Inspection } from "../../runtime/mcp/inspect.ts";
 import type { Reply } from "../mcp/reply.ts";
-import type { McpRequest } from "../mcp/request.ts";
+import type { ProxyRequest } from "../mcp/request.ts";
 
 /** Thrown for a request that never reached the server, and so can go to the next one. */
-export class Undelivered extends Error {}
+export class NotDeliveredError extends Error {}
 
-export interface Ending {
+export interface ExitInfo {
   /** In words, for the terminal. */
-  how: string;
+  reason: string;
   /** For how long it had been of no use when it ended. */
   blockedMs?: number;
   /** Someone else runs it, and may just be restarting it. */
-  mayBeMeant?: boolean;
+  isExpected?: boolean;
 }
 
 /** What our own worker can tell beyond MCP. */
 export interface AppInfo {
   /** The widgets that `widgetHtml` has returned. */
-  takenWidgets: ReadonlySet<string>;
+  widgetHtmlNames: ReadonlySet<string>;
   /** Those that it returned while the app was imported. An edit of one needs a restart. */
-  copiedWidgets: string[];
+  widgetsReadAtImport: string[];
   hasAuth: boolean;
   /** Whether it serves each widget to anyone, just as it was compiled. */
-  passesWidgetsOn: boolean;
+  servesWidgetsUnchanged: boolean;
   inspect(): Promise<Inspection | undefined>;
 }
 
@@ -40,14 +40,14 @@ export interface AppRoutes {
 /** One running server. */
 export interface RunningServer {
   /** Rejects, or breaks off its events, if the server goes away. */
-  send(request: McpRequest): Promise<Reply>;
-  readonly ended: Promise<Ending>;
+  send(request: ProxyRequest): Promise<Reply>;
+  readonly ended: Promise<ExitInfo>;
   readonly app?: AppInfo;
   readonly routes?: AppRoutes;
   stop(): Promise<void>;
 }
 
-export type Start = { outcome: "started"; server: RunningServer } | { outcome: "failed"; cause: string };
+export type StartResult = { outcome: "started"; server: RunningServer } | { outcome: "failed"; cause: string };
 
 export interface StartOptions {
   /** Aborted when the server is no longer wanted. The start then fails, and leaves nothing running. */
@@ -57,16 +57,16 @@ export interface StartOptions {
 }
 
 export interface Version {
-  start(options: StartOptions): Promise<Start>;
+  start(options: StartOptions): Promise<StartResult>;
   /** Whether a data file that was bundled into it has changed since. */
   hasOldData?(): boolean;
 }
 
 export interface Source {
   /** Not our worker: it knows nothing of the widgets, and its earlier versions cannot be brought back. */
-  readonly isForeign: boolean;
+  readonly isExternal: boolean;
   /** The end of the message that says why it is down. */
-  readonly recovery: string;
+  readonly recoveryHint: string;
   /** Throws if the sources don't compile. */
   prepare(): Promise<Version>;
   dependsOn(path: string): boolean;

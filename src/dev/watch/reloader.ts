@@ -28,14 +28,14 @@ export class Reloader {
   readonly #startedAt = Date.now();
   /** Those that were found before the watcher started. */
   readonly #earlyInputs = new Set<string>();
-  readonly #rechecks = new Set<string>();
+  readonly #recheckPaths = new Set<string>();
   /** The data files that the terminal has said reload nothing. */
   readonly #explained = new Set<string>();
   /** What the app last wrote to each file that it also imports. */
   readonly #writtenSources = new Map<string, string | undefined>();
   #watcher: ProjectWatcher | undefined;
   #installPoll: NodeJS.Timeout | undefined;
-  #routing: Promise<void> = Promise.resolve();
+  #serverCheck: Promise<void> = Promise.resolve();
   #deadline: Promise<unknown> = Promise.resolve();
 
   constructor(session: DevSession) {
@@ -48,7 +48,7 @@ export class Reloader {
       onLoop: (path) => this.#reportLoop(path),
     });
     supervisor.on("swap", () => this.#loops.onStarted());
-    serverFiles.on("read-at-start", (path) => this.cover([path]));
+    serverFiles.on("read-at-start", (path) => this.addWatchFiles([path]));
   }
 
   async watch(): Promise<void> {
@@ -56,13 +56,13 @@ export class Reloader {
     const { ProjectWatcher } = await import("./watcher.ts");
     const onError = (error: unknown): void => terminal.log("watcher", messageOf(error), "warn");
     this.#watcher = new ProjectWatcher(project.root, this.#startedAt, (paths) => this.#onChange(paths), onError);
-    this.#watcher.cover(this.#earlyInputs);
+    this.#watcher.addWatchFiles(this.#earlyInputs);
     this.#installPoll = setInterval(() => this.#retryMissingPackages(), INSTALL_POLL_MS).unref();
   }
 
   /** Watches these files, wherever they are. */
-  cover(inputs: Iterable<string>): void {
-    if (this.#watcher) this.#watcher.cover(inputs);
+  addWatchFiles(inputs: Iterable<string>): void {
+    if (this.#watcher) this.#watcher.addWatchFiles(inputs);
     else for (const input of inputs) this.#earlyInputs.add(input);
   }
 
@@ -75,7 +75,7 @@ export class Reloader {
       await widgets.settled();
     };
     await Promise.race([applied(), this.#deadline]);
-    await this.#routing;
+    await this.#serverCheck;
     await this.#loops.settled();
     await supervisor.settled();
   }
@@ -97,17 +97,17 @@ export class Reloader {
     const isSetup = configError !== undefined || paths.some((path) => this.#isSetup(path));
     this.#deadline = delay(SETTLE_DEADLINE_MS, undefined, { ref: false });
     // A config that loads reloads the server too. One that doesn't must not swallow the server's save.
-    if (isSetup) void config.request().then(() => this.#session.configError && this.#route(paths));
-    else this.#route(paths);
+    if (isSetup) void config.request().then(() => this.#session.configError && this.#reloadServerIfNeeded(paths));
+    else this.#reloadServerIfNeeded(paths);
     widgets.onChange(paths);
   }
 
-  #route(paths: string[]): void {
-    this.#routing = this.#routing.then(async () => {
+  #reloadServerIfNeeded(paths: string[]): void {
+    this.#serverCheck = this.#serverCheck.then(async () => {
       // Lets the worker's reports of these files arrive.
       await nextTurn();
-      const verdicts = await Promise.all(paths.map((path) => this.#reloadsServer(path)));
-      const saved = paths.filter((_, index) => verdicts[index]);
+      const results = await Promise.all(paths.map((path) => this.#reloadsServer(path)));
+      const saved = paths.filter((_, index) => results[index]);
       if (saved.length > 0) this.#loops.onChange(saved);
     });
   }
@@ -144,13 +144,13 @@ export class Reloader {
   }
 
   #recheckSoon(path: string): void {
-    if (this.#rechecks.size === 0) {
+    if (this.#recheckPaths.size === 0) {
       setTimeout(() => {
-        this.#route([...this.#rechecks]);
-        this.#rechecks.clear();
+        this.#reloadServerIfNeeded([...this.#recheckPaths]);
+        this.#recheckPaths.clear();
       }, RECHECK_MS).unref();
     }
-    this.#rechecks.add(path);
+    this.#recheckPaths.add(path);
   }
 
   #restart(paths: string[]): void {
@@ -167,9 +167,9 @@ export class Reloader {
   }
 
   #reportLoop(path: string): void {
-    const { terminal, project, isForeign } = this.#session;
+    const { terminal, project, isExternal } = this.#session;
     const cause = `Each start of the server writes ${shownPath(project.root, path)}, so that write no longer restarts it.`;
-    const fix = isForeign ? "Leave the file out of server.watch." : "Write the file before dev starts.";
+    const fix = isExternal ? "Leave the file out of server.watch." : "Write the file before dev starts.";
     terminal.log("server", `${cause} ${fix}`, "warn");
   }
 

@@ -9,7 +9,7 @@ const MIN_PAUSE_MS = 500;
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|cs|php)$/i;
 
 /** A file's changes, for as long as each start has had one. */
-interface Streak {
+interface ChangeHistory {
   changes: number;
   /** The pauses in which it stayed as it was. */
   quietPauses: number;
@@ -35,8 +35,8 @@ export interface RestartLoopsOptions {
  */
 export class RestartLoops {
   readonly #options: RestartLoopsOptions;
-  readonly #streaks = new Map<string, Streak>();
-  #pause: { paths: Set<string>; over: Promise<void>; cancel: AbortController } | undefined;
+  readonly #histories = new Map<string, ChangeHistory>();
+  #pause: { paths: Set<string>; done: Promise<void>; cancel: AbortController } | undefined;
 
   constructor(options: RestartLoopsOptions) {
     this.#options = options;
@@ -44,33 +44,33 @@ export class RestartLoops {
 
   /** Resolves when no restart is being held back. */
   async settled(): Promise<void> {
-    while (this.#pause) await this.#pause.over;
+    while (this.#pause) await this.#pause.done;
   }
 
   onChange(paths: string[]): void {
-    const changes = paths.map((path) => ({ path, streak: this.#count(path) }));
-    const wanted = changes.filter(({ streak }) => streak.quietPauses < PAUSES_TO_CONFIRM);
-    if (wanted.some(({ streak }) => streak.changes < SUSPECT_CHANGES)) this.#restart(paths);
+    const changes = paths.map((path) => ({ path, history: this.#count(path) }));
+    const wanted = changes.filter(({ history }) => history.quietPauses < PAUSES_TO_CONFIRM);
+    if (wanted.some(({ history }) => history.changes < SUSPECT_CHANGES)) this.#restart(paths);
     else if (wanted.length > 0) this.#hold(paths);
-    else if (changes[0] && !changes[0].streak.isReported) {
-      for (const { streak } of changes) streak.isReported = true;
+    else if (changes[0] && !changes[0].history.isReported) {
+      for (const { history } of changes) history.isReported = true;
       this.#options.onLoop(changes[0].path);
     }
   }
 
   /** A file that a start has left alone is in no loop. */
   onStarted(): void {
-    for (const [path, streak] of this.#streaks) {
-      if (!streak.isFromThisStart) this.#streaks.delete(path);
-      streak.isFromThisStart = false;
+    for (const [path, history] of this.#histories) {
+      if (!history.isFromThisStart) this.#histories.delete(path);
+      history.isFromThisStart = false;
     }
   }
 
-  #count(path: string): Streak {
+  #count(path: string): ChangeHistory {
     const changedAt = performance.now();
     const hash = CODE.test(path) ? contentHash(path) : undefined;
-    const before = this.#streaks.get(path);
-    const streak: Streak =
+    const before = this.#histories.get(path);
+    const history: ChangeHistory =
       before && before.hash === hash && this.#options.isStarting()
         ? {
             ...before,
@@ -80,8 +80,8 @@ export class RestartLoops {
             isFromThisStart: true,
           }
         : { changes: 1, quietPauses: 0, changedAt, longestGapMs: 0, hash, isFromThisStart: true };
-    this.#streaks.set(path, streak);
-    return streak;
+    this.#histories.set(path, history);
+    return history;
   }
 
   #restart(paths: string[]): void {
@@ -95,21 +95,21 @@ export class RestartLoops {
     if (!this.#pause) {
       const held = new Set<string>();
       const cancel = new AbortController();
-      this.#pause = { paths: held, cancel, over: this.#waitForQuiet(held, cancel.signal) };
+      this.#pause = { paths: held, cancel, done: this.#waitForQuiet(held, cancel.signal) };
     }
     for (const path of paths) this.#pause.paths.add(path);
   }
 
   async #waitForQuiet(paths: Set<string>, signal: AbortSignal): Promise<void> {
     await this.#options.started();
-    const streaks = (): Streak[] => [...paths].flatMap((path) => this.#streaks.get(path) ?? []);
+    const histories = (): ChangeHistory[] => [...paths].flatMap((path) => this.#histories.get(path) ?? []);
     // Someone who saves at a steady pace saves again within this time.
-    const ms = Math.max(MIN_PAUSE_MS, ...streaks().map(({ longestGapMs }) => 2 * longestGapMs));
+    const ms = Math.max(MIN_PAUSE_MS, ...histories().map(({ longestGapMs }) => 2 * longestGapMs));
     await delay(ms, undefined, { signal, ref: false }).catch(() => {});
     if (signal.aborted) return;
-    for (const streak of streaks()) {
-      streak.quietPauses++;
-      streak.changedAt = performance.now();
+    for (const history of histories()) {
+      history.quietPauses++;
+      history.changedAt = performance.now();
     }
     this.#restart([]);
   }

@@ -73,7 +73,7 @@ export class ProjectWatcher {
   }
 
   /** Adds the inputs that lie outside the project, or in a folder that is otherwise skipped. */
-  cover(inputs: Iterable<string>): void {
+  addWatchFiles(inputs: Iterable<string>): void {
     for (const path of inputs) {
       if (this.#extras.has(path) || isInPackage(path) || (isInside(this.#root, path) && !this.#isIgnored(path)))
         continue;

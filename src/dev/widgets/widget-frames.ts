@@ -8,7 +8,7 @@ import { isInPackage, isInside } from "../../support/paths.ts";
 import { sourceFrame } from "../upstream/app/stacks.ts";
 
 const FRAME = new RegExp(`(${SCRIPT_ORIGIN}/\\w+\\.js):([1-9]\\d*):(\\d+)`, "g");
-const MOST_FRAMES = 4;
+const MAX_FRAMES = 4;
 
 /** The frames of a widget's stack that lie in the project's own sources, innermost first. */
 export function widgetFrames(
@@ -31,5 +31,5 @@ export function widgetFrames(
   return [...stack.matchAll(FRAME)]
     .flatMap(([, url = "", line, column]) => frameAt(url, Number(line), Number(column)) ?? [])
     .filter(isOwn)
-    .slice(0, MOST_FRAMES);
+    .slice(0, MAX_FRAMES);
 }

@@ -11,9 +11,9 @@ import { findWidgets } from "../../project/widget-files.ts";
 import { widgetNameIn, widgetUri } from "../../protocol/constants.ts";
 import { isInside } from "../../support/paths.ts";
 import { messageOf } from "../../support/user-error.ts";
+import { SerialTask } from "../serial-task.ts";
 import { elapsed, type Terminal } from "../status/terminal.ts";
-import type { WidgetSupply } from "../upstream/app/load-app.ts";
-import { Rerun } from "../watch/rerun.ts";
+import type { WidgetProvider } from "../upstream/app/load-app.ts";
 import type { WidgetText } from "../worker/messages.ts";
 import { type BuiltWidget, buildWidgets } from "./built-widgets.ts";
 
@@ -32,7 +32,7 @@ export interface WidgetDocument {
 interface Entry extends WidgetDocument {
   file: string;
   compiler?: WidgetCompiler;
-  rerun: Rerun;
+  rerun: SerialTask;
   /** Undefined until it is first compiled. */
   inputs?: Set<string>;
   sourceMaps: Map<string, string>;
@@ -76,7 +76,7 @@ export class WidgetStore extends EventEmitter<Events> {
     this.#libraries = new Libraries(project.root, mode);
   }
 
-  readonly supply: WidgetSupply = {
+  readonly provider: WidgetProvider = {
     names: () => this.names,
     text: (name) => this.text(name),
     subscribe: (listener) => {
@@ -165,7 +165,7 @@ export class WidgetStore extends EventEmitter<Events> {
         parts: [],
         served: new Map(),
         sourceMaps: new Map(),
-        rerun: new Rerun(() => this.#compile(entry)),
+        rerun: new SerialTask(() => this.#compile(entry)),
       };
       this.#entries.set(name, entry);
     }

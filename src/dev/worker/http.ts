@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { createHttpApp } from "../../runtime/http/app.ts";
-import { closedUntilReady } from "../../runtime/http/closed-until-ready.ts";
+import { lazyHttpApp } from "../../runtime/http/lazy-app.ts";
 import { kindOfPath, notFound } from "../../runtime/http/paths.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { DEV_HEADER, type Endpoint } from "./messages.ts";
@@ -27,12 +27,9 @@ export interface HttpServer {
  * then go back to the version before, which may have had no auth.
  */
 async function serveVersion(runtime: Runtime, { secret, hasAuth }: Endpoint): Promise<Serve> {
-  const app = closedUntilReady<void>(
-    () => createHttpApp(runtime, { env: process.env, isGuarded: true }),
-    runtime.report,
-  );
+  const app = lazyHttpApp<void>(() => createHttpApp(runtime, { env: process.env, isGuarded: true }), runtime.report);
   await app();
-  const testUserApp = closedUntilReady<void>(() => createTestUserApp(runtime), runtime.report);
+  const testUserApp = lazyHttpApp<void>(() => createTestUserApp(runtime), runtime.report);
 
   return async (request, env) => {
     const [claimed, purpose, address, testUser] = request.headers.get(DEV_HEADER)?.split(" ") ?? [];
@@ -48,7 +45,7 @@ async function serveVersion(runtime: Runtime, { secret, hasAuth }: Endpoint): Pr
 }
 
 /** A plain factory, `setup` and `html` can each change a widget, and access rules can withhold it. */
-function passesWidgetsOn({ definition }: Runtime): boolean {
+function servesWidgetsUnchanged({ definition }: Runtime): boolean {
   if (!definition || definition.setup || definition.serverOptions || "auth" in definition) return false;
   return Object.values(definition.widgets ?? {}).every(({ html, roles, scopes }) => !html && !roles && !scopes);
 }
@@ -69,7 +66,7 @@ export async function listen(): Promise<HttpServer> {
       port,
       secret: randomUUID(),
       hasAuth,
-      passesWidgetsOn: passesWidgetsOn(runtime),
+      servesWidgetsUnchanged: servesWidgetsUnchanged(runtime),
       routes: routes && { tunneled: [...tunnelRoutes] },
     };
     handle = await serveVersion(runtime, endpoint);

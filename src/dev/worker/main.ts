@@ -38,16 +38,16 @@ async function load(bundle: BundleToLoad): Promise<void> {
     // Only now, or Node would read the map of each file of those packages.
     process.setSourceMapsEnabled(true);
     const app: unknown = (await import(pathToFileURL(bundle.file).href)).default;
-    const copiedWidgets = [...widgets.taken];
+    const widgetsReadAtImport = [...widgets.widgetHtmlNames];
     runtime = createRuntime({ app, widgets, report });
     // A factory that throws, or returns one server twice, must not replace a version that works.
     for (const neededTools of [undefined, []]) await runtime.createServer({ era: "legacy", neededTools });
     const isSafe = !runtime.definition || safetyFindings(runtime.definition, widgets.names()).length === 0;
     const endpoint = await http.serve(runtime);
     allowShutdownHandlers();
-    send({ type: "loaded", loaded: { outcome: "loaded", endpoint, isSafe }, copiedWidgets });
+    send({ type: "loaded", loaded: { outcome: "loaded", endpoint, isSafe }, widgetsReadAtImport });
   } catch (error) {
-    send({ type: "loaded", loaded: { outcome: "failed", cause: describeError(error) }, copiedWidgets: [] });
+    send({ type: "loaded", loaded: { outcome: "failed", cause: describeError(error) }, widgetsReadAtImport: [] });
   }
 }
 

@@ -22,7 +22,7 @@ export interface Endpoint {
   secret: string;
   hasAuth: boolean;
   /** Whether it serves each widget to anyone, just as it was compiled. */
-  passesWidgetsOn: boolean;
+  servesWidgetsUnchanged: boolean;
   /** Undefined if the app has no routes. */
   routes?: { tunneled: readonly string[] };
 }
@@ -49,11 +49,11 @@ export type ToWorker =
   | { type: "stop" };
 
 export type FromWorker =
-  | { type: "loaded"; loaded: Loaded; copiedWidgets: string[] }
+  | { type: "loaded"; loaded: Loaded; widgetsReadAtImport: string[] }
   | { type: "inspected"; inspection?: Inspection }
   | { type: "inspector"; url?: string }
   | { type: "need-widget"; name: string }
-  | { type: "took-widget"; name: string }
+  | { type: "widget-html-used"; name: string }
   | { type: "rpc"; json: string }
   | { type: "event"; event: RuntimeEvent }
   | { type: "file"; access: FileAccess }

@@ -5,7 +5,7 @@ import { send } from "./send.ts";
 /** The widgets as the worker sees them. It asks dev for each when it is read. */
 export class FetchedWidgets implements WidgetSource {
   /** The widgets that `widgetHtml` has returned. */
-  readonly taken = new Set<string>();
+  readonly widgetHtmlNames = new Set<string>();
   #names = new Set<string>();
   readonly #texts = new Map<string, WidgetText>();
   readonly #waiting = new Map<string, (() => void)[]>();
@@ -19,8 +19,8 @@ export class FetchedWidgets implements WidgetSource {
   }
 
   peek(name: string): string {
-    if (!this.taken.has(name)) send({ type: "took-widget", name });
-    this.taken.add(name);
+    if (!this.widgetHtmlNames.has(name)) send({ type: "widget-html-used", name });
+    this.widgetHtmlNames.add(name);
     return this.#html(name);
   }
 

@@ -1,8 +1,8 @@
 // What a profile grants a widget's frame.
 import type { McpUiResourceCsp, McpUiResourcePermissions } from "@modelcontextprotocol/ext-apps";
 import {
-  admits,
-  admitsOrigin,
+  allowsOrigin,
+  allowsUrl,
   CSP_KEYS,
   type CspKey,
   cspDirectives,
@@ -47,7 +47,7 @@ export function droppedEntry(
   const url = webUrl(blocked);
   if (!key || !url) return undefined;
   // Browsers tell only the origin of a blocked frame.
-  const fits = key === "frameDomains" ? admitsOrigin : admits;
+  const fits = key === "frameDomains" ? allowsOrigin : allowsUrl;
   for (const entry of declaredSources(csp, key)) {
     const lacked = lackedFor(key, entry, profile);
     if (lacked && fits(entry, url)) return { entry, lacked };

@@ -1,6 +1,6 @@
 // What keeps a widget from loading a URL, whether that is read from its document or seen in the browser.
 
-import { admits, cspKeyFor, type Policy, webUrl } from "../../protocol/csp.ts";
+import { allowsUrl, cspKeyFor, type Policy, webUrl } from "../../protocol/csp.ts";
 import { isOwnMachine } from "../../protocol/loopback.ts";
 import type { Mistake } from "../finding.ts";
 import type { Feature } from "../hosts/features.ts";
@@ -23,7 +23,7 @@ const SANDBOX = new URL("https://sandbox.invalid/");
 const resolve = (url: string, base: URL): URL | undefined =>
   URL.canParse(url, base.href) ? new URL(url, base) : undefined;
 const isAllowed = (policy: Policy, directive: string, url: URL): boolean =>
-  Boolean(policy[directive]?.some((source) => admits(source, url)));
+  Boolean(policy[directive]?.some((source) => allowsUrl(source, url)));
 
 /** The same for all the loads that one entry of a csp would allow. */
 function cspRefusal(directive: string, blocked: string): string {

@@ -1,6 +1,6 @@
 import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
 import { HOST_LIMITS } from "../../protocol/constants.ts";
-import { CSP_KEYS, isCspSource, isSecureSource, partsOf } from "../../protocol/csp.ts";
+import { CSP_KEYS, isCspSource, isSecureSource, parseCspSource } from "../../protocol/csp.ts";
 import { isOwnMachine } from "../../protocol/loopback.ts";
 import { FILES_FOLDER } from "../../protocol/served-files.ts";
 import type { Mistake } from "../finding.ts";
@@ -50,7 +50,7 @@ function* domainMistakes(domain: string, endpoint?: Endpoint): Generator<Mistake
 
 function* sourceMistakes(source: string, key: string): Generator<Mistake> {
   const common = { severity: "warning" as const, mentions: [source] };
-  const { host, path } = partsOf(source);
+  const { host, path } = parseCspSource(source);
   if (isOwnMachine(host)) {
     // Dev's own entry, in the place of the public URL.
     if (path === `/${FILES_FOLDER}/`) return;

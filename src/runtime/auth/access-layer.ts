@@ -45,8 +45,8 @@ export function accessLayer(server: McpServer, rules: AccessRules, caller: Calle
     },
     async "resources/list"(request, ctx, next) {
       const result = await next(request, ctx);
-      const verdicts = await Promise.all(result.resources.map(({ uri }) => isResourceListed(uri)));
-      return { ...result, resources: result.resources.filter((_, index) => verdicts[index]) };
+      const listed = await Promise.all(result.resources.map(({ uri }) => isResourceListed(uri)));
+      return { ...result, resources: result.resources.filter((_, index) => listed[index]) };
     },
   };
 }

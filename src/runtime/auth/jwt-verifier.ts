@@ -21,8 +21,8 @@ const TOKEN_ERRORS: Record<string, string> = {
 function explain(error: unknown): never {
   if (error instanceof errors.JWTClaimValidationFailed)
     throw new InvalidTokenError(`The token's ${error.claim} claim is missing or wrong.`);
-  const fault = error instanceof errors.JOSEError && TOKEN_ERRORS[error.code];
-  throw fault ? new InvalidTokenError(fault) : error;
+  const problem = error instanceof errors.JOSEError && TOKEN_ERRORS[error.code];
+  throw problem ? new InvalidTokenError(problem) : error;
 }
 
 /** A claim's own name may hold dots, as a namespaced one does. */

@@ -62,8 +62,8 @@ export function scopeChallengeLayer(server: McpServer, catalog: WidgetCatalog, a
   return {
     async "resources/list"(request, ctx, next) {
       const result = await next(request, ctx);
-      const verdicts = await Promise.all(result.resources.map(({ uri }) => isListed(uri)));
-      return { ...result, resources: result.resources.filter((_, index) => verdicts[index]) };
+      const listed = await Promise.all(result.resources.map(({ uri }) => isListed(uri)));
+      return { ...result, resources: result.resources.filter((_, index) => listed[index]) };
     },
   };
 }

@@ -15,9 +15,9 @@ export class InvalidTokenError extends Error {}
 export function staticVerifier({ env: name, grants }: TokenAuth, env: Env): Verifier {
   const secret = env[name]?.trim() ?? "";
   if (secret.length < MIN_TOKEN_LENGTH || /[^!-~]/.test(secret)) {
-    const fault = secret ? `must be at least ${MIN_TOKEN_LENGTH} ASCII characters, without spaces` : "is not set";
+    const problem = secret ? `must be at least ${MIN_TOKEN_LENGTH} ASCII characters, without spaces` : "is not set";
     throw new SetupError(
-      `The environment variable ${name}, which holds the app's token, ${fault}. Make one with: node -p "crypto.randomUUID()". A built server doesn't read .env.`,
+      `The environment variable ${name}, which holds the app's token, ${problem}. Make one with: node -p "crypto.randomUUID()". A built server doesn't read .env.`,
     );
   }
   // Digests are compared, so that timing reveals nothing about the secret.

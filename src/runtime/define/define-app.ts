@@ -10,7 +10,7 @@ import { type AppDefinition, type AppFactory, type FactoryContext, GUARDED_BY } 
 import type { AnyTool, AppContext } from "./define-tool.ts";
 
 /** The SDK converts a schema to JSON Schema again for each fresh server, which costs more than most calls do. */
-function convertingOnce(schema: StandardSchemaWithJSON | undefined): StandardSchemaWithJSON | undefined {
+function memoizeJsonSchema(schema: StandardSchemaWithJSON | undefined): StandardSchemaWithJSON | undefined {
   const standard = schema?.["~standard"];
   if (!standard?.jsonSchema) return schema;
   const converted: Record<string, Record<string, unknown>> = {};
@@ -32,14 +32,14 @@ function uiMeta({ widget, visibility, entrypoints, _meta }: AnyTool): Record<str
 
 function registration(tool: AnyTool): (server: McpServer) => void {
   const { name, title, description, annotations, icons } = tool;
-  const inputSchema = convertingOnce(tool.inputSchema);
+  const inputSchema = memoizeJsonSchema(tool.inputSchema);
   const config = {
     title,
     description,
     annotations,
     icons,
     inputSchema,
-    outputSchema: convertingOnce(tool.outputSchema),
+    outputSchema: memoizeJsonSchema(tool.outputSchema),
     _meta: uiMeta(tool),
   };
   const call = (args: unknown, ctx: ServerContext) =>

@@ -11,7 +11,7 @@ import { ANNOTATION_KEYS, APP_KEYS, issuesOf, SERVABLE, TOOL_KEYS, WIDGET_KEYS }
 import { isGuardLike, safetyFindings } from "./safety-rules.ts";
 
 /** Keys that look like auth or limits are left to the safety rules. */
-const harmless = (value: object): object =>
+const withoutGuardKeys = (value: object): object =>
   Object.fromEntries(Object.entries(value).filter(([key]) => !isGuardLike(key)));
 
 function incompleteTool(tool: AnyTool | undefined, index: number, lacking: string): string {
@@ -35,12 +35,12 @@ export function assertServable(definition: AppDefinition): void {
 }
 
 function* toolMistakes(tool: AnyTool): Generator<Mistake> {
-  yield* toolKeyMistakes(harmless(tool), TOOL_KEYS, "defineTool");
-  yield* unknownKeys(harmless(tool.annotations ?? {}), ANNOTATION_KEYS, "annotations");
+  yield* toolKeyMistakes(withoutGuardKeys(tool), TOOL_KEYS, "defineTool");
+  yield* unknownKeys(withoutGuardKeys(tool.annotations ?? {}), ANNOTATION_KEYS, "annotations");
 }
 
 function* widgetMistakes(name: string, options: WidgetSettings, files: string[]): Generator<Mistake> {
-  yield* unknownKeys(harmless(options), WIDGET_KEYS, `widgets.${name}`);
+  yield* unknownKeys(withoutGuardKeys(options), WIDGET_KEYS, `widgets.${name}`);
   if (!options.html && !files.includes(name)) {
     yield {
       rule: "missing-widget",
@@ -66,7 +66,7 @@ export function validateDefinition(definition: AppDefinition, widgetFiles: strin
   const { name, tools = [], widgets = {} } = definition;
   return [
     ...safetyFindings(definition, widgetFiles),
-    ...about("app", name, unknownKeys(harmless(definition), APP_KEYS, "defineApp")),
+    ...about("app", name, unknownKeys(withoutGuardKeys(definition), APP_KEYS, "defineApp")),
     ...about("app", name, routeMistakes(definition)),
     ...duplicates(
       "tool",

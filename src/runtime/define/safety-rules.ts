@@ -29,7 +29,7 @@ export function isGuardLike(key: string): boolean {
   return words.some((word) => GUARD_WORD.test(word)) || GUARD_KEYS.some((known) => isTypoOf(key.toLowerCase(), known));
 }
 
-function* strayKeys(value: object, known: string[], place: string): Generator<Mistake> {
+function* unknownGuardKeys(value: object, known: string[], place: string): Generator<Mistake> {
   for (const key of Object.keys(value).filter((name) => !known.includes(name) && isGuardLike(name))) {
     // A guard in the wrong place is not a typo for a key that looks like it, as "roles" looks like "routes".
     const suggestion = GUARD_KEYS.includes(key) ? "" : suggest(key, known);
@@ -54,8 +54,8 @@ function toMistake(issue: z.core.$ZodIssue, setting: string): Mistake {
     const fix = 'Give it a type: "token", "oauth" or "custom". To leave the server open, write auth: { type: "none" }.';
     return unsafe("auth is there, but has no known type.", fix);
   }
-  const fault = issue.input === undefined ? "is missing a value" : "has the wrong shape";
-  return unsafe(`${place} ${fault}.`, `It must be ${issue.message}.`);
+  const problem = issue.input === undefined ? "is missing a value" : "has the wrong shape";
+  return unsafe(`${place} ${problem}.`, `It must be ${issue.message}.`);
 }
 
 function settingMistakes(schema: z.ZodType, value: unknown, setting: string): Iterable<Mistake> {
@@ -66,7 +66,7 @@ function settingMistakes(schema: z.ZodType, value: unknown, setting: string): It
 
 function* appMistakes(definition: AppDefinition): Generator<Mistake> {
   const { auth, limits } = definition;
-  yield* strayKeys(definition, APP_KEYS, "defineApp");
+  yield* unknownGuardKeys(definition, APP_KEYS, "defineApp");
   // Also when undefined, as `auth: process.env.X && { … }` is when X was forgotten.
   for (const key of ["auth", "limits", "http"] as const)
     if (key in definition) yield* settingMistakes(GUARD_SCHEMAS[key](), definition[key], key);
@@ -75,7 +75,7 @@ function* appMistakes(definition: AppDefinition): Generator<Mistake> {
 }
 
 function* accessMistakes(value: Access, known: string[], place: string, hasAuth: boolean): Generator<Mistake> {
-  yield* strayKeys(value, known, place);
+  yield* unknownGuardKeys(value, known, place);
   for (const key of ["roles", "scopes"] as const)
     if (key in value) yield* settingMistakes(ACCESS[key], value[key], `${key} in ${place}`);
   if (isRestricted(value) && !hasAuth)
@@ -89,7 +89,7 @@ export function safetyFindings(definition: AppDefinition, widgetFiles: string[])
     ...tools.flatMap((tool) =>
       about("tool", tool.name, [
         ...accessMistakes(tool, TOOL_KEYS, "defineTool", !!auth),
-        ...strayKeys(tool.annotations ?? {}, [], "annotations"),
+        ...unknownGuardKeys(tool.annotations ?? {}, [], "annotations"),
       ]),
     ),
     ...Object.entries(widgets).flatMap(([key, options]) => {

@@ -75,7 +75,7 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
     if (!serveRoute) return notFound();
     const refusal = !isGuarded && siteRefusal(sites, url.host, undefined);
     if (refusal) return failure(refusal, request);
-    const began = performance.now();
+    const startedAt = performance.now();
     const { method } = request;
     const response = await serveRoute(request, connection).catch((error: unknown) => {
       if (error instanceof HttpError || request.signal.aborted) return failure(error, request);
@@ -87,7 +87,7 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
       method,
       path: url.pathname,
       status: response.status,
-      ms: performance.now() - began,
+      ms: performance.now() - startedAt,
     });
     return response;
   }

@@ -10,8 +10,8 @@ import { limitsOf } from "./settings.ts";
 /** Throws an `HttpError`, or whatever the route throws. */
 export type ServeRoute = (request: Request, connection: ConnectionInfo) => Promise<Response>;
 
-/** Hands the request on with its bytes untouched. `cut` aborts if a body of no declared length turns out too large. */
-function withBodyLimit(request: Request, maxBytes: number, cut: AbortController): Request {
+/** Hands the request on with its bytes untouched. `controller` aborts if a body of no declared length turns out too large. */
+function withBodyLimit(request: Request, maxBytes: number, controller: AbortController): Request {
   const { url, method, headers, signal } = request;
   const tooLarge = (): HttpError =>
     new HttpError(413, `The request body is over ${maxBytes} bytes (limits.routeBytes).`);
@@ -24,8 +24,8 @@ function withBodyLimit(request: Request, maxBytes: number, cut: AbortController)
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, output): void {
       received += chunk.length;
-      if (received > maxBytes) cut.abort(tooLarge());
-      cut.signal.throwIfAborted();
+      if (received > maxBytes) controller.abort(tooLarge());
+      controller.signal.throwIfAborted();
       output.enqueue(chunk);
     },
   });
@@ -75,13 +75,13 @@ export function createRoutes(routes: Routes, { definition, running }: Runtime, g
     const preflight = isPrivate && answerPreflight(request);
     if (preflight) return preflight;
     const identity = await guard.checkRoute(request, connection, isPrivate);
-    const cut = new AbortController();
-    const limited = withBodyLimit(request, routeBytes, cut);
-    const timer = setTimeout(() => cut.abort(new HttpError(504, late)), callSeconds * 1000);
+    const controller = new AbortController();
+    const limited = withBodyLimit(request, routeBytes, controller);
+    const timer = setTimeout(() => controller.abort(new HttpError(504, late)), callSeconds * 1000);
     try {
-      const wasCut = rejectionOf(cut.signal);
+      const aborted = rejectionOf(controller.signal);
       const answer = call(limited, { ...connection.platform?.env, identity }, connection.platform?.execution);
-      return asResponse(await running.track(Promise.race([wasCut, answer])));
+      return asResponse(await running.track(Promise.race([aborted, answer])));
     } finally {
       clearTimeout(timer);
     }

@@ -6,7 +6,7 @@ import { validateSurface } from "../../diagnostics/validate.ts";
 import { deadline } from "../../protocol/deadline.ts";
 import { PendingRequests } from "../../protocol/pending-requests.ts";
 import { validateDefinition } from "../define/definition-rules.ts";
-import { schemaFaults } from "../define/schema-faults.ts";
+import { schemaErrors } from "../define/schema-errors.ts";
 import type { Runtime } from "../runtime.ts";
 import { registeredResource, unlistedSchemas } from "../sdk/sdk-internals.ts";
 
@@ -78,8 +78,8 @@ export async function inspect(runtime: Runtime): Promise<Inspection> {
   ];
   if (toolList?.error) {
     const mistake = unlistableTools(`tools/list fails: ${toolList.error.message}.`);
-    const faults = schemaFaults(server);
-    findings.push(...(faults.length > 0 ? faults : about("app", definition?.name ?? "server", [mistake])));
+    const problems = schemaErrors(server);
+    findings.push(...(problems.length > 0 ? problems : about("app", definition?.name ?? "server", [mistake])));
   }
   if (toolList?.isLate) {
     const cause = `tools/list gave no answer in ${REPLY_MS / 1000} s.`;

@@ -30,7 +30,7 @@ export interface ToolLayerOptions {
   unmirrored: Set<string>;
 }
 
-function bound(tool: Tool, currentUri: (uri: string) => string): Tool {
+function withWidgetMeta(tool: Tool, currentUri: (uri: string) => string): Tool {
   const declared = resourceUriOf(tool);
   const ui = tool._meta?.ui ?? (declared === undefined ? undefined : {});
   if (!isRecord(ui)) return tool;
@@ -48,8 +48,8 @@ async function runChecked(name: string, hasWidget: boolean, run: () => unknown, 
       throw new SetupError(`The handler of ${name} returned no result. Return ${example}.`);
     }
     // The SDK writes the missing text from the data, and would fail without naming the field.
-    const fault = result.content === undefined && findJsonError(result);
-    if (fault) throw new SetupError(`The result of ${name} is not JSON: ${fault}`);
+    const problem = result.content === undefined && findJsonError(result);
+    if (problem) throw new SetupError(`The result of ${name} is not JSON: ${problem}`);
     if (hasWidget && result.resultType !== "input_required") {
       for (const finding of about("tool", name, contentMistakes(result))) report({ type: "finding", finding });
     }
@@ -70,8 +70,8 @@ export function toolLayer(server: McpServer, { catalog, report, unmirrored }: To
 
   /** Fails a result that a client would never get, or would refuse. Returns its structured content as JSON. */
   async function checkResult(name: string, result: CallToolResult, ctx: ServerContext): Promise<string | undefined> {
-    const fault = findJsonError(result);
-    if (fault) refuse(name, `is not JSON: ${fault}`);
+    const problem = findJsonError(result);
+    if (problem) refuse(name, `is not JSON: ${problem}`);
     // The SDK tells only the caller of this.
     if (replacesInvalidResult(result)) report({ type: "error", error: errorTextOf(result), tool: name });
     if (result.structuredContent === undefined || result.isError) return undefined;
@@ -88,7 +88,10 @@ export function toolLayer(server: McpServer, { catalog, report, unmirrored }: To
   return {
     async "tools/list"(request, ctx, next) {
       const result = await next(request, ctx);
-      return { ...result, tools: result.tools.map((tool) => bound(tool, (uri) => catalog.currentUri(uri, server))) };
+      return {
+        ...result,
+        tools: result.tools.map((tool) => withWidgetMeta(tool, (uri) => catalog.currentUri(uri, server))),
+      };
     },
     async "tools/call"(request, ctx, next) {
       const name = String(request.params.name);

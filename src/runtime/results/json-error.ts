@@ -17,8 +17,8 @@ function search(value: unknown, path: Path, ancestors: unknown[]): string | unde
   ancestors.push(sent);
   for (const key of Object.keys(sent)) {
     path.push(key);
-    const fault = search((sent as Record<string, unknown>)[key], path, ancestors);
-    if (fault) return fault;
+    const problem = search((sent as Record<string, unknown>)[key], path, ancestors);
+    if (problem) return problem;
     path.pop();
   }
   ancestors.pop();
@@ -28,12 +28,12 @@ function search(value: unknown, path: Path, ancestors: unknown[]): string | unde
 /** Why `JSON.stringify` would throw, naming the field. Unlike trying it, this costs nothing for long strings. */
 export function findJsonError(value: unknown): string | undefined {
   const path: Path = [];
-  let fault: string | undefined;
+  let problem: string | undefined;
   try {
-    fault = search(value, path, []);
+    problem = search(value, path, []);
   } catch (error) {
-    fault = `cannot be read (${String(error)})`;
+    problem = `cannot be read (${String(error)})`;
   }
   // A chain of toJSON that never ends leaves a path as deep as the stack.
-  return fault && `${fieldName(path.slice(0, 20))} ${fault}.`;
+  return problem && `${fieldName(path.slice(0, 20))} ${problem}.`;
 }

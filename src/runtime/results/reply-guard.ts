@@ -4,9 +4,9 @@ import { findJsonError } from "./json-error.ts";
 
 function sendable(message: JSONRPCMessage, report: Report): JSONRPCMessage {
   if ("method" in message) return message;
-  const fault = findJsonError("result" in message ? message.result : { error: message.error });
-  if (!fault) return message;
-  const text = `The reply is not JSON: ${fault}`;
+  const problem = findJsonError("result" in message ? message.result : { error: message.error });
+  if (!problem) return message;
+  const text = `The reply is not JSON: ${problem}`;
   report({ type: "error", error: text });
   return { jsonrpc: "2.0", id: message.id, error: { code: INTERNAL_ERROR, message: text } };
 }

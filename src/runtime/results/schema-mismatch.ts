@@ -41,8 +41,8 @@ function validatorOf(schema: object): Validator {
 
 /** Why a client would refuse `value`, which has been through JSON, as structured content. */
 export async function findSchemaMismatch(schema: object, value: unknown): Promise<string | undefined> {
-  const verdict = validatorOf(schema)?.(value);
-  if (!verdict || verdict.valid) return undefined;
+  const result = validatorOf(schema)?.(value);
+  if (!result || result.valid) return undefined;
   const { explainMismatch } = await import("./explain-mismatch.ts");
-  return explainMismatch(schema as Schema, value) ?? `${verdict.errorMessage.slice(0, 500)}.`;
+  return explainMismatch(schema as Schema, value) ?? `${result.errorMessage.slice(0, 500)}.`;
 }

@@ -1,5 +1,5 @@
 import { assertSafe } from "../define/safety-rules.ts";
-import { PROOF, proofHolder } from "../mcp/proof.ts";
+import { VALIDATION_HOOK, validationGlobal } from "../mcp/validation-hook.ts";
 import { createRuntime, type Runtime } from "../runtime.ts";
 import type { Report } from "../runtime-event.ts";
 import { type BuiltFiles, type EmbeddedWidgets, embeddedWidgets, provideWidgets } from "../widgets/widget-source.ts";
@@ -16,11 +16,11 @@ export interface BuiltApp {
 export async function loadBuiltApp(built: BuiltApp, report: Report): Promise<Runtime> {
   const widgets = embeddedWidgets(built.widgets, built.files);
   provideWidgets(widgets);
-  const proof = proofHolder[PROOF];
+  const validate = validationGlobal[VALIDATION_HOOK];
   // Validation reports the URIs that the user wrote, without hashes.
-  const served = proof ? { ...widgets, hashOf: undefined } : widgets;
+  const served = validate ? { ...widgets, hashOf: undefined } : widgets;
   const loading = built.load().then((entry) => createRuntime({ app: entry.default, widgets: served, report }));
-  const runtime = await (proof?.(loading) ?? loading);
+  const runtime = await (validate?.(loading) ?? loading);
   assertSafe(runtime.definition, widgets.names());
   return runtime;
 }

@@ -10,7 +10,7 @@ function withSource(csp: unknown = {}, keys: string[], source: string): unknown 
 }
 
 /** A widget's listing or content, with a csp that lets it show and fetch what `source` serves. */
-export function allowingFiles<Item extends WireResource>(item: Item, source: string): Item {
+export function withFilesCsp<Item extends WireResource>(item: Item, source: string): Item {
   const { ui = {}, "openai/widgetCSP": chatGptCsp } = item._meta ?? {};
   if (!isRecord(ui)) return item;
   const csp = withSource(ui.csp, ["resourceDomains", "connectDomains"], source);

@@ -16,7 +16,7 @@ function withHtml(result: ReadResourceResult, change: (html: string) => string):
 }
 
 /** The SDK doesn't copy a resource's MIME type or metadata onto its content, and hosts differ in which they read. */
-function completed<Item extends Pick<Resource, "uri" | "mimeType" | "_meta">>(
+function withListingMeta<Item extends Pick<Resource, "uri" | "mimeType" | "_meta">>(
   item: Item,
   listing: Partial<Resource> = {},
 ): Item {
@@ -48,13 +48,15 @@ export function resourceLayer(server: McpServer, catalog: WidgetCatalog, listWid
     const result = await next({ ...request, params: { ...request.params, uri } }, ctx);
     if (!Array.isArray(result?.contents)) return result;
     const asAsked = result.contents.map((item) => (item.uri === uri ? { ...item, uri: asked } : item));
-    return { ...result, contents: asAsked.map((item) => catalog.withFiles(completed(item, own?.metadata))) };
+    return { ...result, contents: asAsked.map((item) => catalog.withFiles(withListingMeta(item, own?.metadata))) };
   }
 
   return {
     async "resources/list"(request, ctx, next) {
       const result = await next(request, ctx);
-      const own = result.resources.map((entry) => (entry.uri.startsWith("ui://") ? completed(entry, entry) : entry));
+      const own = result.resources.map((entry) =>
+        entry.uri.startsWith("ui://") ? withListingMeta(entry, entry) : entry,
+      );
       const names = listWidgets && !request.params.cursor ? catalog.names() : [];
       const widgets = names.map((name) => catalog.describe(name)).filter(({ uri }) => !registeredResource(server, uri));
       const resources = [...own, ...widgets].map((entry) =>

@@ -6,7 +6,7 @@ import type { AppContext } from "../define/define-tool.ts";
 import { registeredResource } from "../sdk/sdk-internals.ts";
 import { sha256Hex } from "../sha256.ts";
 import { withChatGptResourceKeys } from "./chatgpt-meta.ts";
-import { allowingFiles } from "./files-csp.ts";
+import { withFilesCsp } from "./files-csp.ts";
 import type { WidgetSource } from "./widget-source.ts";
 
 /** The widgets that an app serves: the compiled files, with the settings and computed widgets of `defineApp`. */
@@ -56,7 +56,7 @@ export class WidgetCatalog {
   withFiles<Item extends WireResource>(item: Item): Item {
     const { files } = this.#source;
     if (!files || item.mimeType !== APP_MIME_TYPE) return item;
-    return allowingFiles(item, files.origin);
+    return withFilesCsp(item, files.origin);
   }
 
   async html(name: string, ctx: AppContext): Promise<string> {

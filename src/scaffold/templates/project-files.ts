@@ -28,10 +28,10 @@ export function emptyConfig(): string {
 
 /** Every text file of a new project. */
 export function projectFiles({ name, starter, tailwind, manager, specifier, isInWorkspace }: ProjectOptions): Files {
-  const { foreignServer } = starter;
-  const instance = instantiate(starter, { tailwind, without: foreignServer ? ["src"] : [] });
+  const { externalServer } = starter;
+  const instance = instantiate(starter, { tailwind, without: externalServer ? ["src"] : [] });
   const settings = isInWorkspace ? [] : readTemplate(`package-managers/${manager}`);
-  const base = [...readTemplate(foreignServer ?? "base"), ...settings];
+  const base = [...readTemplate(externalServer ?? "base"), ...settings];
   const files: Files = new Map([
     ...base.map(([file, text]) => [file, forManager(text, manager).replaceAll(NAME_IN_TEMPLATE, name)] as const),
     ...instance.sharedFiles,
@@ -39,12 +39,12 @@ export function projectFiles({ name, starter, tailwind, manager, specifier, isIn
   ]);
 
   const manifest: Manifest = JSON.parse(files.get("package.json") ?? "");
-  const dependencies = { [OWN_NAME]: specifier, ...(!foreignServer && sdkVersions()) };
+  const dependencies = { [OWN_NAME]: specifier, ...(!externalServer && sdkVersions()) };
   addNeeds(manifest, [{ dependencies }, ...instance.needs]);
   files.set("package.json", formatManifest(manifest));
 
   const { entry } = DEFAULT_LAYOUT;
-  if (!foreignServer) files.set(entry, wireServer(files.get(entry) ?? "", instance, entry));
+  if (!externalServer) files.set(entry, wireServer(files.get(entry) ?? "", instance, entry));
   const plugins = instance.needs.flatMap(({ plugin }) => plugin ?? []);
   if (plugins.length > 0) files.set(CONFIG_FILE, wirePlugins(files.get(CONFIG_FILE) ?? emptyConfig(), plugins));
   return files;

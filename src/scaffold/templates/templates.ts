@@ -39,7 +39,7 @@ export interface Starter extends Needs {
   /** Files and folders borrowed from other starters, as STARTER/PATH. */
   include?: string[];
   /** The folder of templates that holds its server, where that is not an app of ours. */
-  foreignServer?: "python";
+  externalServer?: "python";
 }
 
 export const DEFAULT_STARTER = "picker";
@@ -78,7 +78,7 @@ export function listProjectStarters(): Starter[] {
     name: "python",
     description: "The picker, with its server in Python",
     include: ["picker"],
-    foreignServer: "python",
+    externalServer: "python",
   };
   return [...listStarters(), python];
 }

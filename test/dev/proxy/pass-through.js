@@ -2,11 +2,11 @@ import { existsSync } from "node:fs";
 import { expect, onTestFinished } from "vitest";
 import { callText, devStdio, readWidget } from "../../support/apps.js";
 import { connect, WITH_APPS } from "../../support/clients.js";
-import { CSP, devBefore, foreignProject } from "./servers.js";
+import { CSP, devBefore, externalProject } from "./servers.js";
 
 /** Tries each kind of message through dev, in front of one of `SERVERS`, before and after a restart. */
 export async function passesThrough(server, kind, front) {
-  const { project, args, save, added } = await foreignProject(server, { "widgets/card.html": "<p>From the file</p>" });
+  const { project, args, save, added } = await externalProject(server, { "widgets/card.html": "<p>From the file</p>" });
   const target = front === "stdio" ? devStdio(project, args) : (await devBefore(project, args)).url;
   const client = await connect(target, { kind, capabilities: { ...WITH_APPS, elicitation: { form: {} } } });
   onTestFinished(() => client.close());

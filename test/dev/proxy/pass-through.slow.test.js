@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { callText, devStdio } from "../../support/apps.js";
 import { connect } from "../../support/clients.js";
 import { passesThrough } from "./pass-through.js";
-import { devBefore, foreignProject } from "./servers.js";
+import { devBefore, externalProject } from "./servers.js";
 
 test.each([
   ["Python on stdio", "modern", "HTTP"],
@@ -20,7 +20,7 @@ test("clients that share a server on stdio each get their own answers and progre
     await mcpReq.notify({ ...progress(mcpReq._meta), params: { ...progress(mcpReq._meta).params, message: word } });
     return text(word);
   });`;
-  const { project, args, save } = await foreignProject("SDK v2 on stdio");
+  const { project, args, save } = await externalProject("SDK v2 on stdio");
   save("first", `console.log("Not JSON"); ${echo}`);
   const dev = await devBefore(project, args);
   const kinds = ["legacy", "legacy", "modern", "modern"];
@@ -39,7 +39,7 @@ test("clients that share a server on stdio each get their own answers and progre
 
 test("an argument that the server wants in a header gets there from a client on stdio", async () => {
   const schema = 'z.object({ region: z.string().meta({ "x-mcp-header": "Region" }) })';
-  const { project, args, save } = await foreignProject("SDK v2 over HTTP");
+  const { project, args, save } = await externalProject("SDK v2 over HTTP");
   save("first", `server.registerTool("where", { inputSchema: ${schema} }, ({ region }) => text(region));`);
   const client = await connect(devStdio(project, args));
   onTestFinished(() => client.close());

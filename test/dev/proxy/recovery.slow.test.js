@@ -7,10 +7,10 @@ import { callText, readWidget } from "../../support/apps.js";
 import { connect } from "../../support/clients.js";
 import { mcpApp, start } from "../../support/process.js";
 import { isRunning, processTree } from "../support.js";
-import { devBefore, foreignProject } from "./servers.js";
+import { devBefore, externalProject } from "./servers.js";
 
 test("a dead URL is named, and dev follows its server as that comes and goes", async () => {
-  const { project, url, command, save } = await foreignProject("Express with SDK 1.x", {
+  const { project, url, command, save } = await externalProject("Express with SDK 1.x", {
     "widgets/card.html": "<p>Card</p>",
   });
   const dev = await devBefore(project, ["--url", `${url}?key=secret`]);
@@ -36,7 +36,7 @@ test("a dead URL is named, and dev follows its server as that comes and goes", a
 });
 
 test("a command that is missing is named, and runs once it is there", async () => {
-  const { project } = await foreignProject("SDK v2 on stdio");
+  const { project } = await externalProject("SDK v2 on stdio");
   const dev = await devBefore(project, ["--", "./run"]);
   await dev.waitFor(/"\.\/run" cannot be run\. There is no program "\.\/run"/);
   project.write("run", `#!/bin/sh\nexec "${process.execPath}" server.js\n`);
@@ -46,7 +46,7 @@ test("a command that is missing is named, and runs once it is there", async () =
 });
 
 test("requests wait for a restart, which only watched files cause, and nothing outlives dev", async () => {
-  const { project, url, command, save } = await foreignProject("Express with SDK 1.x");
+  const { project, url, command, save } = await externalProject("Express with SDK 1.x");
   const pid = 'server.registerTool("pid", {}, () => text(String(process.pid)));';
   save("first", pid);
   // As under npm or go run, the server is not the process that dev starts.
@@ -78,7 +78,7 @@ test("requests wait for a restart, which only watched files cause, and nothing o
 });
 
 test("a call that ends its server fails once, and the server comes back", async () => {
-  const { project, args, save } = await foreignProject("SDK v2 on stdio");
+  const { project, args, save } = await externalProject("SDK v2 on stdio");
   save("first", 'server.registerTool("quit", {}, () => process.exit(3));');
   const dev = await devBefore(project, args);
   const client = await connect(dev.url, { kind: "legacy" });
@@ -92,7 +92,7 @@ test.each([
   [["python", "server.py"], /put -- first: mcp-app dev -- python server\.py/],
   [["--port", "3999", "--url", "http://localhost:3999/mcp"], /Port 3999 is your server's/],
 ])("dev %j is refused with the fix", async (args, message) => {
-  const { project } = await foreignProject("SDK v2 on stdio");
+  const { project } = await externalProject("SDK v2 on stdio");
   const { code, stderr } = await mcpApp(["dev", "--no-open", ...args], { cwd: project.root });
   expect(code).not.toBe(0);
   expect(stderr).toMatch(message);
@@ -102,7 +102,7 @@ test("a server that runs but fails every request is named", async () => {
   const server = createServer((_request, response) => response.writeHead(500).end()).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close().closeAllConnections());
-  const { project } = await foreignProject("Express with SDK 1.x");
+  const { project } = await externalProject("Express with SDK 1.x");
   const dev = await devBefore(project, ["--url", `http://127.0.0.1:${server.address().port}/mcp`]);
   await dev.waitFor(/It runs, but answers tools\/list with HTTP 500/);
   expect(dev.output).not.toContain("Nothing listens");
@@ -126,7 +126,7 @@ test("a server that fails only on the lists that it lacks still has its tools ch
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => server.close().closeAllConnections());
-  const { project } = await foreignProject("Express with SDK 1.x");
+  const { project } = await externalProject("Express with SDK 1.x");
   const dev = await devBefore(project, ["--url", `http://127.0.0.1:${server.address().port}/mcp`]);
   await dev.waitFor(/missing-widget/);
   expect(dev.output).not.toContain("HTTP 500");

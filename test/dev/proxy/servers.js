@@ -146,7 +146,7 @@ export const SERVERS = {
 };
 
 /** A project with one of the servers, and the arguments that put dev in front of it. */
-export async function foreignProject(name, files = {}) {
+export async function externalProject(name, files = {}) {
   const { file, program, source, added, path } = SERVERS[name];
   const project = createProject({ [file]: source("first"), ...files });
   const port = path && (await freePort());

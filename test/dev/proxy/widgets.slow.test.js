@@ -5,12 +5,12 @@ import { connect } from "../../support/clients.js";
 import { mcpApp } from "../../support/process.js";
 import { openChat } from "../shell/chat-host.js";
 import { card, shows } from "../shell/support.js";
-import { CARD_URI, CSP, devBefore, foreignProject, SERVERS } from "./servers.js";
+import { CARD_URI, CSP, devBefore, externalProject, SERVERS } from "./servers.js";
 
 test.each(["Express with SDK 1.x", "Python on stdio", "Python over HTTP"])(
   "a widget reloads in an open chat in front of %s, even while that is down",
   async (server) => {
-    const { project, args, save } = await foreignProject(server, { "widgets/card.html": card("one") });
+    const { project, args, save } = await externalProject(server, { "widgets/card.html": card("one") });
     const dev = await devBefore(project, args);
     const chat = await openChat(dev.url);
     const view = await chat.mount("show");
@@ -41,7 +41,7 @@ test("the config names the server and maps URIs, and a URI that leads to no file
     "widgets/map.html": "<p>Map</p>",
     "widgets/list.html": "<p>List</p>",
   };
-  const { project, command, save } = await foreignProject("SDK v2 on stdio", files);
+  const { project, command, save } = await externalProject("SDK v2 on stdio", files);
   save("first", own("ui://geo/view") + own("ui://old/list.html"));
   const config = { server: { command }, uris: { "ui://geo/view": "map" } };
   project.write("mcp-app.config.ts", `export default ${JSON.stringify(config)};`);
@@ -71,7 +71,7 @@ test("the config names the server and maps URIs, and a URI that leads to no file
 });
 
 test("a server's auth holds for its widgets, also while it is down", async () => {
-  const { project, args } = await foreignProject("Express with SDK 1.x", { "widgets/card.html": "<p>Secret</p>" });
+  const { project, args } = await externalProject("Express with SDK 1.x", { "widgets/card.html": "<p>Secret</p>" });
   const dev = await devBefore(project, args, { TOKEN: "sample" });
   const reads = [CARD_URI, `${CARD_URI}?mcp-app-live=%7B%7D`].map((uri) => rpc("resources/read", { uri }));
   for (const read of reads) {

@@ -24,7 +24,7 @@ const project = createProject({
 /** A PATH that holds only the stand-in, so that a real cloudflared is never run. */
 function standInEnv() {
   const folder = scratchFolder();
-  const script = `#!/bin/sh\nexec "${process.execPath}" "${join(repoRoot, "test/dev/tunnel/stand-in.js")}" "$@"\n`;
+  const script = `#!/bin/sh\nexec "${process.execPath}" "${join(repoRoot, "test/dev/tunnel/fake-cloudflared.js")}" "$@"\n`;
   writeFileSync(join(folder, "cloudflared"), script, { mode: 0o755 });
   return { PATH: folder, STAND_IN_STATE: join(folder, "state.json") };
 }

@@ -90,7 +90,7 @@ describe.skipIf(process.platform === "win32")("while the workbench acts as a tes
   beforeAll(async () => {
     issuer = await startIssuer();
     const folder = scratchFolder();
-    const script = `#!/bin/sh\nexec "${process.execPath}" "${join(repoRoot, "test/dev/tunnel/stand-in.js")}" "$@"\n`;
+    const script = `#!/bin/sh\nexec "${process.execPath}" "${join(repoRoot, "test/dev/tunnel/fake-cloudflared.js")}" "$@"\n`;
     writeFileSync(join(folder, "cloudflared"), script, { mode: 0o755 });
     const env = { PATH: folder, STAND_IN_STATE: join(folder, "state.json"), ISSUER: issuer.url };
     dev = await startDev(project.root, ["--tunnel", "--allow-host", "friend.test"], env);

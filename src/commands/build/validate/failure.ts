@@ -1,7 +1,7 @@
 // Tells a fault in the build from an app that may only lack its variables.
 import { existsSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import type { ErrorData } from "../../../dev/worker/prover.ts";
+import type { ErrorData } from "../../../dev/worker/build-validator.ts";
 import { readEnv } from "../../../project/env.ts";
 import { GitIgnore } from "../../../project/git-ignore.ts";
 import type { Project } from "../../../project/project.ts";

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { TraceMap } from "@jridgewell/trace-mapping";
 import { sourceFrame } from "../../../dev/upstream/app/stacks.ts";
-import type { ErrorData } from "../../../dev/worker/prover.ts";
+import type { ErrorData } from "../../../dev/worker/build-validator.ts";
 import { formatFrame } from "../../../diagnostics/finding.ts";
 import { distPath } from "../../../support/package.ts";
 import { isInside } from "../../../support/paths.ts";

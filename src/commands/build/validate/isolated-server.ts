@@ -4,7 +4,7 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, constants, copyFileSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import type { ErrorData, FromProver } from "../../../dev/worker/prover.ts";
+import type { ErrorData, FromValidator } from "../../../dev/worker/build-validator.ts";
 import { temporaryFolder } from "../../../project/cache.ts";
 import { deadline } from "../../../protocol/deadline.ts";
 import type { Inspection } from "../../../runtime/mcp/inspect.ts";
@@ -56,7 +56,7 @@ export class IsolatedServer {
       ...variables,
     };
     const log = openSync(this.#log, "w");
-    this.#child = spawnTethered(process.execPath, [distPath("worker/prover.js")], {
+    this.#child = spawnTethered(process.execPath, [distPath("worker/build-validator.js")], {
       cwd: this.folder,
       env,
       stdio: ["ignore", log, log, "ipc"],
@@ -76,7 +76,7 @@ export class IsolatedServer {
       const fail = (message: string): void => resolve({ error: { message: this.#withOutput(message), frames: [] } });
       timer = setTimeout(fail, START_MS, `It didn't finish loading in ${START_MS / 1000} s.`);
       void this.#exited.then(([code, signal]) => fail(`Its process ended with ${signal ?? `code ${code}`}.`));
-      this.#child.on("message", (message: FromProver) => {
+      this.#child.on("message", (message: FromValidator) => {
         if (message.type === "unset-variable") unsetVariables.push(message.name);
         if (message.type === "read") paths.add(message.path);
         if (message.type === "uncaught") uncaught ??= message.error;

@@ -54,7 +54,7 @@ const guard: GuardWrite = (write, actions) => {
   send({ type: "write", id: lastWriteId, write, trigger: currentTrigger() });
 };
 
-async function followVerdict({ id, action, answer }: ToAgent & { type: "write-verdict" }): Promise<void> {
+async function applyDecision({ id, action, answer }: ToAgent & { type: "write-decision" }): Promise<void> {
   const actions = pendingWrites.get(id);
   pendingWrites.delete(id);
   if (action === "send") send({ type: "write-answered", id, answer: await actions?.send() });
@@ -164,8 +164,8 @@ function handleCommand(message: ToAgent): unknown {
       return restorePageState(message.state);
     case "discard-texts":
       return discardTexts();
-    case "write-verdict":
-      return followVerdict(message);
+    case "write-decision":
+      return applyDecision(message);
   }
 }
 

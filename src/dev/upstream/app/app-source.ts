@@ -9,9 +9,9 @@ import { deadline } from "../../../protocol/deadline.ts";
 import { fileStamp } from "../../../support/file-stamp.ts";
 import type { Terminal } from "../../status/terminal.ts";
 import { contentHash } from "../../watch/content-hash.ts";
-import type { Source, Start, Version } from "../upstream.ts";
+import type { Source, StartResult, Version } from "../upstream.ts";
 import type { DebuggerPort } from "./debugger-port.ts";
-import { loadApp, type WidgetSupply } from "./load-app.ts";
+import { loadApp, type WidgetProvider } from "./load-app.ts";
 import type { WorkerPool } from "./worker-pool.ts";
 
 const LOAD_DEADLINE_MS = deadline("appLoad", 15_000);
@@ -22,17 +22,17 @@ const KEPT_BUNDLES = 20;
 export interface AppSourceOptions {
   pool: WorkerPool;
   terminal: Terminal;
-  widgets: WidgetSupply;
+  widgets: WidgetProvider;
   debuggerPort?: DebuggerPort;
   onBundled(inputs: Set<string>): void;
 }
 
 /** The app that the project's entry exports. Each version is a bundle of its sources, which runs in a worker. */
 export class AppSource implements Source {
-  readonly isForeign = false;
-  readonly recovery = "It will start on the next save that fixes this.";
+  readonly isExternal = false;
+  readonly recoveryHint = "It will start on the next save that fixes this.";
   /** Whether its code may call `widgetHtml`. */
-  takesWidgets = false;
+  usesWidgetHtml = false;
   readonly #options: AppSourceOptions;
   readonly #scratch: ScratchFolder;
   #project: Project;
@@ -40,7 +40,7 @@ export class AppSource implements Source {
   /** Undefined while the sources are being bundled, or don't compile. */
   #inputs: Set<string> | undefined;
   #starts = 0;
-  #hasAdvised = false;
+  #hasSuggested = false;
   #bundleFiles = new Set<string>();
 
   constructor(project: Project, options: AppSourceOptions) {
@@ -76,7 +76,7 @@ export class AppSource implements Source {
     this.#inputs = undefined;
     const bundle = await this.#bundler.bundle();
     this.#inputs = bundle.inputs;
-    this.takesWidgets = bundle.takesWidgets;
+    this.usesWidgetHtml = bundle.usesWidgetHtml;
     this.#options.onBundled(bundle.inputs);
     this.#keep(bundle.file);
     const dataFiles = [...bundle.inputs].filter((path) => !/\.[cm]?[jt]sx?$/i.test(path));
@@ -90,26 +90,26 @@ export class AppSource implements Source {
     this.#scratch.remove();
   }
 
-  async #start(bundle: DevServerBundle, env: Record<string, string>, signal: AbortSignal): Promise<Start> {
+  async #start(bundle: DevServerBundle, env: Record<string, string>, signal: AbortSignal): Promise<StartResult> {
     const { pool, widgets, debuggerPort } = this.#options;
     const { root } = this.#project;
     this.#keep(bundle.file);
     const worker = pool.take(env, bundle.preloads);
     const abandon = (): void => worker.kill();
     signal.addEventListener("abort", abandon);
-    await debuggerPort?.adopt(worker);
-    const began = performance.now();
+    await debuggerPort?.attach(worker);
+    const startedAt = performance.now();
     const start = await loadApp(worker, { root, bundle, widgets, deadlineMs: LOAD_DEADLINE_MS });
     signal.removeEventListener("abort", abandon);
     pool.refill(env, bundle.preloads);
-    if (this.#starts++ > 0 && start.outcome === "started" && performance.now() - began > SLOW_LOAD_MS)
-      this.#adviseOn(bundle);
+    if (this.#starts++ > 0 && start.outcome === "started" && performance.now() - startedAt > SLOW_LOAD_MS)
+      this.#suggestStatelessPackages(bundle);
     return start.outcome === "failed" ? { ...start, cause: start.cause + runningDevNote(root, start.cause) } : start;
   }
 
-  #adviseOn({ heldBack }: DevServerBundle): void {
-    if (this.#hasAdvised || heldBack.length === 0) return;
-    this.#hasAdvised = true;
+  #suggestStatelessPackages({ heldBack }: DevServerBundle): void {
+    if (this.#hasSuggested || heldBack.length === 0) return;
+    this.#hasSuggested = true;
     const cause = `Each save waits for ${heldBack.join(", ")} to load, as other code runs first.`;
     const fix = `If that code doesn't set them up, add statelessPackages: ${JSON.stringify(heldBack)} to mcp-app.config.ts.`;
     this.#options.terminal.log("server", `${cause}\n${fix}`);

@@ -8,7 +8,7 @@ import { createLocalGuard } from "../../../support/local-guard.ts";
 import type { WorkerProcess } from "./worker-process.ts";
 
 /** How long a new version waits for the debugger that the last one had. */
-const RETURN_MS = deadline("debuggerReturn", 5000);
+const RECONNECT_MS = deadline("debuggerReturn", 5000);
 
 interface Target {
   worker: WorkerProcess;
@@ -38,13 +38,13 @@ export class DebuggerPort {
   }
 
   /** Makes a worker the one that is debugged. When this resolves, its code may run: the breakpoints are in place. */
-  async adopt(worker: WorkerProcess): Promise<void> {
+  async attach(worker: WorkerProcess): Promise<void> {
     const url = (await worker.ask({ type: "open-inspector" }, "inspector"))?.url;
     if (!url) return;
     this.#target = { worker, url };
     this.#events.emit("target");
     if (!this.#expectsDebugger) return;
-    const returned = once(this.#events, "ready", { signal: AbortSignal.timeout(RETURN_MS) });
+    const returned = once(this.#events, "ready", { signal: AbortSignal.timeout(RECONNECT_MS) });
     await Promise.race([returned.catch(() => (this.#expectsDebugger = false)), worker.exited]);
   }
 

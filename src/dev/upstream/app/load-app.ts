@@ -1,13 +1,13 @@
 import type { DevServerBundle } from "../../../compiler/server/dev-server-bundle.ts";
 import type { WidgetText } from "../../worker/messages.ts";
-import { eachRunningSecond, interruptBlocked } from "../stall.ts";
-import type { AppInfo, Start } from "../upstream.ts";
+import type { AppInfo, StartResult } from "../upstream.ts";
 import { tidyStack } from "./stacks.ts";
+import { eachRunningSecond, interruptBlocked } from "./stall.ts";
 import type { WorkerProcess } from "./worker-process.ts";
 import { WorkerServer } from "./worker-server.ts";
 
 /** The compiled widgets, as a worker gets them. */
-export interface WidgetSupply {
+export interface WidgetProvider {
   names(): string[];
   text(name: string): Promise<WidgetText>;
   /** Calls back with the name of each widget that is compiled anew, or with none when the set changes. */
@@ -17,12 +17,12 @@ export interface WidgetSupply {
 export interface LoadOptions {
   root: string;
   bundle: DevServerBundle;
-  widgets: WidgetSupply;
+  widgets: WidgetProvider;
   deadlineMs: number;
 }
 
 /** A worker asks for each widget when it needs it, unless its code may call `widgetHtml`, which cannot wait. */
-async function supplyWidgets(worker: WorkerProcess, { widgets, bundle }: LoadOptions): Promise<void> {
+async function sendWidgets(worker: WorkerProcess, { widgets, bundle }: LoadOptions): Promise<void> {
   async function send(wanted: string[]): Promise<void> {
     const texts = await Promise.all(wanted.map((name) => widgets.text(name)));
     worker.send({ type: "widgets", names: widgets.names(), texts });
@@ -30,18 +30,18 @@ async function supplyWidgets(worker: WorkerProcess, { widgets, bundle }: LoadOpt
   worker.on("message", (message) => message.type === "need-widget" && send([message.name]));
   const unsubscribe = widgets.subscribe?.((name) => {
     if (name === undefined) void send([]);
-    else if (bundle.takesWidgets) void send([name]);
+    else if (bundle.usesWidgetHtml) void send([name]);
   });
   void worker.exited.then(unsubscribe);
-  await send(bundle.takesWidgets ? widgets.names() : []);
+  await send(bundle.usesWidgetHtml ? widgets.names() : []);
 }
 
 /** Runs the user's bundle in a worker. If that fails, the worker is killed. */
-export async function loadApp(worker: WorkerProcess, options: LoadOptions): Promise<Start> {
+export async function loadApp(worker: WorkerProcess, options: LoadOptions): Promise<StartResult> {
   const { root, bundle, deadlineMs } = options;
-  const takenWidgets = new Set<string>();
-  worker.on("message", (message) => message.type === "took-widget" && takenWidgets.add(message.name));
-  await supplyWidgets(worker, options);
+  const widgetHtmlNames = new Set<string>();
+  worker.on("message", (message) => message.type === "widget-html-used" && widgetHtmlNames.add(message.name));
+  await sendWidgets(worker, options);
 
   let stuckAt: Promise<string> | undefined;
   let seconds = 0;
@@ -55,14 +55,14 @@ export async function loadApp(worker: WorkerProcess, options: LoadOptions): Prom
     return { outcome: "failed", cause: `It didn't finish loading in ${deadlineMs / 1000} s.\n${await stuckAt}`.trim() };
   if (!answer) return { outcome: "failed", cause: tidyStack(await worker.exited, root) };
 
-  const { loaded, copiedWidgets } = answer;
+  const { loaded, widgetsReadAtImport } = answer;
   if (loaded.outcome === "failed") {
     worker.kill();
     await worker.exited;
     return { outcome: "failed", cause: tidyStack(loaded.cause, root) };
   }
   const inspect: AppInfo["inspect"] = async () => (await worker.ask({ type: "inspect" }, "inspected"))?.inspection;
-  const { hasAuth, passesWidgetsOn } = loaded.endpoint;
-  const app = { takenWidgets, copiedWidgets, hasAuth, passesWidgetsOn, inspect };
+  const { hasAuth, servesWidgetsUnchanged } = loaded.endpoint;
+  const app = { widgetHtmlNames, widgetsReadAtImport, hasAuth, servesWidgetsUnchanged, inspect };
   return { outcome: "started", server: new WorkerServer(worker, { ...loaded, root, bundle, app }) };
 }

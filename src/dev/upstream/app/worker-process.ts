@@ -17,15 +17,14 @@ export interface WorkerOptions {
   stdout: 1 | 2;
 }
 
-interface Question {
+interface PendingRequest {
   type: FromWorker["type"];
   resolve(answer: FromWorker | undefined): void;
 }
 
 const SHUTDOWN_NOTICE_MS = 3000;
 /** Node's notices about its inspector, whose address is not the one to use. */
-const INSPECTOR_NOTICES =
-  /^(Debugger (listening on|ending on|attached\.)|For help, see: https:\/\/nodejs\.org).*\r?\n/gm;
+const INSPECTOR_NOTICES = /^(Debugger (listening on|exit on|attached\.)|For help, see: https:\/\/nodejs\.org).*\r?\n/gm;
 /** Its last output may still be in the pipe when it has ended. */
 const STDERR_FLUSH_MS = 10;
 
@@ -44,7 +43,7 @@ export class WorkerProcess extends EventEmitter<Events> {
   /** Whether a debugger has paused it. */
   isPaused = false;
   readonly #child: ChildProcess;
-  readonly #questions: Question[] = [];
+  readonly #pending: PendingRequest[] = [];
   #exitCall: string | undefined;
 
   constructor({ root, env, stdout }: WorkerOptions) {
@@ -64,9 +63,9 @@ export class WorkerProcess extends EventEmitter<Events> {
       .on("data", (text: string) => this.emit("stderr", text.replace(INSPECTOR_NOTICES, "")));
     this.#child.on("message", (message: FromWorker) => this.#receive(message));
     this.#child.once("disconnect", () => {
-      for (const { resolve } of this.#questions.splice(0)) resolve(undefined);
+      for (const { resolve } of this.#pending.splice(0)) resolve(undefined);
     });
-    this.exited = this.#ending().finally(() => (this.isAlive = false));
+    this.exited = this.#waitForExit().finally(() => (this.isAlive = false));
   }
 
   send(message: ToWorker): void {
@@ -74,10 +73,10 @@ export class WorkerProcess extends EventEmitter<Events> {
   }
 
   /** The worker's answer, or undefined if it ends first. Answers of one type come in the order of their questions. */
-  ask<Type extends FromWorker["type"]>(question: ToWorker, type: Type): Promise<Answer<Type> | undefined> {
+  ask<Type extends FromWorker["type"]>(request: ToWorker, type: Type): Promise<Answer<Type> | undefined> {
     if (!this.#child.connected) return Promise.resolve(undefined);
-    this.send(question);
-    return new Promise((resolve) => this.#questions.push({ type, resolve: resolve as Question["resolve"] }));
+    this.send(request);
+    return new Promise((resolve) => this.#pending.push({ type, resolve: resolve as PendingRequest["resolve"] }));
   }
 
   /** Resolves with true when its event loop has been seen to turn, or with false if it ends first. */
@@ -112,12 +111,12 @@ export class WorkerProcess extends EventEmitter<Events> {
 
   #receive(message: FromWorker): void {
     if (message.type === "exiting") this.#exitCall = message.stack;
-    const index = this.#questions.findIndex(({ type }) => type === message.type);
+    const index = this.#pending.findIndex(({ type }) => type === message.type);
     if (index < 0) this.emit("message", message);
-    else this.#questions.splice(index, 1)[0]?.resolve(message);
+    else this.#pending.splice(index, 1)[0]?.resolve(message);
   }
 
-  #ending(): Promise<string> {
+  #waitForExit(): Promise<string> {
     return new Promise((resolve) => {
       this.#child.on("error", (error) => {
         if (this.#child.pid === undefined) resolve(`It could not be started: ${error.message}`);

@@ -2,14 +2,14 @@ import { once } from "node:events";
 import { Agent, request as httpRequest, type IncomingMessage } from "node:http";
 import type { DevServerBundle } from "../../../compiler/server/dev-server-bundle.ts";
 import { jsonReply, type Reply } from "../../mcp/reply.ts";
-import { type McpRequest, SESSION_HEADER } from "../../mcp/request.ts";
+import { type ProxyRequest, SESSION_HEADER } from "../../mcp/request.ts";
 import { DEV_HEADER, type Endpoint, type Purpose } from "../../worker/messages.ts";
 import { fallbackReply } from "../fallback-reply.ts";
 import { endToEndHeaders, httpExchange } from "../http-exchange.ts";
-import { interruptBlocked, STALL_MS, watchForStall } from "../stall.ts";
-import { type AppInfo, type AppRoutes, type Ending, type RunningServer, Undelivered } from "../upstream.ts";
-import { Wire } from "../wire.ts";
+import { StdioMultiplexer } from "../stdio-multiplexer.ts";
+import { type AppInfo, type AppRoutes, type ExitInfo, NotDeliveredError, type RunningServer } from "../upstream.ts";
 import { tidyStack } from "./stacks.ts";
+import { interruptBlocked, STALL_MS, watchForStall } from "./stall.ts";
 import type { WorkerProcess } from "./worker-process.ts";
 
 export interface WorkerServerOptions {
@@ -22,12 +22,12 @@ export interface WorkerServerOptions {
 
 /** The user's app in a worker. It serves HTTP as a built server does, and stdio as one started with --stdio does. */
 export class WorkerServer implements RunningServer {
-  readonly ended: Promise<Ending>;
+  readonly ended: Promise<ExitInfo>;
   readonly app: AppInfo;
   readonly routes: AppRoutes | undefined;
   readonly #worker: WorkerProcess;
   readonly #options: WorkerServerOptions;
-  readonly #wire: Wire;
+  readonly #multiplexer: StdioMultiplexer;
   readonly #agent = new Agent({ keepAlive: true });
   #stopping: Promise<void> | undefined;
 
@@ -37,24 +37,24 @@ export class WorkerServer implements RunningServer {
     this.#options = options;
     this.app = app;
     this.routes = endpoint.routes && { ...endpoint.routes, send: (...args) => this.#toRoute(...args) };
-    this.#wire = new Wire((message) => worker.send({ type: "rpc", json: JSON.stringify(message) }));
-    worker.on("message", (message) => message.type === "rpc" && this.#wire.receive(JSON.parse(message.json)));
+    this.#multiplexer = new StdioMultiplexer((message) => worker.send({ type: "rpc", json: JSON.stringify(message) }));
+    worker.on("message", (message) => message.type === "rpc" && this.#multiplexer.receive(JSON.parse(message.json)));
 
     let stuckAt: Promise<string> | undefined;
     watchForStall(worker, () => (stuckAt = interruptBlocked(worker, bundle, root)));
-    this.ended = worker.exited.then(async (how) => {
-      this.#wire.close();
+    this.ended = worker.exited.then(async (reason) => {
+      this.#multiplexer.close();
       this.#agent.destroy();
-      if (!stuckAt) return { how: tidyStack(how, root) };
+      if (!stuckAt) return { reason: tidyStack(reason, root) };
       const blocked = `It has been blocked for ${STALL_MS / 1000} s, perhaps by an endless loop. A fresh process takes over.`;
-      return { how: `${blocked}\n${await stuckAt}`, blockedMs: STALL_MS + 1000 };
+      return { reason: `${blocked}\n${await stuckAt}`, blockedMs: STALL_MS + 1000 };
     });
   }
 
-  async send(request: McpRequest): Promise<Reply> {
+  async send(request: ProxyRequest): Promise<Reply> {
     await this.#assertResponsive();
     if (request.via === "http") return this.#overHttp(request);
-    return this.#options.isSafe ? this.#wire.send(request) : fallbackReply(request, false);
+    return this.#options.isSafe ? this.#multiplexer.send(request) : fallbackReply(request, false);
   }
 
   stop(): Promise<void> {
@@ -66,7 +66,7 @@ export class WorkerServer implements RunningServer {
   async #assertResponsive(): Promise<void> {
     if (!this.#stopping && (await this.#worker.ping())) return;
     await this.ended;
-    throw new Undelivered();
+    throw new NotDeliveredError();
   }
 
   #devHeader(purpose: Purpose, address = "", testUser = ""): Record<string, string> {
@@ -88,7 +88,7 @@ export class WorkerServer implements RunningServer {
   }
 
   /** The app keeps no sessions. Dev issues one anyway, to carry notifications and cancellations. */
-  async #overHttp(request: McpRequest): Promise<Reply> {
+  async #overHttp(request: ProxyRequest): Promise<Reply> {
     const { method, path, client, message, address, testUser } = request;
     if (method === "DELETE" && client) return jsonReply({});
     const { port } = this.#options.endpoint;

@@ -5,7 +5,7 @@ import { readEnv } from "../../../project/env.ts";
 import type { Project } from "../../../project/project.ts";
 import { isInside } from "../../../support/paths.ts";
 import type { Terminal } from "../../status/terminal.ts";
-import type { RunningServer, Source, Start, StartOptions } from "../upstream.ts";
+import type { RunningServer, Source, StartOptions, StartResult } from "../upstream.ts";
 import { HttpServer, isListening } from "./http-server.ts";
 import { Program } from "./program.ts";
 import { StdioServer } from "./stdio-server.ts";
@@ -15,7 +15,7 @@ import { shownUrl, untilListening } from "./url-source.ts";
 const START_DEADLINE_MS = 120_000;
 const SLOW_START_MS = 10_000;
 const PORT_RELEASE_MS = 500;
-const LONGEST_RETRY_MS = 15_000;
+const MAX_RETRY_MS = 15_000;
 
 /** Code and manifests only: a server that writes its data or logs into the project must not restart itself. */
 const CODE = "py,js,mjs,cjs,ts,mts,cts,jsx,tsx,go,rs,rb,php,java,kt,scala,cs,fs,swift,ex,exs,c,cc,cpp,h,lua,dart";
@@ -51,7 +51,7 @@ function watchedBy({ root, widgetFolder }: Project, watch: string[] | undefined)
 function overHttp(program: Program, url: URL, signal: AbortSignal): Attempt {
   const server = new HttpServer(url);
   program.output.setEncoding("utf8").on("data", (text: string) => program.print(text));
-  const ended = program.exited.then((how) => ({ how }));
+  const ended = program.exited.then((reason) => ({ reason }));
   return {
     server: { ended, send: (request) => server.send(request), stop: () => program.stop() },
     isReady: untilListening(url, () => signal.aborted),
@@ -75,7 +75,7 @@ export function commandSource(project: Project, { command, url, watch }: Command
   const goal = url ? `listen at ${shownUrl(url)}` : "answer on stdio";
   const hint = url ? "Check that it uses this port." : "If it serves HTTP instead, give its address with --url.";
 
-  async function start(env: Record<string, string>, { signal, isRetry }: StartOptions): Promise<Start> {
+  async function start(env: Record<string, string>, { signal, isRetry }: StartOptions): Promise<StartResult> {
     if (url && (await isTaken(url)))
       return {
         outcome: "failed",
@@ -83,18 +83,18 @@ export function commandSource(project: Project, { command, url, watch }: Command
       };
     const run = (isQuiet: boolean): Program => new Program(command, { cwd: project.root, env, terminal, isQuiet });
     const program = run(isRetry);
-    const over = new AbortController();
+    const done = new AbortController();
     const { server, isReady } = url
-      ? overHttp(program, url, over.signal)
-      : overStdio(program, () => run(true), over.signal);
+      ? overHttp(program, url, done.signal)
+      : overStdio(program, () => run(true), done.signal);
     const notice = setTimeout(
       () => terminal.log("server", `Waiting for ${name} to ${goal}. ${hint}`, "warn"),
       SLOW_START_MS,
     );
-    const late = delay(START_DEADLINE_MS, undefined, { signal: AbortSignal.any([signal, over.signal]) });
+    const late = delay(START_DEADLINE_MS, undefined, { signal: AbortSignal.any([signal, done.signal]) });
     const lateCause = `${name} did not ${goal} in ${START_DEADLINE_MS / 1000} s. ${hint}`;
     const cause = await Promise.race([
-      isReady.then((isSo) => (isSo ? undefined : program.exited)),
+      isReady.then((ready) => (ready ? undefined : program.exited)),
       program.exited,
       late.then(
         () => lateCause,
@@ -102,7 +102,7 @@ export function commandSource(project: Project, { command, url, watch }: Command
       ),
     ]);
     clearTimeout(notice);
-    over.abort();
+    done.abort();
     if (cause === undefined) {
       program.unmute();
       return { outcome: "started", server };
@@ -112,10 +112,10 @@ export function commandSource(project: Project, { command, url, watch }: Command
   }
 
   return {
-    isForeign: true,
-    recovery: "Dev tries again at each save, and from time to time.",
+    isExternal: true,
+    recoveryHint: "Dev tries again at each save, and from time to time.",
     dependsOn: watchedBy(project, watch),
-    retryDelayMs: (failures) => Math.min(1000 * 2 ** failures, LONGEST_RETRY_MS),
+    retryDelayMs: (failures) => Math.min(1000 * 2 ** failures, MAX_RETRY_MS),
     async prepare() {
       const env = readEnv(project.root, project.envFile);
       return { start: (options) => start(env, options) };

@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import type { Client } from "../../mcp/client.ts";
 import type { Rpc } from "../../mcp/messages.ts";
 import { type Reply, readAnswer } from "../../mcp/reply.ts";
-import { type McpRequest, SESSION_HEADER, withMessage } from "../../mcp/request.ts";
+import { type ProxyRequest, SESSION_HEADER, withMessage } from "../../mcp/request.ts";
 import { httpExchange } from "../http-exchange.ts";
 
 const CONNECT_DEADLINE_MS = 3000;
@@ -37,7 +37,7 @@ export class HttpServer {
     this.#url = url;
   }
 
-  async send(request: McpRequest): Promise<Reply> {
+  async send(request: ProxyRequest): Promise<Reply> {
     const { client, message } = request;
     if (client && message.method === "initialize") {
       const reply = await this.#exchange(request, undefined);
@@ -54,7 +54,7 @@ export class HttpServer {
     return this.#exchange(request, await this.#sessionOf(client, request));
   }
 
-  #sessionOf(client: Client, request: McpRequest): Promise<string | undefined> {
+  #sessionOf(client: Client, request: ProxyRequest): Promise<string | undefined> {
     const known = this.#sessions.get(client);
     if (known) return known;
     const session = this.#replay(client.handshake, request);
@@ -64,7 +64,7 @@ export class HttpServer {
   }
 
   /** Opens a session in a client's name, with the credentials of its latest request. */
-  async #replay(handshake: Rpc[], request: McpRequest): Promise<string | undefined> {
+  async #replay(handshake: Rpc[], request: ProxyRequest): Promise<string | undefined> {
     const replay = new AbortController();
     let id: string | undefined;
     for (const message of handshake) {
@@ -76,7 +76,7 @@ export class HttpServer {
     return id;
   }
 
-  async #exchange(request: McpRequest, sessionId: string | undefined): Promise<Reply> {
+  async #exchange(request: ProxyRequest, sessionId: string | undefined): Promise<Reply> {
     // Dev has already checked Host and Origin. The server would refuse both, as they name dev.
     const headers = { ...request.headers, host: undefined, origin: undefined, [SESSION_HEADER]: sessionId };
     const reply = await httpExchange(this.#urlFor(request.path), { ...request, headers });

@@ -1,12 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { isOwnMachine } from "../../../protocol/loopback.ts";
 import {
-  type Ending,
+  type ExitInfo,
+  NotDeliveredError,
   type RunningServer,
   type Source,
-  type Start,
   type StartOptions,
-  Undelivered,
+  type StartResult,
 } from "../upstream.ts";
 import { HttpServer, isListening } from "./http-server.ts";
 
@@ -20,10 +20,10 @@ export function shownUrl(url: URL): string {
   return `${url.origin}${url.pathname}`;
 }
 
-/** Resolves with true once the server listens, or with false if `givesUp` says so first. */
-export async function untilListening(url: URL, givesUp: () => boolean): Promise<boolean> {
+/** Resolves with true once the server listens, or with false if `shouldGiveUp` says so first. */
+export async function untilListening(url: URL, shouldGiveUp: () => boolean): Promise<boolean> {
   while (!(await isListening(url))) {
-    if (givesUp()) return false;
+    if (shouldGiveUp()) return false;
     await delay(POLL_MS);
   }
   return true;
@@ -33,12 +33,12 @@ export async function untilListening(url: URL, givesUp: () => boolean): Promise<
 function watchedServer(url: URL): RunningServer {
   const server = new HttpServer(url);
   let end = (): void => {};
-  const ended = new Promise<Ending>((resolve) => {
+  const ended = new Promise<ExitInfo>((resolve) => {
     const check = async (): Promise<unknown> => (await isListening(url)) || end();
     const heartbeat = isOwnMachine(url.hostname) ? setInterval(check, HEARTBEAT_MS).unref() : undefined;
     end = () => {
       clearInterval(heartbeat);
-      resolve({ how: `${shownUrl(url)} has stopped listening.`, mayBeMeant: true });
+      resolve({ reason: `${shownUrl(url)} has stopped listening.`, isExpected: true });
     };
   });
   return {
@@ -46,22 +46,22 @@ function watchedServer(url: URL): RunningServer {
     stop: async () => end(),
     send: (request) =>
       server.send(request).catch((error: unknown) => {
-        if (error instanceof Undelivered) end();
+        if (error instanceof NotDeliveredError) end();
         throw error;
       }),
   };
 }
 
 export function urlSource(url: URL): Source {
-  async function start({ signal, isRetry }: StartOptions): Promise<Start> {
+  async function start({ signal, isRetry }: StartOptions): Promise<StartResult> {
     const deadline = performance.now() + GRACE_MS;
-    const givesUp = (): boolean => isRetry || signal.aborted || performance.now() > deadline;
-    if (await untilListening(url, givesUp)) return { outcome: "started", server: watchedServer(url) };
+    const shouldGiveUp = (): boolean => isRetry || signal.aborted || performance.now() > deadline;
+    if (await untilListening(url, shouldGiveUp)) return { outcome: "started", server: watchedServer(url) };
     return { outcome: "failed", cause: `Nothing listens at ${shownUrl(url)}. Start your server, or correct that URL.` };
   }
   return {
-    isForeign: true,
-    recovery: "Dev connects as soon as it answers.",
+    isExternal: true,
+    recoveryHint: "Dev connects as soon as it answers.",
     prepare: async () => ({ start }),
     dependsOn: () => false,
     retryDelayMs: () => HEARTBEAT_MS,

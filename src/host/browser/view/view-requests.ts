@@ -4,7 +4,7 @@ import { brokenResult, errorTextOf, refusedResult } from "../../../diagnostics/b
 import type { Mistake } from "../../../diagnostics/finding.ts";
 import { isVisibleTo } from "../../../diagnostics/rules/tool-rules.ts";
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
-import { type PollReply, pollIn } from "../../../protocol/live-protocol.ts";
+import { type PollReply, parsePoll } from "../../../protocol/live-protocol.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import { type CallLists, type Outcome, textOf } from "../../call/record.ts";
 import { isLiveRequest } from "../../call/tools.ts";
@@ -39,7 +39,7 @@ function downloadName(item: CallLists["downloads"][number]["item"]): string {
 
 /** Live reload would get around a cache, so under that fault its polls hear of no change. */
 function answerAsUnchanged(uri: string): ReadResourceResult | undefined {
-  const poll = pollIn({ method: "resources/read", params: { uri } })?.poll;
+  const poll = parsePoll({ method: "resources/read", params: { uri } })?.poll;
   if (!poll?.cursor || poll.reports) return undefined;
   const reply: PollReply = { cursor: poll.cursor, pauseMs: CACHED_PAUSE_MS };
   return { contents: [{ uri, text: JSON.stringify(reply) }] };

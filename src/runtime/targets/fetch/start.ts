@@ -1,5 +1,5 @@
 import { createHttpApp } from "../../http/app.ts";
-import { closedUntilReady } from "../../http/closed-until-ready.ts";
+import { lazyHttpApp } from "../../http/lazy-app.ts";
 import { limitsOf } from "../../http/settings.ts";
 import type { Report } from "../../runtime-event.ts";
 import { type BuiltApp, type EntryExports, loadBuiltApp } from "../built-app.ts";
@@ -32,10 +32,7 @@ export async function exportsOf(built: BuiltApp): Promise<EntryExports> {
 export async function start(built: BuiltApp): Promise<FetchModule> {
   const runtime = await loadBuiltApp(built, report);
   // Not before the first request, which is what brings a Cloudflare Worker its secrets.
-  const appFor = closedUntilReady(
-    (context: PlatformContext) => createHttpApp(runtime, { env: envOf(context) }),
-    report,
-  );
+  const appFor = lazyHttpApp((context: PlatformContext) => createHttpApp(runtime, { env: envOf(context) }), report);
   const { callSeconds } = limitsOf(runtime.definition?.limits);
   return {
     async fetch(request, context = {}, execution = undefined) {

@@ -19,7 +19,7 @@ function tellDevAfterHandshake(uri: string): void {
 }
 
 /** Where nested frames don't run, the shell gives way to the widget itself. */
-export function becomeWidget({ uri, widget }: ShellState): void {
+export function runWithoutFrames({ uri, widget }: ShellState): void {
   document.open();
   tellDevAfterHandshake(uri);
   for (const { code } of widget.libraries) document.write(`<!doctype html><script>${code}</script>`);

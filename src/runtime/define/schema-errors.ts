@@ -11,7 +11,7 @@ function fieldAt(path: unknown[]): string {
 }
 
 /** Why JSON Schema cannot express this schema, if it cannot. */
-function faultOf(schema: object | undefined, side: "input" | "output"): string | undefined {
+function schemaErrorOf(schema: object | undefined, side: "input" | "output"): string | undefined {
   let field = "";
   // Zod calls this before it throws. Other libraries ignore it.
   const unrepresentable = ({ path }: { path: unknown[] }): void => {
@@ -27,9 +27,9 @@ function faultOf(schema: object | undefined, side: "input" | "output"): string |
 }
 
 /** When `tools/list` fails on a schema, the SDK names neither the tool nor the field. This finds both. */
-export function schemaFaults(server: McpServer): Finding[] {
+export function schemaErrors(server: McpServer): Finding[] {
   return registeredTools(server).flatMap(([name, { inputSchema, outputSchema }]) => {
-    const causes = [faultOf(inputSchema, "input"), faultOf(outputSchema, "output")];
+    const causes = [schemaErrorOf(inputSchema, "input"), schemaErrorOf(outputSchema, "output")];
     return about("tool", name, causes.filter((cause) => cause !== undefined).map(unlistableTools));
   });
 }

@@ -3,33 +3,33 @@ import { PassThrough } from "node:stream";
 import { Client } from "../mcp/client.ts";
 import {
   CANCELLED,
-  errorFor,
-  isAnswer,
-  isRequest,
+  isRpcRequest,
+  isRpcResponse,
   METHOD_NOT_FOUND,
   modernVersionOf,
   type Rpc,
+  rpcError,
   SUBSCRIPTION_KEY,
 } from "../mcp/messages.ts";
-import { ACCEPTED, eventOf, jsonReply, type Reply, readAnswer, streamReply } from "../mcp/reply.ts";
-import { type McpRequest, SESSION_HEADER } from "../mcp/request.ts";
+import { ACCEPTED, jsonReply, type Reply, readAnswer, streamReply, toSseEvent } from "../mcp/reply.ts";
+import { type ProxyRequest, SESSION_HEADER } from "../mcp/request.ts";
 import { ClientLock } from "./client-lock.ts";
-import { Undelivered } from "./upstream.ts";
+import { NotDeliveredError } from "./upstream.ts";
 
 const INVALID_REQUEST = -32600;
 const BROADCASTS = /\/list_changed$|^notifications\/resources\/updated$/;
 /** What a server asks of its connection, and not on behalf of a call. */
-const CONNECTION_QUESTIONS = /^(ping|roots\/list)$/;
+const CONNECTION_REQUESTS = /^(ping|roots\/list)$/;
 /** The requests whose handlers may ask the user something. */
 const CALLS = /^(tools\/call|prompts\/get|resources\/read)$/;
 /** The handshake of those who call over HTTP without one. */
-const ANONYMOUS = Client.posingAs({ supportsApps: true });
+const ANONYMOUS = Client.synthetic({ supportsApps: true });
 const WAIT_NOTICE_MS = 2000;
 /** How long a call whose question has failed gets to end by itself, before it is cancelled. */
 const CANCEL_DELAY_MS = 1000;
 
 /** A client, or a request that has no session, which counts as a client of its own. */
-type Sender = Client | McpRequest;
+type Sender = Client | ProxyRequest;
 
 interface Exchange {
   message: Rpc;
@@ -43,7 +43,7 @@ interface Exchange {
  * One stdio connection, shared by all of dev's clients. Before 2026-07-28 a server knows only one client, and its
  * questions don't say which call they belong to. So clients take turns, and each turn replays that client's handshake.
  */
-export class Wire {
+export class StdioMultiplexer {
   readonly #write: (message: Rpc) => void;
   readonly #warn: (text: string) => void;
   readonly #lock = new ClientLock();
@@ -52,8 +52,8 @@ export class Wire {
   /** Calls that were cancelled and not answered. Their handlers may still be running. */
   readonly #cancelled = new Map<unknown, Sender>();
   /** The server's open questions, by id, with the stream that each was sent on. */
-  readonly #questions = new Map<Rpc["id"], Exchange>();
-  readonly #standing = new Set<Exchange>();
+  readonly #serverRequests = new Map<Rpc["id"], Exchange>();
+  readonly #notificationStreams = new Set<Exchange>();
   #lastId = 0;
   #queue: Promise<unknown> = Promise.resolve();
   /** The client whose handshake the server heard last. */
@@ -66,14 +66,14 @@ export class Wire {
     this.#warn = warn;
   }
 
-  async send(request: McpRequest): Promise<Reply> {
+  async send(request: ProxyRequest): Promise<Reply> {
     const { method, path, message, signal } = request;
     if (!path.startsWith("/mcp")) return { status: 404, headers: {}, body: "A server on stdio has no such address." };
-    if (method === "GET") return this.#openStanding(request);
+    if (method === "GET") return this.#openNotificationStream(request);
     // An abort cancels, by the id that the request has here.
     if (method !== "POST" || message.method === CANCELLED) return ACCEPTED;
-    if (isAnswer(message)) return this.#answerQuestion(request);
-    if (!message.method) return jsonReply(errorFor({}, "Send one JSON-RPC message.", INVALID_REQUEST), 400);
+    if (isRpcResponse(message)) return this.#answerServerRequest(request);
+    if (!message.method) return jsonReply(rpcError({}, "Send one JSON-RPC message.", INVALID_REQUEST), 400);
     if (message.method === "initialize") return this.#initialize(request);
 
     // A 2026-07-28 request names its own client, and gets its questions in its result. A ping is the same for all.
@@ -87,27 +87,27 @@ export class Wire {
 
   receive(message: Rpc): void {
     const { id, params } = message;
-    if (isAnswer(message)) {
+    if (isRpcResponse(message)) {
       const exchange = this.#remove(id);
       this.#cancelled.delete(id);
-      exchange?.events.end(eventOf({ ...message, id: exchange.message.id }));
+      exchange?.events.end(toSseEvent({ ...message, id: exchange.message.id }));
     } else if (message.method === "notifications/progress") {
       const exchange = this.#requests.get(params?.progressToken);
       const progressToken = exchange?.message.params?._meta?.progressToken;
-      exchange?.events.write(eventOf({ ...message, params: { ...params, progressToken } }));
+      exchange?.events.write(toSseEvent({ ...message, params: { ...params, progressToken } }));
     } else if (params?._meta?.[SUBSCRIPTION_KEY] !== undefined) {
       const exchange = this.#requests.get(params._meta[SUBSCRIPTION_KEY]);
       const _meta = { ...params._meta, [SUBSCRIPTION_KEY]: exchange?.message.id };
-      exchange?.events.write(eventOf({ ...message, params: { ...params, _meta } }));
+      exchange?.events.write(toSseEvent({ ...message, params: { ...params, _meta } }));
     } else if (BROADCASTS.test(message.method ?? "")) {
-      for (const { events } of this.#standing) events.write(eventOf(message));
-    } else if (isRequest(message)) this.#forwardQuestion(message);
-    else this.#recipient()?.events.write(eventOf(message));
+      for (const { events } of this.#notificationStreams) events.write(toSseEvent(message));
+    } else if (isRpcRequest(message)) this.#forwardServerRequest(message);
+    else this.#recipient()?.events.write(toSseEvent(message));
   }
 
   close(): void {
     this.#isClosed = true;
-    for (const { events } of [...this.#requests.values(), ...this.#standing])
+    for (const { events } of [...this.#requests.values(), ...this.#notificationStreams])
       events.destroy(new Error("It has ended."));
     for (const id of this.#requests.keys()) this.#remove(id);
   }
@@ -115,41 +115,42 @@ export class Wire {
   /** The stream for a message that names no request. Undefined if several clients have calls running. */
   #recipient(): Exchange | undefined {
     const calls = [...this.#requests.values()].filter(({ message }) => CALLS.test(message.method ?? ""));
-    if (calls.length === 0) return [...this.#standing].find(({ sender }) => sender === this.#current);
+    if (calls.length === 0) return [...this.#notificationStreams].find(({ sender }) => sender === this.#current);
     return calls.every(({ sender }) => sender === calls[0]?.sender) ? calls.at(-1) : undefined;
   }
 
-  #forwardQuestion(question: Rpc): void {
+  #forwardServerRequest(serverRequest: Rpc): void {
     const recipient = this.#recipient();
-    const doubt = CONNECTION_QUESTIONS.test(question.method ?? "") ? undefined : this.#doubtAbout(recipient);
-    if (recipient && !doubt) {
-      this.#questions.set(question.id, recipient);
-      recipient.events.write(eventOf(question));
+    const ambiguity = CONNECTION_REQUESTS.test(serverRequest.method ?? "") ? undefined : this.#whyAmbiguous(recipient);
+    if (recipient && !ambiguity) {
+      this.#serverRequests.set(serverRequest.id, recipient);
+      recipient.events.write(toSseEvent(serverRequest));
       return;
     }
-    if (doubt) this.#warn(`Its ${question.method} was refused. ${doubt}`);
-    this.#write(errorFor(question, doubt ?? "No client is listening.", METHOD_NOT_FOUND));
+    if (ambiguity) this.#warn(`Its ${serverRequest.method} was refused. ${ambiguity}`);
+    this.#write(rpcError(serverRequest, ambiguity ?? "No client is listening.", METHOD_NOT_FOUND));
   }
 
   /** Why a question may be meant for someone other than this recipient. */
-  #doubtAbout(recipient: Exchange | undefined): string | undefined {
-    if (!recipient || this.#standing.has(recipient)) return "No call is running, so dev can't tell whom to ask.";
+  #whyAmbiguous(recipient: Exchange | undefined): string | undefined {
+    if (!recipient || this.#notificationStreams.has(recipient))
+      return "No call is running, so dev can't tell whom to ask.";
     if ([...this.#cancelled.values()].every((sender) => sender === recipient.sender)) return undefined;
     return "It may come from a call that another client cancelled. Save a server file to restart the server.";
   }
 
   /** Only the client that was asked may answer. */
-  #answerQuestion({ client, message }: McpRequest): Reply {
-    const asked = this.#questions.get(message.id)?.sender;
+  #answerServerRequest({ client, message }: ProxyRequest): Reply {
+    const asked = this.#serverRequests.get(message.id)?.sender;
     if (asked && client === (asked instanceof Client ? asked : undefined)) {
-      this.#questions.delete(message.id);
+      this.#serverRequests.delete(message.id);
       this.#write(message);
     }
     return ACCEPTED;
   }
 
   /** Waits until no other client has a request running. Returns the function that ends this request's turn. */
-  async #takeTurn(request: McpRequest): Promise<() => void> {
+  async #takeTurn(request: ProxyRequest): Promise<() => void> {
     const waiting = `A ${request.message.method} waits for another client's call, as stdio serves one client at a time.`;
     const notice = setTimeout(this.#warn, WAIT_NOTICE_MS, waiting);
     return this.#lock.acquire(senderOf(request), request.signal).finally(() => clearTimeout(notice));
@@ -162,7 +163,7 @@ export class Wire {
     return result;
   }
 
-  async #inTurn(request: McpRequest): Promise<PassThrough | undefined> {
+  async #inTurn(request: ProxyRequest): Promise<PassThrough | undefined> {
     const endTurn = await this.#takeTurn(request);
     try {
       return await this.#inOrder(async () => {
@@ -175,18 +176,18 @@ export class Wire {
     }
   }
 
-  async #replayHandshake(request: McpRequest): Promise<void> {
+  async #replayHandshake(request: ProxyRequest): Promise<void> {
     const client = request.client ?? ANONYMOUS;
     if (this.#current === client) return;
     this.#current = client;
     try {
       for (const message of client.handshake) await this.#ask(request, message);
     } catch {
-      throw new Undelivered();
+      throw new NotDeliveredError();
     }
   }
 
-  async #initialize(request: McpRequest): Promise<Reply> {
+  async #initialize(request: ProxyRequest): Promise<Reply> {
     const { client = ANONYMOUS, message } = request;
     const endTurn = await this.#takeTurn(request);
     this.#current = client;
@@ -197,16 +198,16 @@ export class Wire {
     return { ...reply, headers: { ...reply.headers, [SESSION_HEADER]: client.newSessionId() } };
   }
 
-  async #ask(request: McpRequest, message: Rpc): Promise<Rpc | undefined> {
+  async #ask(request: ProxyRequest, message: Rpc): Promise<Rpc | undefined> {
     const events = this.#dispatch(request, message);
     return events && (await readAnswer(streamReply(events))).answer;
   }
 
   /** Returns the events that will come for a request. A notification has none. */
-  #dispatch(request: McpRequest, message: Rpc, signal?: AbortSignal, onEnd?: () => void): PassThrough | undefined {
-    if (this.#isClosed) throw new Undelivered();
+  #dispatch(request: ProxyRequest, message: Rpc, signal?: AbortSignal, onEnd?: () => void): PassThrough | undefined {
+    if (this.#isClosed) throw new NotDeliveredError();
     signal?.throwIfAborted();
-    if (!isRequest(message)) {
+    if (!isRpcRequest(message)) {
       this.#write(message);
       return void onEnd?.();
     }
@@ -238,28 +239,28 @@ export class Wire {
     if (CALLS.test(exchange.message.method ?? "") && !modernVersionOf(exchange.message))
       this.#cancelled.set(id, exchange.sender);
 
-    const open = [...this.#questions].filter(([, asked]) => asked === exchange);
-    for (const [questionId] of open) {
-      this.#questions.delete(questionId);
-      this.#write(errorFor({ id: questionId }, "The call was cancelled."));
+    const open = [...this.#serverRequests].filter(([, asked]) => asked === exchange);
+    for (const [requestId] of open) {
+      this.#serverRequests.delete(requestId);
+      this.#write(rpcError({ id: requestId }, "The call was cancelled."));
     }
     // A server need not answer a cancelled call, and only an answer shows that its handler has ended.
     if (open.length > 0) setTimeout(() => this.#cancelled.has(id) && cancel(), CANCEL_DELAY_MS).unref();
     else cancel();
   }
 
-  #openStanding(request: McpRequest): Reply {
+  #openNotificationStream(request: ProxyRequest): Reply {
     const exchange = { message: {}, sender: senderOf(request), events: newEvents() };
-    this.#standing.add(exchange);
+    this.#notificationStreams.add(exchange);
     request.signal.addEventListener("abort", () => {
-      this.#standing.delete(exchange);
+      this.#notificationStreams.delete(exchange);
       exchange.events.end();
     });
     return streamReply(exchange.events);
   }
 }
 
-function senderOf(request: McpRequest): Sender {
+function senderOf(request: ProxyRequest): Sender {
   return request.client ?? request;
 }
 

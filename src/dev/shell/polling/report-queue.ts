@@ -1,14 +1,14 @@
-import { cut } from "../../host/probe/describe.ts";
-import { delay } from "../../host/reload/delay.ts";
-import type { Report } from "../../host/reload/report.ts";
-import { SCRIPT_ORIGIN } from "../../protocol/dev-marks.ts";
+import { cut } from "../../../host/probe/describe.ts";
+import { delay } from "../../../host/reload/delay.ts";
+import type { Report } from "../../../host/reload/report.ts";
+import { SCRIPT_ORIGIN } from "../../../protocol/dev-marks.ts";
 import type { BridgeChannel } from "./bridge-channel.ts";
 
 const INTERVAL_MS = 100;
-const MOST_QUEUED = 200;
+const MAX_QUEUED = 200;
 /** Reports travel in a URI, which may end up in a request header. */
 const BATCH_CHARACTERS = 3000;
-const MOST_FRAMES = 20;
+const MAX_FRAMES = 20;
 /** Dev can place only these. */
 const FRAME = new RegExp(`${SCRIPT_ORIGIN}/\\S+:\\d+`, "g");
 
@@ -16,7 +16,7 @@ function trimmed(whole: Report): Report {
   const report = whole.kind === "console" ? { ...whole, text: cut(whole.text) } : whole;
   if (!("stack" in report)) return report;
   const frames = report.stack?.match(FRAME);
-  return { ...report, stack: frames?.slice(0, MOST_FRAMES).join("\n") };
+  return { ...report, stack: frames?.slice(0, MAX_FRAMES).join("\n") };
 }
 
 /** Carries what happens in the widget to dev's terminal, whenever dev can be reached. */
@@ -26,7 +26,7 @@ export class ReportQueue {
   #isSending = false;
 
   add(report: Report): void {
-    if (this.#reports.length < MOST_QUEUED) this.#reports.push(trimmed(report));
+    if (this.#reports.length < MAX_QUEUED) this.#reports.push(trimmed(report));
     void this.#flush();
   }
 

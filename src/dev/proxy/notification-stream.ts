@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { PassThrough } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
-import { isAnswer, LISTEN, type ListName, type Rpc, SUBSCRIPTION_KEY } from "../mcp/messages.ts";
-import { eventOf, messageIn, type Reply, streamReply } from "../mcp/reply.ts";
-import { type McpRequest, VERSION_HEADER } from "../mcp/request.ts";
+import { isRpcResponse, LISTEN, type ListName, type Rpc, SUBSCRIPTION_KEY } from "../mcp/messages.ts";
+import { parseSseEvent, type Reply, streamReply, toSseEvent } from "../mcp/reply.ts";
+import { type ProxyRequest, VERSION_HEADER } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
 import { deliver } from "../upstream/deliver.ts";
 
@@ -23,22 +23,25 @@ function listChanged(list: ListName, request: Rpc): Rpc | undefined {
 }
 
 /** A server that admits a 2025-era client, but has no stream for it, answers 405. Dev has one. */
-function isWelcome(request: McpRequest, { status, events }: Reply): boolean {
+function isAccepted(request: ProxyRequest, { status, events }: Reply): boolean {
   const isLegacyClient = request.client !== undefined || request.headers[VERSION_HEADER] !== undefined;
   return events !== undefined || (status === 405 && request.method === "GET" && isLegacyClient);
 }
 
 /** What belongs to the opening or closing of one of the server's streams, and not to the client's. */
 function isBoundary(event: string, isFirstStream: boolean): boolean {
-  const message = messageIn(event) ?? {};
-  return isAnswer(message) || (!isFirstStream && message.method === "notifications/subscriptions/acknowledged");
+  const message = parseSseEvent(event) ?? {};
+  return isRpcResponse(message) || (!isFirstStream && message.method === "notifications/subscriptions/acknowledged");
 }
 
 /** A client's stream of notifications. It stays open while copies of the server come and go, and tells of their lists. */
-export async function openStandingStream({ supervisor, status }: DevSession, request: McpRequest): Promise<Reply> {
+export async function openNotificationStream(
+  { supervisor, status }: DevSession,
+  request: ProxyRequest,
+): Promise<Reply> {
   const { signal } = request;
   const first = await deliver(supervisor, request);
-  if (!isWelcome(request, first)) return first;
+  if (!isAccepted(request, first)) return first;
   const events = new PassThrough({ objectMode: true });
 
   async function relay(reply: Reply): Promise<void> {
@@ -56,12 +59,12 @@ export async function openStandingStream({ supervisor, status }: DevSession, req
 
   async function follow(): Promise<void> {
     const again = { ...request, headers: { ...request.headers, "last-event-id": undefined }, address: undefined };
-    for (let reply = first; isWelcome(request, reply); reply = await deliver(supervisor, again)) await relay(reply);
+    for (let reply = first; isAccepted(request, reply); reply = await deliver(supervisor, again)) await relay(reply);
   }
 
   const notify = (list: ListName): void => {
     const notification = listChanged(list, request.message);
-    if (notification) events.write(eventOf(notification));
+    if (notification) events.write(toSseEvent(notification));
   };
   const keepAlive = setInterval(() => events.write(": keep-alive\n\n"), KEEP_ALIVE_MS);
   const end = (): void => {

@@ -1,5 +1,5 @@
 /** Runs a job when asked, never two at once. However many requests come during a run, one more run follows. */
-export class Rerun {
+export class SerialTask {
   readonly #job: () => Promise<void>;
   #running: Promise<void> | undefined;
   #isWanted = false;

@@ -6,7 +6,7 @@ import { browserAsset } from "../../support/package.ts";
 const LIBRARY_START = `<script ${LIBRARY_MARK}="`;
 
 /** Takes a document's libraries out again. It starts from the text, as the user's code may have changed that. */
-export function toVersion(html: string, held: string[] = []): WidgetVersion {
+export function toWidgetVersion(html: string, held: string[] = []): WidgetVersion {
   const libraries: Library[] = [];
   let page = "";
   let position = 0;

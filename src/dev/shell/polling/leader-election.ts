@@ -1,4 +1,4 @@
-import { delay } from "../../host/reload/delay.ts";
+import { delay } from "../../../host/reload/delay.ts";
 
 const HEARTBEAT_MS = 1000;
 /** A watcher that has missed two heartbeats is gone. */
@@ -22,33 +22,33 @@ function openChannel(name: string): BroadcastChannel | undefined {
 }
 
 /** Of a project's widgets that can hear each other, one watches dev and tells the rest. */
-export class Siblings {
+export class LeaderElection {
   readonly #channel: BroadcastChannel | undefined;
   readonly #ownCursor: () => string;
   #since: number | undefined;
   #heartbeat: ReturnType<typeof setInterval> | undefined;
-  #heard = { cursor: "", at: Number.NEGATIVE_INFINITY };
-  #hasNews = false;
-  #onNews: () => void = () => {};
+  #lastHeartbeat = { cursor: "", at: Number.NEGATIVE_INFINITY };
+  #hasChange = false;
+  #onChange: () => void = () => {};
 
   constructor(project: string, ownCursor: () => string) {
     this.#ownCursor = ownCursor;
     this.#channel = openChannel(`mcp-app-live ${project}`);
-    this.#channel?.addEventListener("message", ({ data }) => this.#hear(data));
+    this.#channel?.addEventListener("message", ({ data }) => this.#onHeartbeat(data));
   }
 
-  get isWatcher(): boolean {
+  get isLeader(): boolean {
     return this.#since !== undefined;
   }
 
   /** Resolves when this widget should ask dev: as the watcher, or once, because the watcher heard of a change. */
   async turn(): Promise<"watch" | "catch-up"> {
     while (this.#since === undefined) {
-      const lease = this.#heard.at + LEASE_MS - performance.now();
-      if (this.#hasNews) {
-        this.#hasNews = false;
-        if (this.#heard.cursor !== this.#ownCursor()) return "catch-up";
-      } else if (lease > 0) await Promise.race([delay(lease), new Promise<void>((wake) => (this.#onNews = wake))]);
+      const lease = this.#lastHeartbeat.at + LEASE_MS - performance.now();
+      if (this.#hasChange) {
+        this.#hasChange = false;
+        if (this.#lastHeartbeat.cursor !== this.#ownCursor()) return "catch-up";
+      } else if (lease > 0) await Promise.race([delay(lease), new Promise<void>((wake) => (this.#onChange = wake))]);
       else await this.#claim();
     }
     return "watch";
@@ -72,14 +72,14 @@ export class Siblings {
     await delay(CLAIM_MS);
   }
 
-  #hear({ since, cursor }: Heartbeat): void {
+  #onHeartbeat({ since, cursor }: Heartbeat): void {
     if (this.#since !== undefined && this.#since < since) {
       this.announce();
       return;
     }
     this.resign();
-    this.#hasNews ||= cursor !== this.#heard.cursor;
-    this.#heard = { cursor, at: performance.now() };
-    if (this.#hasNews) this.#onNews();
+    this.#hasChange ||= cursor !== this.#lastHeartbeat.cursor;
+    this.#lastHeartbeat = { cursor, at: performance.now() };
+    if (this.#hasChange) this.#onChange();
   }
 }

@@ -1,14 +1,14 @@
-import { delay } from "../../host/reload/delay.ts";
-import { LIVE_TOOL, type Poll, type PollReply, pollUri } from "../../protocol/live-protocol.ts";
-import { type HostLink, METHOD_NOT_FOUND, type Message } from "../../widget/host-link.ts";
-import type { HostCapabilities } from "./host-session.ts";
+import { delay } from "../../../host/reload/delay.ts";
+import { LIVE_TOOL, type Poll, type PollReply, pollUri } from "../../../protocol/live-protocol.ts";
+import { type HostLink, METHOD_NOT_FOUND, type Message } from "../../../widget/host-link.ts";
+import type { HostCapabilities } from "../host-session.ts";
 
 /** Longer than dev holds a poll, for hosts that lose a request without a word. */
 const REPLY_DEADLINE_MS = 35_000;
 /** A host that doesn't offer reads may ignore them. */
 const UNOFFERED_READ_DEADLINE_MS = 2000;
 /** A host may ask the user about each tool call, so a doubtful route that has never worked is not tried for long. */
-const UNPROVEN_ATTEMPTS = 3;
+const MAX_UNCONFIRMED_ATTEMPTS = 3;
 const REFUSAL =
   /den(y|ied)|declin|reject|refus|disallow|not (allowed|permitted|approved)|forbid|permission|consent|unauthori[sz]ed|blocked|by (the )?user|user cancel/i;
 const OUTAGE =
@@ -17,7 +17,7 @@ const OUTAGE =
 type Route = "read" | "tool";
 export type Outcome = { reply: PollReply } | { failure: "error" | "refused" | "no-route" };
 
-function replyIn({ result }: Message): PollReply | undefined {
+function parseReply({ result }: Message): PollReply | undefined {
   const [item] = (result?.contents ?? result?.content ?? []) as { text?: string }[];
   try {
     const reply = JSON.parse(item?.text ?? "");
@@ -28,15 +28,15 @@ function replyIn({ result }: Message): PollReply | undefined {
 }
 
 /** Some hosts deny a call with an error that has no words. */
-function isWordlessDenial({ result }: Message): boolean {
+function isEmptyError({ result }: Message): boolean {
   return result?.isError === true && (result.content as unknown[] | undefined)?.length === 0;
 }
 
-function failureIn(answer: Message | undefined): "outage" | "closed" | "unclear" {
+function classifyFailure(answer: Message | undefined): "outage" | "closed" | "unclear" {
   if (!answer) return "unclear";
   const text = JSON.stringify(answer.error?.message ?? answer.result);
   if (OUTAGE.test(text)) return "outage";
-  const isClosed = answer.error?.code === METHOD_NOT_FOUND || REFUSAL.test(text) || isWordlessDenial(answer);
+  const isClosed = answer.error?.code === METHOD_NOT_FOUND || REFUSAL.test(text) || isEmptyError(answer);
   return isClosed ? "closed" : "unclear";
 }
 
@@ -50,7 +50,7 @@ export class BridgeChannel {
   readonly #isOffered: Record<Route, boolean>;
   readonly #failures: Record<Route, number> = { read: 0, tool: 0 };
   #routes: Route[] = ["read", "tool"];
-  #isProven = false;
+  #isConfirmed = false;
 
   constructor(link: HostLink, uri: string, { serverResources, serverTools }: HostCapabilities) {
     this.#link = link;
@@ -66,20 +66,20 @@ export class BridgeChannel {
   async send(poll: Poll): Promise<Outcome> {
     for (const route of this.#routes) {
       const answer = await this.#request(route, poll);
-      const reply = answer && replyIn(answer);
+      const reply = answer && parseReply(answer);
       if (reply) {
         this.#routes = [route];
-        this.#isProven = true;
+        this.#isConfirmed = true;
         return { reply };
       }
-      const failure = failureIn(answer);
+      const failure = classifyFailure(answer);
       if (failure === "outage") break;
-      const isDoubtful = !this.#isProven && (route === "tool" || !this.#isOffered.read);
-      if (failure === "closed" || (isDoubtful && ++this.#failures[route] >= UNPROVEN_ATTEMPTS))
+      const isUnconfirmed = !this.#isConfirmed && (route === "tool" || !this.#isOffered.read);
+      if (failure === "closed" || (isUnconfirmed && ++this.#failures[route] >= MAX_UNCONFIRMED_ATTEMPTS))
         this.#routes = this.#routes.filter((other) => other !== route);
     }
     if (this.#routes.length > 0) return { failure: "error" };
-    return { failure: this.#isProven || this.#isOffered.read || this.#isOffered.tool ? "refused" : "no-route" };
+    return { failure: this.#isConfirmed || this.#isOffered.read || this.#isOffered.tool ? "refused" : "no-route" };
   }
 
   #request(route: Route, poll: Poll): Promise<Message | undefined> {
@@ -88,7 +88,7 @@ export class BridgeChannel {
       const call = this.#link.request("tools/call", { name: LIVE_TOOL, arguments: { uri } });
       return Promise.race([call, delay(REPLY_DEADLINE_MS)]);
     }
-    const deadline = this.#isProven || this.#isOffered.read ? REPLY_DEADLINE_MS : UNOFFERED_READ_DEADLINE_MS;
+    const deadline = this.#isConfirmed || this.#isOffered.read ? REPLY_DEADLINE_MS : UNOFFERED_READ_DEADLINE_MS;
     return Promise.race([this.#link.request("resources/read", { uri }), delay(deadline)]);
   }
 }

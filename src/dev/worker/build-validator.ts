@@ -2,7 +2,7 @@
 import { pathToFileURL } from "node:url";
 import { inspect as show } from "node:util";
 import { type Inspection, inspect } from "../../runtime/mcp/inspect.ts";
-import { PROOF, proofHolder } from "../../runtime/mcp/proof.ts";
+import { VALIDATION_HOOK, validationGlobal } from "../../runtime/mcp/validation-hook.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { observeFiles } from "./file-access.ts";
 
@@ -17,13 +17,13 @@ export interface ErrorData {
   cause?: ErrorData;
 }
 
-export type FromProver =
+export type FromValidator =
   | { type: "inspected"; inspection: Inspection }
   | { type: "failed" | "uncaught"; error: ErrorData }
   | { type: "unset-variable"; name: string }
   | { type: "read"; path: string };
 
-const MOST_CAUSES = 3;
+const MAX_CAUSES = 3;
 /** Node has no code for this error, and words it one way for ES modules and another for CommonJS. */
 const MISSING_EXPORT = [
   /^The requested module '(?<specifier>.+)' does not provide an export named '(?<name>.+)'/,
@@ -33,7 +33,7 @@ const MISSING_EXPORT = [
 // Hidden from the app, as libraries take `process.send` for a sign of a process manager.
 const sendToParent = process.send?.bind(process);
 process.send = undefined;
-const send = (message: FromProver): unknown => sendToParent?.(message, () => {});
+const send = (message: FromValidator): unknown => sendToParent?.(message, () => {});
 
 /** Not the stack's whole text: Node may put a line of minified source at its top. */
 function errorData(error: unknown, depth = 0): ErrorData {
@@ -47,7 +47,7 @@ function errorData(error: unknown, depth = 0): ErrorData {
     path: path && String(path),
     frames: stack.split("\n").filter((line) => /^\s+at /.test(line)),
     missingExport: MISSING_EXPORT.map((form) => form.exec(message)?.groups as ErrorData["missingExport"]).find(Boolean),
-    cause: cause !== undefined && depth < MOST_CAUSES ? errorData(cause, depth + 1) : undefined,
+    cause: cause !== undefined && depth < MAX_CAUSES ? errorData(cause, depth + 1) : undefined,
   };
 }
 
@@ -84,7 +84,7 @@ function observeVariables(): void {
 /** The built server hands over its app in place of serving it, so that it needs no port and no token. */
 function loadBuild(file: string): Promise<Runtime> {
   return new Promise((resolve, reject) => {
-    proofHolder[PROOF] = (loading) => {
+    validationGlobal[VALIDATION_HOOK] = (loading) => {
       resolve(loading);
       return new Promise(() => {});
     };

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { TraceMap } from "@jridgewell/trace-mapping";
-import type { DevServerBundle } from "../../compiler/server/dev-server-bundle.ts";
-import { formatFrame } from "../../diagnostics/finding.ts";
-import { deadline } from "../../protocol/deadline.ts";
-import { sourceFrame } from "./app/stacks.ts";
-import type { WorkerProcess } from "./app/worker-process.ts";
+import type { DevServerBundle } from "../../../compiler/server/dev-server-bundle.ts";
+import { formatFrame } from "../../../diagnostics/finding.ts";
+import { deadline } from "../../../protocol/deadline.ts";
+import { sourceFrame } from "./stacks.ts";
+import type { WorkerProcess } from "./worker-process.ts";
 
 export const STALL_MS = deadline("stall", 10_000);
 const TRACE_DEADLINE_MS = 1000;

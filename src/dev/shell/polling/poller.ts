@@ -1,17 +1,17 @@
-import { delay } from "../../host/reload/delay.ts";
-import type { Poll, PollReply } from "../../protocol/live-protocol.ts";
+import { delay } from "../../../host/reload/delay.ts";
+import type { Poll, PollReply } from "../../../protocol/live-protocol.ts";
 import type { BridgeChannel, Outcome } from "./bridge-channel.ts";
+import { LeaderElection } from "./leader-election.ts";
 import type { ReportQueue } from "./report-queue.ts";
-import { Siblings } from "./siblings.ts";
 
 const FIRST_BACKOFF_MS = 500;
-const LONGEST_BACKOFF_MS = 8000;
+const MAX_BACKOFF_MS = 8000;
 /** All that a call can be delayed by in a host that queues requests. */
 const PROBE_HOLD_MS = 250;
 /** A busy host may look like a queue once. */
-const MOST_PROBES = 2;
-const SHORTEST_PAUSE_MS = 1000;
-const LONGEST_PAUSE_MS = 15_000;
+const MAX_PROBES = 2;
+const MIN_PAUSE_MS = 1000;
+const MAX_PAUSE_MS = 15_000;
 
 export interface PollerOptions {
   channel: BridgeChannel;
@@ -19,7 +19,7 @@ export interface PollerOptions {
   project: string;
   cursor: string;
   host: string | undefined;
-  holding(): Pick<Poll, "version" | "libraries">;
+  loaded(): Pick<Poll, "version" | "libraries">;
   apply(reply: PollReply): Promise<void>;
   onRefusal(): void;
 }
@@ -30,19 +30,19 @@ function visible(): Promise<unknown> {
 
 /** The longer nobody has saved, the longer the pause between polls. */
 function pauseAfter(idleMs: number, wasHeld: boolean): number {
-  if (wasHeld) return idleMs < 120_000 ? 0 : Math.min(idleMs / 120, LONGEST_PAUSE_MS);
-  return Math.min(Math.max(idleMs / 30, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS);
+  if (wasHeld) return idleMs < 120_000 ? 0 : Math.min(idleMs / 120, MAX_PAUSE_MS);
+  return Math.min(Math.max(idleMs / 30, MIN_PAUSE_MS), MAX_PAUSE_MS);
 }
 
 /** Asks dev for changes, for as long as the host allows. */
 export class Poller {
   readonly #options: PollerOptions;
-  readonly #siblings: Siblings;
+  readonly #election: LeaderElection;
   readonly #mountedAt = Date.now();
   #changedAt = Date.now();
   #cursor: string;
   #failures = 0;
-  #probesLeft = MOST_PROBES;
+  #probesLeft = MAX_PROBES;
   #mayHold = false;
   #isStopped = false;
   /** False until dev has answered, and again after an outage, as that may have been a restart. */
@@ -53,19 +53,19 @@ export class Poller {
   constructor(options: PollerOptions) {
     this.#options = options;
     this.#cursor = options.cursor;
-    this.#siblings = new Siblings(options.project, () => this.#cursor);
+    this.#election = new LeaderElection(options.project, () => this.#cursor);
   }
 
   /** Asks once, and applies the answer. */
   async check(wait?: number): Promise<PollReply | undefined> {
-    const { channel, reports, host, holding, apply, onRefusal } = this.#options;
+    const { channel, reports, host, loaded, apply, onRefusal } = this.#options;
     const mount = this.#isKnownToDev ? undefined : { host };
-    const outcome = await this.#send({ cursor: this.#cursor, wait, mount, ...holding() });
+    const outcome = await this.#send({ cursor: this.#cursor, wait, mount, ...loaded() });
     this.#isKnownToDev = "reply" in outcome;
     reports.sendThrough("reply" in outcome && !this.#isStopped ? channel : undefined);
     if ("failure" in outcome) {
       this.#failures++;
-      this.#siblings.resign();
+      this.#election.resign();
       if (outcome.failure !== "error") this.#stop();
       if (outcome.failure === "refused") onRefusal();
       return undefined;
@@ -74,7 +74,7 @@ export class Poller {
     if (outcome.reply.cursor !== this.#cursor) {
       this.#cursor = outcome.reply.cursor;
       this.#changedAt = Date.now();
-      this.#siblings.announce();
+      this.#election.announce();
     }
     await apply(outcome.reply);
     return outcome.reply;
@@ -87,13 +87,13 @@ export class Poller {
       if (step === "watch") await this.#watch();
       else await this.check();
     }
-    this.#siblings.resign();
+    this.#election.resign();
   }
 
   /** The host may have closed its bridge. Leaves the watch to other widgets until a new poll has been answered. */
   reconnect(): void {
     this.#failures ||= 1;
-    this.#siblings.resign();
+    this.#election.resign();
     for (const end of this.#inFlight) end({ failure: "error" });
   }
 
@@ -109,24 +109,24 @@ export class Poller {
 
   #stop(): void {
     this.#isStopped = true;
-    this.#siblings.resign();
+    this.#election.resign();
     this.#options.reports.sendThrough(undefined);
   }
 
   async #nextStep(): Promise<"watch" | "catch-up"> {
     if (document.hidden) {
-      this.#siblings.resign();
+      this.#election.resign();
       await visible();
     } else if (this.#failures > 0) {
-      await delay(Math.min(FIRST_BACKOFF_MS * 2 ** (this.#failures - 1), LONGEST_BACKOFF_MS));
-    } else return this.#siblings.turn();
+      await delay(Math.min(FIRST_BACKOFF_MS * 2 ** (this.#failures - 1), MAX_BACKOFF_MS));
+    } else return this.#election.turn();
     return "catch-up";
   }
 
   async #watch(): Promise<void> {
     if (!this.#mayHold && this.#probesLeft > 0) await this.#probe();
     // On a busy page, an earlier watcher's objection may have come only now.
-    if (!this.#siblings.isWatcher) return;
+    if (!this.#election.isLeader) return;
     const reply = await this.check(this.#mayHold ? this.#mountedAt : undefined);
     if (!reply) return;
     const wasHeld = this.#mayHold && reply.pauseMs === undefined;
@@ -136,8 +136,8 @@ export class Poller {
 
   /** A poll may be held only where a request that is sent after it can overtake it. */
   async #probe(): Promise<void> {
-    const { holding } = this.#options;
-    const poll = { cursor: this.#cursor, ...holding() };
+    const { loaded } = this.#options;
+    const poll = { cursor: this.#cursor, ...loaded() };
     const held = this.#send({ ...poll, wait: this.#mountedAt, holdMs: PROBE_HOLD_MS });
     const quick = this.#send(poll);
     const first = await Promise.race([held, quick]);

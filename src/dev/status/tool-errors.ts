@@ -1,22 +1,22 @@
 import type { Finding, Place } from "../../diagnostics/finding.ts";
 import { placeIn } from "../upstream/app/stacks.ts";
 
-const MOST_KEPT = 100;
+const MAX_ERRORS = 100;
 
-interface Throw {
+interface ToolError {
   tool: string;
   message: string;
   place: Place;
 }
 
 /** Where tools lately threw. A caller gets only an error's message, so its finding has no line without this. */
-export class ToolThrows {
-  #newestFirst: Throw[] = [];
+export class ToolErrors {
+  #newestFirst: ToolError[] = [];
 
-  note(tool: string, stack: string, root: string): void {
+  add(tool: string, stack: string, root: string): void {
     const message = /^.+?: (.+)/.exec(stack)?.[1];
     const place = placeIn(stack, root);
-    if (message && place) this.#newestFirst = [{ tool, message, place }, ...this.#newestFirst].slice(0, MOST_KEPT);
+    if (message && place) this.#newestFirst = [{ tool, message, place }, ...this.#newestFirst].slice(0, MAX_ERRORS);
   }
 
   placeOf({ rule, subject, cause }: Finding): Place | undefined {

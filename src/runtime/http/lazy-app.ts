@@ -4,7 +4,7 @@ import type { HttpApp } from "./app.ts";
 import { HttpError } from "./http-error.ts";
 
 /** For where the process can't just exit. Until the app can be created, each request retries and gets a 503. */
-export function closedUntilReady<Settings>(
+export function lazyHttpApp<Settings>(
   create: (settings: Settings) => Promise<HttpApp>,
   report: Report,
 ): (settings: Settings) => Promise<Pick<HttpApp, "fetch">> {

@@ -5,11 +5,11 @@ import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
 import { isRecord } from "../../diagnostics/shape.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { LIVE_TOOL, LOAD_ERROR_KEY } from "../../protocol/live-protocol.ts";
-import { type Fields, METHOD_NOT_FOUND, modernVersionOf, resultFor } from "../mcp/messages.ts";
+import { type Fields, METHOD_NOT_FOUND, modernVersionOf, rpcResult } from "../mcp/messages.ts";
 import { type Reply, readAnswer } from "../mcp/reply.ts";
-import type { McpRequest } from "../mcp/request.ts";
+import type { ProxyRequest } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
-import { localizerFor } from "./served-files.ts";
+import { createFileUrlRewriter } from "./served-files.ts";
 
 const RELOAD_TOOL: Tool = {
   name: LIVE_TOOL,
@@ -25,15 +25,15 @@ const RELOAD_TOOL: Tool = {
   _meta: { ui: { visibility: ["app"] }, "openai/visibility": "private", "openai/widgetAccessible": true },
 };
 
-async function amended(reply: Reply, amend: (result: Fields) => Fields): Promise<Reply> {
+async function mapResult(reply: Reply, transform: (result: Fields) => Fields): Promise<Reply> {
   const answered = await readAnswer(reply);
   const { answer } = answered;
-  return answer?.result ? answered.with({ ...answer, result: amend(answer.result) }) : answered.reply;
+  return answer?.result ? answered.with({ ...answer, result: transform(answer.result) }) : answered.reply;
 }
 
 /** Dev serves widgets as resources, and in the 2025 era it can announce a changed list for any server. */
-export function withCapabilities({ client, message }: McpRequest, reply: Reply): Promise<Reply> {
-  return amended(reply, (result) => {
+export function withCapabilities({ client, message }: ProxyRequest, reply: Reply): Promise<Reply> {
+  return mapResult(reply, (result) => {
     if (client && typeof result.protocolVersion === "string") client.protocolVersion = result.protocolVersion;
     const capabilities: Fields = { resources: {}, ...(result.capabilities as Fields) };
     for (const list of modernVersionOf(message) ? [] : ["tools", "resources", "prompts"])
@@ -42,10 +42,10 @@ export function withCapabilities({ client, message }: McpRequest, reply: Reply):
   });
 }
 
-export function withTools(session: DevSession, request: McpRequest, reply: Reply, isLive: boolean): Promise<Reply> {
-  return amended(reply, (result) => {
+export function withTools(session: DevSession, request: ProxyRequest, reply: Reply, isLive: boolean): Promise<Reply> {
+  return mapResult(reply, (result) => {
     if (!Array.isArray(result.tools)) return result;
-    session.status.learnTools(result.tools);
+    session.status.addTools(result.tools);
     const isListed = isLive && !request.message.params?.cursor && session.supervisor.state !== "down";
     const mark = session.error && { _meta: { ...(result._meta as Fields), [LOAD_ERROR_KEY]: true } };
     return { ...result, ...mark, tools: isListed ? [...result.tools, RELOAD_TOOL] : result.tools };
@@ -53,20 +53,24 @@ export function withTools(session: DevSession, request: McpRequest, reply: Reply
 }
 
 /** Some hosts take a widget's csp from its listing. */
-export async function withFilesAllowed(session: DevSession, request: McpRequest, reply: Reply): Promise<Reply> {
-  const localize = await localizerFor(session, request);
-  if (!localize) return reply;
-  return amended(reply, (result) =>
-    Array.isArray(result.resources) ? { ...result, resources: result.resources.map(localize) } : result,
+export async function withFileOrigin(session: DevSession, request: ProxyRequest, reply: Reply): Promise<Reply> {
+  const rewriteFileUrls = await createFileUrlRewriter(session, request);
+  if (!rewriteFileUrls) return reply;
+  return mapResult(reply, (result) =>
+    Array.isArray(result.resources) ? { ...result, resources: result.resources.map(rewriteFileUrls) } : result,
   );
 }
 
 /** Lists the widgets that the server doesn't, even for a server that has no resources at all. */
-export async function withWidgetFiles({ widgets }: DevSession, { message }: McpRequest, reply: Reply): Promise<Reply> {
+export async function withWidgetFiles(
+  { widgets }: DevSession,
+  { message }: ProxyRequest,
+  reply: Reply,
+): Promise<Reply> {
   const answered = await readAnswer(reply);
   const key = message.method === "resources/list" ? "resources" : "resourceTemplates";
   const hasNone = answered.answer?.error?.code === METHOD_NOT_FOUND;
-  const answer = hasNone ? resultFor(message, { [key]: [] }) : answered.answer;
+  const answer = hasNone ? rpcResult(message, { [key]: [] }) : answered.answer;
   if (!answer?.result) return answered.reply;
   const listed = answer.result.resources;
   const isWholeList = Array.isArray(listed) && !message.params?.cursor && !answer.result.nextCursor;

@@ -15,17 +15,17 @@ const SIZE_GRACE_MS = 100;
 const HOST_REQUEST_DEADLINE_MS = 30_000;
 export const AGENT_DEADLINE_MS = 2000;
 
-export interface RunOptions {
+export interface InstanceOptions {
   session: HostSession;
   panel: Panel;
   size: FrameSize;
   /** The answer to the widget's handshake waits for this. */
-  mayStart(handshake: Message): Promise<void>;
+  beforeStart(handshake: Message): Promise<void>;
   onReport(report: Report): void;
 }
 
 /** One version of the widget in its frame, and the relay between it and the host. */
-export class WidgetRun {
+export class WidgetInstance {
   readonly frame: Frame;
   /** Resolves when the widget has completed its handshake, and been sent the tool's input and result. */
   readonly connected: Promise<void>;
@@ -34,7 +34,7 @@ export class WidgetRun {
   offersTools = false;
   /** A version that is replaced before it has started never starts. */
   isSuperseded = false;
-  readonly #options: RunOptions;
+  readonly #options: InstanceOptions;
   readonly #ownRequests = new Map<unknown, number>();
   readonly #progressTokens = new Map<unknown, unknown>();
   readonly #hostRequests = new Map<unknown, () => void>();
@@ -50,7 +50,7 @@ export class WidgetRun {
   /** Each is reported once for each version. */
   readonly #notes = new Set<string>();
 
-  constructor(frame: Frame, options: RunOptions) {
+  constructor(frame: Frame, options: InstanceOptions) {
     this.frame = frame;
     this.#options = options;
     this.connected = new Promise((resolve) => (this.#onConnected = resolve));
@@ -175,11 +175,11 @@ export class WidgetRun {
   }
 
   async #answerHandshake({ id, params }: Message): Promise<void> {
-    const { session, mayStart } = this.#options;
+    const { session, beforeStart } = this.#options;
     this.state = "asked";
     this.offersTools = Boolean((params?.appCapabilities as { tools?: unknown } | undefined)?.tools);
     const reply = await session.connect(params);
-    await mayStart(reply);
+    await beforeStart(reply);
     if (this.isSuperseded) return;
     this.state = "answered";
     this.#onAnswered();
@@ -204,11 +204,11 @@ export class WidgetRun {
   #guardWrite({ id, write, trigger }: FromAgent & { type: "write" }): void {
     void this.#guard.handle(write, trigger, {
       send: () => {
-        this.frame.control({ type: "write-verdict", id, action: "send" });
+        this.frame.control({ type: "write-decision", id, action: "send" });
         return new Promise((resolve) => this.#agentWrites.set(id, resolve));
       },
-      replay: (answer) => this.frame.control({ type: "write-verdict", id, action: "replay", answer }),
-      skip: () => this.frame.control({ type: "write-verdict", id, action: "skip" }),
+      replay: (answer) => this.frame.control({ type: "write-decision", id, action: "replay", answer }),
+      skip: () => this.frame.control({ type: "write-decision", id, action: "skip" }),
     });
   }
 
