@@ -20,12 +20,12 @@ export type { Target } from "./open-client.ts";
 const CALL_TIMEOUT_MS = 10 * 60_000;
 
 /** How servers refuse a session that they have forgotten. The spec says 404, and the SDK's examples say 400. */
-const FORGOTTEN_SESSION = [400, 404];
+const UNKNOWN_SESSION_STATUSES = [400, 404];
 
 interface OpenRequest {
   options: RequestOptions;
   /** Aborted when the request is over, or to end it because its server has gone. */
-  ending: AbortController;
+  controller: AbortController;
   questions: number;
 }
 
@@ -36,26 +36,26 @@ interface Session {
 
 const currentRequest = new AsyncLocalStorage<OpenRequest>();
 
-/** Puts a question to the caller. It lasts until the server withdraws it, or no call is left that could have asked. */
+/** Passes a server's request to the caller, until the server cancels it or every call that could own it has ended. */
 async function ask<Result>(
-  put: (caller: RequestOptions, withdrawn: AbortSignal) => Result | Promise<Result>,
+  handle: (caller: RequestOptions, withdrawn: AbortSignal) => Result | Promise<Result>,
   cancelled: AbortSignal,
   inFlight: Set<OpenRequest>,
 ): Promise<Result | undefined> {
   // On stdio, nothing says which call a question belongs to.
   const known = currentRequest.getStore();
-  const askers = known && inFlight.has(known) ? [known] : [...inFlight].filter(({ options }) => options.onElicit);
-  const caller = askers.at(-1)?.options;
-  if (!caller) return put({}, cancelled);
+  const candidates = known && inFlight.has(known) ? [known] : [...inFlight].filter(({ options }) => options.onElicit);
+  const caller = candidates.at(-1)?.options;
+  if (!caller) return handle({}, cancelled);
   const orphaned = new AbortController();
-  void Promise.all(askers.map(({ ending }) => once(ending.signal, "abort"))).then(() => orphaned.abort());
+  void Promise.all(candidates.map(({ controller }) => once(controller.signal, "abort"))).then(() => orphaned.abort());
   const withdrawn = AbortSignal.any([cancelled, orphaned.signal]);
   const dropped = once(withdrawn, "abort").then(() => undefined);
-  for (const asker of askers) asker.questions++;
+  for (const request of candidates) request.questions++;
   try {
-    return await Promise.race([put(caller, withdrawn), dropped]);
+    return await Promise.race([handle(caller, withdrawn), dropped]);
   } finally {
-    for (const asker of askers) asker.questions--;
+    for (const request of candidates) request.questions--;
   }
 }
 
@@ -78,7 +78,7 @@ function answerQuestions(client: Client, inFlight: Set<OpenRequest>, { sampling 
 
 /** In the newer protocol a call that waits for an answer has nothing open, and so can't tell that its server has gone. */
 function endWaitingCalls({ inFlight }: Session): void {
-  for (const { questions, ending } of inFlight) if (questions > 0) ending.abort();
+  for (const { questions, controller } of inFlight) if (questions > 0) controller.abort();
 }
 
 function send(client: Client, method: ServerMethod, params: Params, { signal, onProgress }: RequestOptions) {
@@ -125,7 +125,7 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
     const attempt = () => this.#attempt(method, params, options) as Promise<ResultTypeMap[Method]>;
     return attempt().catch((error) => {
       // A restarted server has forgotten the session and ran nothing, so even a tool call is safe to repeat.
-      if (error instanceof SdkHttpError && FORGOTTEN_SESSION.includes(error.status)) return attempt();
+      if (error instanceof SdkHttpError && UNKNOWN_SESSION_STATUSES.includes(error.status)) return attempt();
       throw error;
     });
   }
@@ -143,22 +143,22 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
 
   async #attempt(method: ServerMethod, params: Params, options: RequestOptions): Promise<unknown> {
     const session = this.#session(options.session ?? "model");
-    const request: OpenRequest = { options, ending: new AbortController(), questions: 0 };
-    const signal = AbortSignal.any([request.ending.signal, ...(options.signal ? [options.signal] : [])]);
+    const request: OpenRequest = { options, controller: new AbortController(), questions: 0 };
+    const signal = AbortSignal.any([request.controller.signal, ...(options.signal ? [options.signal] : [])]);
     session.inFlight.add(request);
     try {
       const client = await session.client;
       return await currentRequest.run(request, () => send(client, method, params, { ...options, signal }));
     } catch (error) {
-      if (request.ending.signal.aborted) throw new Error(SERVER_GONE);
+      if (request.controller.signal.aborted) throw new Error(SERVER_GONE);
       // These are how fetch and openClient say that nobody answers.
       const isUnreachable = "url" in this.target && (error instanceof TypeError || error instanceof UserError);
       if (isUnreachable) for (const open of this.#open) endWaitingCalls(open);
-      if (!isServerError(error) && !options.signal?.aborted && "url" in this.target) this.#lose(session);
+      if (!isServerError(error) && !options.signal?.aborted && "url" in this.target) this.#markLost(session);
       throw error;
     } finally {
       session.inFlight.delete(request);
-      request.ending.abort();
+      request.controller.abort();
       if (!this.#isCurrent(session)) this.#retire(session);
     }
   }
@@ -176,7 +176,7 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
     const session = { client, inFlight };
     const onclose = (): void => {
       endWaitingCalls(session);
-      this.#lose(session);
+      this.#markLost(session);
     };
     client.then(
       (opened) => Object.assign(opened, { onclose }),
@@ -191,7 +191,7 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
     return [...this.#current.values()].includes(session);
   }
 
-  #lose(session: Session): void {
+  #markLost(session: Session): void {
     if (!this.#isCurrent(session)) return;
     this.#retire(session);
     this.emit("lost");

@@ -18,7 +18,7 @@ export type Target =
   | { command: string; args: string[]; cwd?: string; env?: Record<string, string> };
 
 export interface ClientOptions {
-  /** False poses as a host without apps. */
+  /** False connects as a host without apps. */
   apps?: boolean;
   /** Whether to offer the server a model. */
   sampling?: boolean;
@@ -30,8 +30,8 @@ export interface ClientOptions {
 
 const FIRST_MODERN_VERSION = "2026-07-28";
 const CONNECT_TIMEOUT_MS = 30_000;
-const GOODBYE_TIMEOUT_MS = 1000;
-const STDERR_KEPT = 1500;
+const TERMINATE_TIMEOUT_MS = 1000;
+const MAX_STDERR_CHARACTERS = 1500;
 export const EXIT_UNREACHABLE = 2;
 
 /** Names a server without the parts of its address or command line that can hold a token. */
@@ -56,7 +56,7 @@ export function reasonOf(error: unknown): string {
 /** Closes a client. A server of the older protocol is first told that it can forget the session. */
 export async function closeClient(client: Client): Promise<void> {
   if (client.transport instanceof StreamableHTTPClientTransport) {
-    const deadline = setTimeout(GOODBYE_TIMEOUT_MS, undefined, { ref: false });
+    const deadline = setTimeout(TERMINATE_TIMEOUT_MS, undefined, { ref: false });
     await Promise.race([client.transport.terminateSession().catch(() => {}), deadline]);
   }
   await client.close();
@@ -93,7 +93,7 @@ export async function openClient(
     const env = { ...(process.env as Record<string, string>), ...target.env };
     const stdio = new StdioClientTransport({ ...target, env, stderr: "pipe" });
     stdio.stderr?.on("data", (chunk) => {
-      stderr = (stderr + chunk).slice(-STDERR_KEPT);
+      stderr = (stderr + chunk).slice(-MAX_STDERR_CHARACTERS);
       onStderr?.(String(chunk));
     });
     transport = stdio;

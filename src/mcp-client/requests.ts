@@ -38,7 +38,7 @@ export interface RequestOptions {
   session?: "widget" | "plain";
 }
 
-/** The way to an MCP server, from Node or from a page. */
+/** Sends requests to an MCP server, from Node or from a page. */
 export interface Requester {
   request<Method extends ServerMethod>(
     method: Method,

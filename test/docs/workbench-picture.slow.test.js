@@ -1,7 +1,7 @@
 // The conversation in the README's picture of the workbench. scripts/readme-picture.sh draws the picture from this.
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { say, serveModel, use } from "../host/model/stand-in.js";
+import { say, serveModel, use } from "../host/model/mock-api.js";
 import { openChat } from "../host/model/support.js";
 import { succeed } from "../scaffold/support.js";
 import { createBin, mcpAppBin, startDev } from "../support/process.js";

@@ -19,7 +19,7 @@ async function closing(opening) {
 const say = async (connection, name, options) =>
   (await connection.request("tools/call", { name }, options)).content[0].text;
 
-test("it sends headers, and declares apps unless it poses as a host without them", async () => {
+test("it sends headers, and declares apps unless it connects as a host without them", async () => {
   const run = ({ mcpReq }) => text(Object.keys(mcpReq.envelope[CLIENT_CAPABILITIES_META_KEY]).sort().join());
   const { url } = await closing(serveFixture({ who: { run } }, { token: "sesame" }));
   await expect(connect({ url })).rejects.toMatchObject({ exitCode: 2, message: expect.stringContaining("--header") });
@@ -90,7 +90,7 @@ test.each([
   expect([await outcome, withdrawn.aborted]).toEqual(["The server went away before it answered.", true]);
 });
 
-test("on stdio a question outlasts another call, and ends when the server gives it up", async () => {
+test("on stdio a question outlasts another call, and ends when the server cancels it", async () => {
   const connection = await closing(connect(oldStdio));
   const later = say(connection, "ask_later", { onElicit: () => expect.unreachable() });
   // The question goes to the newest caller, as nothing says whose it is.

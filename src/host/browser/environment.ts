@@ -36,7 +36,7 @@ export function hasFault(host: RequestEnvironment, fault: Fault): boolean {
   return activeFaults(host.settings()).includes(fault);
 }
 
-/** Gives false for what is no problem in this host. */
+/** Returns false, and reports nothing, if this host is known to accept it. */
 export function reportProblem(host: Environment, subject: Subject, mistake: Mistake): boolean {
   if (isKnownAs("works", host.settings().profile, mistake.hosts)) return false;
   host.emit({ type: "add", list: "problems", item: { severity: "error", ...mistake, subject } });

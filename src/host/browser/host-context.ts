@@ -40,7 +40,7 @@ export function hostContext(settings: HostSettings, displayMode: McpUiDisplayMod
   };
 }
 
-/** Gives the host's own page the theme that widgets get. */
+/** Applies the widgets' theme to the host's own page. */
 export function applyTheme(theme: HostSettings["theme"]): void {
   const { style } = document.documentElement;
   style.colorScheme = theme;

@@ -9,7 +9,7 @@ import { WidgetView } from "./view/widget-view.ts";
 export interface CallPlan extends ModelPlan {
   displayMode?: McpUiDisplayMode;
   viewState?: ViewState;
-  /** What a dev shell left for the first mounting. Null if nothing; undefined if the server is not dev. */
+  /** State from an earlier dev shell, for the first mount. Null if nothing; undefined if the server is not dev. */
   handover?: object | null;
 }
 
@@ -19,10 +19,10 @@ export class HostedCall {
   /** What the dev shell of the last view left, such as typed text. */
   handover?: object;
   readonly #host: Environment;
-  /** Follows the widget's view state and display mode, for the next mounting. */
+  /** Follows the widget's view state and display mode, for the next mount. */
   readonly #plan: CallPlan;
   readonly #call: ModelCall;
-  /** Mounting and closing take turns. */
+  /** Runs mounts and closes one at a time. */
   #queue: Promise<void> = Promise.resolve();
   #phase: CallState["phase"] = "none";
   #onLoaded?: () => void;
@@ -33,7 +33,7 @@ export class HostedCall {
     this.#host = {
       ...host,
       emit: (event) => {
-        if (event.type === "state") this.#note(event.state);
+        if (event.type === "state") this.#onStateChange(event.state);
         host.emit(event);
       },
     };
@@ -49,12 +49,12 @@ export class HostedCall {
     return this.#call.cancel();
   }
 
-  /** After a change of the server, the failures of the widget's own calls are those of code that no longer runs. */
+  /** Call after the server changes: the widget's failed calls ran code that is now gone. */
   clearFailedCalls(): void {
-    this.#call.judgeResult();
+    this.#call.reportResultProblems();
   }
 
-  /** Shows the widget, or shows it anew with the same result and view state. `preserveState` also keeps what a dev shell hands over. */
+  /** Shows the widget, or remounts it with the same result and view state. `preserveState` also keeps what a dev shell hands over. */
   mount({ preserveState = false } = {}): Promise<void> {
     const { tool } = this.#plan;
     const uri = this.#host.textOnly?.() ? undefined : resourceUriOf(tool);
@@ -62,7 +62,7 @@ export class HostedCall {
     return this.#enqueue(async () => {
       await this.#closeView(preserveState);
       this.#host.emit({ type: "fixed" });
-      this.#call.judgeResult();
+      this.#call.reportResultProblems();
       this.#set({ phase: uri === undefined ? "none" : "loading" });
       if (uri === undefined) return;
       const resource = await loadWidget(this.#host, uri);
@@ -74,11 +74,11 @@ export class HostedCall {
         viewState: this.#plan.viewState ?? null,
         displayMode: this.#plan.displayMode,
         handover: this.handover,
-        knownOfCall: () => this.#call.known(),
+        getCallData: () => this.#call.callData(),
         // Sending fails once the widget has closed, and then there is no one left to tell.
         onConnected: () => void this.#call.deliverTo(view).catch(() => {}),
         onTeardownRequest: () => void this.teardown(),
-        onDoubt: () => void this.mount({ preserveState: true }),
+        onRemountNeeded: () => void this.mount({ preserveState: true }),
       });
       this.view = view;
     });
@@ -92,7 +92,7 @@ export class HostedCall {
     });
   }
 
-  #note({ phase, viewState, displayMode }: Partial<CallState>): void {
+  #onStateChange({ phase, viewState, displayMode }: Partial<CallState>): void {
     if (viewState !== undefined) this.#plan.viewState = viewState;
     if (displayMode && this.#phase === "connected") this.#plan.displayMode = displayMode;
     this.#phase = phase ?? this.#phase;

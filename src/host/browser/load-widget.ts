@@ -8,7 +8,7 @@ import { ConnectionLostError } from "./gateway-client.ts";
 /** What the "cache-forever" fault keeps. */
 const lastRead = new Map<string, WidgetResource>();
 
-/** Gives the widget, or reports why a host would not show it. */
+/** Returns the widget, or reports why a host would not show it. */
 export async function loadWidget(host: Environment, uri: string): Promise<WidgetResource | undefined> {
   const subject = { kind: "resource", name: uri } as const;
   try {

@@ -16,13 +16,13 @@ export interface LiveInput {
   /** Tells the listener the input so far, at once and at each change. */
   subscribe(listener: (partial: Arguments) => void): () => void;
   /** The input once the call may be made, or nothing if it is not to be. */
-  whole: Promise<Arguments | undefined>;
+  complete: Promise<Arguments | undefined>;
 }
 
 export interface ModelPlan {
   tool: Tool;
   arguments: Arguments;
-  /** Stands in for the server's result: the tool isn't called. */
+  /** Replaces the server's result: the tool isn't called. */
   result?: CallToolResult;
   /** "stream" sends the input in pieces first. "cancel" does so too, then cancels instead of calling the tool. */
   playback?: "stream" | "cancel";
@@ -38,7 +38,7 @@ function asNew(result: CallToolResult): CallToolResult {
   return { ...result, _meta: { ...result._meta, createdAt: Date.now() } };
 }
 
-/** Plays the model's part: writes the input, calls the tool, and tells widgets of both in the spec's order. */
+/** Simulates a model's call: streams the input, calls the tool, and notifies the widget in the spec's order. */
 export class ModelCall {
   readonly #host: Environment;
   readonly #plan: ModelPlan;
@@ -49,7 +49,7 @@ export class ModelCall {
   #partial?: Arguments;
   #result?: CallToolResult;
   /** Set if the tool's own code broke the call. */
-  #fault?: Mistake;
+  #toolProblem?: Mistake;
 
   /** Streamed input waits for `firstView`, which settles when the widget has connected or failed to. */
   constructor(host: Environment, plan: ModelPlan, firstView: Promise<void>) {
@@ -63,19 +63,19 @@ export class ModelCall {
     await this.#outcome;
   }
 
-  /** What a widget that is mounted now could be told at once. */
-  known(): { input?: Arguments; result?: CallToolResult } {
+  /** The input and result that are available so far. */
+  callData(): { input?: Arguments; result?: CallToolResult } {
     if (!this.#hasInput || hasFault(this.#host, "drop-result")) return {};
     const result = this.#result && applyResultFaults(this.#result, activeFaults(this.#host.settings()));
     return { input: this.#plan.arguments, result };
   }
 
   /** Lists the result's problems in the host that is chosen now. */
-  judgeResult(): void {
+  reportResultProblems(): void {
     const { tool } = this.#plan;
     this.#host.emit({ type: "fixed", of: "tool" });
     const subject = { kind: "tool", name: tool.name } as const;
-    if (this.#fault) reportProblem(this.#host, subject, this.#fault);
+    if (this.#toolProblem) reportProblem(this.#host, subject, this.#toolProblem);
     for (const found of this.#result ? diagnoseResult(tool, this.#result) : [])
       reportProblem(this.#host, subject, found);
   }
@@ -108,7 +108,7 @@ export class ModelCall {
     const milliseconds = performance.now() - started;
     this.#result = result;
     this.#ended.abort();
-    this.judgeResult();
+    this.reportResultProblems();
     const state = { result, error, cancelled, milliseconds, running: false, progress: undefined };
     this.#host.emit({ type: "state", state });
     return { result, error, cancelled };
@@ -128,10 +128,10 @@ export class ModelCall {
         onElicit: host.elicit,
         onSample: host.sampler?.("the server"),
       });
-      this.#fault = brokenResult(tool, answer);
+      this.#toolProblem = brokenResult(tool, answer);
       return { result: answer };
     } catch (error) {
-      this.#fault = refusedResult(error);
+      this.#toolProblem = refusedResult(error);
       return signal.aborted ? { cancelled: true } : { error: messageOf(error) };
     }
   }
@@ -151,13 +151,13 @@ export class ModelCall {
       this.#partial = partial;
       this.#sendPartial();
     });
-    const whole = await new Promise<Arguments | undefined>((resolve) => {
-      void live.whole.then(resolve);
+    const complete = await new Promise<Arguments | undefined>((resolve) => {
+      void live.complete.then(resolve);
       this.#ended.signal.addEventListener("abort", () => resolve(undefined));
     });
     unsubscribe();
     this.#partial = undefined;
-    if (whole) this.#plan.arguments = whole;
+    if (complete) this.#plan.arguments = complete;
     else this.#ended.abort();
   }
 

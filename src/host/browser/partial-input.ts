@@ -16,7 +16,7 @@ function prefix(value: unknown, budget: { left: number }): unknown {
   return Array.isArray(value) ? entries.map(([, item]) => item) : Object.fromEntries(entries);
 }
 
-/** Ever longer beginnings of the arguments, as a model would write them. */
+/** Growing prefixes of the arguments, as a model would write them. */
 export function partialInputs(args: Arguments): Arguments[] {
   const whole = { left: Number.MAX_SAFE_INTEGER };
   prefix(args, whole);

@@ -1,4 +1,4 @@
-/** One request with its reply, or one notification. It is announced when sent and again when answered. */
+/** One request with its reply, or one notification. It is logged when sent and again when answered. */
 export interface TrafficEntry {
   id: number;
   from: "widget" | "host" | "server";
@@ -20,7 +20,7 @@ export type Reply = Pick<TrafficEntry, "result" | "error">;
 
 let lastId = 0;
 
-/** Announces a message, and gives the function that announces its reply. */
+/** Logs a message, and returns the function that logs its reply. */
 export function trace(
   listener: TrafficListener | undefined,
   message: Omit<TrafficEntry, "id" | "at">,

@@ -14,7 +14,7 @@ import { activeFaults, type HostSettings } from "../settings/settings.ts";
 const QUIET_MS = 200;
 const QUIET_FRAMES = 5;
 /** A widget that polls or animates is never quiet, and counts as settled after this long. */
-const RESTLESS_MS = 8000;
+const MAX_SETTLE_MS = 8000;
 const POLL_MS = 20;
 
 const record = emptyRecord();
@@ -63,9 +63,9 @@ const controls = {
     await until(() => !record.running && record.phase !== "loading");
     const since = Date.now();
     const isQuiet = (): boolean => !call.view?.isBusy && Date.now() - Math.max(activeAt, since) > QUIET_MS;
-    const isRestless = (): boolean => Date.now() - since > RESTLESS_MS && Date.now() - activeAt < RESTLESS_MS;
+    const isNeverQuiet = (): boolean => Date.now() - since > MAX_SETTLE_MS && Date.now() - activeAt < MAX_SETTLE_MS;
     // Counted in frames too: on a loaded machine, time can pass without the widget getting a turn.
-    for (let quietFrames = 0; quietFrames < QUIET_FRAMES && !isRestless(); ) {
+    for (let quietFrames = 0; quietFrames < QUIET_FRAMES && !isNeverQuiet(); ) {
       await new Promise(requestAnimationFrame);
       quietFrames = isQuiet() ? quietFrames + 1 : 0;
     }

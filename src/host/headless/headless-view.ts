@@ -33,13 +33,13 @@ export interface HeadlessView extends CallRecord {
   readonly frame: Frame;
   /** The widget's box in the page, for a screenshot. */
   element: Locator;
-  /** Waits until the call has ended and the widget is at rest, then brings `frame` and the record up to date. */
+  /** Waits until the call has ended and the widget is idle, then brings `frame` and the record up to date. */
   settled(): Promise<void>;
   /** Theme, device, locale, time zone and display mode apply live. A new host or faults mount the widget again. */
   setContext(change: ContextChange): Promise<void>;
   callAppTool(name: string, args?: Arguments): Promise<CallToolResult>;
   cancel(): Promise<void>;
-  /** Shows the widget anew with the same result and view state, as when a chat is reopened. */
+  /** Mounts the widget again with the same result and view state, as when a chat is reopened. */
   remount(): Promise<void>;
   /** Sends `ui/resource-teardown`, awaits the reply and removes the widget. The record stays readable. */
   teardown(): Promise<void>;

@@ -3,7 +3,7 @@ import { isRecord } from "../../diagnostics/shape.ts";
 import { UserError } from "../../support/user-error.ts";
 import { apiToolName, callOptions } from "./call-options.ts";
 import type { Model } from "./choose.ts";
-import { explainBreak, explainRefusal } from "./failures.ts";
+import { explainRequestError, explainStreamError } from "./failures.ts";
 import { CUT_OFF, type ModelProgress, type ModelReply, type ModelRequest, type ReplyBlock } from "./messages.ts";
 
 interface AskOptions {
@@ -25,7 +25,7 @@ function endingOf({ unified }: LanguageModelV3FinishReason): ModelReply["ending"
   return unified === "content-filter" ? "refused" : "complete";
 }
 
-/** Gives nothing if the stream ends before the reply does. */
+/** Returns nothing if the stream ends before the reply does. */
 async function readReply(
   stream: AsyncIterable<LanguageModelV3StreamPart>,
   { tools = [] }: ModelRequest,
@@ -87,7 +87,7 @@ export async function askModel(model: Model, request: ModelRequest, options: Ask
   };
   const { stream } = await Promise.resolve(
     languageModel(model, send).doStream({ ...callOptions(request, model.api), abortSignal: signal }),
-  ).catch((error) => fail(explainRefusal(error, model)));
-  const reply = await readReply(stream, request, options).catch((error) => fail(explainBreak(error, model)));
+  ).catch((error) => fail(explainRequestError(error, model)));
+  const reply = await readReply(stream, request, options).catch((error) => fail(explainStreamError(error, model)));
   return reply ?? fail(CUT_OFF);
 }

@@ -47,7 +47,7 @@ function toolOutput({ content, isError }: ToolResultContent, api: Api): Language
 }
 
 /** One block as a message of its own. */
-function messageOf(role: ModelMessage["role"], block: Block, api: Api, called: Map<string, string>) {
+function toMessage(role: ModelMessage["role"], block: Block, api: Api, called: Map<string, string>) {
   const providerOptions = ("providerData" in block ? block.providerData : undefined) as SharedV3ProviderOptions;
   const single = <Role, const Part>(role: Role, part: Part) => ({ role, content: [part] });
   switch (block.type) {
@@ -75,10 +75,10 @@ function promptOf({ systemPrompt, messages }: ModelRequest, api: Api): LanguageM
   const called = new Map(blocks.flatMap(({ block }) => (block.type === "tool_use" ? [[block.id, block.name]] : [])));
   const prompt: LanguageModelV3Message[] = systemPrompt ? [{ role: "system", content: systemPrompt }] : [];
   for (const { role, block } of blocks) {
-    const message = messageOf(role, block, api, called);
+    const message = toMessage(role, block, api, called);
     if (!message) continue;
     const last = prompt.at(-1);
-    // Some local models insist that the roles take turns.
+    // Some local models insist that the roles alternate.
     if (last?.role === message.role) (last.content as unknown[]).push(...message.content);
     else prompt.push(message as LanguageModelV3Message);
   }

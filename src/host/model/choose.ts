@@ -40,7 +40,7 @@ function variable(name: string): string | undefined {
 }
 
 /** Neither value is quoted, as either may be a secret. */
-function checked(model: Model, urlVariable: string): ModelChoice {
+function validateModel(model: Model, urlVariable: string): ModelChoice {
   const url = URL.canParse(model.url) ? new URL(model.url) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
     return {
@@ -64,7 +64,7 @@ export function chooseModel(flag?: string): ModelChoice {
       return { unavailableReason: "Say which model of MCP_APP_MODEL_URL to use: start mcp-app with --model NAME." };
     const keyVariable = "MCP_APP_MODEL_KEY";
     const model = { api: "chat-completions", name, url: ownUrl, key: variable(keyVariable), keyVariable } as const;
-    return checked(model, "MCP_APP_MODEL_URL");
+    return validateModel(model, "MCP_APP_MODEL_URL");
   }
   const provider =
     PROVIDERS.find(({ names }) => names.test(name ?? "")) ?? PROVIDERS.find(({ keyVariable }) => variable(keyVariable));
@@ -76,5 +76,5 @@ export function chooseModel(flag?: string): ModelChoice {
   const base = variable(urlVariable) ?? defaultUrl;
   // Anthropic's own clients take the address without its version.
   const url = api === "anthropic" ? base.replace(/(\/v1)?\/*$/, "/v1") : base;
-  return checked({ api, name: name ?? defaultName, url, key, keyVariable }, urlVariable);
+  return validateModel({ api, name: name ?? defaultName, url, key, keyVariable }, urlVariable);
 }

@@ -6,19 +6,19 @@ import { CUT_OFF } from "./messages.ts";
 const MAX_QUOTE = 400;
 
 /** Errors come as Errors, and as the objects that each API puts in its stream. */
-function wordsOf(error: unknown): string {
+function errorText(error: unknown): string {
   if (!isRecord(error)) return String(error);
-  return typeof error.message === "string" ? error.message : wordsOf(error.error ?? "");
+  return typeof error.message === "string" ? error.message : errorText(error.error ?? "");
 }
 
 /** A provider may repeat the key that it was sent. */
 function quote(error: unknown, { key }: Model): string {
-  const words = key ? wordsOf(error).replaceAll(key, "[key]") : wordsOf(error);
+  const words = key ? errorText(error).replaceAll(key, "[key]") : errorText(error);
   return words.replace(/\s+/g, " ").trim().slice(0, MAX_QUOTE);
 }
 
 /** Why a request got no stream. */
-export function explainRefusal(error: unknown, model: Model): string {
+export function explainRequestError(error: unknown, model: Model): string {
   const { statusCode: status, responseHeaders } = error as Partial<APICallError>;
   const { host } = new URL(model.url);
   const said = `It said: ${quote(error, model) || "nothing"}`;
@@ -37,6 +37,6 @@ export function explainRefusal(error: unknown, model: Model): string {
 }
 
 /** Why a stream went wrong part of the way. The library's own errors mean that it broke off or was garbled. */
-export function explainBreak(error: unknown, model: Model): string {
+export function explainStreamError(error: unknown, model: Model): string {
   return error instanceof Error ? CUT_OFF : `The model failed during its reply. It said: ${quote(error, model)}`;
 }

@@ -6,17 +6,17 @@ import type {
   ToolUseContent,
 } from "@modelcontextprotocol/client";
 
-/** The header that carries a page's pass to the model, and the meta element that gives it one. */
+/** Names the meta element that holds a page's token for the model route, and the header that sends it. */
 export const MODEL_TOKEN_NAME = "mcp-app-model-pass";
 
 /** What a provider wants back with a block, such as the signature of its reasoning. */
-interface Echoed {
+interface ProviderFields {
   providerData?: Record<string, unknown>;
 }
 
 /** With `unreadableInput`, the model wrote that text in place of a JSON object. */
-export type ToolUse = ToolUseContent & Echoed & { unreadableInput?: string };
-export type ReplyBlock = ({ type: "text" | "reasoning"; text: string } & Echoed) | ToolUse;
+export type ToolUse = ToolUseContent & ProviderFields & { unreadableInput?: string };
+export type ReplyBlock = ({ type: "text" | "reasoning"; text: string } & ProviderFields) | ToolUse;
 export type Block = ContentBlock | ReplyBlock | ToolResultContent;
 
 export interface ModelMessage {

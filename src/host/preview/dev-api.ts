@@ -6,7 +6,7 @@ import { PREVIEW_API } from "./preview-state.ts";
 export const API_URL: string = `${location.origin}${PREVIEW_API}`;
 
 /** For dev's terminal. It is lost if dev is down. */
-export function tellDev(route: "log" | "reports", body: object): void {
+export function postToDev(route: "log" | "reports", body: object): void {
   postJson(`${API_URL}/${route}`, body).catch(() => {});
 }
 

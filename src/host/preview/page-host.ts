@@ -12,7 +12,7 @@ import { forwardServerRequests, recordHostRequests } from "../browser/view/view-
 import { WidgetTransport } from "../browser/view/widget-transport.ts";
 import type { WriteGuard } from "../reload/writes/write-guard.ts";
 import { DEFAULT_SETTINGS } from "../settings/settings.ts";
-import { becomeParent } from "./parent-port.ts";
+import { replaceWindowParent } from "./parent-port.ts";
 import type { PreviewState } from "./preview-state.ts";
 
 /** The handshake, sizes and requests to the server, none of which a chat would show. */
@@ -39,7 +39,7 @@ export interface PageHostOptions {
 }
 
 /** Hosts the widget that is this very page. */
-export function hostThisPage(
+export function startPageHost(
   { widget, theme, payload }: PreviewState,
   { server, guard, log, onStarted }: PageHostOptions,
 ): void {
@@ -98,5 +98,5 @@ export function hostThisPage(
     if (from === "widget" && !isReply && !ROUTINE.test(method))
       log("to host", `${method} ${JSON.stringify(params ?? {})}`);
   }
-  void bridge.connect(new WidgetTransport(becomeParent(guard), { onTraffic, onProblem: report }));
+  void bridge.connect(new WidgetTransport(replaceWindowParent(guard), { onTraffic, onProblem: report }));
 }

@@ -3,7 +3,7 @@ import { scriptSafeJson } from "../../protocol/dev-marks.ts";
 import { PREVIEW_API, type PreviewState, STATE_ELEMENT_ID } from "./preview-state.ts";
 
 /** Puts the host's script ahead of all else in a document but its doctype. */
-export function withHost(html: string, state: PreviewState): string {
+export function injectHost(html: string, state: PreviewState): string {
   const doctype = parse(html.slice(0, 4096), { sourceCodeLocationInfo: true }).childNodes.find(
     (node) => node.nodeName === "#documentType",
   );

@@ -5,7 +5,7 @@ import { currentTrigger, noteReceived, noteSent } from "../reload/trigger.ts";
 import type { WriteGuard } from "../reload/writes/write-guard.ts";
 
 /** Makes the caller this page's `window.parent`, where a widget looks for its host. */
-export function becomeParent(guard: WriteGuard): WidgetPort {
+export function replaceWindowParent(guard: WriteGuard): WidgetPort {
   // A widget accepts messages only from its parent, and an event's source must be a window or a port.
   const { port1: parent, port2: host } = new MessageChannel();
   const post = parent.postMessage.bind(parent);

@@ -12,6 +12,6 @@ export interface PreviewState {
   readOnlyTools: string[];
   /** When dev has moved past this, the page asks for its fingerprint. */
   revision: string;
-  /** The page reloads when dev gives another. */
+  /** The page reloads when dev returns a different one. */
   fingerprint: string;
 }

@@ -2,8 +2,8 @@
 import "../browser/jitless.ts";
 import { GatewayClient } from "../browser/gateway-client.ts";
 import { watchPage } from "../probe/watch-page.ts";
-import { API_URL, currentFingerprint, tellDev } from "./dev-api.ts";
-import { hostThisPage } from "./page-host.ts";
+import { API_URL, currentFingerprint, postToDev } from "./dev-api.ts";
+import { startPageHost } from "./page-host.ts";
 import { setUpPageReload } from "./page-reload.ts";
 import { MAX_LOG_CHARACTERS, type PreviewState, STATE_ELEMENT_ID } from "./preview-state.ts";
 import { encodeRawPayload } from "./raw-payload.ts";
@@ -15,12 +15,12 @@ const { widget } = state;
 const { info } = console;
 /** As it is before `trackTimers`, whose wrapper would be on the stack of a navigation. */
 const nativeSetTimeout = window.setTimeout.bind(window);
-const reload = setUpPageReload(state.readOnlyTools, (note) => tellDev("reports", { widget, reports: [note] }));
+const reload = setUpPageReload(state.readOnlyTools, (note) => postToDev("reports", { widget, reports: [note] }));
 let isReloading = false;
 
 function log(label: string, text: string): void {
   info(`[${label}] ${text}`);
-  tellDev("log", { widget, text: `${label}: ${text.slice(0, MAX_LOG_CHARACTERS)}` });
+  postToDev("log", { widget, text: `${label}: ${text.slice(0, MAX_LOG_CHARACTERS)}` });
 }
 
 /** With none of our code on the stack, or it would be reported as the widget's own navigation. */
@@ -46,10 +46,10 @@ function resendCutPayload(): void {
 }
 
 const server = new GatewayClient(`${API_URL}/link`, { onStatus: reloadIfStale });
-hostThisPage(state, { server, guard: reload.guard, log, onStarted: reload.restoreFields });
+startPageHost(state, { server, guard: reload.guard, log, onStarted: reload.restoreFields });
 // Our copy of zod has these by now. The widget's copy must not share them.
 for (const name of ["__zod_globalConfig", "__zod_globalRegistry"]) Reflect.deleteProperty(globalThis, name);
-watchPage((report) => tellDev("reports", { widget, reports: [report] }));
+watchPage((report) => postToDev("reports", { widget, reports: [report] }));
 resendCutPayload();
 
 // A host paints the page behind a transparent widget. In a layer, this yields to any style of the widget's.

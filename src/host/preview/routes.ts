@@ -7,10 +7,10 @@ import { PLAIN_HEADER } from "../../protocol/live-protocol.ts";
 import { shortHash } from "../../support/hash.ts";
 import { serveAssets } from "../../support/http.ts";
 import { Gateway } from "../server/gateway.ts";
-import { withHost } from "./page.ts";
+import { errorPage, loadPreviewPage, type PreviewPage } from "./load-page.ts";
+import { injectHost } from "./page.ts";
 import { MAX_LOG_CHARACTERS, PREVIEW_API, type PreviewState } from "./preview-state.ts";
 import { type PreviewRequest, parsePreviewRequest } from "./request.ts";
-import { type Shown, shownFailure, showWidget } from "./shown-widget.ts";
 import type { PreviewSource } from "./source.ts";
 
 export interface Preview {
@@ -20,7 +20,7 @@ export interface Preview {
 }
 
 /** The widget's own policy, with room for the host that shares its page. */
-function pagePolicy({ meta }: Shown, host: string | undefined): string {
+function pagePolicy({ meta }: PreviewPage, host: string | undefined): string {
   const directives = cspDirectives(meta?.csp);
   // In a host, 'self' is an empty sandbox, so here it must not mean all of dev.
   const declared = directives["connect-src"]?.filter((source) => !source.startsWith("'")) ?? [];
@@ -36,10 +36,10 @@ export function createPreview(
   const connection = new Connection({ ...target, headers: { ...target.headers, [PLAIN_HEADER]: "1" } });
   const gateway = new Gateway(connection);
   let serverVersion = source.serverVersion();
-  /** New after each change to the project. Each tab then finds out by its fingerprint whether it is concerned. */
+  /** New after each change to the project. Each tab then finds out by its fingerprint whether it is affected. */
   let revision: string = randomUUID();
   const announce = (): void => gateway.broadcast({ type: "status", status: revision });
-  const fingerprintOf = (shown: Shown): string => shortHash(JSON.stringify([shown, serverVersion]));
+  const fingerprintOf = (page: PreviewPage): string => shortHash(JSON.stringify([page, serverVersion]));
 
   gateway.on("open", announce);
   const unsubscribe = source.subscribe(() => {
@@ -52,17 +52,17 @@ export function createPreview(
 
   function sendPage(
     res: Response,
-    shown: Shown,
+    page: PreviewPage,
     given: Omit<PreviewState, "widget" | "fingerprint" | "readOnlyTools">,
   ): void {
     const state = {
       ...given,
-      widget: shown.widget ?? "",
-      readOnlyTools: shown.readOnlyTools ?? [],
-      fingerprint: fingerprintOf(shown),
+      widget: page.widget ?? "",
+      readOnlyTools: page.readOnlyTools ?? [],
+      fingerprint: fingerprintOf(page),
     };
-    res.set({ "content-security-policy": pagePolicy(shown, res.req.get("host")), "referrer-policy": "no-referrer" });
-    res.status(shown.status).type("html").send(withHost(shown.html, state));
+    res.set({ "content-security-policy": pagePolicy(page, res.req.get("host")), "referrer-policy": "no-referrer" });
+    res.status(page.status).type("html").send(injectHost(page.html, state));
   }
 
   async function servePage(req: Request, res: Response): Promise<void> {
@@ -70,13 +70,13 @@ export function createPreview(
     try {
       request = parsePreviewRequest(new URL(req.originalUrl, target.url).search);
     } catch (error) {
-      return sendPage(res, shownFailure(error), { theme: "light", revision });
+      return sendPage(res, errorPage(error), { theme: "light", revision });
     }
     const { widget, theme, payload, warnings } = request;
     for (const warning of warnings) source.log("preview", warning, "warn");
     // Taken first, so that a save made while the widget is read is not missed.
     const given = { theme, payload, revision };
-    sendPage(res, await showWidget(source, connection, widget), given);
+    sendPage(res, await loadPreviewPage(source, connection, widget), given);
   }
 
   const json = express.json({ limit: "4mb" });
@@ -90,7 +90,7 @@ export function createPreview(
     .use("/api", serveAssets("preview.js"))
     .use("/api/link", gateway.router)
     .get("/api/fingerprint", async (req, res) => {
-      res.json(fingerprintOf(await showWidget(source, connection, String(req.query.widget ?? "") || undefined)));
+      res.json(fingerprintOf(await loadPreviewPage(source, connection, String(req.query.widget ?? "") || undefined)));
     })
     .post("/api/reports", json, (req, res) => {
       source.printReports(String(req.body.widget), req.body.reports);

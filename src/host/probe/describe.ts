@@ -6,12 +6,12 @@ const MAX_ITEMS = 100;
 const MAX_OBJECTS = 2000;
 const MAX_TEXT = 2000;
 
-/** Told by its tag, as `instanceof` fails for an error of another window, such as one from `parent.postMessage`. */
+/** Checks the tag, as `instanceof` fails for an error of another window, such as one from `parent.postMessage`. */
 export function isError(value: unknown): value is Error {
   return /^\[object (Error|DOMException)\]$/.test(Object.prototype.toString.call(value)) || value instanceof Error;
 }
 
-export function cut(text: string, length: number = MAX_TEXT): string {
+export function truncate(text: string, length: number = MAX_TEXT): string {
   if (text.length <= length) return text;
   return `${text.slice(0, length)}… (${(text.length - length).toLocaleString("en-US")} more characters)`;
 }
@@ -21,7 +21,7 @@ function quoted(text: string): string {
   return text.includes("'") ? json : `'${json.slice(1, -1).replaceAll('\\"', '"')}'`;
 }
 
-/** For the objects whose properties are not what they are known by. */
+/** A short form for built-in objects whose own properties say little. */
 function summary(value: object): string | undefined {
   if (isError(value)) return value.message ? `${value.name}: ${value.message}` : value.name;
   if (value instanceof RegExp || value instanceof Date) return String(value);
@@ -85,7 +85,7 @@ export function describe(value: unknown): string {
   return typeof value === "string" ? value : preview(value);
 }
 
-/** Whether JSON says all of a value, and runs no code of the widget's to do so. */
+/** Whether a value converts to JSON without loss, and without running the widget's code. */
 function isData(root: unknown): boolean {
   let objects = 0;
   function holdsData(value: unknown): boolean {

@@ -20,7 +20,7 @@ function forTouch(query: string): string {
   );
 }
 
-/** Replaces matchMedia. Gives a function that tells its lists' listeners of a change. */
+/** Replaces matchMedia. Returns a function that notifies its lists' listeners of a change. */
 function emulateInScripts(view: View, isTouch: () => boolean): () => void {
   const matchNatively = view.matchMedia.bind(view);
   const lists = new Map<string, { list: MediaQueryList; update(): void }>();
@@ -66,7 +66,7 @@ function mediaListsIn(owner: CSSStyleSheet | CSSRule): MediaList[] {
   return [...(media ? [media] : []), ...readableRules(owner).flatMap(mediaListsIn)];
 }
 
-/** Gives a function that brings the page's style sheets in line with the device. */
+/** Returns a function that brings the page's style sheets in line with the device. */
 function emulateInStyles({ document }: View, isTouch: () => boolean): () => void {
   const originals = new Map<MediaList, string>();
   /** CSS-in-JS adds rules to a sheet that is there already. */

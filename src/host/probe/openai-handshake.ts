@@ -1,7 +1,7 @@
 const REQUEST_ID = "openai-handshake";
 
 /** Connects a page that knows only window.openai, and reports its height, which ChatGPT would measure itself. */
-export function handshakeForPage(): void {
+export function connectOpenAiPage(): void {
   const post = (message: object): void => parent.postMessage({ jsonrpc: "2.0", ...message }, "*");
   const root = document.documentElement;
   const reportSize = (): void => {

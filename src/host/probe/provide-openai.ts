@@ -2,8 +2,8 @@
 import { PendingRequests } from "../../protocol/pending-requests.ts";
 import { createOpenAi, type HostNews, type OpenAiBridge, STATE_KEY } from "../../widget/openai/translate.ts";
 import type { OpenAi } from "../../widget/openai/types.ts";
-import { OPENAI_ID, type OpenAiOpening } from "../browser/sandbox/sandbox-messages.ts";
-import { handshakeForPage } from "./openai-handshake.ts";
+import { OPENAI_ID, type OpenAiInit } from "../browser/sandbox/sandbox-messages.ts";
+import { connectOpenAiPage } from "./openai-handshake.ts";
 
 type Reply = { result: never; error?: { message: string } };
 
@@ -35,17 +35,17 @@ function createBridge(): OpenAiBridge {
   };
 }
 
-export function provideOpenAi({ hasOwnBridge, ...opening }: OpenAiOpening): void {
+export function provideOpenAi({ hasOwnBridge, ...init }: OpenAiInit): void {
   const { openai, follow } = createOpenAi(createBridge());
-  const news: HostNews = opening;
-  follow(news);
+  const snapshot: HostNews = init;
+  follow(snapshot);
   addEventListener("message", ({ source, data }) => {
     if (source !== proxy) return;
-    if (data?.result?.hostContext) Object.assign(news.host, data.result.hostContext);
-    if (data?.method === "ui/notifications/host-context-changed") Object.assign(news.host, data.params);
-    if (data?.method === "ui/notifications/tool-input") news.input = data.params.arguments;
-    if (data?.method === "ui/notifications/tool-result") news.result = data.params;
-    follow(news);
+    if (data?.result?.hostContext) Object.assign(snapshot.host, data.result.hostContext);
+    if (data?.method === "ui/notifications/host-context-changed") Object.assign(snapshot.host, data.params);
+    if (data?.method === "ui/notifications/tool-input") snapshot.input = data.params.arguments;
+    if (data?.method === "ui/notifications/tool-result") snapshot.result = data.params;
+    follow(snapshot);
   });
 
   const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
@@ -54,7 +54,7 @@ export function provideOpenAi({ hasOwnBridge, ...opening }: OpenAiOpening): void
     configurable: true,
     enumerable: true,
     get(): OpenAi {
-      if (!isConnecting) void parsed.then(handshakeForPage);
+      if (!isConnecting) void parsed.then(connectOpenAiPage);
       isConnecting = true;
       return openai;
     },

@@ -19,7 +19,7 @@ export function currentStack(): string | undefined {
   return new Error().stack;
 }
 
-/** Hears each JSON-RPC request and notification for the widget, ahead of the widget's own listeners. */
+/** Listens for each JSON-RPC request and notification for the widget, ahead of the widget's own listeners. */
 export function onHostMessage(listener: (method: string) => void): void {
   addEventListener("message", ({ data }) => {
     if (data?.jsonrpc === "2.0" && typeof data.method === "string") listener(data.method);

@@ -1,6 +1,6 @@
 // Follows https://console.spec.whatwg.org, with Chromium's wording.
 import type { PageReport, Reporter } from "../../diagnostics/rules/page-rules.ts";
-import { cut, describe, describeAsJson, preview } from "./describe.ts";
+import { describe, describeAsJson, preview, truncate } from "./describe.ts";
 import { reportLogged } from "./watch-errors.ts";
 
 type Line = Omit<PageReport & { kind: "console" }, "kind">;
@@ -66,7 +66,7 @@ function createMethods(): Record<string, (...values: unknown[]) => Line | undefi
     (level: Line["level"]) =>
     (...values: unknown[]): Line | undefined =>
       values.length > 0
-        ? { level, text: format(values), asJson: cut(format(values, describeAsJson), MAX_LINE) }
+        ? { level, text: format(values), asJson: truncate(format(values, describeAsJson), MAX_LINE) }
         : undefined;
   const group = (...values: unknown[]): Line => log(format(values) || "console.group");
 
@@ -124,7 +124,7 @@ export function watchConsole(report: Reporter): void {
       if (name.startsWith("group")) depth = Math.max(0, depth + (name === "groupEnd" ? -1 : 1));
       if (!line) return;
       const { stack } = new Error();
-      report({ kind: "console", ...line, text: cut(line.text, MAX_LINE).replace(/^/gm, indent), stack });
+      report({ kind: "console", ...line, text: truncate(line.text, MAX_LINE).replace(/^/gm, indent), stack });
       const [_here, caller] = stack?.match(/.+:\d+:\d+/g) ?? [];
       if (name === "error") reportLogged(report, values, caller);
     });

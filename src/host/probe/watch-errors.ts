@@ -1,5 +1,5 @@
 import type { Reporter } from "../../diagnostics/rules/page-rules.ts";
-import { cut, describe, isError } from "./describe.ts";
+import { describe, isError, truncate } from "./describe.ts";
 import { onHostMessage } from "./spy.ts";
 
 type Handler = (...args: unknown[]) => unknown;
@@ -7,7 +7,7 @@ type Handler = (...args: unknown[]) => unknown;
 /** Deep enough to reach the widget's own code from inside a framework. */
 const STACK_FRAMES = 30;
 /** How ext-apps turns down a bad call of one of the widget's tools. */
-const CALLERS_MISTAKE = /^(Invalid input for tool |Tool .* (not found|is disabled)$)/;
+const INVALID_TOOL_CALL = /^(Invalid input for tool |Tool .* (not found|is disabled)$)/;
 /** How Chromium, Firefox and Safari word the TypeError of a failed fetch. */
 const NETWORK_FAILURE = /^(Failed to fetch|NetworkError when|Load failed)/;
 
@@ -25,7 +25,7 @@ function stackOf(thrown: unknown): string | undefined {
 
 function reportThrown(report: Reporter, thrown: unknown, thrownAt?: string): void {
   if (isError(thrown)) reported.add(thrown);
-  report({ kind: "uncaught-error", text: cut(describe(thrown)), stack: stackOf(thrown) ?? thrownAt });
+  report({ kind: "uncaught-error", text: truncate(describe(thrown)), stack: stackOf(thrown) ?? thrownAt });
 }
 
 /** An error with a code is a refusal by the host, the server or the browser, or the widget's own refusal of a request. */
@@ -33,7 +33,7 @@ function hasCode(thrown: unknown): boolean {
   return typeof (thrown as { code?: unknown } | undefined)?.code === "number";
 }
 
-function watched(handler: Handler, onFailure: (thrown: unknown) => void): Handler {
+function catchFailures(handler: Handler, onFailure: (thrown: unknown) => void): Handler {
   return function (this: unknown, ...args: unknown[]): unknown {
     try {
       const outcome = handler.apply(this, args);
@@ -55,31 +55,31 @@ function watchHandlers(report: Reporter): void {
   const restore = (): void => void Object.assign(Map.prototype, { get });
   onHostMessage((method) => {
     function onFailure(thrown: unknown): void {
-      const isRefusal = isError(thrown) && (hasCode(thrown) || CALLERS_MISTAKE.test(thrown.message));
+      const isRefusal = isError(thrown) && (hasCode(thrown) || INVALID_TOOL_CALL.test(thrown.message));
       if (method !== "tools/call" || !isRefusal) reportThrown(report, thrown);
     }
     Map.prototype.get = function (key: unknown): unknown {
       const value = get.call(this, key);
       if (key !== method || typeof value !== "function") return value;
       restore();
-      return watched(value, onFailure);
+      return catchFailures(value, onFailure);
     };
     setTimeout(restore);
   });
 }
 
-/** What a correct widget meets, and may well log: a failed tool, request or fetch. */
-function isMishap(error: Error): boolean {
+/** Errors that a correct widget may log: a failed tool, request or fetch. */
+function isExpectedFailure(error: Error): boolean {
   return hasCode(error) || /^(Tool|Sdk)Error$/.test(error.name) || NETWORK_FAILURE.test(error.message);
 }
 
 /** Frameworks catch what a component throws, and log it. `loggedAt` is the frame that called the console. */
 export function reportLogged(report: Reporter, values: unknown[], loggedAt: string | undefined): void {
   const error = values.find(isError);
-  if (!error || isMishap(error) || reported.has(error) || reported.has(error.cause as object)) return;
+  if (!error || isExpectedFailure(error) || reported.has(error) || reported.has(error.cause as object)) return;
   reported.add(error);
   const isBug = /^(Type|Reference|Range)Error$/.test(error.name);
-  report({ kind: "logged-error", text: cut(describe(error)), stack: stackOf(error), isBug, loggedAt });
+  report({ kind: "logged-error", text: truncate(describe(error)), stack: stackOf(error), isBug, loggedAt });
 }
 
 export function watchErrors(report: Reporter): void {

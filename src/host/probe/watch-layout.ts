@@ -34,19 +34,18 @@ function isCollapsed(): boolean {
   return [...body.querySelectorAll("*")].some((element) => isPositioned(element) && isCutOff(element));
 }
 
-/** Says at once when the page collapses or recovers, and calls it a mistake if that lasts. */
+/** Reports at once when the page collapses or recovers, and reports a problem if it stays collapsed. */
 export function watchLayout(report: Reporter): void {
   let hasResult = false;
   let wasCollapsed = false;
-  let patience: ReturnType<typeof setTimeout> | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
 
   function measure(): void {
     if (!hasResult || isCollapsed() === wasCollapsed) return;
     wasCollapsed = !wasCollapsed;
     report({ kind: "layout", isCollapsed: wasCollapsed });
-    clearTimeout(patience);
-    if (wasCollapsed)
-      patience = setTimeout(() => isCollapsed() && report({ kind: "zero-height" }), COLLAPSE_PATIENCE_MS);
+    clearTimeout(timer);
+    if (wasCollapsed) timer = setTimeout(() => isCollapsed() && report({ kind: "zero-height" }), COLLAPSE_PATIENCE_MS);
   }
 
   onHostMessage((method) => {

@@ -17,7 +17,7 @@ declare global {
 /** zod tests for eval with `new Function("")`, and copes with a refusal. */
 const EMPTY_FUNCTION = /^\(?(function )?anonymous\(\s*\) \{\s*\}\)?$/;
 /** A map asks for its tiles by the dozen. */
-const BURST_MS = 5000;
+const DEDUPE_MS = 5000;
 
 /** A failed load doesn't bubble, and throws nothing. */
 function watchLoads(report: Reporter): void {
@@ -43,29 +43,29 @@ function watchPolicy(report: Reporter): void {
   });
 }
 
-/** What the refused loads that have one fix share. */
-function burstOf(news: PageReport): string | undefined {
-  if (news.kind === "csp-violation") return `${news.directive} ${news.blocked.split("/", 3)}`;
-  if (news.kind === "relative-url") return news.url.replace(/\d+/g, "");
-  return news.kind === "refused-sprite" ? news.url : undefined;
+/** Blocked loads that have the same fix get the same key. */
+function dedupeKey(report: PageReport): string | undefined {
+  if (report.kind === "csp-violation") return `${report.directive} ${report.blocked.split("/", 3)}`;
+  if (report.kind === "relative-url") return report.url.replace(/\d+/g, "");
+  return report.kind === "refused-sprite" ? report.url : undefined;
 }
 
-function firstOfBursts(report: Reporter): Reporter {
+function deduplicate(send: Reporter): Reporter {
   const recent = new Set<string>();
-  return (news) => {
-    const burst = burstOf(news);
-    if (burst !== undefined) {
-      if (recent.has(burst)) return;
-      recent.add(burst);
-      setTimeout(() => recent.delete(burst), BURST_MS);
+  return (report) => {
+    const key = dedupeKey(report);
+    if (key !== undefined) {
+      if (recent.has(key)) return;
+      recent.add(key);
+      setTimeout(() => recent.delete(key), DEDUPE_MS);
     }
-    report(news);
+    send(report);
   };
 }
 
 /** Call before the widget's own scripts, and after any `document.open()`, which drops the window's listeners. */
 export function watchPage(send: Reporter): void {
-  const report = firstOfBursts(send);
+  const report = deduplicate(send);
   for (const watch of [
     watchConsole,
     watchErrors,

@@ -3,12 +3,12 @@ import { PANEL_STYLE } from "./panel-style.ts";
 import type { Write } from "./writes/write.ts";
 
 const TAG = "mcp-app-reload";
-const MOST_DETAIL_CHARACTERS = 2000;
+const MAX_DETAIL_CHARACTERS = 2000;
 
 export interface Prompt {
   /** True for Run, false for Skip. */
   decision: Promise<boolean>;
-  /** How many identical requests it stands for. */
+  /** How many identical requests it covers. */
   setCount(count: number): void;
   remove(): void;
 }
@@ -58,7 +58,7 @@ export class Panel {
     const title = element("b", {}, name);
     const run = element("button", {}, "Run");
     const skip = element("button", {}, "Skip");
-    const prompt = row(element("code", {}, title, " ", detail.slice(0, MOST_DETAIL_CHARACTERS)), run, skip);
+    const prompt = row(element("code", {}, title, " ", detail.slice(0, MAX_DETAIL_CHARACTERS)), run, skip);
     Object.assign(prompt, { role: "group", ariaLabel: name });
     const remove = (): void => {
       const next = prompt.matches(":focus-within")

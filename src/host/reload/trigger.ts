@@ -9,7 +9,7 @@ const USER_EVENTS = ["pointerdown", "pointerup", "click", "keydown", "beforeinpu
 /** How long a reload waits for what the user has started, such as a debounced autosave. */
 export const USER_WORK_DEADLINE_MS = 5000;
 /** A debounce may set its timer again. A timer that keeps doing so is a loop, and a reload can't wait for its end. */
-const MOST_AWAITED_DEPTH = 1;
+const MAX_AWAITED_DEPTH = 1;
 
 export interface Trigger {
   cause?: "user" | "restore";
@@ -95,7 +95,7 @@ export function trackInteractions(listener: () => void): void {
 function noteTimer(id: number, ms: number): number {
   if (ms > USER_WORK_DEADLINE_MS) return id;
   shortTimers.add(id);
-  if (current?.cause === "user" && current.depth <= MOST_AWAITED_DEPTH) userTimers.add(id);
+  if (current?.cause === "user" && current.depth <= MAX_AWAITED_DEPTH) userTimers.add(id);
   return id;
 }
 
@@ -112,7 +112,7 @@ export function trackTimers(): void {
     const context = current;
     const id = nativeTimeout(() => {
       forgetTimer(id);
-      // A loop that a restoration started must come to serve the user.
+      // Once the user interacts, a timer loop that a restore started no longer counts as the restore.
       const isLoop = context?.cause === "restore" && context.depth > 0 && hasInteracted;
       enter(context && !isLoop ? { ...context, depth: context.depth + 1 } : undefined);
       handler.apply(window, args);

@@ -1,4 +1,4 @@
-/** Somebody whom dev lets you be without a token. */
+/** A user that dev lets you act as without a token. */
 export interface TestUser {
   /** The identity's `subject`. */
   name: string;
@@ -7,18 +7,18 @@ export interface TestUser {
   claims?: Record<string, unknown>;
 }
 
-/** What the workbench's page is told of who it is. It never holds a token. */
+/** The account as the workbench's page sees it. It never holds a token. */
 export interface AccountState {
   /** Set if the server has an OAuth issuer. */
   oauth?: {
     login?: { name?: string; scopes: string[] };
-    /** Whether the latest request was refused for want of a sign-in or a scope. */
+    /** Whether the latest request was refused because a sign-in or a scope is missing. */
     isRefused: boolean;
     /** What the server has asked for that the login lacks. */
     missingScopes: string[];
     problem?: string;
   };
-  /** Set if dev can stand in for the server's auth. */
+  /** Set if dev can replace the server's auth. */
   testUsers?: TestUser[];
   actingAs?: string;
 }

@@ -7,7 +7,7 @@ import type { Login } from "./logins.ts";
 import { challengeIn, SignIn } from "./sign-in.ts";
 
 export interface TestUsers {
-  /** Undefined while the server has no auth that dev can stand in for. */
+  /** Undefined while the server has no auth that dev can replace. */
   list(): TestUser[] | undefined;
   fetchAs(user: TestUser): FetchLike;
 }
@@ -32,7 +32,7 @@ function nameIn({ tokens }: Login): string | undefined {
   }
 }
 
-/** Who the workbench is to its server. It emits "switch" when that is someone else, and "change" for any other news. */
+/** The workbench's identity on its server. Emits "switch" when the user changes, and "change" for other updates. */
 export class Account extends EventEmitter<{ switch: []; change: [] }> {
   readonly #url: AccountOptions["url"];
   readonly #hasToken: boolean;
@@ -114,7 +114,7 @@ export class Account extends EventEmitter<{ switch: []; change: [] }> {
     this.emit("switch");
   }
 
-  /** Resolves when the user has come back from the issuer, or has started anew. */
+  /** Resolves when the user has come back from the issuer, or has started another sign-in. */
   async signIn(visit: (url: string) => void): Promise<void> {
     if (!this.#signIn) throw new UserError("The token of --header takes the place of a sign-in.");
     try {

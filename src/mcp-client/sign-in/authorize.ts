@@ -10,7 +10,7 @@ import { EXIT_UNREACHABLE } from "../open-client.ts";
 import { type Authority, fetchFn } from "./issuer.ts";
 import type { Login } from "./logins.ts";
 
-/** The search for a free port starts here. A steady one can be registered with an issuer, or forwarded. */
+/** The search for a free port starts here. A fixed port can be registered with an issuer, or forwarded. */
 const CALLBACK_PORT = 6380;
 const WAIT_MINUTES = 5;
 
@@ -24,8 +24,8 @@ export interface AuthorizeOptions {
   visit(url: string): void;
 }
 
-/** The official client's view of one sign-in. It keeps all in memory, so that a failure leaves the last login whole. */
-class Attempt implements OAuthClientProvider {
+/** The SDK's OAuth provider for one sign-in. It stores nothing, so a failure leaves the last login intact. */
+class InMemoryProvider implements OAuthClientProvider {
   readonly redirectUrl: string;
   readonly clientMetadata: OAuthClientProvider["clientMetadata"];
   readonly sdkLogger = { warn: () => {} };
@@ -78,7 +78,11 @@ interface Callback {
   res: Response;
 }
 
-async function redeem(attempt: Attempt, query: URLSearchParams, options: AuthorizeOptions): Promise<Login> {
+async function exchangeCode(
+  attempt: InMemoryProvider,
+  query: URLSearchParams,
+  options: AuthorizeOptions,
+): Promise<Login> {
   const { serverUrl, issuer, resource } = options.authority;
   const authorizationCode = query.get("code");
   if (!authorizationCode) {
@@ -92,7 +96,7 @@ async function redeem(attempt: Attempt, query: URLSearchParams, options: Authori
   return { issuer, resource, client, isOwnClient: options.ownClient !== undefined, tokens };
 }
 
-async function tell(res: Response, status: number, text: string): Promise<void> {
+async function sendText(res: Response, status: number, text: string): Promise<void> {
   res.status(status).type("text").set("x-content-type-options", "nosniff").send(text);
   // The user may have closed the tab.
   await finished(res).catch(() => {});
@@ -111,7 +115,7 @@ export async function authorize(options: AuthorizeOptions): Promise<Login> {
   }
   const router = express.Router();
   const site = await serveLocally(router, { host: "127.0.0.1", defaultPort: CALLBACK_PORT });
-  const attempt = new Attempt(options, `${site.origin}/callback`);
+  const attempt = new InMemoryProvider(options, `${site.origin}/callback`);
   let deadline: NodeJS.Timeout | undefined;
 
   function callback(): Promise<Callback> {
@@ -122,7 +126,7 @@ export async function authorize(options: AuthorizeOptions): Promise<Login> {
       router.get("/callback", (req, res) => {
         const query = new URL(req.url, site.origin).searchParams;
         if (query.get("state") === attempt.state()) resolve({ query, res });
-        else void tell(res, 400, "This is not the sign-in that mcp-app is waiting for. Use the latest one.");
+        else void sendText(res, 400, "This is not the sign-in that mcp-app is waiting for. Use the latest one.");
       });
     });
   }
@@ -130,11 +134,11 @@ export async function authorize(options: AuthorizeOptions): Promise<Login> {
   try {
     await auth(attempt, { serverUrl: authority.serverUrl, scope, fetchFn });
     const { query, res } = await callback();
-    const login = await redeem(attempt, query, options).catch(async (error) => {
-      await tell(res, 400, `The sign-in failed: ${messageOf(error)}`);
+    const login = await exchangeCode(attempt, query, options).catch(async (error) => {
+      await sendText(res, 400, `The sign-in failed: ${messageOf(error)}`);
       throw error;
     });
-    await tell(res, 200, "You are signed in. You can close this tab.");
+    await sendText(res, 200, "You are signed in. You can close this tab.");
     return login;
   } finally {
     clearTimeout(deadline);

@@ -1,4 +1,4 @@
-// What is asked of an issuer without the user: who it is, a fresh token, and the end of one.
+// Requests to an issuer that don't involve the user: discovery, refresh and revocation.
 import {
   discoverAuthorizationServerMetadata,
   discoverOAuthServerInfo,
@@ -11,7 +11,7 @@ import { isLoopback } from "../../protocol/loopback.ts";
 import type { Login } from "./logins.ts";
 
 const ISSUER_TIMEOUT_MS = 15_000;
-const ENDED_GRANT = ["invalid_grant", "invalid_client", "unauthorized_client"];
+const INVALID_GRANT_CODES = ["invalid_grant", "invalid_client", "unauthorized_client"];
 
 /** Carries none of the headers that the user gave for the server. */
 export const fetchFn: FetchLike = (url, init) =>
@@ -42,12 +42,12 @@ export async function discoverAuthority(url: string, metadataUrl: URL | undefine
   return { issuer: authorizationServerMetadata.issuer, resource, serverUrl: (isLocal && resource) || url, found };
 }
 
-export function isFrom(login: Login, authority: Authority | undefined): boolean {
+export function isIssuedBy(login: Login, authority: Authority | undefined): boolean {
   return login.issuer === authority?.issuer && login.resource === authority.resource;
 }
 
 /** Undefined when only a new sign-in can help. Throws when the issuer can't say. */
-export async function refreshed(login: Login, { found }: Authority): Promise<Login | undefined> {
+export async function refreshLogin(login: Login, { found }: Authority): Promise<Login | undefined> {
   if (!login.tokens.refresh_token) return undefined;
   try {
     const tokens = await refreshAuthorization(found.authorizationServerUrl, {
@@ -59,7 +59,7 @@ export async function refreshed(login: Login, { found }: Authority): Promise<Log
     });
     return { ...login, tokens: { ...login.tokens, ...tokens } };
   } catch (error) {
-    if (error instanceof OAuthError && ENDED_GRANT.includes(error.code)) return undefined;
+    if (error instanceof OAuthError && INVALID_GRANT_CODES.includes(error.code)) return undefined;
     throw error;
   }
 }

@@ -5,7 +5,7 @@ import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprot
 import { homePath } from "../../support/home.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
 
-/** What one sign-in to one server has given. */
+/** The stored result of one sign-in to one server. */
 export interface Login {
   issuer: string;
   resource?: string;

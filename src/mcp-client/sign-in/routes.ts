@@ -4,7 +4,7 @@ import type { Account } from "./account.ts";
 
 export function accountRoutes(account: Account): Router {
   const router = express.Router();
-  // A form opens this in a new tab, which no pop-up blocker minds.
+  // A form opens this in a new tab, which pop-up blockers allow.
   router.post("/sign-in", async (_req, res) => {
     let failure = "This sign-in has been replaced by a newer one.";
     await account

@@ -3,10 +3,10 @@ import { printable } from "../../support/printable.ts";
 import { UserError } from "../../support/user-error.ts";
 import { EXIT_UNREACHABLE, reasonOf } from "../open-client.ts";
 import type { AuthorizeOptions } from "./authorize.ts";
-import { type Authority, discoverAuthority, isFrom, refreshed, revoke } from "./issuer.ts";
+import { type Authority, discoverAuthority, isIssuedBy, refreshLogin, revoke } from "./issuer.ts";
 import { forgetLogin, type Login, readLogin, saveLogin } from "./logins.ts";
 
-/** A refusal that signing in may overcome. */
+/** A 401 or 403 that signing in may resolve. */
 export type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
 
 export interface SignInOptions extends Pick<AuthorizeOptions, "visit">, Partial<Pick<AuthorizeOptions, "signal">> {
@@ -29,7 +29,7 @@ export class SignIn {
   #challenge: Challenge | undefined;
   #renewal: Promise<void> | undefined;
   /** A token that was refused though it was fresh. Another refresh would not help. */
-  #uselessToken: string | undefined;
+  #rejectedFreshToken: string | undefined;
   #attempt = new AbortController();
 
   constructor(url: string) {
@@ -38,26 +38,26 @@ export class SignIn {
 
   get login(): Login | undefined {
     const login = this.#authority && readLogin(this.url);
-    return login && isFrom(login, this.#authority) ? login : undefined;
+    return login && isIssuedBy(login, this.#authority) ? login : undefined;
   }
 
   get #token(): string | undefined {
     return this.login?.tokens.access_token;
   }
 
-  /** Sends the token, and refreshes it. A refusal that needs the user is given back as it came. */
+  /** Sends the token, and refreshes it. A refusal that needs the user is returned unchanged. */
   readonly fetch: FetchLike = async (url, init) => {
     let token = this.#token;
     let response = await this.#send(url, init, token);
     // First the stored token, then a refreshed one.
     for (let retries = 2; response.status === 401 && retries > 0; retries--) {
-      await this.#replace(token);
+      await this.#refreshOnce(token);
       if (this.#token === token || this.#token === undefined) return response;
       token = this.#token;
       await response.body?.cancel();
       response = await this.#send(url, init, token);
     }
-    if (response.status === 401) this.#uselessToken = token;
+    if (response.status === 401) this.#rejectedFreshToken = token;
     return response;
   };
 
@@ -123,7 +123,7 @@ export class SignIn {
   }
 
   /** Requests share one renewal, as an issuer may end a login whose refresh token is used twice. */
-  #replace(refusedToken: string | undefined): Promise<void> {
+  #refreshOnce(refusedToken: string | undefined): Promise<void> {
     this.#renewal ??= this.#renew(refusedToken)
       .catch((error) => {
         throw new Error(`the issuer could not confirm your sign-in (${printable(reasonOf(error))})`);
@@ -135,16 +135,16 @@ export class SignIn {
   }
 
   async #renew(refusedToken: string | undefined): Promise<void> {
-    if (!readLogin(this.url) || (refusedToken && refusedToken === this.#uselessToken)) return;
+    if (!readLogin(this.url) || (refusedToken && refusedToken === this.#rejectedFreshToken)) return;
     const authority = await this.#discover();
     const { login } = this;
     // Another request or command may have renewed it already.
     if (!authority || !login || login.tokens.access_token !== refusedToken) return;
-    const next = await refreshed(login, authority);
+    const next = await refreshLogin(login, authority);
     if (this.#token !== refusedToken) return;
     if (next) saveLogin(this.url, next);
     // The user's own client is needed for the next sign-in.
-    else if (login.isOwnClient) this.#uselessToken = refusedToken;
+    else if (login.isOwnClient) this.#rejectedFreshToken = refusedToken;
     else forgetLogin(this.url);
   }
 }

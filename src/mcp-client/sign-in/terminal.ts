@@ -2,7 +2,7 @@ import type { FetchLike } from "@modelcontextprotocol/client";
 import { printable } from "../../support/printable.ts";
 import { challengeIn, type SignIn, type SignInOptions } from "./sign-in.ts";
 
-/** Whether somebody is there to sign in. Nothing waits for one who isn't. */
+/** Whether a user is at a terminal. Without one, nothing waits for a sign-in. */
 export function hasTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY && !process.env.CI);
 }

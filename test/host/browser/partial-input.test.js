@@ -8,7 +8,7 @@ function isBeginningOf(part, whole) {
   return Object.keys(part).every((key, at) => key === Object.keys(whole)[at] && isBeginningOf(part[key], whole[key]));
 }
 
-test("each piece of streamed input is a beginning of the next, and of the whole", () => {
+test("each piece of streamed input is a prefix of the next, and of the whole", () => {
   const value = fc.jsonValue({ maxDepth: 3, stringUnit: "grapheme" });
   const property = fc.property(fc.dictionary(fc.string(), value), (args) => {
     const pieces = [...partialInputs(args), args];

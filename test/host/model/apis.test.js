@@ -4,7 +4,7 @@ import { afterAll, afterEach, describe, expect, test, vi } from "vitest";
 import { askModel } from "../../../src/host/model/ask.ts";
 import { chooseModel } from "../../../src/host/model/choose.ts";
 import { repoRoot } from "../../support/project.js";
-import { gate, KEY, say, serveModel, think, use } from "./stand-in.js";
+import { gate, KEY, say, serveModel, think, use } from "./mock-api.js";
 
 const standIn = await serveModel();
 afterAll(standIn.close);

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { z } from "zod";
 import { accessibilityViolations, inspectFixture, inWidget, shows, startInspect } from "../../workbench/support.js";
 import { text, widget } from "../fixture.js";
-import { gate, KEY, say, serveModel, think, use } from "./stand-in.js";
+import { gate, KEY, say, serveModel, think, use } from "./mock-api.js";
 import { openChat } from "./support.js";
 
 const readOnly = { readOnlyHint: true };
@@ -183,7 +183,7 @@ test("a message that the host only drafts never reaches the model", async () => 
   expect(sent() + (await (await panel("Model")).innerText())).not.toContain("This one");
 });
 
-test("a widget can't start the spending, or keep it going", async () => {
+test("a widget can't start model requests, or keep them going", async () => {
   model.script(
     ...Array(4)
       .fill([[use("chatty", { n: 1 })], [say("Shown.")]])

@@ -5,7 +5,7 @@ import { newPage } from "../../support/browser.js";
 import { createBin, run, startDev } from "../../support/process.js";
 import { linkPackages, scratchFolder } from "../../support/project.js";
 import { shows } from "../../workbench/support.js";
-import { gate, KEY, say, serveModel, use } from "./stand-in.js";
+import { gate, KEY, say, serveModel, use } from "./mock-api.js";
 import { openChat } from "./support.js";
 
 const PASS = "mcp-app-model-pass";
@@ -37,7 +37,7 @@ test("in dev, the model shows a starter's widget, and a click in it gets an answ
   expect(dev.output).not.toContain(KEY);
 });
 
-test("only the workbench's own tab can spend the key", async () => {
+test("only the workbench's own tab can use the key", async () => {
   model.script([say("Hi")]);
   const { page } = await openChat(dev.origin);
   const pass = await page.locator(`meta[name="${PASS}"]`).getAttribute("content");

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { mcpApp } from "../../support/process.js";
 import { createProject } from "../../support/project.js";
 import { serveFixture, text } from "../fixture.js";
-import { gate, KEY, say, serveModel, use } from "./stand-in.js";
+import { gate, KEY, say, serveModel, use } from "./mock-api.js";
 
 const ran = [];
 const run = (args) => ran.push(args) && text("Ran");
@@ -48,7 +48,7 @@ test("it counts fitting calls, says why others missed, runs no tool, and fails u
   expect(model.requests[0].body.tools.map(({ name }) => name)).toEqual(["find", "erase"]);
 });
 
-test("--json gives the report alone, and four of five pass", async () => {
+test("--json prints only the report, and four of five pass", async () => {
   model.script(...Array(4).fill([use("find", { name: "Ada" })]), [say("No.")]);
   const { code, stdout } = await evaluate(ada, ["ada", "--json", "--model", "mine"], model.env.chat);
   const report = JSON.parse(stdout);

@@ -7,7 +7,7 @@ const open = { name: "open" };
 const helper = { name: "helper", _meta: { ui: { visibility: ["app"] } } };
 const result = { ...text("Seven rows"), structuredContent: { rows: 7 }, _meta: { secret: 1 } };
 
-test("an app-only tool is not listed, and its result is not told", () => {
+test("an app-only tool is not listed, and its result is hidden from the model", () => {
   expect(viewOf("spec").tools([open, helper])).toEqual([open]);
   expect(viewOf("spec").result(helper, { result })).toBeUndefined();
 });
@@ -24,7 +24,7 @@ test("a result past the host's cap becomes a note", () => {
   expect(viewOf("vscode").result(open, { result: huge })).toEqual(huge);
 });
 
-test("a call that failed or was cancelled is told as an error", () => {
+test("a call that failed or was cancelled reaches the model as an error", () => {
   const view = viewOf("spec");
   expect(view.result(open, { error: "No such tool" })).toEqual({ ...text("No such tool"), isError: true });
   expect(view.result(open, { cancelled: true }).isError).toBe(true);

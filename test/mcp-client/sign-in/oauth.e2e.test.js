@@ -87,7 +87,7 @@ describe("commands", () => {
     expect((await call("whoami")).code).toBe(2);
   });
 
-  test("an expired token is refreshed once for all requests, and only an ended grant signs out", async () => {
+  test("an expired token is refreshed once for all requests, and only an invalid grant signs out", async () => {
     const files = freshHome();
     issuer.issuesExpired = true;
     await login("bob");

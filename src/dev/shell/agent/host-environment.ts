@@ -1,7 +1,7 @@
 // Gives the nested page what it would have had as the host's own frame.
 
 import { reliesOnOpenAi } from "../../../diagnostics/rules/openai-rules.ts";
-import { handshakeForPage } from "../../../host/probe/openai-handshake.ts";
+import { connectOpenAiPage } from "../../../host/probe/openai-handshake.ts";
 import { guardOpenAi } from "../../../host/reload/writes/openai-writes.ts";
 import type { GuardWrite } from "../../../host/reload/writes/write.ts";
 import { GLOBALS_EVENT } from "../../../widget/openai/translate.ts";
@@ -26,7 +26,7 @@ function followHostsOpenAi(page: string): void {
   const relay = ({ detail }: CustomEventInit): boolean => dispatchEvent(new CustomEvent(GLOBALS_EVENT, { detail }));
   shell.addEventListener(GLOBALS_EVENT, relay);
   addEventListener("pagehide", () => shell.removeEventListener(GLOBALS_EVENT, relay));
-  if (reliesOnOpenAi(page) && !("ExtApps" in window)) addEventListener("DOMContentLoaded", handshakeForPage);
+  if (reliesOnOpenAi(page) && !("ExtApps" in window)) addEventListener("DOMContentLoaded", connectOpenAiPage);
 }
 
 /** Such as ChatGPT's `openai`. */

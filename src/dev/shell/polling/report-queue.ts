@@ -1,4 +1,4 @@
-import { cut } from "../../../host/probe/describe.ts";
+import { truncate } from "../../../host/probe/describe.ts";
 import { delay } from "../../../host/reload/delay.ts";
 import type { Report } from "../../../host/reload/report.ts";
 import { SCRIPT_ORIGIN } from "../../../protocol/dev-marks.ts";
@@ -13,7 +13,7 @@ const MAX_FRAMES = 20;
 const FRAME = new RegExp(`${SCRIPT_ORIGIN}/\\S+:\\d+`, "g");
 
 function trimmed(whole: Report): Report {
-  const report = whole.kind === "console" ? { ...whole, text: cut(whole.text) } : whole;
+  const report = whole.kind === "console" ? { ...whole, text: truncate(whole.text) } : whole;
   if (!("stack" in report)) return report;
   const frames = report.stack?.match(FRAME);
   return { ...report, stack: frames?.slice(0, MAX_FRAMES).join("\n") };

@@ -12,6 +12,6 @@ export interface ProbeMessage {
 export const OPENAI_ID = "openai-request-";
 
 /** What the host's window.openai starts with. The widget's frame holds it as `data-openai`. */
-export interface OpenAiOpening extends HostNews {
+export interface OpenAiInit extends HostNews {
   hasOwnBridge: boolean;
 }

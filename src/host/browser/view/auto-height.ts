@@ -1,7 +1,7 @@
 const QUICK_MS = 1000;
 const SUSPICIOUS_STREAK = 6;
 const MIN_HOLD_MS = 120;
-const ECHOES_OF_A_LOOP = 2;
+const HELD_RESIZES = 2;
 
 /**
  * Follows a widget's height reports, and tells a resize loop from an animation. After a streak of quick changes it
@@ -29,7 +29,7 @@ export class AutoHeight {
 
   report(height: number): void {
     if (height === this.#height) return;
-    // A stopped loop falls silent, so this is news: perhaps a style edit has fixed it.
+    // A stopped loop sends no more heights, so something else changed: perhaps a style edit has fixed it.
     if (this.#isLooping) this.reset();
     const now = Date.now();
     const isEcho = !this.isHolding && now - this.#appliedAt < QUICK_MS;
@@ -44,7 +44,7 @@ export class AutoHeight {
       this.#apply(height);
     };
     if (this.#streak < SUSPICIOUS_STREAK) apply();
-    else if (this.#streak < SUSPICIOUS_STREAK + ECHOES_OF_A_LOOP) {
+    else if (this.#streak < SUSPICIOUS_STREAK + HELD_RESIZES) {
       this.#hold = setTimeout(apply, Math.max(MIN_HOLD_MS, 2 * this.#longestGap));
     } else {
       this.#isLooping = true;

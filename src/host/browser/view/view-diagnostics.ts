@@ -10,8 +10,8 @@ import type { WidgetResource } from "../../call/widget-resource.ts";
 import { type Environment, reportProblem } from "../environment.ts";
 import type { ProbeReport } from "../sandbox/sandbox-messages.ts";
 
-/** How long each thing may take before it counts as a problem, by rule. It is withdrawn if the thing comes late. */
-const PATIENCE_MS = {
+/** How long to wait before reporting each rule. The problem is cleared if the event comes later. */
+const TIMEOUTS_MS = {
   "sandbox-unreachable": deadline("sandboxLoad", 15_000),
   "no-handshake": deadline("hostHandshake", 4000),
   "no-size": deadline("firstSize", 4000),
@@ -19,29 +19,29 @@ const PATIENCE_MS = {
 };
 const SLOW_LOAD_MS = 15_000;
 
-/** These are withdrawn as soon as they are over. */
-const KEPT_UP_TO_DATE = [...Object.keys(PATIENCE_MS), "resize-loop", "compile-error"];
+/** These problems are cleared as soon as they end, so a patch need not consider them. */
+const SELF_CLEARING_RULES = [...Object.keys(TIMEOUTS_MS), "resize-loop", "compile-error"];
 /** What a stylesheet can cause. */
-const FAILED_LOADS = ["csp-violation", "relative-url"];
+const FAILED_LOAD_RULES = ["csp-violation", "relative-url"];
 /** Code that runs again throws again, if it is still wrong. */
-const THROWN = ["uncaught-error", "logged-error"];
+const THROWN_ERROR_RULES = ["uncaught-error", "logged-error"];
 
-type Expected = keyof typeof PATIENCE_MS;
+type Expected = keyof typeof TIMEOUTS_MS;
 
 /** Turns what a widget's page reports, and what it fails to do in time, into problems. */
-export class ViewHealth {
+export class ViewDiagnostics {
   readonly #host: Environment;
   readonly #resource: WidgetResource;
   readonly #timers = new Map<Expected, ReturnType<typeof setTimeout>>();
   /** By stack, as a widget in a loop throws the same error at each frame. */
   readonly #frames = new Map<string, Promise<SourceFrame[]>>();
-  /** Mistakes and console lines wait here for their places, and so keep their order. */
-  #placing: Promise<void> = Promise.resolve();
-  #unplaced = 0;
-  /** Counts the widget's reloads. A mistake of an earlier version is no longer news. */
+  /** Keeps problems and console lines in order while their stacks are source-mapped. */
+  #queue: Promise<void> = Promise.resolve();
+  #queued = 0;
+  /** Counts the widget's reloads. A late report from an earlier version is dropped. */
   #version = 0;
   /** The mistakes of the running code, by cause. */
-  readonly #standing = new Map<string, { rule: string; frames: SourceFrame[] }>();
+  readonly #active = new Map<string, { rule: string; frames: SourceFrame[] }>();
   /** The messages of the widget's failed calls that are listed already. */
   readonly #failedCalls = new Set<string>();
 
@@ -51,23 +51,23 @@ export class ViewHealth {
   }
 
   get isWaiting(): boolean {
-    return this.#timers.size > 0 || this.#unplaced > 0;
+    return this.#timers.size > 0 || this.#queued > 0;
   }
 
   readonly report = (mistake: Mistake, frames: SourceFrame[] = []): void => {
     const isListed = reportProblem(this.#host, { kind: "resource", name: this.#resource.uri }, mistake);
-    if (isListed && !KEPT_UP_TO_DATE.includes(mistake.rule))
-      this.#standing.set(mistake.cause, { rule: mistake.rule, frames });
+    if (isListed && !SELF_CLEARING_RULES.includes(mistake.rule))
+      this.#active.set(mistake.cause, { rule: mistake.rule, frames });
   };
 
-  /** Lists a failed call where its cause is. If the widget then throws the same message, that is no second problem. */
+  /** Reports a failed call against the tool or the widget. If the widget rethrows the message, it isn't listed twice. */
   readonly reportFailedCall = (message: string, mistake: Mistake, tool?: string): void => {
     this.#failedCalls.add(message);
     if (tool) reportProblem(this.#host, { kind: "tool", name: tool }, mistake);
     else this.report(mistake);
   };
 
-  /** Reports what no save of the widget can change. */
+  /** Reports the declared permissions that this host doesn't grant. */
   reportWithheldPermissions(): void {
     const { meta, uri } = this.#resource;
     const profile = PROFILES[this.#host.settings().profile];
@@ -77,32 +77,32 @@ export class ViewHealth {
   }
 
   /**
-   * Withdraws the errors of source files that are about to run again in place. Gives false if the page has other
+   * Withdraws the errors of source files that are about to run again in place. Returns false if the page has other
    * mistakes that the patch may or may not fix, which only a fresh page can tell.
    */
   handlePatch(files: string[]): boolean {
-    const mistakes = [...this.#standing.values()];
-    if (files.length === 0) return !mistakes.some(({ rule }) => FAILED_LOADS.includes(rule));
+    const mistakes = [...this.#active.values()];
+    if (files.length === 0) return !mistakes.some(({ rule }) => FAILED_LOAD_RULES.includes(rule));
     const isFixable = mistakes.every(
-      ({ rule, frames }) => THROWN.includes(rule) && frames.some(({ file }) => files.includes(file)),
+      ({ rule, frames }) => THROWN_ERROR_RULES.includes(rule) && frames.some(({ file }) => files.includes(file)),
     );
     this.#version++;
-    this.#standing.clear();
-    for (const rule of THROWN) this.#host.emit({ type: "fixed", rule });
-    return this.#unplaced === 0 && isFixable;
+    this.#active.clear();
+    for (const rule of THROWN_ERROR_RULES) this.#host.emit({ type: "fixed", rule });
+    return this.#queued === 0 && isFixable;
   }
 
-  /** Calls `overdue` unless `arrived` comes first. A page that is still loading gets longer. */
-  expect(rule: Expected, overdue: () => void, { loading = false } = {}): void {
+  /** Calls `onTimeout` unless `resolve` comes first. A page that is still loading gets longer. */
+  expect(rule: Expected, onTimeout: () => void, { loading = false } = {}): void {
     clearTimeout(this.#timers.get(rule));
     const expire = (): void => {
       this.#timers.delete(rule);
-      overdue();
+      onTimeout();
     };
-    this.#timers.set(rule, setTimeout(expire, loading ? SLOW_LOAD_MS : PATIENCE_MS[rule]));
+    this.#timers.set(rule, setTimeout(expire, loading ? SLOW_LOAD_MS : TIMEOUTS_MS[rule]));
   }
 
-  arrived(rule: Expected): void {
+  resolve(rule: Expected): void {
     clearTimeout(this.#timers.get(rule));
     this.#timers.delete(rule);
     this.#host.emit({ type: "fixed", rule });
@@ -111,21 +111,21 @@ export class ViewHealth {
   read(report: ProbeReport): void {
     if (report.kind === "loaded") return;
     if (report.kind === "compiled")
-      this.#inOrder(async () => this.#host.emit({ type: "fixed", rule: "compile-error" }));
-    // That a widget which never connected, or has gone, has no size either goes without saying.
+      this.#enqueue(async () => this.#host.emit({ type: "fixed", rule: "compile-error" }));
+    // A widget that never connected, or has navigated away, needs no size problem as well.
     if (report.kind === "no-handshake" || report.kind === "leaves-page") this.stop();
     if (report.kind === "reloaded") {
       this.#version++;
-      this.#standing.clear();
+      this.#active.clear();
       this.#host.emit({ type: "fixed" });
       this.reportWithheldPermissions();
     }
-    if (report.kind === "console" || report.kind === "uncaught-error") this.#inOrder(() => this.#print(report));
+    if (report.kind === "console" || report.kind === "uncaught-error") this.#enqueue(() => this.#print(report));
     const mistake = this.#diagnose(report);
     if (!mistake || this.#repeatsFailedCall(mistake)) return;
     const version = this.#version;
-    this.#inOrder(async () => {
-      const found = await this.#place(mistake);
+    this.#enqueue(async () => {
+      const found = await this.#withSourceLocation(mistake);
       const frames = await this.#framesOf(mistake.detail);
       if (found && version === this.#version) this.report(found, frames);
     });
@@ -137,12 +137,12 @@ export class ViewHealth {
   }
 
   #repeatsFailedCall({ rule, cause }: Mistake): boolean {
-    return THROWN.includes(rule) && [...this.#failedCalls].some((message) => cause.includes(message));
+    return THROWN_ERROR_RULES.includes(rule) && [...this.#failedCalls].some((message) => cause.includes(message));
   }
 
-  #inOrder(step: () => Promise<void>): void {
-    this.#unplaced++;
-    this.#placing = this.#placing.then(step).then(() => void this.#unplaced--);
+  #enqueue(step: () => Promise<void>): void {
+    this.#queued++;
+    this.#queue = this.#queue.then(step).then(() => void this.#queued--);
   }
 
   async #print(report: PageReport & { kind: "console" | "uncaught-error" }): Promise<void> {
@@ -150,20 +150,20 @@ export class ViewHealth {
     let text = report.kind === "uncaught-error" ? `Uncaught ${report.text}` : String(report.text);
     if (report.kind === "console" && report.isTrace) {
       const frames = (await this.#framesOf(report.stack)).map((frame) => `    at ${formatFrame(frame)}`);
-      text = [text, frames.join("\n") || this.#tidied(report.stack)].filter(Boolean).join("\n");
+      text = [text, frames.join("\n") || this.#cleanStack(report.stack)].filter(Boolean).join("\n");
     }
     // Tests match the recorded text, so that has data as JSON and errors bare. People see it as a browser shows it.
     const recorded = report.kind === "uncaught-error" ? String(report.text) : String(report.asJson ?? text);
     this.#host.emit({ type: "add", list: "console", item: { level, text: recorded }, shown: text });
   }
 
-  async #place({ unlessFrom, ...mistake }: Mistake): Promise<Mistake | undefined> {
+  async #withSourceLocation({ unlessFrom, ...mistake }: Mistake): Promise<Mistake | undefined> {
     if ((await this.#framesOf(unlessFrom)).length > 0) return undefined;
-    return placed({ ...mistake, detail: this.#tidied(mistake.detail) }, await this.#framesOf(mistake.detail));
+    return placed({ ...mistake, detail: this.#cleanStack(mistake.detail) }, await this.#framesOf(mistake.detail));
   }
 
-  /** The probe's own frames, the made-up addresses of dev's scripts and the sandbox's long one say nothing to the user. */
-  #tidied(stack: unknown): string | undefined {
+  /** Drops the frames of the probe and of dev's scripts, and shortens the sandbox's URL. */
+  #cleanStack(stack: unknown): string | undefined {
     if (typeof stack !== "string") return undefined;
     const lines = stack
       .split("\n")

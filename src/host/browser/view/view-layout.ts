@@ -9,7 +9,7 @@ import { type HostProfile, PROFILES } from "../../../diagnostics/hosts/profiles.
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import type { Environment } from "../environment.ts";
 import { AutoHeight } from "./auto-height.ts";
-import type { ViewHealth } from "./view-diagnostics.ts";
+import type { ViewDiagnostics } from "./view-diagnostics.ts";
 
 /** A widget's display mode and height, and the problems that come of them. */
 export class ViewLayout {
@@ -17,7 +17,7 @@ export class ViewLayout {
   readonly #host: Environment;
   readonly #meta: McpUiResourceMeta;
   readonly #profile: HostProfile;
-  readonly #health: ViewHealth;
+  readonly #diagnostics: ViewDiagnostics;
   readonly #autoHeight: AutoHeight;
   #modes: McpUiDisplayMode[] = [];
   #height?: number;
@@ -25,28 +25,28 @@ export class ViewLayout {
   #isCollapsed = false;
   #isInView = false;
   /** Unlike a rectangle, this knows what a scrolling parent cuts off. */
-  readonly #sightings = new IntersectionObserver((entries) => {
+  readonly #visibility = new IntersectionObserver((entries) => {
     this.#isInView = entries.at(-1)?.isIntersecting === true;
-    if (this.#isInView) this.#judge();
+    if (this.#isInView) this.#checkSize();
   });
 
-  constructor(host: Environment, health: ViewHealth, meta: McpUiResourceMeta, wanted?: McpUiDisplayMode) {
+  constructor(host: Environment, diagnostics: ViewDiagnostics, meta: McpUiResourceMeta, wanted?: McpUiDisplayMode) {
     this.#host = host;
     this.#meta = meta;
     this.#profile = PROFILES[host.settings().profile];
-    this.#health = health;
+    this.#diagnostics = diagnostics;
     this.#autoHeight = new AutoHeight(
       (height) => this.#resize(height),
       (isLooping) =>
-        isLooping ? health.report(diagnose.resizeLoop()) : host.emit({ type: "fixed", rule: "resize-loop" }),
+        isLooping ? diagnostics.report(diagnose.resizeLoop()) : host.emit({ type: "fixed", rule: "resize-loop" }),
     );
     this.mode = wanted ?? getPreferredDisplayMode(meta, this.#profile.displayModes) ?? "inline";
     this.limitModes();
-    this.#sightings.observe(host.box);
+    this.#visibility.observe(host.box);
   }
 
   stop(): void {
-    this.#sightings.disconnect();
+    this.#visibility.disconnect();
   }
 
   get isHolding(): boolean {
@@ -66,32 +66,32 @@ export class ViewLayout {
     this.mode = displayMode;
     this.#host.box.dataset.displayMode = displayMode;
     this.#host.emit({ type: "state", state: { displayMode, displayModes: this.#modes } });
-    this.#judge();
+    this.#checkSize();
   }
 
   setHeight(height: number): void {
     this.#height = height;
     this.#host.emit({ type: "state", state: { height } });
     if (this.mode === "inline") this.#autoHeight.report(height);
-    this.#judge();
+    this.#checkSize();
   }
 
   /** From now on an empty widget is a problem: until its data came, it had reason to be. */
   dataDelivered(): void {
     this.#hasData = true;
-    this.#judge();
+    this.#checkSize();
   }
 
   /** Whether the page has found that its height is all margin. */
   setCollapsed(isCollapsed: boolean): void {
     this.#isCollapsed = isCollapsed;
-    this.#judge();
+    this.#checkSize();
   }
 
   reloaded(): void {
     this.#isCollapsed = false;
     this.#autoHeight.reset();
-    this.#judge();
+    this.#checkSize();
   }
 
   #resize(height: number): void {
@@ -100,14 +100,14 @@ export class ViewLayout {
     this.#host.box.style.setProperty("--widget-height", `${capped}px`);
   }
 
-  #judge(): void {
-    const health = this.#health;
-    const isJudged = this.#hasData && this.mode === "inline";
-    if (!isJudged || this.#height !== undefined) health.arrived("no-size");
-    else health.expect("no-size", () => this.#isOnScreen() && health.report(diagnose.noSize()));
+  #checkSize(): void {
+    const diagnostics = this.#diagnostics;
+    const needsSize = this.#hasData && this.mode === "inline";
+    if (!needsSize || this.#height !== undefined) diagnostics.resolve("no-size");
+    else diagnostics.expect("no-size", () => this.#isOnScreen() && diagnostics.report(diagnose.noSize()));
     const hasHeight = this.#height === undefined || (this.#height > 1 && !this.#isCollapsed);
-    if (!isJudged || hasHeight) health.arrived("zero-height");
-    else health.expect("zero-height", () => this.#isOnScreen() && health.report(diagnose.zeroHeight()));
+    if (!needsSize || hasHeight) diagnostics.resolve("zero-height");
+    else diagnostics.expect("zero-height", () => this.#isOnScreen() && diagnostics.report(diagnose.zeroHeight()));
   }
 
   /** Out of sight, a frame gets no animation frames, and so can't measure itself. */

@@ -48,12 +48,12 @@ function answerAsUnchanged(uri: string): ReadResourceResult | undefined {
 /** Answers what a widget asks of the server. AppBridge's own forwarding ignores visibility and drops progress. */
 export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironment, checks: Checks): void {
   const { gate, report, reportFailedCall = (_message, found) => report(found) } = checks;
-  const via = (signal: AbortSignal) => ({
+  const requestOptions = (signal: AbortSignal) => ({
     signal,
     session: hasFault(host, "split-sessions") ? ("widget" as const) : undefined,
   });
 
-  async function admit(name: string): Promise<Tool> {
+  async function checkToolCall(name: string): Promise<Tool> {
     gate("tools/call");
     const tools = await host.tools();
     const tool = tools.find((listed) => listed.name === name);
@@ -73,16 +73,17 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
 
   bridge.oncalltool = async ({ name, arguments: args = {}, _meta }, { mcpReq }) => {
     const params = { name, arguments: args };
-    if (isLiveRequest("tools/call", params)) return host.server.request("tools/call", params, via(mcpReq.signal));
+    if (isLiveRequest("tools/call", params))
+      return host.server.request("tools/call", params, requestOptions(mcpReq.signal));
     const record = (outcome: Outcome) => host.emit({ type: "add", list: "calls", item: { ...params, ...outcome } });
     const { progressToken, ...meta } = _meta ?? {};
     try {
-      const tool = await admit(name);
+      const tool = await checkToolCall(name);
       const result = await host.server.request(
         "tools/call",
         Object.keys(meta).length ? { ...params, _meta: meta } : params,
         {
-          ...via(mcpReq.signal),
+          ...requestOptions(mcpReq.signal),
           onElicit: host.elicit,
           onSample: host.sampler?.("the server"),
           onProgress(progress) {
@@ -106,11 +107,12 @@ export function forwardServerRequests(bridge: AppBridge, host: RequestEnvironmen
     const unchanged = hasFault(host, "cache-forever") && answerAsUnchanged(uri);
     if (unchanged) return unchanged;
     if (!isLiveRequest("resources/read", { uri })) gate("resources/read");
-    return host.server.request("resources/read", { uri }, via(mcpReq.signal));
+    return host.server.request("resources/read", { uri }, requestOptions(mcpReq.signal));
   };
-  bridge.onlistresources = (params, { mcpReq }) => host.server.request("resources/list", params, via(mcpReq.signal));
+  bridge.onlistresources = (params, { mcpReq }) =>
+    host.server.request("resources/list", params, requestOptions(mcpReq.signal));
   bridge.onlistresourcetemplates = (params, { mcpReq }) =>
-    host.server.request("resources/templates/list", params, via(mcpReq.signal));
+    host.server.request("resources/templates/list", params, requestOptions(mcpReq.signal));
 }
 
 /** Records what a widget asks of the host. Nothing is opened or saved here: the page leaves that to the user. */

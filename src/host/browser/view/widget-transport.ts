@@ -7,7 +7,7 @@ import { isLiveRequest } from "../../call/tools.ts";
 import { OPENAI_ID, type ProbeReport } from "../sandbox/sandbox-messages.ts";
 import { type Reply, type TrafficListener, trace } from "../traffic.ts";
 
-/** The way to a widget's window. */
+/** A message channel to a widget's window. */
 export interface WidgetPort {
   post(message: JSONRPCMessage): void;
   /** Passes on what the widget posts, and nothing that others do, until the signal is aborted. */
@@ -26,7 +26,7 @@ function isMisuse(method: string, code: number): boolean {
   return code === ProtocolErrorCode.InvalidParams;
 }
 
-/** Carries the bridge to one widget, and watches what passes. */
+/** The bridge's transport to one widget. It logs the traffic and reports protocol mistakes. */
 export class WidgetTransport implements Transport {
   onmessage?: Transport["onmessage"];
   onclose?: () => void;

@@ -12,9 +12,9 @@ import { activeProfile } from "../../settings/settings.ts";
 import type { Environment } from "../environment.ts";
 import { HOST_INFO, hostCapabilities, hostContext } from "../host-context.ts";
 import { createSandboxFrame, framePort, type Grants } from "../sandbox/sandbox-frame.ts";
-import type { OpenAiOpening, ProbeReport } from "../sandbox/sandbox-messages.ts";
+import type { OpenAiInit, ProbeReport } from "../sandbox/sandbox-messages.ts";
 import { createRequestGate } from "./request-gate.ts";
-import { ViewHealth } from "./view-diagnostics.ts";
+import { ViewDiagnostics } from "./view-diagnostics.ts";
 import { ViewLayout } from "./view-layout.ts";
 import { forwardServerRequests, recordHostRequests } from "./view-requests.ts";
 import { WidgetTransport } from "./widget-transport.ts";
@@ -30,15 +30,15 @@ export interface ViewOptions {
   displayMode?: McpUiDisplayMode;
   /** What the last dev shell left for this one. */
   handover?: object;
-  knownOfCall(): Pick<OpenAiOpening, "input" | "result">;
+  getCallData(): Pick<OpenAiInit, "input" | "result">;
   /** Called after each handshake, since a widget may connect more than once. */
   onConnected(): void;
   onTeardownRequest(): void;
-  /** After a save, only a new mounting can tell which of its problems still stand. */
-  onDoubt(): void;
+  /** Called after a patch, if only a remount can show which problems remain. */
+  onRemountNeeded(): void;
 }
 
-/** One mounting of a widget: its frame and its bridge. */
+/** One mounted widget: its frame and its bridge. */
 export class WidgetView {
   readonly bridge: AppBridge;
   readonly frame: HTMLIFrameElement;
@@ -46,7 +46,7 @@ export class WidgetView {
   readonly options: ViewOptions;
   isConnected = false;
   readonly #host: Environment;
-  readonly #health: ViewHealth;
+  readonly #diagnostics: ViewDiagnostics;
   readonly #transport: WidgetTransport;
   readonly #resizes = new ResizeObserver(() => this.updateContext());
   /** Whether the dev shell has said that its widget didn't connect. A handshake is then only the shell's own. */
@@ -62,15 +62,15 @@ export class WidgetView {
     const origin = host.sandboxOrigin();
     this.options = options;
     this.#host = host;
-    this.#health = new ViewHealth(host, resource);
-    this.layout = new ViewLayout(host, this.#health, resource.meta, options.displayMode);
+    this.#diagnostics = new ViewDiagnostics(host, resource);
+    this.layout = new ViewLayout(host, this.#diagnostics, resource.meta, options.displayMode);
     this.frame = createSandboxFrame(origin, `Widget of ${tool.name}`, host.settings(), grants);
     this.#transport = new WidgetTransport(framePort(this.frame, origin), {
       onTraffic: host.onTraffic,
       onReport: (report) => this.#read(report),
-      onProblem: this.#health.report,
+      onProblem: this.#diagnostics.report,
     });
-    // The box has its final width only once it holds the frame. The frame can't speak before this task ends.
+    // The box has its final width only once it holds the frame. The frame can't post a message before this task ends.
     host.box.append(this.frame);
     const { handover } = options;
     const sample = host.sampler?.(`the widget of ${tool.name}`);
@@ -84,15 +84,15 @@ export class WidgetView {
     this.bridge = new AppBridge(null, HOST_INFO, capabilities, { hostContext: context });
     this.#listen(profile, grants);
     if (sample) this.bridge.oncreatesamplingmessage = (params, { mcpReq }) => sample(params, mcpReq.signal);
-    this.#health.reportWithheldPermissions();
+    this.#diagnostics.reportWithheldPermissions();
     void this.bridge.connect(this.#transport);
-    this.#health.expect("sandbox-unreachable", () => this.#fail(diagnose.noSandbox(origin)));
+    this.#diagnostics.expect("sandbox-unreachable", () => this.#fail(diagnose.noSandbox(origin)));
     this.#resizes.observe(host.box);
   }
 
   /** Whether a request is unanswered, or a problem may be about to show. */
   get isBusy(): boolean {
-    return this.#transport.isBusy || this.#health.isWaiting || this.layout.isHolding;
+    return this.#transport.isBusy || this.#diagnostics.isWaiting || this.layout.isHolding;
   }
 
   /** Tells the widget what changed in the settings or its box. Before the handshake it may be told nothing. */
@@ -100,7 +100,7 @@ export class WidgetView {
     if (this.isConnected) this.bridge.setHostContext(this.#context());
   }
 
-  /** Gives the mode that results, which is never one that host or widget left out. */
+  /** Returns the mode that results, which is never one that host or widget left out. */
   setDisplayMode(mode: McpUiDisplayMode): McpUiDisplayMode {
     this.layout.setMode(mode);
     this.updateContext();
@@ -119,7 +119,7 @@ export class WidgetView {
     const reply = wasConnected
       ? await this.bridge.teardownResource(params, { timeout }).catch(() => undefined)
       : undefined;
-    this.#health.stop();
+    this.#diagnostics.stop();
     await this.bridge.close();
     // Even an empty handover tells the next shell that the widget has run before.
     return wasConnected ? (reply?.[HANDOVER_KEY] ?? {}) : undefined;
@@ -127,20 +127,20 @@ export class WidgetView {
 
   #listen(profile: HostProfile, grants: Grants): void {
     const { bridge, options } = this;
-    const { report, reportFailedCall } = this.#health;
+    const { report, reportFailedCall } = this.#diagnostics;
     const checks = { report, reportFailedCall, gate: createRequestGate(profile, report) };
     forwardServerRequests(bridge, this.#host, checks);
     recordHostRequests(bridge, this.#host, checks);
     bridge.onsandboxready = () => {
-      this.#health.arrived("sandbox-unreachable");
+      this.#diagnostics.resolve("sandbox-unreachable");
       this.#expectHandshake({ loading: true });
-      const extras = { ...grants, ...(offers(profile, "windowOpenai") && { openai: this.#openAiOpening() }) };
+      const extras = { ...grants, ...(offers(profile, "windowOpenai") && { openai: this.#openAiInit() }) };
       void bridge.sendSandboxResourceReady({ html: options.resource.html, sandbox: sandboxFlags(profile), ...extras });
     };
     bridge.oninitialized = () => {
       this.isConnected = true;
       this.frame.inert = false;
-      if (!this.#isStalled) this.#health.arrived("no-handshake");
+      if (!this.#isStalled) this.#diagnostics.resolve("no-handshake");
       this.layout.limitModes(bridge.getAppCapabilities());
       this.#set({ phase: this.#isStalled ? "failed" : "connected" });
       this.updateContext();
@@ -154,8 +154,8 @@ export class WidgetView {
   }
 
   #read(report: ProbeReport): void {
-    this.#health.read(report);
-    if (report.kind === "patched" && !this.#health.handlePatch(report.files)) this.options.onDoubt();
+    this.#diagnostics.read(report);
+    if (report.kind === "patched" && !this.#diagnostics.handlePatch(report.files)) this.options.onRemountNeeded();
     if (report.kind === "layout") this.layout.setCollapsed(report.isCollapsed);
     if (report.kind === "loaded" && !this.isConnected) this.#expectHandshake({ loading: false });
     if (report.kind !== "no-handshake" && report.kind !== "reloaded") return;
@@ -170,13 +170,13 @@ export class WidgetView {
   #expectHandshake(page: { loading: boolean }): void {
     const why = (): Mistake =>
       reliesOnOpenAi(this.options.resource.html) ? lacksAdapter() : diagnose.noHandshake(this.#transport.sawInitialize);
-    this.#health.expect("no-handshake", () => this.#fail(why()), page);
+    this.#diagnostics.expect("no-handshake", () => this.#fail(why()), page);
   }
 
-  #openAiOpening(): OpenAiOpening {
-    const { resource, viewState, knownOfCall } = this.options;
+  #openAiInit(): OpenAiInit {
+    const { resource, viewState, getCallData } = this.options;
     const hasOwnBridge = resource.html.includes("ui/initialize");
-    return { ...knownOfCall(), host: { ...this.#context(), viewState }, hasOwnBridge };
+    return { ...getCallData(), host: { ...this.#context(), viewState }, hasOwnBridge };
   }
 
   async #listAppTools(): Promise<void> {
@@ -190,7 +190,7 @@ export class WidgetView {
   }
 
   #fail(mistake: Mistake): void {
-    this.#health.report(mistake);
+    this.#diagnostics.report(mistake);
     this.#set({ phase: "failed" });
   }
 

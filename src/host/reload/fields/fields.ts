@@ -54,22 +54,22 @@ export function isChoice(element: Element): element is HTMLInputElement {
 }
 
 /** Without what fields hold, which changes as the user types. */
-function wordsIn(node: Node | null | undefined): string {
+function staticText(node: Node | null | undefined): string {
   if (!node || (node instanceof Element && node.matches(`${FIELDS}, script, style`))) return "";
   if (node instanceof Text) return node.data.trim();
-  return [...node.childNodes].map(wordsIn).join("");
+  return [...node.childNodes].map(staticText).join("");
 }
 
 function labelOf(element: HTMLElement): string {
   const label = element instanceof HTMLDetailsElement ? element.querySelector("summary") : undefined;
-  return element.getAttribute("aria-label") ?? wordsIn(label ?? (element as HTMLInputElement).labels?.[0]);
+  return element.getAttribute("aria-label") ?? staticText(label ?? (element as HTMLInputElement).labels?.[0]);
 }
 
 function nearbyText(element: HTMLElement): string {
   const parent = element.parentElement;
   const hasOwnRow = parent && parent !== document.body && parent.querySelectorAll(FIELDS).length === 1;
-  if (hasOwnRow) return wordsIn(parent);
-  return wordsIn(element.previousSibling) || wordsIn(element.previousElementSibling);
+  if (hasOwnRow) return staticText(parent);
+  return staticText(element.previousSibling) || staticText(element.previousElementSibling);
 }
 
 export function describeField(element: HTMLElement): FieldDescriptor {

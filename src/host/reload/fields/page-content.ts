@@ -4,7 +4,7 @@ import { allElements, FIELDS, isVisible, readField } from "./fields.ts";
 const STATE_ATTRIBUTES = ["class", "aria-current", "aria-selected", "aria-pressed"];
 const EXCERPT_CHARACTERS = 40;
 
-function factsOf(element: HTMLElement): string[] {
+function contentOf(element: HTMLElement): string[] {
   if (element.matches("input, textarea, select"))
     return [JSON.stringify([element.getAttribute("name"), readField(element)])];
   if (!isVisible(element) || element.isContentEditable) return [];
@@ -18,7 +18,7 @@ function factsOf(element: HTMLElement): string[] {
 /** The page's visible texts, field values and marks of selection. Repeats are numbered, so that each one counts. */
 export function pageContent(except?: HTMLElement): Set<string> {
   const counts = new Map<string, number>();
-  const facts = allElements().flatMap((element) => (element === except ? [] : factsOf(element)));
+  const facts = allElements().flatMap((element) => (element === except ? [] : contentOf(element)));
   return new Set(
     facts.map((fact) => {
       counts.set(fact, (counts.get(fact) ?? 0) + 1);

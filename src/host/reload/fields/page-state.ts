@@ -9,7 +9,7 @@ import { addedSince, pageContent } from "./page-content.ts";
 /** No observer sees a field's value change. This is also how long a page may take to draw before text is shown. */
 const CHECK_INTERVAL_MS = 400;
 /** A widget may reset a field when its data arrives. One that does so again doesn't want the text. */
-const MOST_ATTEMPTS = 2;
+const MAX_ATTEMPTS = 2;
 
 interface Field {
   descriptor: FieldDescriptor;
@@ -36,8 +36,8 @@ export interface PageState {
 
 const scrolled = new Set<string>();
 const attempts = new Map<Edit, number>();
-/** What this version was given. Whatever it can't take goes on to the next, so that a broken save loses nothing. */
-let given: PageState = { forms: [], texts: [], scrolls: {} };
+/** State from earlier versions. What can't be restored is passed on to the next, so that a broken save loses nothing. */
+let inherited: PageState = { forms: [], texts: [], scrolls: {} };
 /** The page when the user took over, if text was still waiting then. */
 let contentAtTakeover: Set<string> | undefined;
 let stopRestoring = (): void => {};
@@ -59,11 +59,11 @@ function hasFocus(element: Element): boolean {
   return (element.getRootNode() as Document).activeElement === element;
 }
 
-/** The given forms, less the edits that the page holds now. */
+/** The inherited forms, less the edits that the page holds now. */
 function waitingForms(): Field[][] {
-  if (given.forms.length === 0) return [];
+  if (inherited.forms.length === 0) return [];
   const held = new Set(allFields().map((element) => editOf(element)));
-  return given.forms
+  return inherited.forms
     .map((form) => form.map((field) => (held.has(field.edit) ? { ...field, edit: undefined } : field)))
     .filter((form) => form.some(({ edit, focus }) => edit || focus));
 }
@@ -75,24 +75,24 @@ function textsIn(forms: Field[][]): UnrestoredText[] {
 }
 
 function publishTexts(): void {
-  showTexts([...given.texts, ...textsIn(waitingForms())]);
+  showTexts([...inherited.texts, ...textsIn(waitingForms())]);
 }
 
 /** From here on nothing is restored, and only typed text is kept. */
-function yieldToUser(): void {
+function stopRestoreOnInteraction(): void {
   stopRestoring();
   const forms = waitingForms()
     .map((form) => form.map(({ descriptor, edit }) => ({ descriptor, edit: edit?.text ? edit : undefined })))
     .filter((form) => form.some(({ edit }) => edit));
-  given = { forms, texts: given.texts, scrolls: {} };
+  inherited = { forms, texts: inherited.texts, scrolls: {} };
   contentAtTakeover = forms.length > 0 ? pageContent() : undefined;
   if (forms.length > 0) publishTexts();
 }
 
-/** `onTexts` hears which typed text is not in the page, whenever that may have changed. */
+/** `onTexts` is told which typed text is not in the page, whenever that may have changed. */
 export function trackPageState(onTexts: typeof showTexts): void {
   showTexts = onTexts;
-  trackInteractions(yieldToUser);
+  trackInteractions(stopRestoreOnInteraction);
   trackEdits();
   function noteScroll(event: Event): void {
     if (!isInPanel(event)) scrolled.add(event.target instanceof Element ? selectorOf(event.target) : ":root");
@@ -102,8 +102,8 @@ export function trackPageState(onTexts: typeof showTexts): void {
 
 export function discardTexts(): void {
   const waiting = new Set(waitingForms().flatMap((form) => form.map(({ edit }) => edit)));
-  for (const field of given.forms.flat()) if (waiting.has(field.edit)) field.edit = undefined;
-  given.texts = [];
+  for (const field of inherited.forms.flat()) if (waiting.has(field.edit)) field.edit = undefined;
+  inherited.texts = [];
 }
 
 function captureForm(): Field[] {
@@ -130,7 +130,7 @@ export function capturePageState(): PageState {
   const waiting = waitingForms();
   // The user may have opened another record, or typed the text again.
   const hasMovedOn = contentAtTakeover !== undefined && addedSince(contentAtTakeover).length > 0;
-  const scrolls = { ...given.scrolls };
+  const scrolls = { ...inherited.scrolls };
   for (const selector of scrolled) {
     const box = scrollerAt(selector);
     if (box) scrolls[selector] = [box.scrollLeft, box.scrollTop];
@@ -139,7 +139,7 @@ export function capturePageState(): PageState {
   const isOtherFocused = active && active !== document.body && !form.some(({ focus }) => focus);
   return {
     forms: [...(form.some(({ edit, focus }) => edit || focus) ? [form] : []), ...(hasMovedOn ? [] : waiting)],
-    texts: [...given.texts, ...(hasMovedOn ? textsIn(waiting) : [])],
+    texts: [...inherited.texts, ...(hasMovedOn ? textsIn(waiting) : [])],
     scrolls,
     focus: isOtherFocused ? selectorOf(active) : undefined,
   };
@@ -151,7 +151,7 @@ function restoreEdit(element: HTMLElement, edit: Edit): void {
   const value = readField(element);
   if (!isSameValue(value, edit.value)) {
     const attempt = (attempts.get(edit) ?? 0) + 1;
-    if (attempt > (edit.text === undefined ? 1 : MOST_ATTEMPTS)) return;
+    if (attempt > (edit.text === undefined ? 1 : MAX_ATTEMPTS)) return;
     if (!isEditable(element) || !isSameValue(value, edit.initial ?? value)) return;
     const content = edit.context.length > 0 ? pageContent() : undefined;
     if (!edit.context.every((fact) => content?.has(fact))) return;
@@ -186,40 +186,40 @@ function restoreForm(form: Field[]): void {
 }
 
 function restoreViewport(): void {
-  for (const [selector, [left, top]] of Object.entries(given.scrolls)) {
+  for (const [selector, [left, top]] of Object.entries(inherited.scrolls)) {
     const box = scrollerAt(selector);
     if (!box) continue;
     box.scrollTo({ left, top, behavior: "instant" });
     if (Math.abs(box.scrollTop - top) >= 1 || Math.abs(box.scrollLeft - left) >= 1) continue;
     scrolled.add(selector);
-    delete given.scrolls[selector];
+    delete inherited.scrolls[selector];
   }
-  const focused = given.focus ? document.querySelector<HTMLElement>(given.focus) : null;
+  const focused = inherited.focus ? document.querySelector<HTMLElement>(inherited.focus) : null;
   focused?.focus({ preventScroll: true });
-  if (focused === document.activeElement) given.focus = undefined;
+  if (focused === document.activeElement) inherited.focus = undefined;
 }
 
 /** Puts each thing back as soon as the page draws a place for it, until the user takes over. */
 export function restorePageState(state: PageState): void {
   stopRestoring();
   attempts.clear();
-  given = state;
+  inherited = state;
   contentAtTakeover = undefined;
   if (currentTrigger().hasInteracted) {
-    yieldToUser();
+    stopRestoreOnInteraction();
     publishTexts();
     return;
   }
   const observer = new MutationObserver(attempt);
   function attempt(): void {
-    for (const form of given.forms) restoreForm(form);
+    for (const form of inherited.forms) restoreForm(form);
     restoreViewport();
-    if (waitingForms().length + Object.keys(given.scrolls).length === 0 && !given.focus) observer.disconnect();
+    if (waitingForms().length + Object.keys(inherited.scrolls).length === 0 && !inherited.focus) observer.disconnect();
   }
   const timer = setInterval(() => {
     attempt();
     publishTexts();
-    if (given.forms.length === 0) clearInterval(timer);
+    if (inherited.forms.length === 0) clearInterval(timer);
   }, CHECK_INTERVAL_MS);
   stopRestoring = () => {
     observer.disconnect();

@@ -3,7 +3,7 @@ import { currentStack, requestStacks, spyOn } from "../../probe/spy.ts";
 import { type GuardWrite, guardCall, type Write } from "./write.ts";
 
 const SAFE_METHOD = /^(GET|HEAD|OPTIONS)$/i;
-const MOST_STACKS = 100;
+const MAX_STACKS = 100;
 
 interface StoredResponse {
   status: number;
@@ -82,7 +82,7 @@ export function guardNetworkWrites(guard: GuardWrite, ownApi?: string): void {
   const describe: Describe = (method, url, body) => {
     const address = URL.parse(url, document.baseURI) ?? undefined;
     if (!address || (ownApi && address.href.startsWith(ownApi))) return undefined;
-    if (requestStacks.size >= MOST_STACKS) requestStacks.clear();
+    if (requestStacks.size >= MAX_STACKS) requestStacks.clear();
     requestStacks.set(address.href, currentStack());
     if (SAFE_METHOD.test(method)) return undefined;
     const name = `${method.toUpperCase()} ${address.origin}${address.pathname}`;

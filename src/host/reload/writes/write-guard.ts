@@ -6,7 +6,7 @@ import { SKIPPED, type Write, type WriteActions, writeIn } from "./write.ts";
 import type { SentWrite, WriteHistory } from "./write-history.ts";
 
 /** React's StrictMode runs each effect twice. More identical requests than that are a loop, which needs new answers. */
-const MOST_REPLAYS = 2;
+const MAX_REPLAYS = 2;
 
 /** Identical requests of one version share a prompt, so that a widget that polls is asked about once. */
 interface Held {
@@ -125,7 +125,7 @@ export class WriteGuard {
     const earlier = this.#history
       .before(this.#version)
       .filter((sent) => sent.key === key && (sent.isStartUp || cause === "restore"))
-      .slice(-MOST_REPLAYS)
+      .slice(-MAX_REPLAYS)
       .findLast((sent) => !this.#replayed.has(sent));
     if (earlier) this.#replayed.add(earlier);
     return earlier;

@@ -1,4 +1,4 @@
-const MOST_WRITES = 200;
+const MAX_WRITES = 200;
 
 export interface SentWrite {
   name: string;
@@ -24,7 +24,7 @@ export class WriteHistory {
   add(write: SentWrite, answer: Promise<unknown>): void {
     this.#writes.push(write);
     // A widget that polls must not push out what it sent at its start.
-    if (this.#writes.length > MOST_WRITES) this.#writes.splice(MOST_WRITES / 2, 1);
+    if (this.#writes.length > MAX_WRITES) this.#writes.splice(MAX_WRITES / 2, 1);
     const done = answer.then((value) => {
       write.answer = value;
       this.#inFlight.delete(write);

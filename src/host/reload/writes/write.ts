@@ -13,7 +13,7 @@ export interface Write {
   tool?: string;
 }
 
-/** The three things that can become of a write. */
+/** The guard calls one of these for each write. */
 export interface WriteActions {
   /** Resolves with the answer as JSON if it was a success, and otherwise with undefined. Never rejects. */
   send(): Promise<unknown>;

@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { isRecord } from "../../../diagnostics/shape.ts";
 import type { TrafficEntry } from "../../../host/browser/traffic.ts";
-import { cut } from "../../../host/probe/describe.ts";
+import { truncate } from "../../../host/probe/describe.ts";
 import { Select } from "../controls.tsx";
 import { duration, plural, pretty } from "../format.ts";
 import { recordsLiveTraffic, traffic } from "../state/log.ts";
@@ -49,8 +49,8 @@ function failureOf({ params, result, error }: TrafficEntry): string | undefined 
 function Contents({ text }: { text: string }): VNode {
   const [isWhole, setWhole] = useState(false);
   // A widget's HTML or an image would bury the fields around it.
-  const lines = text.split("\n").map((line) => cut(line, LONGEST_LINE));
-  const short = cut(lines.join("\n"), LONGEST_CONTENTS);
+  const lines = text.split("\n").map((line) => truncate(line, LONGEST_LINE));
+  const short = truncate(lines.join("\n"), LONGEST_CONTENTS);
   return (
     <div class="long-text">
       <p class="prose code">{isWhole ? text : short}</p>

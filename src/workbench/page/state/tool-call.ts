@@ -26,10 +26,10 @@ export class ToolCall {
   constructor(id: string, name: string, tool: Tool | undefined, createTurn: (plan: CallPlan) => Turn) {
     this.id = id;
     this.name = name;
-    const whole = new Promise<Arguments | undefined>((release) => {
+    const complete = new Promise<Arguments | undefined>((release) => {
       this.#release = release;
     });
-    const live = { whole, subscribe: this.input.subscribe.bind(this.input) };
+    const live = { complete, subscribe: this.input.subscribe.bind(this.input) };
     if (tool) this.turn.value = createTurn({ tool, arguments: {}, live });
     else this.refusal.value = `There is no tool named ${name}.`;
   }

@@ -10,7 +10,7 @@ import { PreviewError } from "./request.ts";
 import type { PreviewSource } from "./source.ts";
 
 /** A widget, or the page that says why it can't be shown. */
-export interface Shown {
+export interface PreviewPage {
   status: number;
   widget?: string;
   html: string;
@@ -18,7 +18,7 @@ export interface Shown {
   readOnlyTools?: string[];
 }
 
-export function shownFailure(error: unknown, widget?: string): Shown {
+export function errorPage(error: unknown, widget?: string): PreviewPage {
   return { status: error instanceof PreviewError ? error.status : 500, widget, html: messagePage(messageOf(error)) };
 }
 
@@ -46,7 +46,11 @@ function chooseWidget(widgets: Map<string, string>, wanted: string | undefined):
 }
 
 /** What the preview shows for the `widget` parameter of its address. */
-export async function showWidget(source: PreviewSource, server: Requester, wanted: string | undefined): Promise<Shown> {
+export async function loadPreviewPage(
+  source: PreviewSource,
+  server: Requester,
+  wanted: string | undefined,
+): Promise<PreviewPage> {
   await source.settled();
   let widget = wanted;
   try {
@@ -62,6 +66,6 @@ export async function showWidget(source: PreviewSource, server: Requester, wante
     return { status: 200, widget, html, meta, readOnlyTools: tools.filter(isReadOnly).map(({ name }) => name) };
   } catch (error) {
     // A request that failed says less than the reason why the server is down.
-    return shownFailure(error instanceof PreviewError ? error : (source.serverError() ?? error), widget);
+    return errorPage(error instanceof PreviewError ? error : (source.serverError() ?? error), widget);
   }
 }

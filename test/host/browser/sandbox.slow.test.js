@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterAll, expect, test } from "vitest";
-import { text, widget } from "./fixture.js";
-import { hostFor, received, rules } from "./support.js";
+import { text, widget } from "../fixture.js";
+import { hostFor, received, rules } from "../support.js";
 
 const api = createServer((_req, res) => res.writeHead(200, { "access-control-allow-origin": "*" }).end("from the api"));
 await once(api.listen(0, "127.0.0.1"), "listening");

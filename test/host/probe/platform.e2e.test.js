@@ -1,8 +1,8 @@
 // In the whole browser, as the headless shell lacks parts of the platform.
 import { expect, test, vi } from "vitest";
-import { WHOLE_BROWSER } from "../support/browser.js";
-import { widget } from "./fixture.js";
-import { hostFor } from "./support.js";
+import { WHOLE_BROWSER } from "../../support/browser.js";
+import { widget } from "../fixture.js";
+import { hostFor } from "../support.js";
 
 vi.stubEnv("MCP_APP_BROWSER", WHOLE_BROWSER);
 const open = hostFor({ idle: { html: widget() } });

@@ -1,8 +1,8 @@
 import { acceptedContent, inputRequired } from "@modelcontextprotocol/server";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { text, widget } from "./fixture.js";
-import { hostFor, received, rules } from "./support.js";
+import { text, widget } from "../fixture.js";
+import { hostFor, received, rules } from "../support.js";
 
 const ran = [];
 const aborted = [];
@@ -63,7 +63,7 @@ test("a widget gets its input, then its result, and shows no problem", async () 
   expect((await view.element.boundingBox()).height).toBe(view.height);
 });
 
-test("a tool without a widget gives a result and no frame; an unknown tool or setting is refused", async () => {
+test("a tool without a widget returns a result and no frame; an unknown tool or setting is refused", async () => {
   const view = await open("plain");
   expect(view).toMatchObject({ phase: "none", result: text("plain ran") });
   expect(() => view.frame).toThrow("plain shows no widget");
@@ -72,7 +72,7 @@ test("a tool without a widget gives a result and no frame; an unknown tool or se
   await expect(open("echo", { timeZone: "Mars" })).rejects.toThrow("not a time zone");
 });
 
-test("a fixed result stands in for the call", async () => {
+test("a fixed result replaces the call", async () => {
   const view = await open("echo", { arguments: { say: "never run" }, result: text("Fixed") });
   expect(await view.frame.textContent("#out")).toBe("Fixed");
   expect(ran).not.toContain("never run");
@@ -163,7 +163,7 @@ test("a played cancellation runs no tool, and a real one reaches the server", as
   await expect.poll(() => aborted).toEqual(["hang"]);
 });
 
-test("a call that never ends meets the deadline", async () => {
+test("a call that never ends times out", async () => {
   await expect(open("hang", { timeout: 5000 })).rejects.toThrow("the call has not ended");
 });
 

@@ -1,8 +1,8 @@
 import { buildSync } from "esbuild";
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { text, widget } from "./fixture.js";
-import { hostFor, rules } from "./support.js";
+import { text, widget } from "../fixture.js";
+import { hostFor, rules } from "../support.js";
 
 const css = (rule) => widget({ body: `<style>${rule}</style>` });
 const grow = (steps, every) =>

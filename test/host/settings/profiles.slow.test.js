@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { PROFILE_NAMES, PROFILES } from "../../src/diagnostics/hosts/profiles.ts";
-import { PROBE_RESULT, PROBE_UI, probeScript } from "../support/feature-probe.js";
-import { widget } from "./fixture.js";
-import { hostFor } from "./support.js";
+import { PROFILE_NAMES, PROFILES } from "../../../src/diagnostics/hosts/profiles.ts";
+import { PROBE_RESULT, PROBE_UI, probeScript } from "../../support/feature-probe.js";
+import { widget } from "../fixture.js";
+import { hostFor } from "../support.js";
 
 const open = hostFor({
   probe: { html: widget({ before: probeScript("plain") }), ui: PROBE_UI, run: () => PROBE_RESULT },
@@ -13,7 +13,7 @@ const open = hostFor({
 });
 const summary = (view) => view.problems.map(({ severity, rule }) => `${severity} ${rule}`);
 
-test.each(PROFILE_NAMES)("a widget finds in the %s profile what the facts say", async (host) => {
+test.each(PROFILE_NAMES)("a widget finds in the %s profile what the host data says", async (host) => {
   const view = await open("probe", { host });
   await view.page.context().route(/\.invalid\//, (route) => route.abort());
   const found = await view.frame.evaluate((uri) => runProbe(uri), view.widget.uri);

@@ -1,12 +1,12 @@
 // Failures that a browser or a library keeps quiet about, in a built widget and under live reload.
 import { startApp } from "create-mcp-app/testing";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { launchBrowser } from "../../src/support/browser.ts";
-import { widgetSource } from "../support/apps.js";
-import { markedPlace, projectOf } from "../support/failing-widgets.js";
-import { startDev } from "../support/process.js";
-import { openWorkbench } from "../workbench/support.js";
-import { rules } from "./support.js";
+import { launchBrowser } from "../../../src/support/browser.ts";
+import { widgetSource } from "../../support/apps.js";
+import { markedPlace, projectOf } from "../../support/failing-widgets.js";
+import { startDev } from "../../support/process.js";
+import { openWorkbench } from "../../workbench/support.js";
+import { rules } from "../support.js";
 
 const page = (script, body = "") => widgetSource(`<p id="out">Loading…</p>${body}`, script);
 const connected = (script) => `<!doctype html><p id="out">Loading…</p><script type="module">

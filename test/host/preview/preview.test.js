@@ -1,8 +1,8 @@
 import { beforeAll, expect, test } from "vitest";
-import { serverSource, widgetSource } from "../support/apps.js";
-import { newPage } from "../support/browser.js";
-import { startDev } from "../support/process.js";
-import { createProject } from "../support/project.js";
+import { serverSource, widgetSource } from "../../support/apps.js";
+import { newPage } from "../../support/browser.js";
+import { startDev } from "../../support/process.js";
+import { createProject } from "../../support/project.js";
 
 const widget = (label) =>
   widgetSource(`<p>${label}</p>`, "window.got = new Promise((resolve) => (app.ontoolresult = resolve));");
@@ -140,7 +140,7 @@ test.each([
   await page.getByRole("alert").getByText(cause).waitFor();
 });
 
-test("a doubtful link is shown, with a warning in the terminal", async () => {
+test("a link with a likely mistake is shown, with a warning in the terminal", async () => {
   await open({ payload: '{"a":[1,]}' });
   expect((await page.evaluate(() => got)).content[0].text).toBe('{"a":[1,]}');
   await dev.waitFor(/preview warning The payload is not JSON: a trailing comma/);
