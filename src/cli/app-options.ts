@@ -3,7 +3,7 @@ import { collectHeader } from "./options.ts";
 
 const LONGEST_TIMEOUT_S = 600;
 
-/** Gives milliseconds. */
+/** Returns milliseconds. */
 function parseSeconds(value: string): number {
   const seconds = Number(value);
   if (!(seconds > 0 && seconds <= LONGEST_TIMEOUT_S))

@@ -16,7 +16,7 @@ export interface SourceFrame extends Place {
   column: number;
 }
 
-/** Gives the frames of a widget's stack that lie in the project's own sources, innermost first. */
+/** Returns the frames of a widget's stack that lie in the project's own sources, innermost first. */
 export type FrameFinder = (stack: string) => SourceFrame[];
 
 export function formatFrame({ file, line, column }: SourceFrame): string {
@@ -24,23 +24,23 @@ export function formatFrame({ file, line, column }: SourceFrame): string {
 }
 
 /** What a rule knows beyond its words. `check` places and merges findings by these, and doesn't print them. */
-interface Clues {
+interface FindingHints {
   /** Text that the sources probably hold at the mistake, best first. It stands in for an unknown `place`. */
-  mentions?: string[];
+  sourceText?: string[];
   /** Findings of one rule and subject that share this count as one. By default it is the cause. */
   group?: string;
   /** Identifies a load that the browser or the server refused. */
-  refusal?: string;
-  /** The `refusal` that this mistake will lead to. */
-  foretells?: string;
+  failureKey?: string;
+  /** The `failureKey` that this mistake will lead to. */
+  predictsFailure?: string;
   /** A stack frame. If that is in the project's own sources, the author has dealt with this, and it is no finding. */
-  unlessFrom?: string;
+  loggedAt?: string;
   /** Whether it is sure to happen, which makes it an error when judged by a host that blocks it. */
   isCertain?: boolean;
 }
 
 /** Something wrong with an app. An error breaks it in a conforming host; a warning only in some. */
-export interface Finding extends Clues {
+export interface Finding extends FindingHints {
   /** Stable: users turn rules off by it. */
   rule: string;
   severity: "error" | "warning";

@@ -13,14 +13,14 @@ export function* unknownKeys(value: object, known: readonly string[], place: str
       severity: closest(key, known) ? "error" : "warning",
       cause: `"${key}" in ${place} is unknown and would be ignored.`,
       fix: suggest(key, known),
-      mentions: [key],
+      sourceText: [key],
     };
   }
 }
 
 export function wrongShape(place: string, value: unknown, example: string, rule = "meta-shape"): Mistake {
   const cause = `${place} has the wrong shape: ${JSON.stringify(value)}.`;
-  return { rule, cause, fix: `Write it as ${example}.`, mentions: place.split(".").slice(-1) };
+  return { rule, cause, fix: `Write it as ${example}.`, sourceText: place.split(".").slice(-1) };
 }
 
 export function* unknownValues(
@@ -32,6 +32,6 @@ export function* unknownValues(
   if (!Array.isArray(values)) return yield wrongShape(place, values, `a list, such as ["${known[0]}"]`, rule);
   for (const value of values.filter((entry) => !known.includes(entry))) {
     const cause = `${JSON.stringify(value)} in ${place} is unknown.`;
-    yield { rule, cause, fix: suggest(String(value), known), mentions: [String(value)] };
+    yield { rule, cause, fix: suggest(String(value), known), sourceText: [String(value)] };
   }
 }

@@ -1,11 +1,11 @@
 import { distance } from "fastest-levenshtein";
 
-const squash = (word: string): string => word.toLowerCase().replace(/[_\s-]/g, "");
+const normalize = (word: string): string => word.toLowerCase().replace(/[_\s-]/g, "");
 
 const sorted = (word: string): string => [...word].sort().join("");
 
 /** Two swapped letters are one slip, though two edits. */
-function slipsBetween(word: string, candidate: string): number {
+function typoDistance(word: string, candidate: string): number {
   const edits = distance(word, candidate);
   return edits === 2 && sorted(word) === sorted(candidate) ? 1 : edits;
 }
@@ -13,7 +13,7 @@ function slipsBetween(word: string, candidate: string): number {
 /** The known word that `word` is most likely a slip for. Letter case, underscores and dashes don't count. */
 export function closest(word: string, known: readonly string[]): string | undefined {
   const [best] = known
-    .map((candidate) => ({ candidate, cost: slipsBetween(squash(word), squash(candidate)) }))
+    .map((candidate) => ({ candidate, cost: typoDistance(normalize(word), normalize(candidate)) }))
     .sort((a, b) => a.cost - b.cost);
   return best && best.cost <= Math.max(1, Math.floor(best.candidate.length / 3)) ? best.candidate : undefined;
 }

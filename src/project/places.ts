@@ -94,7 +94,7 @@ export function createLocator(project: Project): (finding: Finding) => Place | u
 
   return (finding) => {
     const { kind, name } = finding.subject;
-    const needles = (finding.mentions ?? []).map((text) => text.slice(0, LONGEST_MENTION));
+    const needles = (finding.sourceText ?? []).map((text) => text.slice(0, LONGEST_MENTION));
     const spot =
       kind === "resource"
         ? inWidget(finding, needles)

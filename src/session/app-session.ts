@@ -57,7 +57,7 @@ function assertEndpoint(url: string): void {
 }
 
 /** A project with incomplete or unsafe settings answers every request with why it stays closed. */
-async function refusalOf(url: string): Promise<string | undefined> {
+async function setupErrorOf(url: string): Promise<string | undefined> {
   try {
     const response = await fetch(url, { method: "POST" });
     const { error } = (await response.json()) as { error: { message: string } };
@@ -105,9 +105,9 @@ export class AppSession {
       await session.connection.client();
       return session;
     } catch (error) {
-      const refusal = session.served && (await refusalOf(session.served.url));
+      const setupError = session.served && (await setupErrorOf(session.served.url));
       await session.close();
-      throw refusal ? new UserError(refusal, EXIT_UNREACHABLE) : error;
+      throw setupError ? new UserError(setupError, EXIT_UNREACHABLE) : error;
     }
   }
 

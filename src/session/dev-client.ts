@@ -11,7 +11,7 @@ import { UserError } from "../support/user-error.ts";
 const REPLY_DEADLINE_MS = deadline("devReply", 120_000);
 
 /** Nothing listens there, or something that is not this dev. */
-class DevGone extends UserError {}
+class DevStoppedError extends UserError {}
 
 function remoteApi({ pid, origin, token }: RunningDev): ProjectApi {
   const name = `mcp-app dev (process ${pid})`;
@@ -28,7 +28,7 @@ function remoteApi({ pid, origin, token }: RunningDev): ProjectApi {
         if (signal.aborted)
           throw new UserError(`${name} is running on this project, but doesn't answer. Stop it.`, EXIT_UNREACHABLE);
       }
-      throw new DevGone(`${name} has stopped. Run this again.`, EXIT_UNREACHABLE);
+      throw new DevStoppedError(`${name} has stopped. Run this again.`, EXIT_UNREACHABLE);
     };
   return {
     status: remote("status"),
@@ -48,7 +48,7 @@ export async function connectToDev(
     const api = remoteApi(dev);
     // A dev that was killed leaves its record, and its process id may be in use again.
     const status = await api.status(needsWidgets).catch((error) => {
-      if (!(error instanceof DevGone)) throw error;
+      if (!(error instanceof DevStoppedError)) throw error;
     });
     if (status?.root !== root) continue;
     if (status.error) {

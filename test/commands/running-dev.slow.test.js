@@ -25,7 +25,7 @@ beforeAll(async () => {
   dev = await startDev(project.root);
 });
 
-test("call, check and screenshot start no second copy, and check judges a build's widgets", async () => {
+test("call, check and screenshot start no second copy, and check runs a build's widgets", async () => {
   project.write("widgets/card.html", page({ script: "if (import.meta.env.PROD) misspelt();" }));
   const [call, check, screenshot] = await Promise.all([
     run("call", "show"),

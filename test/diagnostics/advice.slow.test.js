@@ -3,7 +3,7 @@ import { serverSource, widgetSource } from "../support/apps.js";
 import { mcpApp } from "../support/process.js";
 import { createProject } from "../support/project.js";
 
-test("a newcomer's slips get their own fix, on the real ext-apps", async () => {
+test("a newcomer's mistakes get their own fix, on the real ext-apps", async () => {
   const tool = (name) =>
     `{ name: "${name}", widget: "${name}", annotations: { readOnlyHint: true }, handler: () => text("Hi") }`;
   const project = createProject({

@@ -44,7 +44,7 @@ test("a scenario opens with its fixed result", async () => {
   expect(await widget.frame.locator("#go").textContent()).toBe("Fixed light");
 });
 
-test("a slip is named", async () => {
+test("a misspelt name is reported", async () => {
   await expect(app.callTool("gret")).rejects.toThrow('Did you mean "greet"?');
   await expect(app.openWidget("wave")).rejects.toThrow("wave has no widget");
   await expect(app.openScenario("none")).rejects.toThrow("Choose from: fixed");

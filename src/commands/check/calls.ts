@@ -11,8 +11,8 @@ import type { Scenario } from "../../host/scenarios/scenario.ts";
 import { listScenarios } from "../../host/scenarios/scenario-files.ts";
 import type { AppSession } from "../../session/app-session.ts";
 import { messageOf } from "../../support/user-error.ts";
+import type { Surface } from "./protocol/surface.ts";
 import type { Collector } from "./report.ts";
-import type { Surface } from "./wire/surface.ts";
 
 /** A call to check: a scenario, or a tool that may run unasked. */
 export interface PlannedCall {
@@ -22,7 +22,7 @@ export interface PlannedCall {
   result?: CallToolResult;
 }
 
-function staleness({ outputSchema }: Tool, { result }: Scenario): string | undefined {
+function schemaMismatch({ outputSchema }: Tool, { result }: Scenario): string | undefined {
   if (!outputSchema || !result || result.isError) return undefined;
   try {
     return validatorOf(outputSchema)(result.structuredContent).errorMessage;
@@ -54,7 +54,7 @@ function scenarioCalls(root: string, { app, tools }: Surface, found: Collector):
       });
       return [];
     }
-    const stale = staleness(tool, scenario);
+    const stale = schemaMismatch(tool, scenario);
     if (stale) {
       const cause = `The result in ${file} doesn't fit the outputSchema of ${tool.name}: ${stale}.`;
       report(file, {
@@ -110,7 +110,7 @@ function* resultMistakes({ tool, label, result: fixed }: PlannedCall, result: Ca
       severity: "warning",
       cause: `It answered with an error (${label}): ${textOf(result.content).slice(0, 300)}`,
       fix: "Fix the tool or the arguments. To check a widget's error state, save that error as a scenario's result.",
-      mentions: [textOf(result.content)],
+      sourceText: [textOf(result.content)],
     };
   }
   // Hosts pass an app-only tool's result to the widget whole.

@@ -12,9 +12,9 @@ import { messageOf } from "../../support/user-error.ts";
 import { checkViews } from "./browser/views.ts";
 import { type PlannedCall, planCalls, runCall } from "./calls.ts";
 import { documentMistakes } from "./document/document.ts";
+import { directoryAuthMistakes, directoryToolMistakes } from "./protocol/directory.ts";
+import { readSurface, type Surface } from "./protocol/surface.ts";
 import { Collector, type Report } from "./report.ts";
-import { directoryAuthMistakes, directoryToolMistakes } from "./wire/directory.ts";
-import { readSurface, type Surface } from "./wire/surface.ts";
 
 export interface CheckOptions {
   /** The host to judge by. By default, the strict one. */

@@ -25,11 +25,11 @@ export function formatReport({ ok, host, errors, warnings, findings, skipped, ch
   const skips = skipped.map(({ subject, reason }) => indented(`${subject.kind} ${subject.name}: ${reason}`));
   const scope = `${count(checked.tools, "tool")} and ${count(checked.widgets, "widget")}, with ${count(checked.calls, "call")} and ${count(checked.views, "view")} in a browser`;
   const verdict = (ok ? colors.green : colors.red)(`${count(errors, "error")}, ${count(warnings, "warning")}`);
-  const judge = host === "spec" ? "" : `, for ${PROFILES[host].label}`;
+  const forHost = host === "spec" ? "" : `, for ${PROFILES[host].label}`;
   const blocks = [
     ...findings.map(formatFinding),
     ...(skips.length > 0 ? [[colors.bold("Skipped"), ...skips].join("\n")] : []),
-    `Checked ${scope}${judge}: ${verdict}.`,
+    `Checked ${scope}${forHost}: ${verdict}.`,
   ];
   return blocks.join("\n\n");
 }

@@ -49,8 +49,8 @@ export class Collector {
     this.#skipped.set(JSON.stringify([subject, reason]), { subject, reason });
   }
 
-  #predictionOf({ subject, refusal }: Finding): Finding | undefined {
-    if (refusal === undefined) return undefined;
-    return this.findings.find((known) => known.subject.name === subject.name && known.foretells === refusal);
+  #predictionOf({ subject, failureKey }: Finding): Finding | undefined {
+    if (failureKey === undefined) return undefined;
+    return this.findings.find((known) => known.subject.name === subject.name && known.predictsFailure === failureKey);
   }
 }

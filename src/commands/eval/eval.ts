@@ -10,7 +10,7 @@ import { DEFAULT_SETTINGS } from "../../host/settings/settings.ts";
 import { printable } from "../../support/printable.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
 import { startSession } from "../start-session.ts";
-import { createJudge, type Run } from "./judge.ts";
+import { createGrader, type Run } from "./grade.ts";
 import { type EvalReport, formatScore, formatSummary } from "./report.ts";
 
 export interface EvalFlags {
@@ -45,7 +45,7 @@ function prepare({ name, file, prompt, tool: toolName, arguments: wanted }: Scen
   const names = tools.map((listed) => listed.name);
   if (!tool) throw new UserError(`${file}: the model is shown no tool "${toolName}". ${suggest(toolName, names)}`);
   try {
-    return { name, prompt, tool: toolName, judge: createJudge(tool, wanted) };
+    return { name, prompt, tool: toolName, grade: createGrader(tool, wanted) };
   } catch (error) {
     throw new UserError(`${file}: the input schema of ${toolName} can't be used. ${messageOf(error)}`);
   }
@@ -79,14 +79,14 @@ async function score(names: string[], flags: EvalFlags): Promise<EvalReport> {
   const { threshold } = flags;
   const tokens = { input: 0, output: 0 };
   const scenarios: EvalReport["scenarios"] = [];
-  for (const { judge, ...scenario } of prepared) {
+  for (const { grade, ...scenario } of prepared) {
     const messages: ModelRequest["messages"] = [{ role: "user", content: { type: "text", text: scenario.prompt } }];
     const runs: Run[] = [];
     while (runs.length < flags.runs) {
       const reply = await ask(choice.model, { systemPrompt, tools, messages }, flags.timeout);
       tokens.input += reply.tokens.input ?? 0;
       tokens.output += reply.tokens.output ?? 0;
-      runs.push(judge(reply));
+      runs.push(grade(reply));
     }
     const rate = runs.filter((run) => run.passed).length / runs.length;
     const scored = { ...scenario, rate, passed: rate >= threshold, runs };

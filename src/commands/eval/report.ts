@@ -1,7 +1,7 @@
 import colors from "picocolors";
 import type { Tokens } from "../../host/model/messages.ts";
 import { printable } from "../../support/printable.ts";
-import type { Run } from "./judge.ts";
+import type { Run } from "./grade.ts";
 
 export interface ScenarioScore {
   name: string;

@@ -16,14 +16,14 @@ export type Shot = OpenOptions & { name: string };
 
 const MOST_PICTURES = 5;
 /** Each scale brings its device's width past 1,000 px. */
-const LOOKS = {
+const APPEARANCES = {
   light: { theme: "light", device: "desktop", scale: 2 },
   dark: { theme: "dark", device: "desktop", scale: 2 },
   phone: { theme: "light", device: "phone", scale: 3 },
 } as const;
 
 /** The scenarios, and the read-only tools that need no arguments, that show a widget. Each tool's first comes first. */
-async function showcase(session: AppSession, withScenarios: boolean): Promise<Shot[]> {
+async function defaultShots(session: AppSession, withScenarios: boolean): Promise<Shot[]> {
   const tools = (await session.tools()).filter(resourceUriOf);
   const { scenarios, errors } = withScenarios ? listScenarios(session.root) : { scenarios: [], errors: [] };
   if (errors[0]) throw new UserError(errors[0].message);
@@ -45,10 +45,10 @@ async function showcase(session: AppSession, withScenarios: boolean): Promise<Sh
 
 /** Saves each shot in light, then in dark, then on a phone, until there are five. Each tool call is made once. */
 export async function saveDirectorySet(host: Pick<HeadlessHost, "open">, shots: Shot[], folder: string): Promise<void> {
-  const plan = Object.entries(LOOKS).flatMap(([label, look]) => shots.map((shot) => ({ label, look, shot })));
+  const plan = Object.entries(APPEARANCES).flatMap(([label, view]) => shots.map((shot) => ({ label, view, shot })));
   const pictures = new Map<string, Buffer>();
-  for (const [index, { label, look, shot }] of plan.slice(0, MOST_PICTURES).entries()) {
-    const { png, result, failure } = await capture(host, { ...shot, ...look });
+  for (const [index, { label, view, shot }] of plan.slice(0, MOST_PICTURES).entries()) {
+    const { png, result, failure } = await capture(host, { ...shot, ...view });
     if (failure !== undefined)
       throw new UserError(`${shot.tool} answered with an error, so nothing was saved: ${failure}`);
     shot.result = result;
@@ -58,13 +58,13 @@ export async function saveDirectorySet(host: Pick<HeadlessHost, "open">, shots: 
 }
 
 /** The same for shots that the user didn't name. So neither they nor their widgets may destroy data. */
-export async function saveShowcase(
+export async function saveDefaultSet(
   session: AppSession,
   withScenarios: boolean,
-  look: Partial<OpenOptions>,
+  view: Partial<OpenOptions>,
   folder: string,
 ): Promise<void> {
-  const shots = (await showcase(session, withScenarios)).map((shot) => ({ ...shot, ...look }));
+  const shots = (await defaultShots(session, withScenarios)).map((shot) => ({ ...shot, ...view }));
   const allowed = (await session.tools()).filter((tool) => !mayDestroy(tool));
   const connection = new GuardedConnection(session.connection.target, allowed);
   const host = await session.createHost(connection);

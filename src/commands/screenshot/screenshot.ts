@@ -6,15 +6,15 @@ import { UserError } from "../../support/user-error.ts";
 import { readObject } from "../call/arguments.ts";
 import { startSession } from "../start-session.ts";
 import { capture } from "./capture.ts";
-import { type Shot, saveDirectorySet, saveShowcase } from "./directory-set.ts";
+import { type Shot, saveDefaultSet, saveDirectorySet } from "./directory-set.ts";
 import { assertReplaceable, fileStem, freePath, savePicture } from "./output.ts";
 
-type Look = Pick<
+type ViewOptions = Pick<
   OpenOptions,
   "theme" | "device" | "displayMode" | "host" | "locale" | "timeZone" | "scale" | "timeout"
 >;
 
-export interface ScreenshotFlags extends Look {
+export interface ScreenshotFlags extends ViewOptions {
   url?: string;
   root?: string;
   header?: Record<string, string>;
@@ -43,7 +43,7 @@ export async function screenshot(
   json: string | undefined,
   flags: ScreenshotFlags,
 ): Promise<void> {
-  const { url, root, header, as, out, scenario, directory, ...look } = flags;
+  const { url, root, header, as, out, scenario, directory, ...view } = flags;
   if (!tool && !scenario && !directory)
     throw new UserError('Name a tool, or give --scenario or --directory. "mcp-app call" lists the tools.');
   if (scenario && json !== undefined)
@@ -54,9 +54,9 @@ export async function screenshot(
   try {
     const chosen = chosenShot(session, tool, args, scenario);
     const folder = (): string => out ?? freePath("screenshots");
-    if (!chosen) return await saveShowcase(session, url === undefined || root !== undefined, look, folder());
-    if (directory) return await saveDirectorySet(session, [{ ...chosen, ...look }], folder());
-    const { png, failure } = await capture(session, { ...chosen, ...look });
+    if (!chosen) return await saveDefaultSet(session, url === undefined || root !== undefined, view, folder());
+    if (directory) return await saveDirectorySet(session, [{ ...chosen, ...view }], folder());
+    const { png, failure } = await capture(session, { ...chosen, ...view });
     savePicture(out ?? freePath(fileStem(chosen.name), ".png"), png);
     if (failure !== undefined) {
       const advice = chosen.arguments ? "" : scenarioAdvice(session, chosen.tool);

@@ -48,6 +48,6 @@ export function printPageReport(widget: string, report: Report, context: ReportC
     }
   }
   const mistake = diagnoseReport(report);
-  if (!mistake || placesIn(mistake.unlessFrom, context).length > 0) return;
+  if (!mistake || placesIn(mistake.loggedAt, context).length > 0) return;
   log(describeMistake(mistake, context), mistake.severity === "warning" ? "warn" : "error");
 }

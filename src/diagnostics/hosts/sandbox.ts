@@ -31,7 +31,7 @@ export function sandboxFlags(profile: HostProfile): string {
 }
 
 /** The feature for want of which a host drops an entry of a widget's csp, if it does. */
-function lackedFor(key: CspKey, source: string, profile: HostProfile): Feature | undefined {
+function missingFeature(key: CspKey, source: string, profile: HostProfile): Feature | undefined {
   const needs = [KEY_FEATURES[key], isSecureSource(source) ? undefined : ("insecureOrigins" as const)];
   return needs.find((feature) => feature && !offers(profile, feature));
 }
@@ -49,7 +49,7 @@ export function droppedEntry(
   // Browsers tell only the origin of a blocked frame.
   const fits = key === "frameDomains" ? allowsOrigin : allowsUrl;
   for (const entry of declaredSources(csp, key)) {
-    const lacked = lackedFor(key, entry, profile);
+    const lacked = missingFeature(key, entry, profile);
     if (lacked && fits(entry, url)) return { entry, lacked };
   }
   return undefined;
@@ -59,7 +59,7 @@ export function droppedEntry(
 export function grantedCsp(csp: McpUiResourceCsp | undefined, profile: HostProfile): McpUiResourceCsp | undefined {
   if (!csp) return undefined;
   const granted = (key: CspKey): string[] =>
-    declaredSources(csp, key).filter((source) => !lackedFor(key, source, profile));
+    declaredSources(csp, key).filter((source) => !missingFeature(key, source, profile));
   return Object.fromEntries(CSP_KEYS.filter((key) => Array.isArray(csp[key])).map((key) => [key, granted(key)]));
 }
 

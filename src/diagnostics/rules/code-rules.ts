@@ -10,23 +10,23 @@ const KINDS = [
     sign: new RegExp(WORKER_TYPE),
     directive: "worker-src",
     blocked: "blob",
-    mentions: ["?worker", "Worker("],
+    sourceText: ["?worker", "Worker("],
   },
   {
     name: "WebAssembly",
     sign: new RegExp(`data:application/wasm|/${FILES_FOLDER}/[\\w.-]+\\.wasm\\b`),
     directive: "script-src",
     blocked: "wasm-eval",
-    mentions: [".wasm"],
+    sourceText: [".wasm"],
   },
 ];
 
 /** Read from the document, since a widget may start such code only on a click. */
 export function* inlinedCodeMistakes(html: string): Generator<Mistake> {
-  for (const { name, sign, directive, blocked, mentions } of KINDS) {
+  for (const { name, sign, directive, blocked, sourceText } of KINDS) {
     if (!sign.test(html)) continue;
-    const { fix, hosts, refusal } = cspViolation(directive, blocked);
+    const { fix, hosts, failureKey } = cspViolation(directive, blocked);
     const cause = `It holds ${name}, which only some hosts run.`;
-    yield { rule: "unportable-code", severity: "warning", cause, fix, hosts, mentions, foretells: refusal };
+    yield { rule: "unportable-code", severity: "warning", cause, fix, hosts, sourceText, predictsFailure: failureKey };
   }
 }

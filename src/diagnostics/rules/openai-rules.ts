@@ -26,7 +26,7 @@ export function lacksAdapter(): Mistake {
     cause: "The widget is written for window.openai, so hosts without that keep it hidden.",
     fix: 'Put import "create-mcp-app/openai" first in its script, which must have type="module".',
     hosts: verdictOn("windowOpenai"),
-    mentions: [".openai"],
+    sourceText: [".openai"],
   };
 }
 
@@ -39,7 +39,7 @@ export function* openAiMistakes(html: string): Generator<Mistake> {
       severity: "warning",
       cause: `The widget uses window.openai.${member}, which MCP Apps has no equivalent for. Outside ChatGPT it is undefined.`,
       fix: `Where it is undefined, ${otherwise}.`,
-      mentions: [member],
+      sourceText: [member],
     };
   }
 }
@@ -52,6 +52,6 @@ export function* openAiToolMistakes(tool: WireTool): Generator<Mistake> {
     severity: "warning",
     cause: 'It names its widget only in _meta["openai/outputTemplate"], so hosts other than ChatGPT show none.',
     fix: `Add _meta.ui.resourceUri: "${template}", and serve that as text/html;profile=mcp-app.`,
-    mentions: ["openai/outputTemplate"],
+    sourceText: ["openai/outputTemplate"],
   };
 }

@@ -40,10 +40,10 @@ const NO_ROUTE = /No routes? (matched location|matches URL)|No match found for l
 /** How ext-apps itself warns of it. */
 const LATE_HANDLER = /^\[ext-apps\] "tool(input|result)" handler registered after connect/;
 
-function thrown(text: string, fix: string): Pick<Explanation, "fix" | "mentions"> {
+function thrown(text: string, fix: string): Pick<Explanation, "fix" | "sourceText"> {
   return {
     fix: KNOWN_ERRORS.find(([pattern]) => pattern.test(text))?.[1] ?? fix,
-    mentions: ERROR_PARTS.flatMap((pattern) => pattern.exec(text)?.[1] ?? []),
+    sourceText: ERROR_PARTS.flatMap((pattern) => pattern.exec(text)?.[1] ?? []),
   };
 }
 
@@ -64,7 +64,7 @@ function sandboxed(feature: Feature, what: string, fix: string) {
     fix,
     // Allowing popups doesn't help a link that would replace the widget.
     ...(!inPlace && { hosts: verdictOn(feature) }),
-    mentions: [text, webUrl(text)?.host, /^\w+\(/.exec(text)?.[0]].filter((part) => part !== undefined),
+    sourceText: [text, webUrl(text)?.host, /^\w+\(/.exec(text)?.[0]].filter((part) => part !== undefined),
   });
 }
 
@@ -80,7 +80,7 @@ const PAGE_RULES = {
   "logged-error": ({ text, isBug, loggedAt }: { text: string; isBug: boolean; loggedAt?: string }) => ({
     cause: `An error was caught and only logged: ${text}`,
     ...thrown(text, "Fix the code that throws. Frameworks catch such errors, and leave that part of the page undrawn."),
-    ...(!isBug && { severity: "warning", unlessFrom: loggedAt }),
+    ...(!isBug && { severity: "warning", loggedAt: loggedAt }),
   }),
   "zero-height": (_nothing: object) => diagnose.zeroHeight(),
   ...PLATFORM_RULES,
@@ -94,7 +94,7 @@ const PAGE_RULES = {
     cause:
       "The widget set its handler for the tool's input or result after connect(), when the host may have sent them already.",
     fix: "Set app.ontoolresult and app.ontoolinput before calling app.connect().",
-    mentions: ["ontoolresult", "ontoolinput"],
+    sourceText: ["ontoolresult", "ontoolinput"],
   }),
   "blocked-popup": sandboxed("popups", "A link or popup was blocked", "Open it with app.openLink({ url })."),
   "blocked-form": sandboxed(

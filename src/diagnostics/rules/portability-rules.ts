@@ -23,7 +23,7 @@ function* nameMistakes({ name, inputSchema }: Tool): Generator<Mistake> {
       severity: "warning",
       cause: `Claude was reported to refuse every request while a tool has an argument with a name like ${JSON.stringify(argument)}.`,
       fix: "Use 1 to 64 letters from A to Z, digits, underscores, hyphens and dots.",
-      mentions: [argument],
+      sourceText: [argument],
     };
   }
 }

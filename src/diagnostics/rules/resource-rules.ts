@@ -46,7 +46,7 @@ function* cspMistakes(csp: unknown): Generator<Mistake> {
         rule: "csp-origin",
         cause: `${JSON.stringify(entry)} in csp.${key} is not an origin.`,
         fix: originFix(entry),
-        mentions: [String(entry)],
+        sourceText: [String(entry)],
       };
     }
   }
@@ -82,7 +82,7 @@ export function* misplacedKeys(meta: Record<string, unknown>, keys: readonly str
       rule: "unknown-key",
       cause: `Hosts ignore "${key}" directly under _meta.`,
       fix: `Did you mean _meta.ui.${key}?`,
-      mentions: [key],
+      sourceText: [key],
     };
   }
 }
@@ -110,7 +110,7 @@ export function* resourceMistakes({ uri, mimeType, _meta = {} }: WireResource): 
       rule: "mime-type",
       cause: `Hosts show no widget of the MIME type "${mimeType}".`,
       fix: `Did you mean "${APP_MIME_TYPE}"?`,
-      mentions: [mimeType],
+      sourceText: [mimeType],
     };
   }
   yield* misplacedKeys(_meta, ["csp", "permissions", "prefersBorder"]);
@@ -122,6 +122,6 @@ export function asUiUri(uri: string): string {
 }
 
 /** Links a widget that doesn't exist to the failure to read it. */
-export function readRefusal(uri: string): string {
+export function readFailureKey(uri: string): string {
   return `read ${uri}`;
 }

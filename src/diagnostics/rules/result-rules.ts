@@ -33,7 +33,7 @@ export function* diagnoseResult(tool: Tool, result: CallToolResult): Generator<M
       cause: "The result holds a resource_link block. claude.ai was reported not to deliver such a result to a widget.",
       fix: "Put the URI in structuredContent or in text.",
       hosts: verdictOn("resourceLinks"),
-      mentions: ["resource_link"],
+      sourceText: ["resource_link"],
     };
   }
 }

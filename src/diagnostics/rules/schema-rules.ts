@@ -29,7 +29,7 @@ function* arraysWithoutItems(schema: unknown, path: string): Generator<string> {
   }
 }
 
-function* invalidity(key: "inputSchema" | "outputSchema", schema: Schema): Generator<Mistake> {
+function* invalidSchema(key: "inputSchema" | "outputSchema", schema: Schema): Generator<Mistake> {
   try {
     validatorOf(schema);
   } catch (error) {
@@ -40,14 +40,14 @@ function* invalidity(key: "inputSchema" | "outputSchema", schema: Schema): Gener
       severity: isOutput ? "error" : "warning",
       cause: `Its ${key} is not valid, so ${isOutput ? "clients" : "some hosts"} refuse the tool: ${(error as Error).message.split(/\. |;/)[0]}.`,
       fix: "Write it in JSON Schema 2020-12, with every $ref inside the schema.",
-      mentions: [key],
+      sourceText: [key],
     };
   }
 }
 
 export function* schemaMistakes({ inputSchema, outputSchema }: Tool): Generator<Mistake> {
-  yield* invalidity("inputSchema", inputSchema);
-  if (outputSchema) yield* invalidity("outputSchema", outputSchema);
+  yield* invalidSchema("inputSchema", inputSchema);
+  if (outputSchema) yield* invalidSchema("outputSchema", outputSchema);
   const dialect = outputSchema?.$schema;
   if (typeof dialect === "string" && !dialect.includes("2020-12")) {
     yield {
@@ -55,13 +55,13 @@ export function* schemaMistakes({ inputSchema, outputSchema }: Tool): Generator<
       severity: "warning",
       cause: `Its outputSchema is labelled ${dialect}. Claude Code and Claude Desktop were reported to refuse such a tool.`,
       fix: "Emit JSON Schema 2020-12, as version 2 of the MCP SDK does, or leave $schema out.",
-      mentions: ["outputSchema"],
+      sourceText: ["outputSchema"],
     };
   }
   const unportable = {
     rule: "unportable-schema",
     severity: "warning",
-    mentions: ["inputSchema"],
+    sourceText: ["inputSchema"],
   } satisfies Partial<Mistake>;
   for (const key of COMBINATORS.filter((name) => name in inputSchema)) {
     const fix = "Make the top a plain object, and move the union into one of its properties.";

@@ -2,7 +2,7 @@ import { FLAT_URI_KEY } from "../../protocol/constants.ts";
 import type { Mistake } from "../finding.ts";
 import { isRecord, unknownKeys, unknownValues, wrongShape } from "../shape.ts";
 import { closest } from "../suggest.ts";
-import { asUiUri, misplacedKeys, readRefusal } from "./resource-rules.ts";
+import { asUiUri, misplacedKeys, readFailureKey } from "./resource-rules.ts";
 
 const TOOL_UI_KEYS = ["resourceUri", "visibility", "entrypoints"];
 const RESOURCE_ONLY_KEYS = ["csp", "permissions"];
@@ -30,7 +30,7 @@ export function isVisibleTo(tool: Pick<WireTool, "_meta">, caller: "model" | "ap
 export function* toolKeyMistakes(value: object, known: string[], place: string): Generator<Mistake> {
   for (const key of RESOURCE_ONLY_KEYS.filter((name) => name in value)) {
     const fix = `Move it to the widget: widgets: { NAME: { ${key} } } in defineApp, or the resource's _meta.ui.${key}.`;
-    yield { rule: "csp-on-tool", cause: `Hosts ignore ${key} on a tool.`, fix, mentions: [key] };
+    yield { rule: "csp-on-tool", cause: `Hosts ignore ${key} on a tool.`, fix, sourceText: [key] };
   }
   const others = Object.fromEntries(Object.entries(value).filter(([key]) => !RESOURCE_ONLY_KEYS.includes(key)));
   yield* unknownKeys(others, known, place);
@@ -42,18 +42,18 @@ function* uriMistakes(uri: string, widgetUris: string[]): Generator<Mistake> {
   const stem = (value: string): string => value.replace(/^.*\/|(\.html)+$/g, "");
   const nearestStem = closest(stem(uri), widgetUris.map(stem));
   const nearest = widgetUris.find((known) => stem(known) === nearestStem);
-  const mentions = [uri, stem(uri)];
+  const sourceText = [uri, stem(uri)];
   if (!uri.startsWith("ui://")) {
     yield {
       rule: "uri-scheme",
       cause: `Its resourceUri "${uri}" is not a ui:// URI.`,
       fix: `Did you mean "${nearest ?? asUiUri(uri)}"?`,
-      mentions,
+      sourceText,
     };
   } else if (isTemplate) {
     const fix = "Name one resource, and send what varies in the tool's result.";
     const cause = `Its resourceUri "${uri}" is a template, which hosts don't expand.`;
-    yield { rule: "uri-template", cause, fix, mentions };
+    yield { rule: "uri-template", cause, fix, sourceText };
   } else {
     const fix = nearest
       ? `Did you mean "${stem(nearest)}" (${nearest})?`
@@ -62,8 +62,8 @@ function* uriMistakes(uri: string, widgetUris: string[]): Generator<Mistake> {
       rule: "missing-widget",
       cause: `Its widget ${uri} doesn't exist.`,
       fix,
-      mentions,
-      foretells: readRefusal(uri),
+      sourceText,
+      predictsFailure: readFailureKey(uri),
     };
   }
 }
@@ -95,7 +95,7 @@ export function unlistedSchema(key: "inputSchema" | "outputSchema"): Mistake {
     severity: "warning",
     cause: `It enforces an ${key} that it doesn't list, so a model can't know what it ${key === "inputSchema" ? "takes" : "gives"}.`,
     fix: "Make the top of the schema a plain z.object(), and move a union, transform or refinement into its properties. Version 1 of the MCP SDK lists nothing else.",
-    mentions: [key],
+    sourceText: [key],
   };
 }
 

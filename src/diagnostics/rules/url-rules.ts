@@ -12,7 +12,7 @@ export interface Reference {
   /** The CSP directive that governs it. */
   directive: `${"script" | "style" | "img" | "media" | "font" | "frame" | "object" | "connect"}-src`;
   /** How messages name what holds it, such as "<img src>". */
-  holder: string;
+  referrer: string;
   /** False where it may never be loaded: in a CSS rule that nothing matches, a template, or code that never runs. */
   isCertain: boolean;
 }
@@ -26,7 +26,7 @@ const isAllowed = (policy: Policy, directive: string, url: URL): boolean =>
   Boolean(policy[directive]?.some((source) => allowsUrl(source, url)));
 
 /** The same for all the loads that one entry of a csp would allow. */
-function cspRefusal(directive: string, blocked: string): string {
+function cspFailureKey(directive: string, blocked: string): string {
   const origin = webUrl(blocked)?.origin;
   return origin ? `${cspKeyFor(directive) ?? directive} ${origin}` : `${directive} ${blocked}`;
 }
@@ -65,9 +65,9 @@ export function cspViolation(directive: string, blocked: string): Mistake {
     cause: `The CSP blocked ${blocked} (${directive}).`,
     fix: cspFix(directive, blocked),
     ...(feature && { hosts: verdictOn(feature) }),
-    mentions: url ? [blocked, url.host] : [],
-    refusal: cspRefusal(directive, blocked),
-    group: cspRefusal(directive, blocked),
+    sourceText: url ? [blocked, url.host] : [],
+    failureKey: cspFailureKey(directive, blocked),
+    group: cspFailureKey(directive, blocked),
   };
 }
 
@@ -76,8 +76,8 @@ export function relativeUrl(url: string): Mistake {
     rule: "relative-url",
     cause: `The widget tried to load "${url}", but in a host no files lie beside it.`,
     fix: "Inline the file, or give its full URL and add the origin to the csp's resourceDomains.",
-    mentions: [url],
-    refusal: `relative ${url}`,
+    sourceText: [url],
+    failureKey: `relative ${url}`,
   };
 }
 
@@ -93,17 +93,17 @@ export function readBase(href: string | undefined, policy: Policy): { base: URL;
       ? `Some hosts block its <base href="${href}">, though the csp declares it.`
       : `The CSP blocks its <base href="${href}">.`,
     fix: "Remove the tag, and inline the files or give their full URLs.",
-    mentions: ["<base"],
-    foretells: cspRefusal("base-uri", url.href),
+    sourceText: ["<base"],
+    predictsFailure: cspFailureKey("base-uri", url.href),
     ...(isDeclared && { hosts: verdictOn("baseUris"), isCertain: true }),
   };
   return { base: isDeclared ? url : SANDBOX, mistakes: [mistake] };
 }
 
 function dataFont(): Mistake {
-  const { fix, hosts, refusal } = cspViolation("font-src", "data");
+  const { fix, hosts, failureKey } = cspViolation("font-src", "data");
   const cause = "It has a font as a data: URL, which the CSP blocks.";
-  return { rule: "data-font", cause, fix, hosts, mentions: ["@font-face"], foretells: refusal };
+  return { rule: "data-font", cause, fix, hosts, sourceText: ["@font-face"], predictsFailure: failureKey };
 }
 
 function nestedFrame({ origin }: URL, { isCertain }: Reference): Mistake {
@@ -114,32 +114,32 @@ function nestedFrame({ origin }: URL, { isCertain }: Reference): Mistake {
     fix: "Draw the content in the widget, or open it with app.openLink({ url }).",
     hosts: verdictOn("frames"),
     isCertain,
-    foretells: cspRefusal("frame-src", origin),
+    predictsFailure: cspFailureKey("frame-src", origin),
   };
 }
 
-function undeclaredOrigin({ origin, hostname }: URL, { directive, holder }: Reference): Mistake {
-  const { fix, refusal } = cspViolation(directive, origin);
-  const clues = { group: refusal, foretells: refusal };
+function undeclaredOrigin({ origin, hostname }: URL, { directive, referrer }: Reference): Mistake {
+  const { fix, failureKey } = cspViolation(directive, origin);
+  const hints = { group: failureKey, predictsFailure: failureKey };
   if (!isOwnMachine(hostname)) {
-    const cause = `${holder} loads from ${origin}, which the widget's csp doesn't allow.`;
-    return { rule: "undeclared-origin", cause, fix, ...clues };
+    const cause = `${referrer} loads from ${origin}, which the widget's csp doesn't allow.`;
+    return { rule: "undeclared-origin", cause, fix, ...hints };
   }
   return {
     rule: "loopback-origin",
-    cause: `${holder} loads from ${origin}, which is each user's own machine.`,
+    cause: `${referrer} loads from ${origin}, which is each user's own machine.`,
     fix: "Inline the file, serve it from a public origin, or fetch it through a tool.",
-    ...clues,
+    ...hints,
   };
 }
 
-function obstacleTo(url: URL, reference: Reference, policy: Policy): Mistake | undefined {
+function loadMistake(url: URL, reference: Reference, policy: Policy): Mistake | undefined {
   const { directive } = reference;
   if (url.protocol === "data:" && directive === "font-src") return dataFont();
   if (!webUrl(url.href)) return undefined;
   if (url.origin === SANDBOX.origin) {
-    const { refusal, ...mistake } = relativeUrl(reference.url);
-    return { ...mistake, foretells: refusal };
+    const { failureKey, ...mistake } = relativeUrl(reference.url);
+    return { ...mistake, predictsFailure: failureKey };
   }
   if (!isAllowed(policy, directive, url)) return undeclaredOrigin(url, reference);
   return directive === "frame-src" ? nestedFrame(url, reference) : undefined;
@@ -148,6 +148,6 @@ function obstacleTo(url: URL, reference: Reference, policy: Policy): Mistake | u
 /** What will keep a host from loading a URL of the document, if anything will. */
 export function urlMistake(reference: Reference, policy: Policy, base: URL): Mistake | undefined {
   const url = reference.url.startsWith("#") ? undefined : resolve(reference.url, base);
-  const mistake = url && obstacleTo(url, reference, policy);
-  return mistake && { severity: reference.isCertain ? "error" : "warning", mentions: [reference.url], ...mistake };
+  const mistake = url && loadMistake(url, reference, policy);
+  return mistake && { severity: reference.isCertain ? "error" : "warning", sourceText: [reference.url], ...mistake };
 }

@@ -5,12 +5,12 @@ import type { Mistake } from "../finding.ts";
 import { FEATURES, type Feature, type OptionalRequest, REQUEST_FEATURES } from "../hosts/features.ts";
 import { verdictOn } from "../hosts/verdict.ts";
 import { closest } from "../suggest.ts";
-import { readRefusal } from "./resource-rules.ts";
+import { readFailureKey } from "./resource-rules.ts";
 
 /** How long a widget that has its result may show nothing. */
-export const COLLAPSE_PATIENCE_MS = 1500;
+export const ZERO_HEIGHT_TIMEOUT_MS = 1500;
 
-const ASK_FIRST = "Check app.getHostCapabilities() first, and hide or replace what needs it.";
+const CHECK_CAPABILITIES = "Check app.getHostCapabilities() first, and hide or replace what needs it.";
 const NATURAL_HEIGHT = "Let the content set the height: remove 100vh and height: 100% from html, body and the root.";
 
 /** The method of ext-apps that sends each request. */
@@ -48,8 +48,8 @@ export const diagnose = {
     rule: "unreadable-resource",
     cause: `The widget ${uri} can't be read: ${reason}`,
     fix: "Register an HTML resource under exactly the ui:// URI that the tool's _meta.ui.resourceUri names.",
-    mentions: [uri],
-    refusal: readRefusal(uri),
+    sourceText: [uri],
+    failureKey: readFailureKey(uri),
   }),
   readWhileOffline: (uri: string) => ({
     rule: "unreadable-resource",
@@ -100,13 +100,13 @@ export const diagnose = {
     severity: "warning",
     cause: `The widget sent ${method} before its handshake was complete. Hosts may drop that.`,
     fix: "Wait for app.connect() first.",
-    mentions: sendersOf(method),
+    sourceText: sendersOf(method),
   }),
   rejectedRequest: (method: string, reason: string) => ({
     rule: "rejected-request",
     cause: `The host rejected ${method}: ${reason}`,
     fix: "Compare the parameters with the types in ext-apps, and check app.getHostCapabilities() before an optional call.",
-    mentions: sendersOf(method),
+    sourceText: sendersOf(method),
   }),
   refusedTool: (name: string, listed: string[]) => {
     const exists = listed.includes(name);
@@ -116,7 +116,7 @@ export const diagnose = {
       rule: "refused-tool",
       cause: `The widget called ${name}, which ${exists ? "only the model may call" : "the server doesn't list"}.`,
       fix: exists ? `Add "app" to that tool's visibility.` : ifUnlisted,
-      mentions: [name],
+      sourceText: [name],
       group: name,
     };
   },
@@ -130,17 +130,17 @@ export const diagnose = {
   unsupportedRequest: (method: OptionalRequest, host: string) => ({
     rule: "unsupported-feature",
     cause: `The widget sent ${method}, which ${host} doesn't support.`,
-    fix: ASK_FIRST,
+    fix: CHECK_CAPABILITIES,
     hosts: verdictOn(REQUEST_FEATURES[method]),
-    mentions: sendersOf(method),
+    sourceText: sendersOf(method),
   }),
   unofferedRequest: (method: OptionalRequest, host: string) => ({
     rule: "unsupported-feature",
     severity: "warning",
     cause: `The widget sent ${method}, which ${host} doesn't offer and may not answer.`,
-    fix: ASK_FIRST,
+    fix: CHECK_CAPABILITIES,
     hosts: verdictOn(REQUEST_FEATURES[method]),
-    mentions: sendersOf(method),
+    sourceText: sendersOf(method),
   }),
   withheldPermission: (permission: Feature, host: string) => ({
     rule: "unsupported-feature",
@@ -148,6 +148,6 @@ export const diagnose = {
     cause: `The widget asks for ${FEATURES[permission].label}, which ${host} doesn't grant.`,
     fix: "Catch the browser's refusal, and offer another way.",
     hosts: verdictOn(permission),
-    mentions: [permission],
+    sourceText: [permission],
   }),
 } satisfies Record<string, (...facts: never[]) => Mistake>;

@@ -23,13 +23,13 @@ const CLAUDE_SUFFIX = ".claudemcpcontent.com";
 const HOST_OR_ORIGIN = /^(https:\/\/)?([a-z\d]([a-z\d-]*[a-z\d])?\.)+[a-z][a-z\d-]*(:\d+)?$/i;
 
 function* domainMistakes(domain: string, endpoint?: Endpoint): Generator<Mistake> {
-  const mentions = [domain, "domain"];
+  const sourceText = [domain, "domain"];
   const isForClaude = domain.includes(CLAUDE_SUFFIX);
   if (!(isForClaude ? /^[a-f\d]{32}\.claudemcpcontent\.com$/ : HOST_OR_ORIGIN).test(domain)) {
     const fix = `Leave it out. Or give, for Claude, 32 hex digits and ${CLAUDE_SUFFIX}; for ChatGPT, an https origin.`;
-    return yield { rule: "malformed-domain", cause: `No host accepts "${domain}" as ui.domain.`, fix, mentions };
+    return yield { rule: "malformed-domain", cause: `No host accepts "${domain}" as ui.domain.`, fix, sourceText };
   }
-  const mismatch = { rule: "domain-mismatch", severity: "warning", mentions } as const;
+  const mismatch = { rule: "domain-mismatch", severity: "warning", sourceText } as const;
   if (!isForClaude) {
     const fix = 'Leave it out, and give ChatGPT its domain as _meta["openai/widgetDomain"].';
     return yield { ...mismatch, cause: `Claude refuses a widget whose ui.domain is "${domain}".`, fix };
@@ -49,7 +49,7 @@ function* domainMistakes(domain: string, endpoint?: Endpoint): Generator<Mistake
 }
 
 function* sourceMistakes(source: string, key: string): Generator<Mistake> {
-  const common = { severity: "warning" as const, mentions: [source] };
+  const common = { severity: "warning" as const, sourceText: [source] };
   const { host, path } = parseCspSource(source);
   if (isOwnMachine(host)) {
     // Dev's own entry, in the place of the public URL.

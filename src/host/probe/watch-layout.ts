@@ -1,6 +1,6 @@
 // A page whose content is all positioned still has the height of its margins, so its size alone doesn't give it away.
 import type { Reporter } from "../../diagnostics/rules/page-rules.ts";
-import { COLLAPSE_PATIENCE_MS } from "../../diagnostics/rules/view-rules.ts";
+import { ZERO_HEIGHT_TIMEOUT_MS } from "../../diagnostics/rules/view-rules.ts";
 import { onHostMessage } from "./spy.ts";
 
 /** Margins and padding alone seldom add up to more. */
@@ -45,7 +45,8 @@ export function watchLayout(report: Reporter): void {
     wasCollapsed = !wasCollapsed;
     report({ kind: "layout", isCollapsed: wasCollapsed });
     clearTimeout(timer);
-    if (wasCollapsed) timer = setTimeout(() => isCollapsed() && report({ kind: "zero-height" }), COLLAPSE_PATIENCE_MS);
+    if (wasCollapsed)
+      timer = setTimeout(() => isCollapsed() && report({ kind: "zero-height" }), ZERO_HEIGHT_TIMEOUT_MS);
   }
 
   onHostMessage((method) => {

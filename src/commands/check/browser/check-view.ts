@@ -6,13 +6,13 @@ import type { HeadlessHost, HeadlessView } from "../../../host/headless/headless
 import { browserAsset } from "../../../support/package.ts";
 import { UserError } from "../../../support/user-error.ts";
 import type { PlannedCall } from "../calls.ts";
-import { directoryMistakes, type Look, safeAreaMistakes } from "./directory.ts";
+import { type Appearance, directoryMistakes, safeAreaMistakes } from "./directory.ts";
 import { isDrawn } from "./drawn.ts";
 
 export interface ViewCheck {
   call: PlannedCall;
   widget: Widget;
-  look: Look;
+  appearance: Appearance;
   profile: ProfileName;
   directory: boolean;
   timeout: number;
@@ -33,17 +33,17 @@ async function stopNavigation({ page }: HeadlessView): Promise<void> {
 
 async function pageMistakes(
   view: HeadlessView,
-  { call, widget, look, profile, directory }: ViewCheck,
+  { call, widget, appearance, profile, directory }: ViewCheck,
 ): Promise<Mistake[]> {
   if (!(await isDrawn(view))) return [diagnose.blank(Boolean(call.result?.isError))];
   await view.frame.evaluate(browserAsset("measure.js"));
   const measures = await view.frame.evaluate(() => window.mcpAppCheck.measure());
-  const mistakes = directory ? await directoryMistakes(view, measures, look, widget.html) : [];
-  if (look.device === "phone" && measures.overflow > 1) mistakes.push(diagnose.phoneOverflow(measures.overflow));
+  const mistakes = directory ? await directoryMistakes(view, measures, appearance, widget.html) : [];
+  if (appearance.device === "phone" && measures.overflow > 1) mistakes.push(diagnose.phoneOverflow(measures.overflow));
   if (offers(PROFILES[profile], "popups")) await stopNavigation(view);
   if (await view.frame.evaluate(() => window.mcpAppCheck.clickLinks())) await view.settled();
   const isStillThere = !view.problems.some(({ rule }) => NO_LAYOUT.includes(rule));
-  if (directory && look.device === "phone" && isStillThere) mistakes.push(...(await safeAreaMistakes(view)));
+  if (directory && appearance.device === "phone" && isStillThere) mistakes.push(...(await safeAreaMistakes(view)));
   return mistakes;
 }
 
@@ -55,9 +55,9 @@ function within<Value>(timeout: number, work: Promise<Value>): Promise<Value> {
   });
 }
 
-/** Shows a widget in one look, and returns what goes wrong. A call with no result only loads the widget. */
+/** Shows a widget in one appearance, and returns what goes wrong. A call with no result only loads the widget. */
 export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<Finding[]> {
-  const { call, widget, look, profile, timeout } = check;
+  const { call, widget, appearance, profile, timeout } = check;
   const { result } = call;
   const data = result ? { result } : { result: { content: [] }, faults: ["drop-result" as const] };
   let view: HeadlessView | undefined;
@@ -66,7 +66,7 @@ export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<F
       tool: call.tool.name,
       arguments: call.arguments,
       ...data,
-      ...look,
+      ...appearance,
       host: profile,
       timeout,
     });

@@ -9,7 +9,7 @@ import { browserAsset } from "../../../support/package.ts";
 import type { Violation } from "./axe.browser.ts";
 import type { Measures } from "./measure.browser.ts";
 
-export type Look = Pick<HostSettings, "theme" | "device">;
+export type Appearance = Pick<HostSettings, "theme" | "device">;
 
 const TOUCH_TARGET = 44;
 const HOST_VARIABLE =
@@ -21,9 +21,9 @@ function listed(items: string[]): string {
 }
 
 /** A finding that counts once for a widget, with its elements' ids and classes as clues to the place. */
-function once(rule: string, cause: string, fix: string, selectors: string[] = []): Mistake {
+function directoryMistake(rule: string, cause: string, fix: string, selectors: string[] = []): Mistake {
   const names = selectors.flatMap((selector) => /[#.]([\w-]+)[^#.]*$/.exec(selector)?.[1] ?? []);
-  return { rule, cause, fix, group: rule, mentions: names.flatMap((name) => [`id="${name}"`, `.${name}`, name]) };
+  return { rule, cause, fix, group: rule, sourceText: names.flatMap((name) => [`id="${name}"`, `.${name}`, name]) };
 }
 
 function* layoutMistakes({ displayMode, height = 0 }: HeadlessView, { scrollers }: Measures): Generator<Mistake> {
@@ -31,7 +31,7 @@ function* layoutMistakes({ displayMode, height = 0 }: HeadlessView, { scrollers 
   const { maxHeight = 0 } = PROFILES.claude;
   if (height > maxHeight) {
     const fix = "Show less at once, with pages, or offer the rest in full screen.";
-    yield once(
+    yield directoryMistake(
       "directory-height",
       `Inline, the widget is ${Math.round(height)} px high, over the ${maxHeight} px allowed.`,
       fix,
@@ -39,7 +39,7 @@ function* layoutMistakes({ displayMode, height = 0 }: HeadlessView, { scrollers 
   }
   if (scrollers.length > 0) {
     const cause = `${listed(scrollers)} scrolls vertically inside the chat, which traps the wheel and the finger.`;
-    yield once(
+    yield directoryMistake(
       "directory-nested-scroll",
       cause,
       "Use pages or a sideways rail, or scroll only in full screen.",
@@ -53,7 +53,7 @@ function* touchMistakes({ targets }: Measures): Generator<Mistake> {
   if (small.length > 0) {
     const sizes = listed(small.map(({ selector, width, height }) => `${selector} (${width} × ${height})`));
     const fix = `Give each control min-width and min-height of ${TOUCH_TARGET}px.`;
-    yield once(
+    yield directoryMistake(
       "directory-touch-target",
       `Too small to tap: ${sizes}.`,
       fix,
@@ -73,20 +73,20 @@ export async function safeAreaMistakes(view: HeadlessView): Promise<Mistake[]> {
   if (!side) return [];
   const cause = `In full screen, content lies ${margins?.[side]} px from the ${side}, inside the host's safe area of ${insets[side]} px.`;
   const fix = "In full screen, add the host context's safeAreaInsets to the body's padding.";
-  return [{ ...once("directory-safe-area", cause, fix), severity: "warning" }];
+  return [{ ...directoryMistake("directory-safe-area", cause, fix), severity: "warning" }];
 }
 
-function* themeMistakes(measures: Measures, { theme }: Look, html: string): Generator<Mistake> {
+function* themeMistakes(measures: Measures, { theme }: Appearance, html: string): Generator<Mistake> {
   if (measures.background) {
     const cause = `html or body has a background (${measures.background}), which shows as a box in the chat.`;
     yield {
-      ...once("directory-background", cause, "Leave both transparent: the host draws the background."),
-      mentions: ["background"],
+      ...directoryMistake("directory-background", cause, "Leave both transparent: the host draws the background."),
+      sourceText: ["background"],
     };
   }
   if (theme === "dark" && !measures.colorScheme.includes("dark")) {
     const cause = `In the dark theme the root's color-scheme is "${measures.colorScheme}", so the browser paints white behind the widget.`;
-    yield once(
+    yield directoryMistake(
       "directory-color-scheme",
       cause,
       "Add :root { color-scheme: light dark }, and follow the host's theme with applyDocumentTheme.",
@@ -96,20 +96,20 @@ function* themeMistakes(measures: Measures, { theme }: Look, html: string): Gene
     const fix =
       "Call applyHostStyleVariables with the host context's styles, and use them: color: var(--color-text-primary).";
     yield {
-      ...once("directory-host-styles", "The widget doesn't use the host's style variables.", fix),
+      ...directoryMistake("directory-host-styles", "The widget doesn't use the host's style variables.", fix),
       severity: "warning",
     };
   }
 }
 
-function violationMistake({ id, help, helpUrl, isCritical, elements }: Violation, { theme }: Look): Mistake {
+function violationMistake({ id, help, helpUrl, isCritical, elements }: Violation, { theme }: Appearance): Mistake {
   const selectors = elements.map(({ selector }) => selector);
   if (id === "color-contrast") {
     const cause = `Text in ${listed(selectors)} is below WCAG AA in the ${theme} theme. ${elements[0]?.message}.`;
     const fix = "Use the host's colours, such as var(--color-text-secondary), or one of your own for each theme.";
-    return { ...once("directory-contrast", cause, fix, selectors), group: theme };
+    return { ...directoryMistake("directory-contrast", cause, fix, selectors), group: theme };
   }
-  const mistake = once(
+  const mistake = directoryMistake(
     "directory-accessibility",
     `${help}: ${listed(selectors)}.`,
     `See ${helpUrl.split("?")[0]}`,
@@ -121,17 +121,17 @@ function violationMistake({ id, help, helpUrl, isCritical, elements }: Violation
 export async function directoryMistakes(
   view: HeadlessView,
   measures: Measures,
-  look: Look,
+  appearance: Appearance,
   html: string,
 ): Promise<Mistake[]> {
-  const isSeeThrough = !measures.background && (look.theme === "light" || measures.colorScheme.includes("dark"));
-  const backdrop = isSeeThrough ? styleVariables(look.theme)["--color-background-primary"] : undefined;
+  const isSeeThrough = !measures.background && (appearance.theme === "light" || measures.colorScheme.includes("dark"));
+  const backdrop = isSeeThrough ? styleVariables(appearance.theme)["--color-background-primary"] : undefined;
   const mistakes = [
     ...layoutMistakes(view, measures),
-    ...(look.device === "phone" ? touchMistakes(measures) : []),
-    ...themeMistakes(measures, look, html),
+    ...(appearance.device === "phone" ? touchMistakes(measures) : []),
+    ...themeMistakes(measures, appearance, html),
   ];
   await view.frame.evaluate(browserAsset("axe.js"));
   const violations = await view.frame.evaluate((colour) => window.mcpAppAudit(colour), backdrop);
-  return [...mistakes, ...violations.map((violation) => violationMistake(violation, look))];
+  return [...mistakes, ...violations.map((violation) => violationMistake(violation, appearance))];
 }

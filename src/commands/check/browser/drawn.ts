@@ -2,10 +2,10 @@ import type { HeadlessView } from "../../../host/headless/headless.ts";
 import { deadline } from "../../../protocol/deadline.ts";
 
 /** Allows for a widget that fades in, or draws after a timer. */
-const PATIENCE_MS = 3000;
+const FIRST_PAINT_TIMEOUT_MS = 3000;
 
 /** Runs in the host's page, which can decode a PNG. "tinted" is one colour that is not the page's own. */
-async function judgePixels(base64: string): Promise<"varied" | "tinted" | "empty"> {
+async function classifyPixels(base64: string): Promise<"varied" | "tinted" | "empty"> {
   const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
   const image = await createImageBitmap(new Blob([bytes]));
   const context = new OffscreenCanvas(image.width, image.height).getContext("2d") as OffscreenCanvasRenderingContext2D;
@@ -31,13 +31,13 @@ function isFilledByElement(): boolean {
 
 /** Judged by the pixels, so that a canvas or a shadow tree counts, and text in the background's colour doesn't. */
 export async function isDrawn({ element, page, frame }: HeadlessView): Promise<boolean> {
-  const end = Date.now() + deadline("firstPaint", PATIENCE_MS);
+  const end = Date.now() + deadline("firstPaint", FIRST_PAINT_TIMEOUT_MS);
   for (let isLast = false; !isLast; ) {
     isLast = Date.now() > end;
     const clip = await element.boundingBox();
     if (!clip?.height) return false;
     const picture = await page.screenshot({ clip, fullPage: true, caret: "initial" });
-    const verdict = await page.evaluate(judgePixels, picture.toString("base64"));
+    const verdict = await page.evaluate(classifyPixels, picture.toString("base64"));
     if (verdict === "varied" || (verdict === "tinted" && (await frame.evaluate(isFilledByElement)))) return true;
   }
   return false;

@@ -33,7 +33,7 @@ function elementsIn(root: ParentNode): Element[] {
   ]);
 }
 
-function isSeen(element: Element): boolean {
+function isVisible(element: Element): boolean {
   const { width, height } = element.getBoundingClientRect();
   // Text for screen readers alone is shrunk to a pixel.
   return width > 1 && height > 1 && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
@@ -51,7 +51,7 @@ function targetOf(element: Element): Box | undefined {
   if (getComputedStyle(element).display === "inline" && element.localName === "a" && hasText(element.parentNode))
     return undefined;
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
-  const boxes = [element, ...labels].filter(isSeen).map((part) => part.getBoundingClientRect());
+  const boxes = [element, ...labels].filter(isVisible).map((part) => part.getBoundingClientRect());
   const [box] = boxes.sort((a, b) => Math.min(b.width, b.height) - Math.min(a.width, a.height));
   return box && { selector: selectorOf(element), width: Math.round(box.width), height: Math.round(box.height) };
 }
@@ -87,7 +87,7 @@ function backgroundOf(element: Element): string | undefined {
 function measure(): Measures {
   const root = document.documentElement;
   const elements = elementsIn(document);
-  const seen = elements.filter(isSeen);
+  const seen = elements.filter(isVisible);
   const { colorScheme } = getComputedStyle(root);
   const metaScheme = document.querySelector<HTMLMetaElement>("meta[name=color-scheme]")?.content;
   const isClipped = [root, document.body].some((element) => /hidden|clip/.test(getComputedStyle(element).overflowX));
@@ -102,13 +102,13 @@ function measure(): Measures {
   };
 }
 
-/** Clicks links that lead away, so that the host notices those that the widget doesn't handle. Gives how many. */
+/** Clicks links that lead away, so that the host notices those that the widget doesn't handle. Returns how many. */
 function clickLinks(): number {
   const links = elementsIn(document).filter(
     (element): element is HTMLAnchorElement =>
       element instanceof HTMLAnchorElement &&
       /^(https?:)?\/\//i.test(element.getAttribute("href") ?? "") &&
-      isSeen(element),
+      isVisible(element),
   );
   for (const link of links.slice(0, MOST_LINKS)) {
     // Following the link in this frame would end the page. A named window lets the probe still tell the two kinds apart.

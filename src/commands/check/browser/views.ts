@@ -6,18 +6,18 @@ import type { AppSession } from "../../../session/app-session.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import { GuardedConnection } from "../../guarded-connection.ts";
 import type { PlannedCall } from "../calls.ts";
+import type { Surface } from "../protocol/surface.ts";
 import type { Collector } from "../report.ts";
-import type { Surface } from "../wire/surface.ts";
 import { checkView, type ViewCheck } from "./check-view.ts";
-import type { Look } from "./directory.ts";
+import type { Appearance } from "./directory.ts";
 
-const LOOKS = {
+const APPEARANCES = {
   light: { theme: "light", device: "desktop" },
   dark: { theme: "dark", device: "desktop" },
   phone: { theme: "light", device: "phone" },
-} satisfies Record<string, Look>;
+} satisfies Record<string, Appearance>;
 
-/** One look is enough to see these, and each takes seconds. */
+/** One appearance is enough to see these, and each takes seconds. */
 const FATAL = ["no-handshake", "unresponsive-widget", "sandbox-unreachable", "unreadable-resource", "resize-loop"];
 /** What a correct widget may do when the check's own circumstances keep something from it. */
 const CONSEQUENCES = ["uncaught-error", "logged-error", "no-handshake", "blank-widget", "zero-height"];
@@ -82,11 +82,11 @@ export async function checkViews(
   const host = await session.createHost(connection);
   const { unreachable, stop } = watchNetwork(browser);
 
-  async function show(view: PlannedView, name: keyof typeof LOOKS): Promise<boolean> {
+  async function show(view: PlannedView, name: keyof typeof APPEARANCES): Promise<boolean> {
     const findings = await checkView(host, {
       ...view,
       ...options,
-      look: LOOKS[name],
+      appearance: APPEARANCES[name],
       assertServing: () => session.tools(),
     });
     const subject = { kind: "resource", name: view.widget.uri } as const;

@@ -21,7 +21,7 @@ function* handshakeMistakes(html: string, scripts: Element[]): Generator<Mistake
     severity: scripts.some((script) => attribute(script, "src")) ? "warning" : "error",
     cause: "/*__EXT_APPS_BUNDLE__*/ was never replaced, so ExtApps is undefined.",
     fix: "Serve the compiled widget: keep its file in widgets/, and use widgetHtml(name) if you register it yourself.",
-    mentions: ["__EXT_APPS_BUNDLE__"],
+    sourceText: ["__EXT_APPS_BUNDLE__"],
   };
 }
 

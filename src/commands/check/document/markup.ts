@@ -35,7 +35,7 @@ export function* markupReferences(element: Element): Generator<Reference> {
     const urls =
       name === "srcset" ? [...value.matchAll(/([^\s,]\S*[^\s,])(?:\s[^,]*|,|$)/g)].map(([, url]) => url) : [value];
     const isCertain = !isChoice && !isInTemplate(element);
-    for (const url of urls) if (url) yield { url, directive, holder: `<${element.tagName} ${name}>`, isCertain };
+    for (const url of urls) if (url) yield { url, directive, referrer: `<${element.tagName} ${name}>`, isCertain };
   }
 }
 

@@ -28,13 +28,13 @@ function* nodesOf(file: File): Generator<Node> {
 }
 
 /** The fixed start of a template counts as a URL if it holds the whole origin, or is plainly a path. */
-const isTelling = (head: string): boolean => /^(\w+:\/\/[^/]+\/|\.{0,2}\/\w)/.test(head);
+const isUrlPrefix = (head: string): boolean => /^(\w+:\/\/[^/]+\/|\.{0,2}\/\w)/.test(head);
 
 function literalUrl(node: Node | undefined): string | undefined {
   if (node?.type === "StringLiteral") return node.value;
   if (node?.type !== "TemplateLiteral") return undefined;
   const head = node.quasis[0]?.value.cooked ?? "";
-  return node.expressions.length === 0 || isTelling(head) ? head : undefined;
+  return node.expressions.length === 0 || isUrlPrefix(head) ? head : undefined;
 }
 
 function* connections(code: string): Generator<Reference> {
@@ -43,7 +43,7 @@ function* connections(code: string): Generator<Reference> {
     if (node.type !== "CallExpression" && node.type !== "NewExpression") continue;
     if (node.callee.type !== "Identifier" || !CONNECTORS.includes(node.callee.name)) continue;
     const url = literalUrl(node.arguments[0]);
-    if (url) yield { url, directive: "connect-src", holder: `${node.callee.name}()`, isCertain: false };
+    if (url) yield { url, directive: "connect-src", referrer: `${node.callee.name}()`, isCertain: false };
   }
 }
 
@@ -59,7 +59,7 @@ function importsOf(code: string): readonly Import[] {
 function importedUrl(entry: Import): string {
   if (entry.type !== "dynamic" || !entry.glob) return entry.specifier ?? "";
   const [head = ""] = entry.specifier?.split("*") ?? [];
-  return isTelling(head) ? head : "";
+  return isUrlPrefix(head) ? head : "";
 }
 
 /** The URLs that a script imports or connects to. One that merely stands in a string or a comment is no reference. */
@@ -68,7 +68,7 @@ export function* scriptReferences(code: string): Generator<Reference> {
     const url = importedUrl(entry);
     // A bare name is the import map's business.
     if (!/^(\w+:|\.{0,2}\/)/.test(url)) continue;
-    yield { url, directive: "script-src", holder: "An import", isCertain: entry.type !== "dynamic" };
+    yield { url, directive: "script-src", referrer: "An import", isCertain: entry.type !== "dynamic" };
   }
   yield* connections(code);
 }

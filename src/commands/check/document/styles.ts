@@ -36,12 +36,12 @@ export function styleReferences(sheet: Root): Reference[] {
   const references: Reference[] = [];
   sheet.walkAtRules(/^import$/i, ({ params }) => {
     const url = /^["'](.*?)["']/.exec(params)?.[1] ?? urlsIn(params)[0];
-    if (url) references.push({ url, directive: "style-src", holder: "@import", isCertain: true });
+    if (url) references.push({ url, directive: "style-src", referrer: "@import", isCertain: true });
   });
   sheet.walkDecls(({ prop, value, parent }) => {
     const directive = atRuleName(parent) === "font-face" ? "font-src" : "img-src";
-    const holder = directive === "font-src" ? "@font-face" : `The CSS property ${prop}`;
-    for (const url of urlsIn(value)) references.push({ url, directive, holder, isCertain: false });
+    const referrer = directive === "font-src" ? "@font-face" : `The CSS property ${prop}`;
+    for (const url of urlsIn(value)) references.push({ url, directive, referrer, isCertain: false });
   });
   return references;
 }
@@ -68,7 +68,7 @@ export function viewportHeights(sheet: Root, owner: Element, roots: Element[]): 
       severity: "warning",
       cause: `${root === STYLE_ATTRIBUTE ? `<${owner.tagName}>` : root} has ${prop}: ${value}. A host sizes the frame to the widget, so it can't shrink, or grows without end.`,
       fix: "Let the content set the height. Keep viewport heights for a selector that matches only in full screen.",
-      mentions: [`${prop}: ${value}`, `${prop}:${value}`, value, root.slice(1)],
+      sourceText: [`${prop}: ${value}`, `${prop}:${value}`, value, root.slice(1)],
     });
   });
   return mistakes;

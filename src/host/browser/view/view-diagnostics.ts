@@ -3,7 +3,7 @@ import { PERMISSION_FEATURES } from "../../../diagnostics/hosts/features.ts";
 import { offers, PROFILES } from "../../../diagnostics/hosts/profiles.ts";
 import { droppedEntry } from "../../../diagnostics/hosts/sandbox.ts";
 import { diagnoseReport, type PageReport } from "../../../diagnostics/rules/page-rules.ts";
-import { COLLAPSE_PATIENCE_MS, diagnose } from "../../../diagnostics/rules/view-rules.ts";
+import { diagnose, ZERO_HEIGHT_TIMEOUT_MS } from "../../../diagnostics/rules/view-rules.ts";
 import { deadline } from "../../../protocol/deadline.ts";
 import { SCRIPT_ORIGIN } from "../../../protocol/dev-marks.ts";
 import type { WidgetResource } from "../../call/widget-resource.ts";
@@ -15,7 +15,7 @@ const TIMEOUTS_MS = {
   "sandbox-unreachable": deadline("sandboxLoad", 15_000),
   "no-handshake": deadline("hostHandshake", 4000),
   "no-size": deadline("firstSize", 4000),
-  "zero-height": COLLAPSE_PATIENCE_MS,
+  "zero-height": ZERO_HEIGHT_TIMEOUT_MS,
 };
 const SLOW_LOAD_MS = 15_000;
 
@@ -157,8 +157,8 @@ export class ViewDiagnostics {
     this.#host.emit({ type: "add", list: "console", item: { level, text: recorded }, shown: text });
   }
 
-  async #withSourceLocation({ unlessFrom, ...mistake }: Mistake): Promise<Mistake | undefined> {
-    if ((await this.#framesOf(unlessFrom)).length > 0) return undefined;
+  async #withSourceLocation({ loggedAt, ...mistake }: Mistake): Promise<Mistake | undefined> {
+    if ((await this.#framesOf(loggedAt)).length > 0) return undefined;
     return placed({ ...mistake, detail: this.#cleanStack(mistake.detail) }, await this.#framesOf(mistake.detail));
   }
 

@@ -47,8 +47,8 @@ function isAllowedNow({ rule, group }: Finding): boolean {
 
 /** A mistake in what the server declares shows again when its widget is read. It is one problem, with one fix. */
 function rootCause(problem: Finding): Finding {
-  const isCause = ({ rule, subject, foretells }: Finding): boolean =>
-    (foretells !== undefined && foretells === problem.refusal) ||
+  const isCause = ({ rule, subject, predictsFailure }: Finding): boolean =>
+    (predictsFailure !== undefined && predictsFailure === problem.failureKey) ||
     (rule === problem.rule && subject.name === problem.subject.name);
   return declared.value.find(isCause) ?? problem;
 }

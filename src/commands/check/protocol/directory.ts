@@ -63,7 +63,7 @@ export async function directoryAuthMistakes(url: string): Promise<Mistake[]> {
       rule: "directory-auth",
       cause: "The server wants a token but publishes no OAuth metadata, and a static token blocks a listing.",
       fix: "Use OAuth, with protected-resource metadata, or no auth.",
-      mentions: ["auth:"],
+      sourceText: ["auth:"],
     },
   ];
 }

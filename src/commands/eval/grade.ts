@@ -21,28 +21,30 @@ function quote(value: unknown): string {
 }
 
 /** Text may differ in letter case and in the space around it, and an object may have more keys. */
-function fits(given: unknown, wanted: unknown): boolean {
+function matches(given: unknown, wanted: unknown): boolean {
   const plain = (text: string): string => text.normalize().trim().toLowerCase();
   if (typeof wanted === "string") return typeof given === "string" && plain(given) === plain(wanted);
   if (Array.isArray(wanted)) {
-    return Array.isArray(given) && given.length === wanted.length && wanted.every((item, at) => fits(given[at], item));
+    return (
+      Array.isArray(given) && given.length === wanted.length && wanted.every((item, at) => matches(given[at], item))
+    );
   }
   if (!isRecord(wanted)) return given === wanted;
-  return isRecord(given) && Object.entries(wanted).every(([key, value]) => fits(given[key], value));
+  return isRecord(given) && Object.entries(wanted).every(([key, value]) => matches(given[key], value));
 }
 
 /** Throws if the tool's schema can't be compiled. */
-export function createJudge({ name, inputSchema }: Tool, wanted: Arguments): (reply: ModelReply) => Run {
+export function createGrader({ name, inputSchema }: Tool, wanted: Arguments): (reply: ModelReply) => Run {
   const validate = new AjvJsonSchemaValidator().getValidator(inputSchema as object);
 
-  function misfit({ input, unreadableInput }: ToolUse): string | undefined {
+  function mismatch({ input, unreadableInput }: ToolUse): string | undefined {
     if (unreadableInput !== undefined) return `wrote arguments that are not a JSON object: ${quote(unreadableInput)}`;
     const { valid, errorMessage } = validate(input);
     if (!valid) return `gave arguments that the schema refuses: ${errorMessage}`;
     for (const [key, value] of Object.entries(wanted)) {
       const property = inputSchema.properties?.[key];
       const given = key in input ? input[key] : isRecord(property) ? property.default : undefined;
-      if (fits(given, value)) continue;
+      if (matches(given, value)) continue;
       return key in input ? `gave ${key} as ${quote(given)}, not ${quote(value)}` : `left out ${key}`;
     }
     return undefined;
@@ -52,9 +54,9 @@ export function createJudge({ name, inputSchema }: Tool, wanted: Arguments): (re
     if (reply.ending !== "complete") return `stopped early. ${EARLY_ENDINGS[reply.ending]}`;
     const uses = toolUses(reply);
     if (uses.length === 0) return `called no tool, and said ${quote(replyText(reply))}`;
-    const misfits = uses.filter((use) => use.name === name).map(misfit);
-    if (misfits.length === 0) return `chose ${uses.map((use) => use.name).join(", ")}`;
-    return misfits.includes(undefined) ? undefined : misfits[0];
+    const mismatches = uses.filter((use) => use.name === name).map(mismatch);
+    if (mismatches.length === 0) return `chose ${uses.map((use) => use.name).join(", ")}`;
+    return mismatches.includes(undefined) ? undefined : mismatches[0];
   }
 
   return (reply) => {

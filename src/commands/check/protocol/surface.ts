@@ -66,9 +66,10 @@ export async function readSurface(session: AppSession, found: Collector): Promis
   const uris = new Set([...used, ...resources.map(({ uri }) => uri)]);
   for (const uri of uris) if (uri.startsWith("ui://") && !/[{}]/.test(uri)) await read(uri);
   // A ui:// resource that no tool shows may be a widget's asset, or a copy for another kind of host.
-  const isBystander = ({ rule, subject }: Finding): boolean => rule === "mime-type" && !used.includes(subject.name);
+  const isUnusedResource = ({ rule, subject }: Finding): boolean =>
+    rule === "mime-type" && !used.includes(subject.name);
   for (const finding of validateSurface({ tools, resources, contents })) {
-    found.add([isBystander(finding) ? { ...finding, severity: "warning" } : finding]);
+    found.add([isUnusedResource(finding) ? { ...finding, severity: "warning" } : finding]);
   }
   Object.assign(found.checked, { tools: tools.length, widgets: widgets.size });
   return { app, tools, widgets };
