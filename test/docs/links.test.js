@@ -37,7 +37,7 @@ function relativeLinks(page, markdown = proseOf(page)) {
 const resolves = ({ file, anchor }) =>
   existsSync(join(repoRoot, file)) && (!anchor || anchorsOf(file).includes(anchor));
 
-test.each(["README.md", ...MANUAL])("every relative link in %s resolves", (page) => {
+test.each(["README.md", "CHANGELOG.md", "SECURITY.md", ...MANUAL])("every relative link in %s resolves", (page) => {
   const broken = relativeLinks(page).filter((link) => !resolves(link));
   expect(broken.map(({ target }) => target)).toEqual([]);
 });
