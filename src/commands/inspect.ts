@@ -6,7 +6,7 @@ import { Connection, type Target } from "../mcp-client/connection.ts";
 import { targetLabel } from "../mcp-client/open-client.ts";
 import { Account } from "../mcp-client/sign-in/account.ts";
 import { hasTerminal } from "../mcp-client/sign-in/terminal.ts";
-import { serveLocally } from "../support/http.ts";
+import { serveLocally } from "../support/http/serve.ts";
 import { UserError } from "../support/user-error.ts";
 import { Access } from "../workbench/server/access.ts";
 import { createWorkbench } from "../workbench/server/index.ts";

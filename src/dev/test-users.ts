@@ -4,7 +4,7 @@ import type { IncomingMessage } from "node:http";
 import type { FetchLike } from "@modelcontextprotocol/client";
 import type { TestUsers } from "../mcp-client/sign-in/account.ts";
 import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
-import { looksLocal } from "../support/local-guard.ts";
+import { looksLocal } from "../support/http/local-guard.ts";
 import type { DevSession } from "./session.ts";
 
 export const TEST_USER_HEADER = "mcp-app-test-user";

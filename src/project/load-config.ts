@@ -6,8 +6,8 @@ import { compiled, esbuild } from "../support/esbuild.ts";
 import { distPath } from "../support/package.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 import { utf8Sources } from "../support/utf8-sources.ts";
-import { ScratchFolder } from "./cache.ts";
 import type { Config } from "./define-config.ts";
+import { ScratchFolder } from "./scratch-folder.ts";
 
 /** The bundle runs outside the project, so it imports each package by its URL. */
 const installedPackages: Plugin = {

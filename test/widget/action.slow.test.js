@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { readFieldErrors } from "../../src/widget/core/field-errors.ts";
+import { readFieldErrors } from "../../src/widget/dom/field-errors.ts";
 import { text } from "../host/fixture.js";
 import { hostFor } from "../host/support.js";
 import { RUNTIMES, resultWith, widgetRunning } from "./support.js";

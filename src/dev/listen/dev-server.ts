@@ -1,8 +1,8 @@
 import { createServer, type IncomingMessage, type RequestListener, type ServerResponse } from "node:http";
 import { PROJECT_API_PATH } from "../../project/running-dev.ts";
 import { isOwnMachine } from "../../protocol/loopback.ts";
-import { type ListenOptions, listen } from "../../support/listen.ts";
-import { createLocalGuard } from "../../support/local-guard.ts";
+import { type ListenOptions, listen } from "../../support/http/listen.ts";
+import { createLocalGuard } from "../../support/http/local-guard.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { Access } from "../../workbench/server/access.ts";
 import { removeAccessCookies } from "../../workbench/server/access-cookie.ts";

@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { matchesRoute } from "../../runtime/http/paths.ts";
-import { listen } from "../../support/listen.ts";
-import { createLocalGuard } from "../../support/local-guard.ts";
+import { listen } from "../../support/http/listen.ts";
+import { createLocalGuard } from "../../support/http/local-guard.ts";
 import { HttpEndpoint } from "../listen/http-endpoint.ts";
 import { createRefusalLogger, isMcpRoute, serveMcp } from "../listen/routing.ts";
 import { type RoutePolicy, serveAppRoute } from "../proxy/app-routes.ts";

@@ -1,7 +1,7 @@
 import express from "express";
 import type { Browser } from "playwright-core";
 import type { Connection } from "../../mcp-client/connection.ts";
-import { serveAssets, serveLocally } from "../../support/http.ts";
+import { serveAssets, serveLocally } from "../../support/http/serve.ts";
 import { UserError } from "../../support/user-error.ts";
 import { withoutLiveTool } from "../call/tools.ts";
 import { type FrameLookup, Gateway } from "../server/gateway.ts";

@@ -5,7 +5,7 @@ import { Connection } from "../../mcp-client/connection.ts";
 import { cspDirectives, cspHeader } from "../../protocol/csp.ts";
 import { PLAIN_HEADER } from "../../protocol/live-protocol.ts";
 import { shortHash } from "../../support/hash.ts";
-import { serveAssets } from "../../support/http.ts";
+import { serveAssets } from "../../support/http/serve.ts";
 import { Gateway } from "../server/gateway.ts";
 import { errorPage, loadPreviewPage, type PreviewPage } from "./load-page.ts";
 import { injectHost } from "./page.ts";

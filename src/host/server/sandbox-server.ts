@@ -3,8 +3,8 @@ import { isProfileName, PROFILES } from "../../diagnostics/hosts/profiles.ts";
 import { hostDirectives } from "../../diagnostics/hosts/sandbox.ts";
 import { CSP_KEYS, cspHeader, isCspSource } from "../../protocol/csp.ts";
 import { isLoopback } from "../../protocol/loopback.ts";
-import { type LocalServer, serveAssets, serveLocally } from "../../support/http.ts";
-import type { ListenOptions } from "../../support/listen.ts";
+import type { ListenOptions } from "../../support/http/listen.ts";
+import { type LocalServer, serveAssets, serveLocally } from "../../support/http/serve.ts";
 
 const PAGE = `<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Widget sandbox</title>

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { finished } from "node:stream/promises";
 import { auth, type OAuthClientProvider, type OAuthTokens } from "@modelcontextprotocol/client";
 import express, { type Response } from "express";
-import { serveLocally } from "../../support/http.ts";
+import { serveLocally } from "../../support/http/serve.ts";
 import { printable } from "../../support/printable.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
 import { EXIT_UNREACHABLE } from "../open-client.ts";

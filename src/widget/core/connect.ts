@@ -1,5 +1,5 @@
 import { App } from "@modelcontextprotocol/ext-apps";
-import type { AnyTool } from "./tool-types.ts";
+import type { AnyTool } from "../tools/tool-types.ts";
 import { pageWidget, type Widget, type WidgetOptions } from "./widget.ts";
 
 /**

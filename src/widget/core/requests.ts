@@ -1,10 +1,10 @@
 import type { RequestOptions } from "@modelcontextprotocol/client";
-import type { AppLink } from "./app-link.ts";
+import { type Data, dataOf, ToolError } from "../tools/result.ts";
+import type { AnyTool, ToolArguments, ToolName, ToolNamed, ToolOutput } from "../tools/tool-types.ts";
+import type { AppLink } from "./host-connection.ts";
 import { plainCopy } from "./plain-copy.ts";
-import { type Data, dataOf, ToolError } from "./result.ts";
 import type { Store } from "./state.ts";
 import { type TellOptions, type Told, tellModel } from "./tell-model.ts";
-import type { AnyTool, ToolArguments, ToolName, ToolNamed, ToolOutput } from "./tool-types.ts";
 
 /** Requests to the host. Each waits for the connection, and rejects with a sentence that a user can read. */
 export interface Requests<Tools extends AnyTool = AnyTool> {

@@ -1,7 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { McpUiHostContext } from "@modelcontextprotocol/ext-apps";
+import type { AnyTool, ToolInput, ToolOutput } from "../tools/tool-types.ts";
 import { createObservable, type Observable } from "./observable.ts";
-import type { AnyTool, ToolInput, ToolOutput } from "./tool-types.ts";
 
 type Outcome<Tool extends AnyTool> =
   | { status: "ready"; data: ToolOutput<Tool>; message: "" }

@@ -1,5 +1,5 @@
-import type { AppLink } from "./app-link.ts";
 import { HAS_FALLBACK } from "./has-fallback.ts";
+import type { AppLink } from "./host-connection.ts";
 
 /** A host may ignore a request that it never announced. */
 const UNANNOUNCED_TIMEOUT_MS = 3000;

@@ -1,4 +1,4 @@
-import type { AppLink } from "./app-link.ts";
+import type { AppLink } from "./host-connection.ts";
 import { plainCopy } from "./plain-copy.ts";
 import type { Store } from "./state.ts";
 

@@ -1,14 +1,14 @@
 import type { App } from "@modelcontextprotocol/ext-apps";
-import type { AppLink } from "./app-link.ts";
-import { followCall } from "./follow-call.ts";
-import { submitForms } from "./forms.ts";
-import { applyHostStyle } from "./host-style.ts";
-import { routeLinks } from "./links.ts";
-import { watchForNewerCopy } from "./newer-copy.ts";
+import { submitForms } from "../dom/forms.ts";
+import { applyHostStyle } from "../dom/host-style.ts";
+import { routeLinks } from "../dom/links.ts";
+import { followCall } from "../tools/follow-call.ts";
+import type { AnyTool, ToolInput, ToolOutput } from "../tools/tool-types.ts";
+import { watchForNewerCopy } from "./exclusive.ts";
+import type { AppLink } from "./host-connection.ts";
 import type { Unsubscribe } from "./observable.ts";
 import { createRequests, type Requests } from "./requests.ts";
 import { createStore, type WidgetState } from "./state.ts";
-import type { AnyTool, ToolInput, ToolOutput } from "./tool-types.ts";
 import { keepViewState } from "./view-state.ts";
 
 export interface WidgetOptions<Tool extends AnyTool = AnyTool, Link extends AppLink = App> {

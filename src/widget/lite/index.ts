@@ -1,5 +1,5 @@
-import type { AnyTool } from "../core/tool-types.ts";
 import { type Widget as AnyWidget, type WidgetOptions as AnyWidgetOptions, pageWidget } from "../core/widget.ts";
+import type { AnyTool } from "../tools/tool-types.ts";
 import { LiteApp } from "./lite-app.ts";
 
 export * from "../core/common.ts";

@@ -7,7 +7,7 @@ import type {
   McpUiHostContext,
   McpUiInitializeResult,
 } from "@modelcontextprotocol/ext-apps";
-import type { AppLink } from "../core/app-link.ts";
+import type { AppLink } from "../core/host-connection.ts";
 import { plainCopy } from "../core/plain-copy.ts";
 import { HostLink, METHOD_NOT_FOUND, type Message, PROTOCOL_VERSION } from "../host-link.ts";
 import { HostRequests } from "./host-requests.ts";

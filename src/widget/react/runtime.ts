@@ -1,7 +1,7 @@
 // The hooks import neither runtime, or a lite widget would carry ext-apps. Each entry names its own here.
-import type { AppLink } from "../core/app-link.ts";
-import type { AnyTool } from "../core/tool-types.ts";
+import type { AppLink } from "../core/host-connection.ts";
 import type { Widget } from "../core/widget.ts";
+import type { AnyTool } from "../tools/tool-types.ts";
 
 let connect: () => unknown;
 

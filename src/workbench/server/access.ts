@@ -1,8 +1,8 @@
 import { randomBytes, randomUUID, timingSafeEqual } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { scriptSafeJson } from "../../protocol/dev-marks.ts";
-import { listen } from "../../support/listen.ts";
-import { looksLocal } from "../../support/local-guard.ts";
+import { listen } from "../../support/http/listen.ts";
+import { looksLocal } from "../../support/http/local-guard.ts";
 import { accessCookie, cookiesOf } from "./access-cookie.ts";
 
 /** Only as the first parameter, since a preview's payload may hold any text. */

@@ -7,7 +7,7 @@ import { targetLabel } from "../../mcp-client/open-client.ts";
 import type { Account } from "../../mcp-client/sign-in/account.ts";
 import { accountRoutes } from "../../mcp-client/sign-in/routes.ts";
 import { isLoopback } from "../../protocol/loopback.ts";
-import { serveAssets } from "../../support/http.ts";
+import { serveAssets } from "../../support/http/serve.ts";
 import { modelRoutes } from "./model-routes.ts";
 import { scenarioRoutes } from "./scenario-routes.ts";
 import { type DevStatus, monitorServer } from "./server-monitor.ts";

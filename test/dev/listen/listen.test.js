@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { listen } from "../../../src/support/listen.ts";
+import { listen } from "../../../src/support/http/listen.ts";
 
 const host = "127.0.0.1";
 

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { closeSync, constants, copyFileSync, existsSync, mkdirSync, openSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import type { ErrorData, FromValidator } from "../../../dev/worker/build-validator.ts";
-import { temporaryFolder } from "../../../project/cache.ts";
+import { temporaryFolder } from "../../../project/scratch-folder.ts";
 import { deadline } from "../../../protocol/deadline.ts";
 import type { Inspection } from "../../../runtime/mcp/inspect.ts";
 import { signalGroup, spawnTethered } from "../../../support/child-process.ts";

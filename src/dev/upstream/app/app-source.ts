@@ -1,10 +1,10 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { type DevServerBundle, DevServerBundler } from "../../../compiler/server/dev-server-bundle.ts";
-import { ScratchFolder } from "../../../project/cache.ts";
 import { readEnv } from "../../../project/env.ts";
 import type { Project } from "../../../project/project.ts";
 import { runningDevNote } from "../../../project/running-dev.ts";
+import { ScratchFolder } from "../../../project/scratch-folder.ts";
 import { deadline } from "../../../protocol/deadline.ts";
 import { fileStamp } from "../../../support/file-stamp.ts";
 import type { Terminal } from "../../status/terminal.ts";

@@ -3,8 +3,8 @@ import { EventEmitter, once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 import { WebSocket, WebSocketServer } from "ws";
 import { deadline } from "../../../protocol/deadline.ts";
-import { listen } from "../../../support/listen.ts";
-import { createLocalGuard } from "../../../support/local-guard.ts";
+import { listen } from "../../../support/http/listen.ts";
+import { createLocalGuard } from "../../../support/http/local-guard.ts";
 import type { WorkerProcess } from "./worker-process.ts";
 
 /** How long a new version waits for the debugger that the last one had. */

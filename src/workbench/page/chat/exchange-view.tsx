@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Exchange, Step } from "../state/exchange.ts";
-import type { ToolCall } from "../state/tool-call.ts";
+import type { Exchange, Step } from "../state/chat/exchange.ts";
+import type { ToolCall } from "../state/chat/tool-call.ts";
 import { Content } from "./content.tsx";
 import { TurnView } from "./turn-view.tsx";
 

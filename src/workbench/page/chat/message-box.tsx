@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { type Approval, approvals } from "../state/approvals.ts";
-import { isAnswering, send, stop } from "../state/chat.ts";
+import { type Approval, approvals } from "../state/chat/approvals.ts";
+import { isAnswering, send, stop } from "../state/chat/chat.ts";
 import { status } from "../state/server.ts";
 import { LongText } from "./content.tsx";
 

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { count, pretty } from "../format.ts";
-import { modelName, type SentRequest, sentRequests } from "../state/model.ts";
+import { modelName, type SentRequest, sentRequests } from "../state/chat/model.ts";
 
 function RequestView({ request: { number, asker, body, tokens } }: { request: SentRequest }): VNode {
   const [isOpen, setOpen] = useState(false);

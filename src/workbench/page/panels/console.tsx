@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { LongText } from "../chat/content.tsx";
 import { consoleLines } from "../state/log.ts";
-import { FilterBar, useNewest } from "./journal.tsx";
+import { FilterBar, useNewest } from "./log-list.tsx";
 
 const NEAR_END_PX = 20;
 

@@ -8,7 +8,7 @@ import { Select } from "../controls.tsx";
 import { duration, plural, pretty } from "../format.ts";
 import { recordsLiveTraffic, traffic } from "../state/log.ts";
 import { status } from "../state/server.ts";
-import { FilterBar, useNewest } from "./journal.tsx";
+import { FilterBar, useNewest } from "./log-list.tsx";
 
 const LONGEST_LINE = 300;
 const LONGEST_CONTENTS = 3000;

@@ -7,10 +7,10 @@ import { canAutoRun, isReadOnly } from "../../../host/call/tools.ts";
 import type { Scenario } from "../../../host/scenarios/scenario.ts";
 import { isFinished, isObject, readArguments, type Unfinished } from "../form/entry.ts";
 import { defaultArguments } from "../form/schema.ts";
-import { opened } from "./address.ts";
 import { addTurn, frontTurn } from "./conversation.ts";
 import { loadScenarios, scenarioList } from "./scenarios.ts";
 import { findTool, online, tools } from "./server.ts";
+import { opened } from "./url-state.ts";
 
 export type Draft = Arguments | Unfinished;
 

@@ -5,7 +5,7 @@ import { isVisibleTo, resourceUriOf } from "../../../diagnostics/rules/tool-rule
 import { validateSurface } from "../../../diagnostics/validate.ts";
 import type { CallPlan } from "../../../host/browser/hosted-call.ts";
 import { textOf } from "../../../host/call/record.ts";
-import type { Exchange } from "./exchange.ts";
+import type { Exchange } from "./chat/exchange.ts";
 import { findTool, status, tools } from "./server.ts";
 import { chosenDisplayMode } from "./settings.ts";
 import { Turn } from "./turn.ts";

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { opened } from "./address.ts";
+import { opened } from "./url-state.ts";
 
 export const PANELS = { model: "Model", log: "Log", console: "Console", problems: "Problems" } as const;
 export type PanelName = keyof typeof PANELS;

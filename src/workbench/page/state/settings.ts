@@ -3,7 +3,7 @@ import { batch, computed, signal } from "@preact/signals";
 import { PROFILES, type ProfileName } from "../../../diagnostics/hosts/profiles.ts";
 import { modelView } from "../../../host/model/model-view.ts";
 import { DEFAULT_SETTINGS, type HostSettings, settingError } from "../../../host/settings/settings.ts";
-import { opened } from "./address.ts";
+import { opened } from "./url-state.ts";
 
 const { locale, timeZone } = Intl.DateTimeFormat().resolvedOptions();
 const theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";

@@ -1,14 +1,14 @@
 import { computed, effect, untracked } from "@preact/signals";
 import { applyTheme } from "../../../host/browser/host-context.ts";
 import { activeFaults } from "../../../host/settings/settings.ts";
-import { writeAddress } from "./address.ts";
-import { listenToWidgets } from "./chat.ts";
+import { listenToWidgets } from "./chat/chat.ts";
 import { composerForAddress, selection, showFirstSight } from "./composer.ts";
 import { turns } from "./conversation.ts";
 import { isPanelOpen, panel } from "./panel.ts";
 import { loadScenarios } from "./scenarios.ts";
 import { notified, status, tools } from "./server.ts";
 import { settings, settingsForAddress, textOnly } from "./settings.ts";
+import { writeAddress } from "./url-state.ts";
 
 /** Calls `act` each time that what `read` gives has changed. */
 function onChange<Value>(read: () => Value, act: (value: Value, before: Value) => void): void {

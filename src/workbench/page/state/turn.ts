@@ -12,10 +12,10 @@ import {
 import { isReadOnly } from "../../../host/call/tools.ts";
 import { readWidget } from "../../../host/call/widget-resource.ts";
 import { messageOf } from "../../../support/user-error.ts";
-import { CrashBrake } from "./crash-brake.ts";
+import { sampler } from "./chat/sampling.ts";
+import { CrashBrake } from "./crash-loop.ts";
 import { logConsole, logTraffic } from "./log.ts";
 import { ask } from "./questions.ts";
-import { sampler } from "./sampling.ts";
 import { findTool, sandboxOrigin, server, status, tools } from "./server.ts";
 import { settings, textOnly } from "./settings.ts";
 

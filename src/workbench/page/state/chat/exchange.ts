@@ -1,6 +1,6 @@
 import type { ContentBlock } from "@modelcontextprotocol/client";
 import { signal } from "@preact/signals";
-import type { ModelReply } from "../../../host/model/messages.ts";
+import type { ModelReply } from "../../../../host/model/messages.ts";
 import type { ToolCall } from "./tool-call.ts";
 
 let lastId = 0;

@@ -1,11 +1,11 @@
 import type { ContentBlock, ToolResultContent } from "@modelcontextprotocol/client";
-import { textOf } from "../../../host/call/record.ts";
-import { type ModelMessage, type ReplyBlock, toolUses } from "../../../host/model/messages.ts";
-import type { ModelContent } from "../../../host/model/model-view.ts";
-import { entries, turns } from "./conversation.ts";
+import { textOf } from "../../../../host/call/record.ts";
+import { type ModelMessage, type ReplyBlock, toolUses } from "../../../../host/model/messages.ts";
+import type { ModelContent } from "../../../../host/model/model-view.ts";
+import { entries, turns } from "../conversation.ts";
+import { forModel } from "../settings.ts";
+import type { Turn } from "../turn.ts";
 import { Exchange, type Step } from "./exchange.ts";
-import { forModel } from "./settings.ts";
-import type { Turn } from "./turn.ts";
 
 const text = (words: string) => ({ type: "text", text: words }) as const;
 

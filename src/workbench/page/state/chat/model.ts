@@ -8,9 +8,9 @@ import {
   type ModelReply,
   type ModelRequest,
   type Tokens,
-} from "../../../host/model/messages.ts";
-import { BASE_PATH } from "../../server/status.ts";
-import { status } from "./server.ts";
+} from "../../../../host/model/messages.ts";
+import { BASE_PATH } from "../../../server/status.ts";
+import { status } from "../server.ts";
 
 /** A request as it went to the provider. */
 export interface SentRequest {

@@ -1,14 +1,14 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { signal } from "@preact/signals";
 import { parse } from "jsonc-parser";
-import { isRecord } from "../../../diagnostics/shape.ts";
-import type { CallPlan } from "../../../host/browser/hosted-call.ts";
-import type { Arguments } from "../../../host/call/record.ts";
-import { isReadOnly } from "../../../host/call/tools.ts";
-import type { ToolUse } from "../../../host/model/messages.ts";
-import { pretty } from "../format.ts";
+import { isRecord } from "../../../../diagnostics/shape.ts";
+import type { CallPlan } from "../../../../host/browser/hosted-call.ts";
+import type { Arguments } from "../../../../host/call/record.ts";
+import { isReadOnly } from "../../../../host/call/tools.ts";
+import type { ToolUse } from "../../../../host/model/messages.ts";
+import { pretty } from "../../format.ts";
+import type { Turn } from "../turn.ts";
 import { approve } from "./approvals.ts";
-import type { Turn } from "./turn.ts";
 
 /** A call that the model makes. Its widget mounts while the input is still being written. */
 export class ToolCall {

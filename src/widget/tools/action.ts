@@ -1,8 +1,8 @@
-import { type FieldErrors, readFieldErrors } from "./field-errors.ts";
-import { createObservable, type Unsubscribe } from "./observable.ts";
+import { createObservable, type Unsubscribe } from "../core/observable.ts";
+import type { WidgetState } from "../core/state.ts";
+import type { Widget } from "../core/widget.ts";
+import { type FieldErrors, readFieldErrors } from "../dom/field-errors.ts";
 import { type Data, ToolError } from "./result.ts";
-import type { WidgetState } from "./state.ts";
-import type { Widget } from "./widget.ts";
 
 const FIRST_POLL_MS = 300;
 const SLOWEST_POLL_MS = 3000;

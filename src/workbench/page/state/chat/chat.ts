@@ -1,11 +1,11 @@
 import { computed, effect, untracked } from "@preact/signals";
-import { textOf } from "../../../host/call/record.ts";
+import { textOf } from "../../../../host/call/record.ts";
+import { entries, removeTurns, turns } from "../conversation.ts";
+import type { Activity } from "../turn.ts";
 import { approve } from "./approvals.ts";
-import { entries, removeTurns, turns } from "./conversation.ts";
 import { Exchange } from "./exchange.ts";
 import { modelName } from "./model.ts";
 import { runExchange } from "./model-loop.ts";
-import type { Activity } from "./turn.ts";
 
 /** A widget that sends a message whenever it mounts would otherwise keep the model going for ever. */
 const WIDGET_MESSAGES_UNASKED = 3;

@@ -1,11 +1,11 @@
-import { EARLY_ENDINGS, type ModelProgress, toolUses } from "../../../host/model/messages.ts";
-import { messageOf } from "../../../support/user-error.ts";
-import { createTurn } from "./conversation.ts";
+import { EARLY_ENDINGS, type ModelProgress, toolUses } from "../../../../host/model/messages.ts";
+import { messageOf } from "../../../../support/user-error.ts";
+import { createTurn } from "../conversation.ts";
+import { status, tools } from "../server.ts";
+import { forModel } from "../settings.ts";
 import { type Exchange, Step } from "./exchange.ts";
 import { historyUntil, widgetContext } from "./history.ts";
 import { askModel } from "./model.ts";
-import { status, tools } from "./server.ts";
-import { forModel } from "./settings.ts";
 import { ToolCall } from "./tool-call.ts";
 
 const MAX_STEPS = 10;

@@ -1,7 +1,7 @@
 import { ProtocolError } from "@modelcontextprotocol/client";
-import { EARLY_ENDINGS, type ModelReply, replyText, toolUses } from "../../../host/model/messages.ts";
-import type { Sample } from "../../../mcp-client/requests.ts";
-import { plural, pretty } from "../format.ts";
+import { EARLY_ENDINGS, type ModelReply, replyText, toolUses } from "../../../../host/model/messages.ts";
+import type { Sample } from "../../../../mcp-client/requests.ts";
+import { plural, pretty } from "../../format.ts";
 import { approve } from "./approvals.ts";
 import { askModel, modelName } from "./model.ts";
 

@@ -1,8 +1,8 @@
 import { createServer } from "node:http";
 import express, { type Router } from "express";
+import { browserAsset } from "../package.ts";
 import { type ListenOptions, listen } from "./listen.ts";
 import { createLocalGuard } from "./local-guard.ts";
-import { browserAsset } from "./package.ts";
 
 export interface LocalServer {
   origin: string;

@@ -1,7 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
-import type { AppLink } from "./app-link.ts";
+import type { AppLink } from "../core/host-connection.ts";
+import type { Store } from "../core/state.ts";
 import { dataOf, ToolError, textOf } from "./result.ts";
-import type { Store } from "./state.ts";
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 

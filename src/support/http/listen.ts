@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import { type AddressInfo, createServer } from "node:net";
-import { isWildcard } from "../protocol/loopback.ts";
-import { UserError } from "./user-error.ts";
+import { isWildcard } from "../../protocol/loopback.ts";
+import { UserError } from "../user-error.ts";
 
 export interface ListenOptions {
   host: string;

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { isLoopback } from "../protocol/loopback.ts";
-import { parseHost, type SitePolicy, siteRefusal } from "../runtime/http/site-guard.ts";
+import { isLoopback } from "../../protocol/loopback.ts";
+import { parseHost, type SitePolicy, siteRefusal } from "../../runtime/http/site-guard.ts";
 
 export interface GuardOptions {
   /** Further names of the server itself. Unlike an allowed host, one admits no page on another port. */
