@@ -1,3 +1,5 @@
+import { PROTOCOL_VERSION } from "../../widget/host-link.ts";
+
 const REQUEST_ID = "openai-handshake";
 
 /** Connects a page that knows only window.openai, and reports its height, which ChatGPT would measure itself. */
@@ -17,6 +19,6 @@ export function connectOpenAiPage(): void {
   post({
     id: REQUEST_ID,
     method: "ui/initialize",
-    params: { appInfo, appCapabilities: {}, protocolVersion: "2026-01-26" },
+    params: { appInfo, appCapabilities: {}, protocolVersion: PROTOCOL_VERSION },
   });
 }
