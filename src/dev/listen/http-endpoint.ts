@@ -2,8 +2,8 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { Client } from "../mcp/client.ts";
 import { parseRpc, type Rpc } from "../mcp/messages.ts";
-import type { Reply } from "../mcp/reply.ts";
 import { SESSION_HEADER } from "../mcp/request.ts";
+import { isSse } from "../mcp/sse.ts";
 import type { McpProxy } from "../proxy/proxy.ts";
 import { TEST_USER_HEADER } from "../test-users.ts";
 
@@ -22,17 +22,18 @@ async function readBody(req: IncomingMessage): Promise<Buffer | undefined> {
   return Buffer.concat(chunks);
 }
 
-async function write({ status, headers, body, events }: Reply, res: ServerResponse): Promise<void> {
+async function writeResponse(response: Response, res: ServerResponse): Promise<void> {
+  const { status, headers, body } = response;
   res.statusCode = status;
-  for (const [name, value] of Object.entries(headers)) {
+  for (const [name, value] of headers) {
     // Dev's own CORS headers win over the app's.
-    const isDecided = name.startsWith("access-control-") && res.hasHeader(name);
-    if (value !== undefined && !isDecided) res.setHeader(name, value);
+    if (name.startsWith("access-control-") && res.hasHeader(name)) continue;
+    res.setHeader(name, name === "set-cookie" ? headers.getSetCookie() : value);
   }
-  if (!events) return void res.end(body);
+  if (!body || !isSse(response)) return void res.end(Buffer.from(await response.arrayBuffer()));
   res.flushHeaders();
   // It rejects when the client has gone.
-  await pipeline(events, res).catch(() => {});
+  await pipeline(body, res).catch(() => {});
 }
 
 /** The proxy over HTTP. */
@@ -61,12 +62,12 @@ export class HttpEndpoint {
     const address = this.#isMetered ? req.socket.remoteAddress : undefined;
     const request = { method, path, headers, body, message, client, address, testUser, signal: done.signal };
 
-    const reply = await this.#proxy.handle({ ...request, via: "http" });
-    const givenId = reply.headers[SESSION_HEADER]?.toString();
+    const response = await this.#proxy.handle({ ...request, via: "http" });
+    const givenId = response.headers.get(SESSION_HEADER);
     if (client && givenId && message.method === "initialize") this.#keep(givenId, client);
-    if (sessionId && method === "DELETE" && reply.status < 400) this.#sessions.delete(sessionId);
+    if (sessionId && method === "DELETE" && response.status < 400) this.#sessions.delete(sessionId);
     res.setHeader("cache-control", "no-store");
-    await write(reply, res);
+    await writeResponse(response, res);
   }
 
   #clientOf(message: Rpc, sessionId: string | undefined): Client | undefined {

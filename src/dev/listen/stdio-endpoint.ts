@@ -3,8 +3,8 @@ import { createInterface } from "node:readline";
 import type { Readable, Writable } from "node:stream";
 import { Client } from "../mcp/client.ts";
 import { isRpcRequest, isRpcResponse, modernVersionOf, parseRpc, type Rpc, rpcError } from "../mcp/messages.ts";
-import { messagesIn, type Reply } from "../mcp/reply.ts";
 import { argumentHeaders, internalRequest, withMessage } from "../mcp/request.ts";
+import { isSse, sseMessages } from "../mcp/sse.ts";
 import type { McpProxy } from "../proxy/proxy.ts";
 
 const MAX_QUOTED_CHARACTERS = 300;
@@ -18,12 +18,9 @@ export interface StdioOptions {
 }
 
 /** HTTP's refusals, in a form that a client on stdio can show. */
-function refusal(request: Rpc, { status, body }: Reply): Rpc {
+function httpErrorAsRpc(request: Rpc, status: number, body = ""): Rpc {
   const hint = status === 401 ? ' Start dev with --header "Authorization: Bearer TOKEN".' : "";
-  return rpcError(
-    request,
-    `The server answered ${status}: ${String(body ?? "").slice(0, MAX_QUOTED_CHARACTERS)}${hint}`,
-  );
+  return rpcError(request, `The server answered ${status}: ${body.slice(0, MAX_QUOTED_CHARACTERS)}${hint}`);
 }
 
 /** The proxy over stdio. Resolves when the client has gone. */
@@ -41,16 +38,17 @@ export async function serveStdio(proxy: McpProxy, options: StdioOptions): Promis
   async function exchange(message?: Rpc): Promise<void> {
     const done = new AbortController();
     const request = internalRequest({ via: "stdio", client, headers: headersFor(message ?? {}), signal: done.signal });
-    const reply = await proxy.handle(message ? withMessage(request, message) : request);
+    const response = await proxy.handle(message ? withMessage(request, message) : request);
     const isCancelled = (): boolean => client.running.get(message?.id)?.signal.aborted === true;
     let needsResponse = message !== undefined && isRpcRequest(message);
-    for await (const incoming of messagesIn(reply)) {
+    const body = isSse(response) ? undefined : await response.text();
+    for await (const incoming of body === undefined ? sseMessages(response) : [parseRpc(body) ?? {}]) {
       if (!incoming.jsonrpc || isCancelled()) continue;
       if (!isRpcResponse(incoming)) write(incoming);
       else if (needsResponse) write({ ...incoming, id: message?.id });
       needsResponse &&= !isRpcResponse(incoming);
     }
-    if (message && needsResponse && !isCancelled()) write(refusal(message, reply));
+    if (message && needsResponse && !isCancelled()) write(httpErrorAsRpc(message, response.status, body));
     done.abort();
   }
 

@@ -1,15 +1,14 @@
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
-import type { Reply } from "../mcp/reply.ts";
 import type { ProxyRequest } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
 import { createFileUrlRewriter } from "./served-files.ts";
 import type { Read } from "./widget-reads.ts";
 
 /** A widget's read, with a build's HTML in the place of dev's. HTML that the app has changed inside stays as it is. */
-export async function replyAsBuilt(session: DevSession, request: ProxyRequest, read: Read): Promise<Reply> {
+export async function respondAsBuilt(session: DevSession, request: ProxyRequest, read: Read): Promise<Response> {
   const rewriteFileUrls = await createFileUrlRewriter(session, request);
   const asServed = (text: string): string => rewriteFileUrls?.({ mimeType: APP_MIME_TYPE, text }).text ?? text;
-  return read.reply((html) => {
+  return read.toResponse((html) => {
     const built = session.widgets.built.find(({ liveHtml }) => html.includes(asServed(liveHtml)));
     return built ? html.replace(asServed(built.liveHtml), () => asServed(built.parts.join(""))) : html;
   });

@@ -1,14 +1,15 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { errorTextOf } from "../../diagnostics/broken-call.ts";
 import { isRpcResponse, parseRpc, type Rpc } from "../mcp/messages.ts";
-import { parseSseEvent, type Reply } from "../mcp/reply.ts";
 import type { ProxyRequest } from "../mcp/request.ts";
+import { peekText } from "../mcp/response.ts";
+import { isSse, parseSseEvent, sseEvents, sseResponse } from "../mcp/sse.ts";
 import { elapsed, type Terminal } from "../status/terminal.ts";
 
 const MAX_REASON_LENGTH = 300;
 
 /** Undefined for a call that went well. */
-function failureIn(answer: Rpc | undefined, { status }: Reply): string | undefined {
+function failureIn(answer: Rpc | undefined, { status }: Response): string | undefined {
   if (answer?.result?.isError) return errorTextOf(answer.result as CallToolResult);
   if (answer?.result) return undefined;
   return answer?.error?.message ?? (status >= 400 ? `HTTP ${status}` : "It ended without an answer.");
@@ -18,22 +19,22 @@ function failureIn(answer: Rpc | undefined, { status }: Reply): string | undefin
 export async function logToolCall(
   terminal: Terminal,
   { message }: ProxyRequest,
-  send: () => Promise<Reply>,
-): Promise<Reply> {
+  send: () => Promise<Response>,
+): Promise<Response> {
   const startedAt = performance.now();
-  const reply = await send();
+  const response = await send();
 
   function print(answer: Rpc | undefined): void {
-    const failure = failureIn(answer, reply);
+    const failure = failureIn(answer, response);
     const reason = failure ? `: ${String(failure).slice(0, MAX_REASON_LENGTH)}` : "";
     const outcome = failure === undefined ? "ok" : "failed";
     terminal.log("call", `${message.params?.name} ${outcome} in ${elapsed(startedAt)}${reason}`);
   }
 
-  async function* watched(events: NonNullable<Reply["events"]>): AsyncGenerator<string> {
+  async function* watchEvents(): AsyncGenerator<string> {
     let answer: Rpc | undefined;
     try {
-      for await (const event of events) {
+      for await (const event of sseEvents(response)) {
         const passing = parseSseEvent(event);
         if (passing && isRpcResponse(passing)) {
           answer = passing;
@@ -46,7 +47,8 @@ export async function logToolCall(
     }
   }
 
-  if (reply.events) return { ...reply, events: watched(reply.events) };
-  print(parseRpc(String(reply.body)));
-  return reply;
+  if (isSse(response)) return sseResponse(watchEvents(), response);
+  const peeked = await peekText(response);
+  print(parseRpc(peeked.text));
+  return peeked.response;
 }

@@ -4,7 +4,6 @@ import { scriptSafeJson } from "../../protocol/dev-marks.ts";
 import type { Poll, PollReply } from "../../protocol/live-protocol.ts";
 import { shortHash } from "../../support/hash.ts";
 import { rpcResult } from "../mcp/messages.ts";
-import { jsonReply, type Reply } from "../mcp/reply.ts";
 import { type ProxyRequest, withMessage } from "../mcp/request.ts";
 import type { DevSession } from "../session.ts";
 import { LongPolls } from "./long-polls.ts";
@@ -23,11 +22,11 @@ function readFor(poll: ProxyRequest, uri: string): ProxyRequest {
   return { ...read, address: undefined };
 }
 
-function replyTo({ message }: ProxyRequest, reply: PollReply): Reply {
+function pollResponse({ message }: ProxyRequest, reply: PollReply): Response {
   const text = scriptSafeJson(reply);
-  if (message.method === "tools/call") return jsonReply(rpcResult(message, { content: [{ type: "text", text }] }));
+  if (message.method === "tools/call") return Response.json(rpcResult(message, { content: [{ type: "text", text }] }));
   // Some hosts relay a read only if it has the MIME type of an app.
-  return jsonReply(rpcResult(message, { contents: [{ uri: message.params?.uri, mimeType: APP_MIME_TYPE, text }] }));
+  return Response.json(rpcResult(message, { contents: [{ uri: message.params?.uri, mimeType: APP_MIME_TYPE, text }] }));
 }
 
 /** Wraps every widget in the shell, and answers the shell's polls. */
@@ -42,37 +41,37 @@ export class LiveChannel {
     session.on("change", (what) => what !== "status" && this.#polls.announceChange());
   }
 
-  async readShell(request: ProxyRequest): Promise<Reply> {
+  async readShell(request: ProxyRequest): Promise<Response> {
     const uri = String(request.message.params?.uri);
     const { cursor } = this.#polls;
     const read = await this.#reads.read(request);
     const project = shortHash(this.#session.project.root);
     const readOnlyTools = await this.#session.status.readOnlyTools();
     const error = this.#compileErrorOf(uri);
-    return read.reply((html) =>
+    return read.toResponse((html) =>
       shellDocument({ uri, project, cursor, readOnlyTools, error, widget: toWidgetVersion(html) }),
     );
   }
 
-  async answer(request: ProxyRequest, uri: string, poll: Poll): Promise<Reply> {
+  async answer(request: ProxyRequest, uri: string, poll: Poll): Promise<Response> {
     const asRead = readFor(request, uri);
     if (!this.#reads.hasGrant(asRead)) {
       const read = await this.#reads.read(asRead);
-      if (read.html === undefined) return read.reply();
+      if (read.html === undefined) return read.toResponse();
     }
     const isWaiting = poll.wait && poll.cursor === this.#polls.cursor;
     const pauseMs = isWaiting ? await this.#polls.wait(Number(poll.wait), request.signal, poll.holdMs) : undefined;
     const reply: PollReply = { cursor: this.#polls.cursor, pauseMs };
     if (Array.isArray(poll.reports)) this.#session.printReports(this.#nameOf(uri), poll.reports as Report[]);
-    if (poll.reports || poll.cursor === reply.cursor) return replyTo(request, reply);
+    if (poll.reports || poll.cursor === reply.cursor) return pollResponse(request, reply);
 
     const read = await this.#reads.readForPoll(asRead);
-    if (read.html === undefined) return read.reply();
+    if (read.html === undefined) return read.toResponse();
     const widget = toWidgetVersion(read.html, poll.libraries);
     const error = this.#compileErrorOf(uri) ?? null;
     const readOnlyTools = await this.#session.status.readOnlyTools();
     const isNew = widget.version !== poll.version && !error;
-    return replyTo(request, { ...reply, error, readOnlyTools, ...(isNew && { widget }) });
+    return pollResponse(request, { ...reply, error, readOnlyTools, ...(isNew && { widget }) });
   }
 
   #nameOf(uri: string): string {

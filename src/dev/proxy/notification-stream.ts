@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { PassThrough } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { isRpcResponse, LISTEN, type ListName, type Rpc, SUBSCRIPTION_KEY } from "../mcp/messages.ts";
-import { parseSseEvent, type Reply, streamReply, toSseEvent } from "../mcp/reply.ts";
 import { type ProxyRequest, VERSION_HEADER } from "../mcp/request.ts";
+import { isSse, parseSseEvent, sseEvents, sseResponse, toSseEvent } from "../mcp/sse.ts";
 import type { DevSession } from "../session.ts";
 import { deliver } from "../upstream/deliver.ts";
 
@@ -23,9 +23,9 @@ function listChanged(list: ListName, request: Rpc): Rpc | undefined {
 }
 
 /** A server that admits a 2025-era client, but has no stream for it, answers 405. Dev has one. */
-function isAccepted(request: ProxyRequest, { status, events }: Reply): boolean {
+function isAccepted(request: ProxyRequest, response: Response): boolean {
   const isLegacyClient = request.client !== undefined || request.headers[VERSION_HEADER] !== undefined;
-  return events !== undefined || (status === 405 && request.method === "GET" && isLegacyClient);
+  return isSse(response) || (response.status === 405 && request.method === "GET" && isLegacyClient);
 }
 
 /** What belongs to the opening or closing of one of the server's streams, and not to the client's. */
@@ -38,28 +38,29 @@ function isBoundary(event: string, isFirstStream: boolean): boolean {
 export async function openNotificationStream(
   { supervisor, status }: DevSession,
   request: ProxyRequest,
-): Promise<Reply> {
+): Promise<Response> {
   const { signal } = request;
   const first = await deliver(supervisor, request);
   if (!isAccepted(request, first)) return first;
   const events = new PassThrough({ objectMode: true });
 
-  async function relay(reply: Reply): Promise<void> {
+  async function relay(response: Response): Promise<void> {
     const { deployment } = supervisor;
     try {
-      for await (const event of reply.events ?? []) if (!isBoundary(event, reply === first)) events.write(event);
+      for await (const event of sseEvents(response)) if (!isBoundary(event, response === first)) events.write(event);
     } catch {
       // Its copy has gone.
     }
     const isCurrent = supervisor.deployment === deployment && !deployment?.retired.aborted;
-    if (isCurrent && deployment && reply.events) return delay(RECONNECT_MS, undefined, { signal });
+    if (isCurrent && deployment && isSse(response)) return delay(RECONNECT_MS, undefined, { signal });
     if (isCurrent) await once(supervisor, "swap", { signal });
     await delay(REOPEN_DELAY_MS, undefined, { signal });
   }
 
   async function follow(): Promise<void> {
     const again = { ...request, headers: { ...request.headers, "last-event-id": undefined }, address: undefined };
-    for (let reply = first; isAccepted(request, reply); reply = await deliver(supervisor, again)) await relay(reply);
+    for (let response = first; isAccepted(request, response); response = await deliver(supervisor, again))
+      await relay(response);
   }
 
   const notify = (list: ListName): void => {
@@ -75,5 +76,5 @@ export async function openNotificationStream(
   status.on("list-changed", notify);
   events.write(": open\n\n");
   follow().then(end, end);
-  return first.events ? { ...first, events } : streamReply(events);
+  return sseResponse(events, isSse(first) ? first : undefined);
 }

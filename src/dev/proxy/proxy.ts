@@ -1,10 +1,10 @@
 import { AS_BUILT, PLAIN_HEADER, parsePoll } from "../../protocol/live-protocol.ts";
 import { CANCELLED, type ClientInfo, clientInfoOf, DISCOVER, isRpcRequest, isRpcResponse } from "../mcp/messages.ts";
-import { ACCEPTED, type Reply } from "../mcp/reply.ts";
 import type { ProxyRequest } from "../mcp/request.ts";
+import { accepted } from "../mcp/response.ts";
 import type { DevSession } from "../session.ts";
 import { deliver, isNotificationStream } from "../upstream/deliver.ts";
-import { replyAsBuilt } from "./built-reads.ts";
+import { respondAsBuilt } from "./built-reads.ts";
 import { logToolCall } from "./call-log.ts";
 import { LiveChannel } from "./live-channel.ts";
 import { openNotificationStream } from "./notification-stream.ts";
@@ -24,7 +24,7 @@ export class McpProxy {
   }
 
   /** Never rejects for what the server does. The caller aborts the request's signal when it is done with the reply. */
-  async handle(given: ProxyRequest): Promise<Reply> {
+  async handle(given: ProxyRequest): Promise<Response> {
     const { client, message } = given;
     const { [PLAIN_HEADER]: plain, ...headers } = given.headers;
     const request = { ...given, headers, signal: cancellable(given), address: plain ? undefined : given.address };
@@ -32,13 +32,17 @@ export class McpProxy {
     const clientInfo = clientInfoOf(message) ?? client?.clientInfo;
     if (!plain) this.#session.liveReloadStatus.observe(message, clientInfo);
 
-    const reply = await this.#route(request, plain?.toString(), clientInfo);
+    const response = await this.#route(request, plain?.toString(), clientInfo);
     // Only now, or a copy that is told the handshake would hear this message twice.
-    if (reply.status < 400) client?.remember(message);
-    return reply;
+    if (response.status < 400) client?.remember(message);
+    return response;
   }
 
-  async #route(request: ProxyRequest, plain: string | undefined, clientInfo: ClientInfo | undefined): Promise<Reply> {
+  async #route(
+    request: ProxyRequest,
+    plain: string | undefined,
+    clientInfo: ClientInfo | undefined,
+  ): Promise<Response> {
     const { message } = request;
     const session = this.#session;
     const isLive = session.isLive && !plain;
@@ -49,44 +53,44 @@ export class McpProxy {
     if (message.method === "resources/read" && String(message.params?.uri).startsWith("ui://")) {
       if (isLive) return this.#channel.readShell(request);
       const read = await this.#reads.read(request);
-      return plain === AS_BUILT ? replyAsBuilt(session, request, read) : read.reply();
+      return plain === AS_BUILT ? respondAsBuilt(session, request, read) : read.toResponse();
     }
     if (message.method === "tools/call") return logToolCall(session.terminal, request, () => this.#forward(request));
 
-    const reply = await this.#forward(request);
+    const response = await this.#forward(request);
     switch (message.method) {
       case "initialize":
       case DISCOVER:
-        return withCapabilities(request, reply);
+        return withCapabilities(request, response);
       case "tools/list":
         // A host without apps ignores visibility, and would offer our tool to the model.
-        return withTools(session, request, reply, isLive && clientInfo?.supportsApps !== false);
+        return withTools(session, request, response, isLive && clientInfo?.supportsApps !== false);
       case "resources/list":
       case "resources/templates/list":
         return withFileOrigin(
           session,
           request,
-          session.isExternal ? await withWidgetFiles(session, request, reply) : reply,
+          session.isExternal ? await withWidgetFiles(session, request, response) : response,
         );
       default:
-        return reply;
+        return response;
     }
   }
 
-  async #forward(request: ProxyRequest): Promise<Reply> {
+  async #forward(request: ProxyRequest): Promise<Response> {
     await this.#session.settled();
-    const reply = await deliver(this.#session.supervisor, request);
-    this.#reads.trackAuth(request, reply);
-    return reply;
+    const response = await deliver(this.#session.supervisor, request);
+    this.#reads.trackAuth(request, response);
+    return response;
   }
 
   /** A save may be waiting for that call to end, so this must not wait for the save. */
-  async #toRunningCall(request: ProxyRequest): Promise<Reply> {
+  async #toRunningCall(request: ProxyRequest): Promise<Response> {
     const { client, message } = request;
-    const reply = await this.#session.supervisor.deployment?.server.send(request).catch(() => undefined);
-    if (message.method === CANCELLED && (reply?.status ?? 0) < 400)
+    const response = await this.#session.supervisor.deployment?.server.send(request).catch(() => undefined);
+    if (message.method === CANCELLED && (response?.status ?? 0) < 400)
       client?.running.get(message.params?.requestId as string)?.abort(message.params?.reason);
-    return reply ?? ACCEPTED;
+    return response ?? accepted();
   }
 }
 

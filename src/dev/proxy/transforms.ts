@@ -6,8 +6,8 @@ import { isRecord } from "../../diagnostics/shape.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { LIVE_TOOL, LOAD_ERROR_KEY } from "../../protocol/live-protocol.ts";
 import { type Fields, METHOD_NOT_FOUND, modernVersionOf, rpcResult } from "../mcp/messages.ts";
-import { type Reply, readAnswer } from "../mcp/reply.ts";
 import type { ProxyRequest } from "../mcp/request.ts";
+import { bufferResponse } from "../mcp/response.ts";
 import type { DevSession } from "../session.ts";
 import { createFileUrlRewriter } from "./served-files.ts";
 
@@ -25,15 +25,15 @@ const RELOAD_TOOL: Tool = {
   _meta: { ui: { visibility: ["app"] }, "openai/visibility": "private", "openai/widgetAccessible": true },
 };
 
-async function mapResult(reply: Reply, transform: (result: Fields) => Fields): Promise<Reply> {
-  const answered = await readAnswer(reply);
-  const { answer } = answered;
-  return answer?.result ? answered.with({ ...answer, result: transform(answer.result) }) : answered.reply;
+async function mapResult(response: Response, transform: (result: Fields) => Fields): Promise<Response> {
+  const buffered = await bufferResponse(response);
+  const { answer } = buffered;
+  return answer?.result ? buffered.with({ ...answer, result: transform(answer.result) }) : buffered.response;
 }
 
 /** Dev serves widgets as resources, and in the 2025 era it can announce a changed list for any server. */
-export function withCapabilities({ client, message }: ProxyRequest, reply: Reply): Promise<Reply> {
-  return mapResult(reply, (result) => {
+export function withCapabilities({ client, message }: ProxyRequest, response: Response): Promise<Response> {
+  return mapResult(response, (result) => {
     if (client && typeof result.protocolVersion === "string") client.protocolVersion = result.protocolVersion;
     const capabilities: Fields = { resources: {}, ...(result.capabilities as Fields) };
     for (const list of modernVersionOf(message) ? [] : ["tools", "resources", "prompts"])
@@ -42,8 +42,13 @@ export function withCapabilities({ client, message }: ProxyRequest, reply: Reply
   });
 }
 
-export function withTools(session: DevSession, request: ProxyRequest, reply: Reply, isLive: boolean): Promise<Reply> {
-  return mapResult(reply, (result) => {
+export function withTools(
+  session: DevSession,
+  request: ProxyRequest,
+  response: Response,
+  isLive: boolean,
+): Promise<Response> {
+  return mapResult(response, (result) => {
     if (!Array.isArray(result.tools)) return result;
     session.status.addTools(result.tools);
     const isListed = isLive && !request.message.params?.cursor && session.supervisor.state !== "down";
@@ -53,10 +58,14 @@ export function withTools(session: DevSession, request: ProxyRequest, reply: Rep
 }
 
 /** Some hosts take a widget's csp from its listing. */
-export async function withFileOrigin(session: DevSession, request: ProxyRequest, reply: Reply): Promise<Reply> {
+export async function withFileOrigin(
+  session: DevSession,
+  request: ProxyRequest,
+  response: Response,
+): Promise<Response> {
   const rewriteFileUrls = await createFileUrlRewriter(session, request);
-  if (!rewriteFileUrls) return reply;
-  return mapResult(reply, (result) =>
+  if (!rewriteFileUrls) return response;
+  return mapResult(response, (result) =>
     Array.isArray(result.resources) ? { ...result, resources: result.resources.map(rewriteFileUrls) } : result,
   );
 }
@@ -65,20 +74,20 @@ export async function withFileOrigin(session: DevSession, request: ProxyRequest,
 export async function withWidgetFiles(
   { widgets }: DevSession,
   { message }: ProxyRequest,
-  reply: Reply,
-): Promise<Reply> {
-  const answered = await readAnswer(reply);
+  response: Response,
+): Promise<Response> {
+  const buffered = await bufferResponse(response);
   const key = message.method === "resources/list" ? "resources" : "resourceTemplates";
-  const hasNone = answered.answer?.error?.code === METHOD_NOT_FOUND;
-  const answer = hasNone ? rpcResult(message, { [key]: [] }) : answered.answer;
-  if (!answer?.result) return answered.reply;
+  const hasNone = buffered.answer?.error?.code === METHOD_NOT_FOUND;
+  const answer = hasNone ? rpcResult(message, { [key]: [] }) : buffered.answer;
+  if (!answer?.result) return buffered.response;
   const listed = answer.result.resources;
   const isWholeList = Array.isArray(listed) && !message.params?.cursor && !answer.result.nextCursor;
-  if (!isWholeList) return answered.with(answer);
+  if (!isWholeList) return buffered.with(answer);
 
   const listedNames = listed.map(({ uri }: WireResource) => widgets.nameOf(uri));
   const files = widgets.names
     .filter((name) => !listedNames.includes(name))
     .map((name) => ({ uri: widgets.uriOf(name), name, mimeType: APP_MIME_TYPE }));
-  return answered.with({ ...answer, result: { ...answer.result, resources: [...listed, ...files] } });
+  return buffered.with({ ...answer, result: { ...answer.result, resources: [...listed, ...files] } });
 }

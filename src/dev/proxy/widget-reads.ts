@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { APP_MIME_TYPE, WIDGET_OUTPUT, widgetFile } from "../../protocol/constants.ts";
 import { shortHash } from "../../support/hash.ts";
 import { type Fields, rpcError, rpcResult } from "../mcp/messages.ts";
-import { type Answered, jsonReply, type Reply, readAnswer } from "../mcp/reply.ts";
 import type { ProxyRequest } from "../mcp/request.ts";
+import { type BufferedResponse, bufferResponse } from "../mcp/response.ts";
 import type { DevSession } from "../session.ts";
 import { createFileUrlRewriter, type RewriteFileUrls } from "./served-files.ts";
 
@@ -19,7 +19,7 @@ export interface Read {
   /** Undefined if the read failed, or returned no widget. */
   html?: string;
   /** What the client gets, with each widget's HTML put through `wrap`. */
-  reply(wrap?: (html: string) => string): Reply;
+  toResponse(wrap?: (html: string) => string): Response;
 }
 
 /** A read that the server has allowed. */
@@ -41,16 +41,16 @@ function isWidget(item: Content): item is Content & { text: string } {
   return item?.mimeType === APP_MIME_TYPE && typeof item.text === "string";
 }
 
-function readOf(answered: Answered, rewriteFileUrls: RewriteFileUrls | undefined): Read {
-  const { answer } = answered;
+function readOf(buffered: BufferedResponse, rewriteFileUrls: RewriteFileUrls | undefined): Read {
+  const { answer } = buffered;
   const given = answer?.result?.contents;
-  if (!answer || !Array.isArray(given)) return { reply: () => answered.reply };
+  if (!answer || !Array.isArray(given)) return { toResponse: () => buffered.response };
   const contents = rewriteFileUrls ? given.map(rewriteFileUrls) : given;
   return {
     html: contents.find(isWidget)?.text,
-    reply(wrap = (html) => html) {
+    toResponse(wrap = (html) => html) {
       const wrapped = contents.map((item) => (isWidget(item) ? { ...item, text: wrap(item.text) } : item));
-      return answered.with({ ...answer, result: { ...answer.result, contents: wrapped } });
+      return buffered.with({ ...answer, result: { ...answer.result, contents: wrapped } });
     },
   };
 }
@@ -61,17 +61,17 @@ function readOf(answered: Answered, rewriteFileUrls: RewriteFileUrls | undefined
  */
 export class WidgetReads {
   readonly #session: DevSession;
-  readonly #forward: (request: ProxyRequest) => Promise<Reply>;
+  readonly #forward: (request: ProxyRequest) => Promise<Response>;
   readonly #grants = new Map<string, Grant>();
   #hasAuth = false;
 
-  constructor(session: DevSession, forward: (request: ProxyRequest) => Promise<Reply>) {
+  constructor(session: DevSession, forward: (request: ProxyRequest) => Promise<Response>) {
     this.#session = session;
     this.#forward = forward;
   }
 
   /** While a server that uses tokens is down, only callers that it has allowed get its widgets. */
-  trackAuth({ headers }: ProxyRequest, { status }: Reply): void {
+  trackAuth({ headers }: ProxyRequest, { status }: Response): void {
     this.#hasAuth ||= headers.authorization !== undefined || status === 401 || status === 403;
   }
 
@@ -81,22 +81,22 @@ export class WidgetReads {
 
   async read(request: ProxyRequest): Promise<Read> {
     const uri = String(request.message.params?.uri);
-    const answered = await readAnswer(await this.#forward(request));
-    if ([401, 403].includes(answered.reply.status)) this.#grants.delete(grantKey(request, uri));
+    const buffered = await bufferResponse(await this.#forward(request));
+    if ([401, 403].includes(buffered.response.status)) this.#grants.delete(grantKey(request, uri));
     const { isExternal, widgets, supervisor, status } = this.#session;
     const name = isExternal ? widgets.nameOf(uri) : undefined;
     if (name === undefined) {
-      const read = readOf(answered, await createFileUrlRewriter(this.#session, request));
+      const read = readOf(buffered, await createFileUrlRewriter(this.#session, request));
       if (read.html !== undefined) this.#grant(request, {});
       return read;
     }
     const earlier = this.#grantOf(request);
     const isRefused =
-      REFUSAL_STATUSES.includes(answered.reply.status) || (!supervisor.deployment && this.#hasAuth && !earlier);
-    if (isRefused) return { reply: () => answered.reply };
+      REFUSAL_STATUSES.includes(buffered.response.status) || (!supervisor.deployment && this.#hasAuth && !earlier);
+    if (isRefused) return { toResponse: () => buffered.response };
 
-    const given = (answered.answer?.result?.contents as Content[] | undefined)?.[0];
-    if (!given && supervisor.deployment) this.#warnIfUnserved(uri, name, answered);
+    const given = (buffered.answer?.result?.contents as Content[] | undefined)?.[0];
+    if (!given && supervisor.deployment) this.#warnIfUnserved(uri, name, buffered);
     const listed = status.resources.find((resource) => resource.uri === uri);
     const { text: _text, blob: _blob, ...metadata } = given ?? earlier?.metadata ?? { _meta: listed?._meta };
     if (supervisor.deployment || !earlier) this.#grant(request, metadata as Content);
@@ -118,7 +118,7 @@ export class WidgetReads {
   }
 
   /** Before the first build, the server has nothing to serve. After it, dev's file would hide a fault from `check`. */
-  #warnIfUnserved(uri: string, name: string, { answer }: Answered): void {
+  #warnIfUnserved(uri: string, name: string, { answer }: BufferedResponse): void {
     const { project, status } = this.#session;
     const file = `${WIDGET_OUTPUT}/${widgetFile(name)}`;
     if (!answer?.error || !status.isShownByTool(uri) || !existsSync(join(project.root, file))) return;
@@ -134,13 +134,14 @@ export class WidgetReads {
   async #readFile(request: ProxyRequest, name: string, metadata: Content): Promise<Read> {
     const { message } = request;
     const { html: text, error } = await this.#session.widgets.text(name);
-    if (error) return { reply: () => jsonReply(rpcError(message, `The widget ${name} doesn't compile: ${error}`)) };
+    if (error)
+      return { toResponse: () => Response.json(rpcError(message, `The widget ${name} doesn't compile: ${error}`)) };
     const compiled = { mimeType: APP_MIME_TYPE, ...metadata, uri: message.params?.uri, text };
     const item = (await createFileUrlRewriter(this.#session, request))?.(compiled) ?? compiled;
     const html = item.text;
     return {
       html,
-      reply: (wrap) => jsonReply(rpcResult(message, { contents: [{ ...item, text: wrap?.(html) ?? html }] })),
+      toResponse: (wrap) => Response.json(rpcResult(message, { contents: [{ ...item, text: wrap?.(html) ?? html }] })),
     };
   }
 

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { LISTEN, type Rpc, rpcError } from "../mcp/messages.ts";
-import { jsonReply, type Reply, toSseEvent } from "../mcp/reply.ts";
 import type { ProxyRequest } from "../mcp/request.ts";
+import { isSse, sseEvents, sseResponse, toSseEvent } from "../mcp/sse.ts";
 import type { Lease } from "./deployment.ts";
-import { fallbackReply } from "./fallback-reply.ts";
+import { fallbackResponse } from "./fallback-response.ts";
 import type { Supervisor } from "./supervisor.ts";
 import { NotDeliveredError } from "./upstream.ts";
 
@@ -23,9 +23,9 @@ function interrupted(request: Rpc): Rpc {
   return rpcError(request, `${text} The terminal of mcp-app dev shows why.`);
 }
 
-async function* releaseAtEnd(request: ProxyRequest, reply: Reply, lease: Lease): AsyncGenerator<string> {
+async function* releaseAtEnd(request: ProxyRequest, response: Response, lease: Lease): AsyncGenerator<string> {
   try {
-    yield* reply.events ?? [];
+    yield* sseEvents(response);
   } catch {
     if (request.signal.aborted) return;
     lease.release("broken");
@@ -41,12 +41,12 @@ export function isNotificationStream({ method, path, message }: ProxyRequest): b
 }
 
 /** Sends a request to the current server, and to the next if that is safe. It never rejects. */
-export async function deliver(supervisor: Supervisor, request: ProxyRequest): Promise<Reply> {
+export async function deliver(supervisor: Supervisor, request: ProxyRequest): Promise<Response> {
   const { method, params } = request.message;
   const tool = method === "tools/call" ? String(params?.name) : undefined;
   for (let attempt = 1; attempt <= MAX_ATTEMPTS && !request.signal.aborted; attempt++) {
     const lease = await supervisor.acquire(tool);
-    if (!lease) return fallbackReply(request, supervisor.source?.isExternal === true);
+    if (!lease) return fallbackResponse(request, supervisor.source?.isExternal === true);
     const { server, retired } = lease.deployment;
     request.signal.addEventListener("abort", () => lease.release(), { once: true });
     try {
@@ -55,10 +55,10 @@ export async function deliver(supervisor: Supervisor, request: ProxyRequest): Pr
         lease.release();
         return await server.send({ ...request, signal: AbortSignal.any([request.signal, retired]) });
       }
-      const reply = await server.send(request);
-      if (reply.events) return { ...reply, events: releaseAtEnd(request, reply, lease) };
+      const response = await server.send(request);
+      if (isSse(response)) return sseResponse(releaseAtEnd(request, response, lease), response);
       lease.release();
-      return reply;
+      return response;
     } catch (error) {
       const wasDelivered = !(error instanceof NotDeliveredError) && !request.signal.aborted;
       lease.release(wasDelivered ? "broken" : undefined);
@@ -66,5 +66,5 @@ export async function deliver(supervisor: Supervisor, request: ProxyRequest): Pr
       await Promise.race([server.ended, delay(EXIT_LAG_MS)]);
     }
   }
-  return jsonReply(interrupted(request.message));
+  return Response.json(interrupted(request.message));
 }

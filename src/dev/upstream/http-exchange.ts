@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { type Agent, request as httpRequest, type IncomingHttpHeaders, type IncomingMessage } from "node:http";
-import { type Reply, splitEvents } from "../mcp/reply.ts";
+import { toWebResponse } from "../../runtime/http/web-response.ts";
 import type { ProxyRequest } from "../mcp/request.ts";
 import { NotDeliveredError } from "./upstream.ts";
 
@@ -18,7 +18,7 @@ function proxiedHeaders(headers: IncomingHttpHeaders): IncomingHttpHeaders {
 }
 
 /** One request over HTTP. Without an agent it has a connection of its own, which cannot be closing as it is used. */
-export async function httpExchange(url: URL, request: ProxyRequest, agent: Agent | false = false): Promise<Reply> {
+export async function httpExchange(url: URL, request: ProxyRequest, agent: Agent | false = false): Promise<Response> {
   const { method, signal, body } = request;
   const open = url.protocol === "https:" ? (await import("node:https")).request : httpRequest;
   const outgoing = open(url, { method, headers: proxiedHeaders(request.headers), signal, agent });
@@ -29,8 +29,8 @@ export async function httpExchange(url: URL, request: ProxyRequest, agent: Agent
     const { code = "" } = error as NodeJS.ErrnoException;
     throw /^(ECONNREFUSED|ENOTFOUND|EHOSTUNREACH)$/.test(code) ? new NotDeliveredError(code) : error;
   }
-  const head = { status: incoming.statusCode ?? 502, headers: proxiedHeaders(incoming.headers) };
-  if (incoming.headers["content-type"]?.startsWith("text/event-stream"))
-    return { ...head, events: splitEvents(incoming) };
-  return { ...head, body: Buffer.concat(await incoming.toArray()) };
+  // Only a stream is passed on unread. If the server dies during any other body, that must fail here, to be retried.
+  const isStream = incoming.headers["content-type"]?.startsWith("text/event-stream");
+  incoming.headers = proxiedHeaders(incoming.headers);
+  return toWebResponse(incoming, isStream ? undefined : Buffer.concat(await incoming.toArray()));
 }

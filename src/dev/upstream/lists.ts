@@ -2,8 +2,8 @@ import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
 import type { WireTool } from "../../diagnostics/rules/tool-rules.ts";
 import { Client } from "../mcp/client.ts";
 import { envelopeFor, type Fields } from "../mcp/messages.ts";
-import { readAnswer } from "../mcp/reply.ts";
 import { internalRequest, withMessage } from "../mcp/request.ts";
+import { bufferResponse } from "../mcp/response.ts";
 import type { RunningServer } from "./upstream.ts";
 
 const DEADLINE_MS = 5000;
@@ -33,13 +33,13 @@ export async function fetchLists(
     let cursor: unknown;
     for (let page = 0; page === 0 || (cursor && page < MAX_PAGES); page++) {
       const asker = _meta ? { ...request, client: undefined } : request;
-      const reply = await server.send(
+      const response = await server.send(
         withMessage(asker, { jsonrpc: "2.0", id: page, method, params: { cursor, _meta } }),
       );
-      const result = (await readAnswer(reply)).answer?.result;
+      const result = (await bufferResponse(response)).answer?.result;
       // A server may fail on a list that it lacks, and still serve its tools.
-      if (reply.status >= 500 && key === "tools")
-        throw new ListError(`It runs, but answers ${method} with HTTP ${reply.status}.`);
+      if (response.status >= 500 && key === "tools")
+        throw new ListError(`It runs, but answers ${method} with HTTP ${response.status}.`);
       if (!Array.isArray(result?.[key])) return undefined;
       items.push(...result[key]);
       cursor = result.nextCursor;

@@ -11,8 +11,9 @@ import {
   rpcError,
   SUBSCRIPTION_KEY,
 } from "../mcp/messages.ts";
-import { ACCEPTED, jsonReply, type Reply, readAnswer, streamReply, toSseEvent } from "../mcp/reply.ts";
 import { type ProxyRequest, SESSION_HEADER } from "../mcp/request.ts";
+import { accepted, bufferResponse } from "../mcp/response.ts";
+import { sseResponse, toSseEvent } from "../mcp/sse.ts";
 import { ClientLock } from "./client-lock.ts";
 import { NotDeliveredError } from "./upstream.ts";
 
@@ -66,23 +67,24 @@ export class StdioMultiplexer {
     this.#warn = warn;
   }
 
-  async send(request: ProxyRequest): Promise<Reply> {
+  async send(request: ProxyRequest): Promise<Response> {
     const { method, path, message, signal } = request;
-    if (!path.startsWith("/mcp")) return { status: 404, headers: {}, body: "A server on stdio has no such address." };
+    if (!path.startsWith("/mcp")) return new Response("A server on stdio has no such address.", { status: 404 });
     if (method === "GET") return this.#openNotificationStream(request);
     // An abort cancels, by the id that the request has here.
-    if (method !== "POST" || message.method === CANCELLED) return ACCEPTED;
+    if (method !== "POST" || message.method === CANCELLED) return accepted();
     if (isRpcResponse(message)) return this.#answerServerRequest(request);
-    if (!message.method) return jsonReply(rpcError({}, "Send one JSON-RPC message.", INVALID_REQUEST), 400);
+    if (!message.method)
+      return Response.json(rpcError({}, "Send one JSON-RPC message.", INVALID_REQUEST), { status: 400 });
     if (message.method === "initialize") return this.#initialize(request);
 
     // A 2026-07-28 request names its own client, and gets its questions in its result. A ping is the same for all.
     const needsTurn = !modernVersionOf(message) && !(message.method === "ping" && this.#current);
     const events = await (needsTurn ? this.#inTurn(request) : this.#dispatch(request, message, signal));
-    if (!events) return ACCEPTED;
+    if (!events) return accepted();
     // Until the first event, the request can still be sent to the next server.
     await once(events, "readable", { signal });
-    return streamReply(events);
+    return sseResponse(events);
   }
 
   receive(message: Rpc): void {
@@ -140,13 +142,13 @@ export class StdioMultiplexer {
   }
 
   /** Only the client that was asked may answer. */
-  #answerServerRequest({ client, message }: ProxyRequest): Reply {
+  #answerServerRequest({ client, message }: ProxyRequest): Response {
     const asked = this.#serverRequests.get(message.id)?.sender;
     if (asked && client === (asked instanceof Client ? asked : undefined)) {
       this.#serverRequests.delete(message.id);
       this.#write(message);
     }
-    return ACCEPTED;
+    return accepted();
   }
 
   /** Waits until no other client has a request running. Returns the function that ends this request's turn. */
@@ -187,20 +189,20 @@ export class StdioMultiplexer {
     }
   }
 
-  async #initialize(request: ProxyRequest): Promise<Reply> {
+  async #initialize(request: ProxyRequest): Promise<Response> {
     const { client = ANONYMOUS, message } = request;
     const endTurn = await this.#takeTurn(request);
     this.#current = client;
     const answer = await this.#inOrder(() => this.#ask(request, message)).finally(endTurn);
     if (answer?.result) this.#initializeAnswer = answer;
     // Some servers refuse a second handshake, and go on by their first.
-    const reply = jsonReply({ ...(this.#initializeAnswer ?? answer), id: message.id });
-    return { ...reply, headers: { ...reply.headers, [SESSION_HEADER]: client.newSessionId() } };
+    const headers = { [SESSION_HEADER]: client.newSessionId() };
+    return Response.json({ ...(this.#initializeAnswer ?? answer), id: message.id }, { headers });
   }
 
   async #ask(request: ProxyRequest, message: Rpc): Promise<Rpc | undefined> {
     const events = this.#dispatch(request, message);
-    return events && (await readAnswer(streamReply(events))).answer;
+    return events && (await bufferResponse(sseResponse(events))).answer;
   }
 
   /** Returns the events that will come for a request. A notification has none. */
@@ -249,14 +251,14 @@ export class StdioMultiplexer {
     else cancel();
   }
 
-  #openNotificationStream(request: ProxyRequest): Reply {
+  #openNotificationStream(request: ProxyRequest): Response {
     const exchange = { message: {}, sender: senderOf(request), events: newEvents() };
     this.#notificationStreams.add(exchange);
     request.signal.addEventListener("abort", () => {
       this.#notificationStreams.delete(exchange);
       exchange.events.end();
     });
-    return streamReply(exchange.events);
+    return sseResponse(exchange.events);
   }
 }
 

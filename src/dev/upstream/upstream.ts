@@ -2,7 +2,6 @@
 // a version can be started as a running server.
 import type { IncomingMessage } from "node:http";
 import type { Inspection } from "../../runtime/mcp/inspect.ts";
-import type { Reply } from "../mcp/reply.ts";
 import type { ProxyRequest } from "../mcp/request.ts";
 
 /** Thrown for a request that never reached the server, and so can go to the next one. */
@@ -40,7 +39,7 @@ export interface AppRoutes {
 /** One running server. */
 export interface RunningServer {
   /** Rejects, or breaks off its events, if the server goes away. */
-  send(request: ProxyRequest): Promise<Reply>;
+  send(request: ProxyRequest): Promise<Response>;
   readonly ended: Promise<ExitInfo>;
   readonly app?: AppInfo;
   readonly routes?: AppRoutes;

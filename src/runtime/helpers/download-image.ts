@@ -1,4 +1,4 @@
-import { guardedGet, type Reply } from "./guarded-get.ts";
+import { guardedGet } from "./guarded-get.ts";
 
 export interface ImageOptions {
   /** For the whole download, redirects included. Default: 5,000. */
@@ -16,15 +16,20 @@ export interface ImageOptions {
 const TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp", "image/avif"];
 const MAX_REDIRECTS = 5;
 
-async function follow(start: URL, accept: string, { allowPrivate }: ImageOptions, signal: AbortSignal): Promise<Reply> {
+async function follow(
+  start: URL,
+  accept: string,
+  { allowPrivate }: ImageOptions,
+  signal: AbortSignal,
+): Promise<Response> {
   let url = start;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
     if (!/^https?:$/.test(url.protocol) || url.username || url.password)
       throw new Error("only http and https URLs without credentials are fetched");
     const isAllowed = Array.isArray(allowPrivate) ? allowPrivate.includes(url.host) : allowPrivate === true;
-    const reply = await guardedGet(url, { accept, allowPrivate: isAllowed, signal });
-    const location = reply.status >= 300 && reply.status < 400 && reply.header("location");
-    if (!location) return reply;
+    const response = await guardedGet(url, { accept, allowPrivate: isAllowed, signal });
+    const location = response.status >= 300 && response.status < 400 && response.headers.get("location");
+    if (!location) return response;
     url = new URL(location, url);
   }
   throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
@@ -32,14 +37,14 @@ async function follow(start: URL, accept: string, { allowPrivate }: ImageOptions
 
 async function download(url: URL, options: ImageOptions, signal: AbortSignal): Promise<string> {
   const { maxBytes = 500_000, types = TYPES } = options;
-  const { status, header, body } = await follow(url, types.join(", "), options, signal);
+  const { status, headers, body } = await follow(url, types.join(", "), options, signal);
   if (status !== 200) throw new Error(`the server answered ${status}`);
-  const type = header("content-type")?.split(";")[0]?.trim().toLowerCase() ?? "";
+  const type = headers.get("content-type")?.split(";")[0]?.trim().toLowerCase() ?? "";
   if (!types.includes(type)) throw new Error(`its type is not one of ${types.join(", ")}`);
   const tooLarge = new Error(`it is over ${maxBytes} bytes`);
-  if (Number(header("content-length")) > maxBytes) throw tooLarge;
+  if (Number(headers.get("content-length")) > maxBytes) throw tooLarge;
   let binary = "";
-  for await (const chunk of body) {
+  for await (const chunk of body ?? []) {
     if (!(binary.length + chunk.length <= maxBytes)) throw tooLarge;
     for (const byte of chunk) binary += String.fromCharCode(byte);
   }

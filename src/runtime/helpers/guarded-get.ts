@@ -1,13 +1,8 @@
 import type { IncomingMessage } from "node:http";
 import ipaddr from "ipaddr.js";
+import { toWebResponse } from "../http/web-response.ts";
 import { isCloudflare } from "../targets/is-cloudflare.ts";
 import { isPublicAddress } from "./public-address.ts";
-
-export interface Reply {
-  status: number;
-  header(name: string): string | undefined;
-  body: AsyncIterable<Uint8Array> | Uint8Array[];
-}
 
 export interface GetOptions {
   accept: string;
@@ -21,15 +16,14 @@ function assertPublic(addresses: string[]): void {
 }
 
 /** A Worker cannot choose the address that it connects to, but neither can it reach a private network by name. */
-async function getOnCloudflare(url: URL, hostname: string, options: GetOptions): Promise<Reply> {
+async function getOnCloudflare(url: URL, hostname: string, options: GetOptions): Promise<Response> {
   const { accept, allowPrivate, signal } = options;
   if (!allowPrivate && (ipaddr.isValid(hostname) || /(^|\.)localhost\.?$/.test(hostname))) assertPublic([hostname]);
-  const { status, headers, body } = await fetch(url, { headers: { accept }, redirect: "manual", signal });
-  return { status, header: (name) => headers.get(name) ?? undefined, body: body ?? [] };
+  return fetch(url, { headers: { accept }, redirect: "manual", signal });
 }
 
-/** One GET, without redirects, to the very address that was checked: a second lookup could give another. */
-export async function guardedGet(url: URL, options: GetOptions): Promise<Reply> {
+/** One GET, without redirects, to the same address that was checked: a second lookup could give another. */
+export async function guardedGet(url: URL, options: GetOptions): Promise<Response> {
   const hostname = url.hostname.replace(/^\[|\]$/g, "");
   if (isCloudflare()) return getOnCloudflare(url, hostname, options);
   const { accept, allowPrivate, signal } = options;
@@ -49,7 +43,7 @@ export async function guardedGet(url: URL, options: GetOptions): Promise<Reply> 
     headers: { host: url.host, accept, "user-agent": "create-mcp-app" },
     signal,
   };
-  const reply = await new Promise<IncomingMessage>((resolve, reject) => get(request, resolve).on("error", reject));
-  reply.on("error", () => {});
-  return { status: reply.statusCode ?? 0, header: (name) => reply.headers[name]?.toString(), body: reply };
+  const incoming = await new Promise<IncomingMessage>((resolve, reject) => get(request, resolve).on("error", reject));
+  incoming.on("error", () => {});
+  return toWebResponse(incoming);
 }

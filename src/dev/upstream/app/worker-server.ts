@@ -1,10 +1,9 @@
 import { once } from "node:events";
 import { Agent, request as httpRequest, type IncomingMessage } from "node:http";
 import type { DevServerBundle } from "../../../compiler/server/dev-server-bundle.ts";
-import { jsonReply, type Reply } from "../../mcp/reply.ts";
 import { type ProxyRequest, SESSION_HEADER } from "../../mcp/request.ts";
 import { DEV_HEADER, type Endpoint, type Purpose } from "../../worker/messages.ts";
-import { fallbackReply } from "../fallback-reply.ts";
+import { fallbackResponse } from "../fallback-response.ts";
 import { endToEndHeaders, httpExchange } from "../http-exchange.ts";
 import { StdioMultiplexer } from "../stdio-multiplexer.ts";
 import { type AppInfo, type AppRoutes, type ExitInfo, NotDeliveredError, type RunningServer } from "../upstream.ts";
@@ -51,10 +50,10 @@ export class WorkerServer implements RunningServer {
     });
   }
 
-  async send(request: ProxyRequest): Promise<Reply> {
+  async send(request: ProxyRequest): Promise<Response> {
     await this.#assertResponsive();
     if (request.via === "http") return this.#overHttp(request);
-    return this.#options.isSafe ? this.#multiplexer.send(request) : fallbackReply(request, false);
+    return this.#options.isSafe ? this.#multiplexer.send(request) : fallbackResponse(request, false);
   }
 
   stop(): Promise<void> {
@@ -88,13 +87,17 @@ export class WorkerServer implements RunningServer {
   }
 
   /** The app keeps no sessions. Dev issues one anyway, to carry notifications and cancellations. */
-  async #overHttp(request: ProxyRequest): Promise<Reply> {
+  async #overHttp(request: ProxyRequest): Promise<Response> {
     const { method, path, client, message, address, testUser } = request;
-    if (method === "DELETE" && client) return jsonReply({});
+    if (method === "DELETE" && client) return Response.json({});
     const { port } = this.#options.endpoint;
     const headers = { ...request.headers, ...this.#devHeader("mcp", address, testUser) };
-    const reply = await httpExchange(new URL(`http://127.0.0.1:${port}${path}`), { ...request, headers }, this.#agent);
-    if (client && message.method === "initialize") reply.headers[SESSION_HEADER] = client.newSessionId();
-    return reply;
+    const response = await httpExchange(
+      new URL(`http://127.0.0.1:${port}${path}`),
+      { ...request, headers },
+      this.#agent,
+    );
+    if (client && message.method === "initialize") response.headers.set(SESSION_HEADER, client.newSessionId());
+    return response;
   }
 }

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import type { Client } from "../../mcp/client.ts";
 import type { Rpc } from "../../mcp/messages.ts";
-import { type Reply, readAnswer } from "../../mcp/reply.ts";
 import { type ProxyRequest, SESSION_HEADER, withMessage } from "../../mcp/request.ts";
+import { bufferResponse, peekText } from "../../mcp/response.ts";
 import { httpExchange } from "../http-exchange.ts";
 
 const CONNECT_DEADLINE_MS = 3000;
@@ -23,8 +23,8 @@ export async function isListening(url: URL): Promise<boolean> {
 }
 
 /** The spec says 404. Servers written from the SDKs' examples say 400. */
-function hasForgottenSession({ status, body }: Reply): boolean {
-  return status === 404 || (status === 400 && /session|not initialized/i.test(String(body)));
+function hasForgottenSession({ status }: Response, body: string): boolean {
+  return status === 404 || (status === 400 && /session|not initialized/i.test(body));
 }
 
 /** Someone else's MCP server over HTTP. A client keeps its first session id, whatever becomes of that session here. */
@@ -37,18 +37,20 @@ export class HttpServer {
     this.#url = url;
   }
 
-  async send(request: ProxyRequest): Promise<Reply> {
+  async send(request: ProxyRequest): Promise<Response> {
     const { client, message } = request;
     if (client && message.method === "initialize") {
-      const reply = await this.#exchange(request, undefined);
-      this.#sessions.set(client, Promise.resolve(reply.headers[SESSION_HEADER]?.toString()));
-      return reply;
+      const response = await this.#exchange(request, undefined);
+      this.#sessions.set(client, Promise.resolve(response.headers.get(SESSION_HEADER) ?? undefined));
+      return response;
     }
     if (!client?.handshake.length) return this.#exchange(request, request.headers[SESSION_HEADER]?.toString());
 
     const session = this.#sessionOf(client, request);
-    const reply = await this.#exchange(request, await session);
-    if (!hasForgottenSession(reply) || request.method === "DELETE") return reply;
+    const first = await this.#exchange(request, await session);
+    if (first.ok || request.method === "DELETE") return first;
+    const { text, response } = await peekText(first);
+    if (!hasForgottenSession(response, text)) return response;
     // It has restarted by itself. Another request may have found that out already.
     if (this.#sessions.get(client) === session) this.#sessions.delete(client);
     return this.#exchange(request, await this.#sessionOf(client, request));
@@ -68,22 +70,22 @@ export class HttpServer {
     const replay = new AbortController();
     let id: string | undefined;
     for (const message of handshake) {
-      const reply = await this.#exchange(withMessage({ ...request, signal: replay.signal }, message), id);
-      await readAnswer(reply);
-      id ??= reply.headers[SESSION_HEADER]?.toString();
+      const response = await this.#exchange(withMessage({ ...request, signal: replay.signal }, message), id);
+      await bufferResponse(response);
+      id ??= response.headers.get(SESSION_HEADER) ?? undefined;
     }
     replay.abort();
     return id;
   }
 
-  async #exchange(request: ProxyRequest, sessionId: string | undefined): Promise<Reply> {
+  async #exchange(request: ProxyRequest, sessionId: string | undefined): Promise<Response> {
     // Dev has already checked Host and Origin. The server would refuse both, as they name dev.
     const headers = { ...request.headers, host: undefined, origin: undefined, [SESSION_HEADER]: sessionId };
-    const reply = await httpExchange(this.#urlFor(request.path), { ...request, headers });
+    const response = await httpExchange(this.#urlFor(request.path), { ...request, headers });
     const clientsId = request.headers[SESSION_HEADER];
-    if (clientsId && reply.headers[SESSION_HEADER] && request.message.method !== "initialize")
-      reply.headers[SESSION_HEADER] = clientsId;
-    return reply;
+    if (clientsId && response.headers.has(SESSION_HEADER) && request.message.method !== "initialize")
+      response.headers.set(SESSION_HEADER, String(clientsId));
+    return response;
   }
 
   /** Dev's `/mcp` stands for the server's own path, also at the end of an address under `/.well-known`. */

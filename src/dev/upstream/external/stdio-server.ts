@@ -1,8 +1,8 @@
 import { createInterface } from "node:readline";
 import { Client } from "../../mcp/client.ts";
 import { DISCOVER, envelopeFor, METHOD_NOT_FOUND, modernVersionOf, parseRpc, rpcError } from "../../mcp/messages.ts";
-import { jsonReply, type Reply, readAnswer } from "../../mcp/reply.ts";
 import { internalRequest, type ProxyRequest, withMessage } from "../../mcp/request.ts";
+import { bufferResponse } from "../../mcp/response.ts";
 import { StdioMultiplexer } from "../stdio-multiplexer.ts";
 import type { ExitInfo, RunningServer } from "../upstream.ts";
 import type { Program } from "./program.ts";
@@ -63,12 +63,14 @@ export class StdioServer implements RunningServer {
     );
   }
 
-  async send(request: ProxyRequest): Promise<Reply> {
+  async send(request: ProxyRequest): Promise<Response> {
     if (!modernVersionOf(request.message)) return this.#legacy.multiplexer.send(request);
     this.#modern ??= this.#connectModern();
     const connection = await this.#modern;
     if (connection) return connection.multiplexer.send(request);
-    return jsonReply(rpcError(request.message, "The server speaks only the 2025 versions of MCP.", METHOD_NOT_FOUND));
+    return Response.json(
+      rpcError(request.message, "The server speaks only the 2025 versions of MCP.", METHOD_NOT_FOUND),
+    );
   }
 
   async stop(): Promise<void> {
@@ -87,8 +89,8 @@ export class StdioServer implements RunningServer {
       method: DISCOVER,
       params: { _meta: envelopeFor(initialize) },
     });
-    const answered = await connection.multiplexer.send(probe).then(readAnswer, () => undefined);
-    if (!answered?.answer?.result) return void connection.program.stop();
+    const buffered = await connection.multiplexer.send(probe).then(bufferResponse, () => undefined);
+    if (!buffered?.answer?.result) return void connection.program.stop();
     connection.program.unmute();
     void connection.program.exited.then(this.#onExit);
     return connection;

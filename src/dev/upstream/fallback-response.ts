@@ -10,8 +10,9 @@ import {
   rpcResult,
   SUBSCRIPTION_KEY,
 } from "../mcp/messages.ts";
-import { ACCEPTED, jsonReply, type Reply, streamReply, toSseEvent } from "../mcp/reply.ts";
 import { type ProxyRequest, SESSION_HEADER } from "../mcp/request.ts";
+import { accepted } from "../mcp/response.ts";
+import { sseResponse, toSseEvent } from "../mcp/sse.ts";
 
 const INFO = { name: "mcp-app dev", version: "0.0.0" };
 const CAPABILITIES = { tools: { listChanged: true }, resources: { listChanged: true }, prompts: { listChanged: true } };
@@ -32,18 +33,18 @@ function acknowledgement({ id, params }: Rpc): Rpc {
 }
 
 /** Answers while the server is down, so that hosts stay connected. Its auth is unknown then, so this reveals nothing. */
-export function fallbackReply({ method, path, message, client }: ProxyRequest, isExternal: boolean): Reply {
-  if (!path.startsWith("/mcp")) return { status: 503, headers: {}, body: DOWN };
-  if (method === "GET") return { status: 405, headers: {} };
-  if (!isRpcRequest(message)) return ACCEPTED;
-  if (message.method === LISTEN) return streamReply([toSseEvent(acknowledgement(message))]);
+export function fallbackResponse({ method, path, message, client }: ProxyRequest, isExternal: boolean): Response {
+  if (!path.startsWith("/mcp")) return new Response(DOWN, { status: 503 });
+  if (method === "GET") return new Response(null, { status: 405 });
+  if (!isRpcRequest(message)) return accepted();
+  if (message.method === LISTEN) return sseResponse([toSseEvent(acknowledgement(message))]);
   if (message.method === "initialize") {
     const result = { protocolVersion: message.params?.protocolVersion, capabilities: CAPABILITIES, serverInfo: INFO };
-    const reply = jsonReply(rpcResult(message, result));
-    return { ...reply, headers: { ...reply.headers, [SESSION_HEADER]: client?.newSessionId() } };
+    const headers = client && { [SESSION_HEADER]: client.newSessionId() };
+    return Response.json(rpcResult(message, result), { headers });
   }
   // The client then falls back to the older era, which an unknown server is likelier to speak.
-  if (message.method === DISCOVER && isExternal) return jsonReply(rpcError(message, DOWN, METHOD_NOT_FOUND));
+  if (message.method === DISCOVER && isExternal) return Response.json(rpcError(message, DOWN, METHOD_NOT_FOUND));
   const result = RESULTS.get(message.method);
-  return jsonReply(result ? rpcResult(message, result) : rpcError(message, DOWN));
+  return Response.json(result ? rpcResult(message, result) : rpcError(message, DOWN));
 }
