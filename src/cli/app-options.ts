@@ -11,7 +11,7 @@ function parseSeconds(value: string): number {
   return Math.ceil(seconds * 1000);
 }
 
-/** Adds the options that check, call and screenshot share. */
+/** Adds the options that check, call, screenshot and eval share. */
 export function withAppOptions(command: Command, timeout: string): Command {
   return command
     .option("--header <header>", 'send "Name: value" with each request (repeatable)', collectHeader)

@@ -4,6 +4,15 @@ import { hasTerminal, interactiveFetch, signInAtTerminal } from "../mcp-client/s
 import { type AppOptions, AppSession, type SessionOptions } from "../session/app-session.ts";
 import { UserError } from "../support/user-error.ts";
 
+/** The flags that `withAppOptions` adds, and the server's URL. */
+export interface AppFlags {
+  url?: string;
+  root?: string;
+  header?: Record<string, string>;
+  as?: string;
+  timeout?: number;
+}
+
 async function projectSession(options: AppOptions, extras: SessionOptions): Promise<AppSession> {
   const session = await AppSession.start(options, { ...extras, usesDev: true });
   if (session.served?.isShared)

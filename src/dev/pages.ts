@@ -4,9 +4,9 @@ import express, { type ErrorRequestHandler } from "express";
 import { createPreview } from "../host/preview/routes.ts";
 import type { PreviewSource } from "../host/preview/source.ts";
 import { Account } from "../mcp-client/sign-in/account.ts";
-import { createLocator } from "../project/places.ts";
 import { messageOf } from "../support/user-error.ts";
 import { createWorkbench, type Workbench } from "../workbench/server/index.ts";
+import { placeOf } from "./project-api.ts";
 import type { DevSession } from "./session.ts";
 import { sourceErrors } from "./status/source-errors.ts";
 import type { Terminal } from "./status/terminal.ts";
@@ -76,7 +76,7 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
       model,
       findFrames: session.findFrames,
       findPlace(finding) {
-        const place = session.status.toolErrors.placeOf(finding) ?? createLocator(session.project)(finding);
+        const place = placeOf(session, finding);
         // The first line of a file is only what the search falls back on.
         return place?.line === 1 ? undefined : place;
       },

@@ -4,6 +4,7 @@ import type { IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import type { Finding, Place, SourceFrame } from "../diagnostics/finding.ts";
 import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
+import { locate } from "../project/places.ts";
 import { messageOf } from "../support/user-error.ts";
 import type { DevSession } from "./session.ts";
 import { TEST_USER_SECRET, testUsersOf } from "./test-users.ts";
@@ -23,7 +24,7 @@ export interface ProjectApi {
   /** The runtime's validation, including the mistakes in `defineApp` that never reach the wire. It grows as tools are called. */
   findings(): Promise<Finding[]>;
   findFrames(stack: string): Promise<SourceFrame[]>;
-  /** Where the tool threw, for a finding about a failed call. */
+  /** For a finding that has no place of its own. */
   placeOf(finding: Finding): Promise<Place | undefined>;
 }
 
@@ -31,6 +32,11 @@ export interface ProjectApi {
 async function compileWidgets({ widgets }: DevSession): Promise<string | undefined> {
   await widgets.documents();
   return widgets.errors[0] ?? widgets.build().then(() => undefined, messageOf);
+}
+
+/** Where a tool threw, or else where the finding's subject is defined. */
+export function placeOf({ status, project }: DevSession, finding: Finding): Place | undefined {
+  return status.toolErrors.placeOf(finding) ?? locate(project, finding, status.definitionOf(finding.subject));
 }
 
 export function projectApi(session: DevSession): ProjectApi {
@@ -50,7 +56,7 @@ export function projectApi(session: DevSession): ProjectApi {
       return [...session.status.findings, ...session.status.callFindings.values()];
     },
     findFrames: async (stack) => session.findFrames(stack),
-    placeOf: async (finding) => session.status.toolErrors.placeOf(finding),
+    placeOf: async (finding) => placeOf(session, finding),
   };
 }
 

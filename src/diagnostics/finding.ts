@@ -23,19 +23,23 @@ export function formatFrame({ file, line, column }: SourceFrame): string {
   return `${file}:${line}:${column}`;
 }
 
-/** What a rule knows beyond its words. `check` places and merges findings by these, and doesn't print them. */
+/** Data for locating and merging findings. Reports leave it out. */
 interface FindingHints {
-  /** Text that the sources probably hold at the mistake, best first. It stands in for an unknown `place`. */
+  /** Text to look for in the sources, best first, to narrow the place to a line: the key, URL or call at fault. */
   sourceText?: string[];
+  /** Set if a widget's finding is fixed in its settings on the server, not in its own files. */
+  inSettings?: boolean;
+  /** The message of the error that it is about, as the user's code or a library wrote it. */
+  errorText?: string;
   /** Findings of one rule and subject that share this count as one. By default it is the cause. */
   group?: string;
   /** Identifies a load that the browser or the server refused. */
   failureKey?: string;
-  /** The `failureKey` that this mistake will lead to. */
+  /** The `failureKey` of the load that will fail because of this. The two are reported as one. */
   predictsFailure?: string;
-  /** A stack frame. If that is in the project's own sources, the author has dealt with this, and it is no finding. */
+  /** The stack frame that logged an error. If it is in the project's sources, the author handled the error: no finding. */
   loggedAt?: string;
-  /** Whether it is sure to happen, which makes it an error when judged by a host that blocks it. */
+  /** Whether it is sure to happen, which makes it an error under `--host` for a host that blocks it. */
   isCertain?: boolean;
 }
 
@@ -48,7 +52,7 @@ export interface Finding extends FindingHints {
   place?: Place;
   cause: string;
   fix: string;
-  /** Where it bites, if hosts differ in that. */
+  /** Which hosts it affects, if they differ. */
   hosts?: HostVerdict;
   /** The views in which `check` saw it, such as "scenario empty, dark". */
   seenIn?: string[];
@@ -56,14 +60,27 @@ export interface Finding extends FindingHints {
   detail?: string;
 }
 
-/** What a rule gives: a finding whose subject the caller knows. It is an error unless it says otherwise. */
+/** What a rule returns: a finding whose subject the caller knows. It is an error unless it says otherwise. */
 export type Mistake = Omit<Finding, "subject" | "severity"> & Partial<Pick<Finding, "severity">>;
+
+/** What an entry in a table of rules returns. The entry's key is the rule's id. */
+export type Explanation = Omit<Mistake, "rule">;
+
+export type RuleTable<Input extends unknown[]> = Record<string, (...input: Input) => Iterable<Explanation>>;
+
+export function applyRules<Input extends unknown[]>(rules: RuleTable<Input>, ...input: Input): Mistake[] {
+  return Object.entries(rules).flatMap(([rule, check]) => [...check(...input)].map((found) => ({ rule, ...found })));
+}
+
+export function inSettings(mistakes: Iterable<Mistake>): Mistake[] {
+  return [...mistakes].map((mistake) => ({ ...mistake, inSettings: true }));
+}
 
 export function about(kind: Subject["kind"], name: string, mistakes: Iterable<Mistake>): Finding[] {
   return [...mistakes].map((mistake) => ({ severity: "error", subject: { kind, name }, ...mistake }));
 }
 
-/** A mistake with its place and its stack as the sources have them, if any of it lies there. */
+/** Adds the place and the source-mapped stack, if any frame is in the project. */
 export function placed(mistake: Mistake, frames: SourceFrame[]): Mistake {
   const [first] = frames;
   if (!first) return mistake;

@@ -4,13 +4,13 @@ const normalize = (word: string): string => word.toLowerCase().replace(/[_\s-]/g
 
 const sorted = (word: string): string => [...word].sort().join("");
 
-/** Two swapped letters are one slip, though two edits. */
+/** Two swapped letters are one typo, though two edits. */
 function typoDistance(word: string, candidate: string): number {
   const edits = distance(word, candidate);
   return edits === 2 && sorted(word) === sorted(candidate) ? 1 : edits;
 }
 
-/** The known word that `word` is most likely a slip for. Letter case, underscores and dashes don't count. */
+/** The known word that `word` is most likely a typo of. Letter case, underscores and dashes don't count. */
 export function closest(word: string, known: readonly string[]): string | undefined {
   const [best] = known
     .map((candidate) => ({ candidate, cost: typoDistance(normalize(word), normalize(candidate)) }))

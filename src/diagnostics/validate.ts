@@ -1,8 +1,8 @@
-import { about, type Finding } from "./finding.ts";
+import { about, type Finding, inSettings } from "./finding.ts";
 import { resourceMistakes, type WireResource } from "./rules/resource-rules.ts";
 import { toolMistakes, type WireTool } from "./rules/tool-rules.ts";
 
-/** What a server says of itself over MCP. */
+/** What a server lists over MCP. */
 export interface AppSurface {
   tools: WireTool[];
   /** The entries of `resources/list`. */
@@ -18,7 +18,7 @@ export function duplicates(kind: "tool" | "resource", names: string[]): Finding[
   return [...repeated].flatMap((name) => about(kind, name, [mistake]));
 }
 
-/** Finds the mistakes that hosts ignore in silence. */
+/** Finds the mistakes that hosts silently ignore. */
 export function validateSurface({ tools, resources, contents }: AppSurface): Finding[] {
   const everyResource = [...resources, ...contents];
   const widgetUris = [...new Set(everyResource.map(({ uri }) => uri).filter((uri) => uri.startsWith("ui://")))];
@@ -32,7 +32,7 @@ export function validateSurface({ tools, resources, contents }: AppSurface): Fin
       resources.map(({ uri }) => uri),
     ),
     ...tools.flatMap((tool) => about("tool", tool.name, toolMistakes(tool, widgetUris))),
-    ...everyResource.flatMap((resource) => about("resource", resource.uri, resourceMistakes(resource))),
+    ...everyResource.flatMap((resource) => about("resource", resource.uri, inSettings(resourceMistakes(resource)))),
   ];
   // A widget's listing and its content usually carry the same metadata, and so the same mistakes.
   return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];

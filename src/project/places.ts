@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Finding, Place } from "../diagnostics/finding.ts";
 import { widgetUri } from "../protocol/constants.ts";
 import { isInside, shownPath } from "../support/paths.ts";
@@ -12,20 +12,15 @@ interface Source {
 }
 
 /** A place in a source, from which a search goes on. */
-interface Spot {
+interface Position {
   source: Source;
   offset: number;
 }
 
 const SOURCE_FILE = /\.([cm]?[jt]sx?|html|css|vue|svelte)$/i;
 const NOT_SOURCE = /^(\.|(node_modules|dist|tests?|__tests__)$)|\.(test|spec)\./;
-/** These are fixed where the widget is declared, not in its own files. */
-const DECLARED = new Set(
-  `unknown-key meta-shape csp-shape csp-origin display-mode mime-type missing-widget malformed-domain domain-mismatch
-  insecure-origin`.split(/\s+/),
-);
 /** The start of a long text finds it just as well. */
-const LONGEST_MENTION = 200;
+const MAX_SEARCH_LENGTH = 200;
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
@@ -41,7 +36,7 @@ function sourcesIn(folder: string): Source[] {
 }
 
 /** The first match of the best pattern. Text matches as whole words. */
-function search(starts: Spot[], patterns: (string | RegExp)[]): Spot | undefined {
+function search(starts: Position[], patterns: (string | RegExp)[]): Position | undefined {
   for (const pattern of patterns.filter(Boolean)) {
     const expression =
       typeof pattern === "string" ? new RegExp(escaped(pattern).replace(/^(?=\w)|(?<=\w)$/g, "\\b")) : pattern;
@@ -53,57 +48,77 @@ function search(starts: Spot[], patterns: (string | RegExp)[]): Spot | undefined
   return undefined;
 }
 
-/** Gives a function that finds a finding's file and line, by searching the project's sources for what it mentions. */
-export function createLocator(project: Project): (finding: Finding) => Place | undefined {
-  const whole = (source: Source): Spot => ({ source, offset: 0 });
-  const pages = [...findWidgets(project)];
-  const isEntry = ({ path }: Source): number => Number(path === project.entry);
-  const server = sourcesIn(dirname(project.entry))
-    .filter(({ path }) => !isInside(project.widgetFolder, path))
+const startOf = (source: Source): Position => ({ source, offset: 0 });
+
+/** The entry comes first. */
+function serverSources({ entry, widgetFolder }: Project): Position[] {
+  const isEntry = ({ path }: Source): number => Number(path === entry);
+  return sourcesIn(dirname(entry))
+    .filter(({ path }) => !isInside(widgetFolder, path))
     .sort((a, b) => isEntry(b) - isEntry(a))
-    .map(whole);
-  const widgetSources = pages.length > 0 ? sourcesIn(project.widgetFolder) : [];
+    .map(startOf);
+}
 
-  function inTool(name: string, needles: string[]): Spot | undefined {
-    const quoted = `["'\`]${escaped(name)}["'\`]`;
-    const start = search(server, [new RegExp(`(\\bname:|Tool\\((\\s*\\w+,)?)\\s*${quoted}`), new RegExp(quoted)]);
-    return start && (search([start], needles) ?? start);
+/** The widget's page, then the files beside it, then those that widgets share. */
+function widgetSources({ widgetFolder }: Project, page: string, pages: string[]): Position[] {
+  const others = pages
+    .filter((other) => other !== page)
+    .map((other) => (dirname(other) === widgetFolder ? other : dirname(other)));
+  const rank = ({ path }: Source): number => (path === page ? 0 : isInside(dirname(page), path) ? 1 : 2);
+  return sourcesIn(widgetFolder)
+    .filter(({ path }) => !others.some((other) => isInside(other, path)))
+    .sort((a, b) => rank(a) - rank(b))
+    .map(startOf);
+}
+
+function positionOf({ root }: Project, { file, line }: Place): Position {
+  const path = resolve(root, file);
+  const text = readFileSync(path, "utf8");
+  const linesBefore = text.split("\n", line - 1);
+  return { source: { path, text }, offset: linesBefore.reduce((sum, { length }) => sum + length + 1, 0) };
+}
+
+/** For a tool with no call site, such as one that is registered with the SDK directly. */
+function findTool(server: Position[], name: string): Position | undefined {
+  const quoted = `["'\`]${escaped(name)}["'\`]`;
+  return search(server, [new RegExp(`(\\bname:|Tool\\((\\s*\\w+,)?)\\s*${quoted}`), new RegExp(quoted)]);
+}
+
+function inWidget(
+  project: Project,
+  server: Position[],
+  { subject, inSettings }: Finding,
+  texts: string[],
+): Position | undefined {
+  const pages = new Map(findWidgets(project));
+  const [name, page] = [...pages].find(([known]) => widgetUri(known) === subject.name) ?? [subject.name];
+  const settings = search(server, [subject.name, new RegExp(`(?<![\\w-])${escaped(name)}["']?:\\s*\\{`)]);
+  const fromSettings = settings ? [settings] : [];
+  if (inSettings || !page) return search([...fromSettings, ...server], texts) ?? settings;
+  const own = widgetSources(project, page, [...pages.values()]);
+  return search(own, texts) ?? search(fromSettings, texts) ?? own[0];
+}
+
+/**
+ * The place of a finding that has no stack: its `sourceText`, looked for from where its subject is defined.
+ * `definedAt` is the call of defineTool or defineApp, if dev knows it.
+ */
+export function locate(project: Project, finding: Finding, definedAt?: Place): Place | undefined {
+  const { kind, name } = finding.subject;
+  const texts = (finding.sourceText ?? []).map((text) => text.slice(0, MAX_SEARCH_LENGTH));
+  const files = serverSources(project);
+  const definition = definedAt && positionOf(project, definedAt);
+  const server = definition ? [definition, ...files] : files;
+
+  function find(): Position | undefined {
+    if (kind === "app") return search(server, texts);
+    if (kind === "resource") return inWidget(project, server, finding, texts);
+    const tool = definition ?? findTool(files, name);
+    return tool && (search([tool], texts) ?? tool);
   }
 
-  function inWidget({ subject, rule }: Finding, needles: string[]): Spot | undefined {
-    const [name = "", file] = pages.find(([known]) => widgetUri(known) === subject.name) ?? [];
-    const declaration = search(server, [
-      subject.name,
-      new RegExp(`(?<![\\w-])${escaped(name || subject.name)}["']?:\\s*\\{`),
-    ]);
-    const declared = search(
-      [...(declaration ? [declaration] : []), ...(DECLARED.has(rule) || !file ? server : [])],
-      needles,
-    );
-    if (DECLARED.has(rule) || !file) return declared ?? declaration ?? server[0];
-    const others = pages.flatMap(([, page]) =>
-      page === file ? [] : dirname(page) === project.widgetFolder ? page : dirname(page),
-    );
-    const rank = ({ path }: Source): number => (path === file ? 0 : isInside(dirname(file), path) ? 1 : 2);
-    const own = widgetSources
-      .filter(({ path }) => !others.some((other) => isInside(other, path)))
-      .sort((a, b) => rank(a) - rank(b))
-      .map(whole);
-    return search(own, needles) ?? declared ?? own[0];
-  }
-
-  return (finding) => {
-    const { kind, name } = finding.subject;
-    const needles = (finding.sourceText ?? []).map((text) => text.slice(0, LONGEST_MENTION));
-    const spot =
-      kind === "resource"
-        ? inWidget(finding, needles)
-        : ((kind === "tool" ? inTool(name, needles) : search(server, needles)) ?? server[0]);
-    return (
-      spot && {
-        file: shownPath(project.root, spot.source.path),
-        line: spot.source.text.slice(0, spot.offset).split("\n").length,
-      }
-    );
-  };
+  const found = find() ?? files[0];
+  if (!found) return undefined;
+  const { path, text } = found.source;
+  return { file: shownPath(project.root, path), line: text.slice(0, found.offset).split("\n").length };
 }

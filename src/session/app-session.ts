@@ -49,14 +49,12 @@ export interface SessionOptions {
   fetch?: FetchLike;
 }
 
-export { EXIT_UNREACHABLE };
-
 function assertEndpoint(url: string): void {
   if (/^https?:\/\/\S+$/.test(url) && URL.canParse(url)) return;
   throw new UserError(`"${url}" is not a URL. Write it like http://localhost:3000/mcp.`, EXIT_UNREACHABLE);
 }
 
-/** A project with incomplete or unsafe settings answers every request with why it stays closed. */
+/** An app with incomplete or unsafe settings answers every request with a 503 that says what is wrong. */
 async function setupErrorOf(url: string): Promise<string | undefined> {
   try {
     const response = await fetch(url, { method: "POST" });
@@ -143,7 +141,7 @@ export class AppSession {
     if (!client.getServerCapabilities()?.tools) return [];
     const { tools } = await this.connection.request("tools/list").catch((error) => {
       const cause = messageOf(error).replace(/\s+/g, " ").slice(0, 400);
-      throw new UserError(`tools/list fails: ${cause}`, EXIT_UNREACHABLE);
+      throw Object.assign(new UserError(`tools/list fails: ${cause}`, EXIT_UNREACHABLE), { cause: error });
     });
     return withoutLiveTool(tools);
   }

@@ -1,10 +1,11 @@
 import type { CallToolResult, Client, Tool } from "@modelcontextprotocol/client";
 import type { Arguments } from "../host/call/record.ts";
 import type { HeadlessView, OpenOptions } from "../host/headless/headless-view.ts";
+import { EXIT_UNREACHABLE } from "../mcp-client/open-client.ts";
 import type { RequestOptions } from "../mcp-client/requests.ts";
 import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
 import { findProjectRoot } from "../project/root.ts";
-import { type AppOptions, AppSession, EXIT_UNREACHABLE } from "../session/app-session.ts";
+import { type AppOptions, AppSession } from "../session/app-session.ts";
 import { UserError } from "../support/user-error.ts";
 import { missingVariables, TEST_ENV_FILE } from "./test-env.ts";
 
@@ -22,7 +23,7 @@ export interface TestApp extends AsyncDisposable {
   listTools(): Promise<Tool[]>;
   /** Calls a tool as the model would. A tool's failure is a result with `isError`. */
   callTool(name: string, args?: Arguments, options?: CallOptions): Promise<CallToolResult>;
-  /** Calls a tool, shows its widget, and waits until that is at rest. */
+  /** Calls a tool, shows its widget, and waits until that has settled. */
   openWidget(tool: string, args?: Arguments, options?: OpenWidgetOptions): Promise<Widget>;
   /** The same for a file of `scenarios/`, by name. */
   openScenario(name: string, options?: OpenWidgetOptions): Promise<Widget>;

@@ -56,7 +56,7 @@ describe("the list of rules", () => {
     const source = files.map((file) => read(join("src", file))).join("\n");
     const ids = matches(
       source,
-      /(?:\brule(?::| =)|(?<![.\w])(?:error|warning|directoryMistake|unknownValues)\()\s*"([a-z]+(?:-[a-z]+)+)",?/g,
+      /(?:\brule(?::| =)| \*(?=")|(?<![.\w])(?:error|warning|directoryMistake|unknownValues)\()\s*"([a-z]+(?:-[a-z]+)+)",?/g,
     );
     expect(ids.length).toBeGreaterThan(50);
     expect(ids.filter((id) => !RULE_IDS.includes(id))).toEqual([]);

@@ -15,7 +15,7 @@ export function registerCall(program: Command): void {
     .argument("[tool]", "the tool's name (leave it out to list them)")
     .argument("[json]", "its arguments: a JSON object, @FILE, or - for stdin")
     .option("--url <url>", "an MCP server to call (default: the project, through dev if that is running)")
-    .option("--no-apps", "pose as a host that shows no widgets")
+    .option("--no-apps", "act as a host that shows no widgets")
     .option("--protocol-version <date>", "speak only this version of MCP", parseVersion)
     .option("--answer <json>", "accept the tool's questions to the user with these values (default: decline)")
     .option("--json", "print the list of tools as JSON, with their schemas");

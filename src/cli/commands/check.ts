@@ -14,7 +14,7 @@ export function registerCheck(program: Command): void {
     .command("check")
     .description("find what would break in a real host")
     .argument("[url]", "an MCP server to check (default: the project, through dev if that is running)")
-    .addOption(new Option("--host <name>", "judge by one host, not by the strict spec").choices(PROFILE_NAMES))
+    .addOption(new Option("--host <name>", "check against one host, not the strict spec").choices(PROFILE_NAMES))
     .option("--directory", "add the rules of Claude's connector directory")
     .option("--allow-destructive", "let scenarios call tools that may destroy data")
     .option("--json", "print the report as JSON")

@@ -7,7 +7,7 @@ export function registerDev(program: Command): void {
     .description("serve the app, and reload its widgets and server on each save")
     .usage("[options] [-- command...]")
     .argument("[command...]", "after --: a command that runs your own server, in any language, on stdio or at --url")
-    .option("--url <url>", "the MCP endpoint of your own server, which dev then stands in front of", parseUrl)
+    .option("--url <url>", "the MCP endpoint of your own server, which dev then proxies", parseUrl)
     .option("--port <number>", "the port to use (default: 3000, or the next free one)", parsePort)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
     .option("--no-open", "don't open the workbench in a browser")

@@ -1,24 +1,20 @@
 import { type ElicitResult, type Progress, ProtocolError } from "@modelcontextprotocol/client";
 import { suggest } from "../../diagnostics/suggest.ts";
 import { type Arguments, textOf } from "../../host/call/record.ts";
+import { EXIT_UNREACHABLE } from "../../mcp-client/open-client.ts";
 import type { Elicit } from "../../mcp-client/requests.ts";
-import { type AppSession, EXIT_UNREACHABLE } from "../../session/app-session.ts";
+import type { AppSession } from "../../session/app-session.ts";
 import { printable } from "../../support/printable.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
-import { startSession } from "../start-session.ts";
+import { type AppFlags, startSession } from "../start-session.ts";
 import { readObject } from "./arguments.ts";
 import { formatTools } from "./tool-list.ts";
 
-export interface CallFlags {
-  url?: string;
-  root?: string;
-  header?: Record<string, string>;
-  as?: string;
+export interface CallFlags extends AppFlags {
   apps: boolean;
   protocolVersion?: string;
   answer?: string;
   json?: boolean;
-  timeout?: number;
 }
 
 const note = (text: string): void => console.error(printable(text));

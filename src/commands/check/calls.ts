@@ -4,6 +4,7 @@ import { about, type Mistake } from "../../diagnostics/finding.ts";
 import { diagnoseResult } from "../../diagnostics/rules/result-rules.ts";
 import { validatorOf } from "../../diagnostics/rules/schema-rules.ts";
 import { contentMistakes, isVisibleTo, resourceUriOf, unlistedSchema } from "../../diagnostics/rules/tool-rules.ts";
+import { isInputValidationError } from "../../diagnostics/sdk-errors.ts";
 import { suggest } from "../../diagnostics/suggest.ts";
 import { type Arguments, textOf } from "../../host/call/record.ts";
 import { canAutoRun, isReadOnly, mayDestroy } from "../../host/call/tools.ts";
@@ -14,7 +15,7 @@ import { messageOf } from "../../support/user-error.ts";
 import type { Surface } from "./protocol/surface.ts";
 import type { Collector } from "./report.ts";
 
-/** A call to check: a scenario, or a tool that may run unasked. */
+/** A call to check: a scenario, or a tool that is safe to call without one. */
 export interface PlannedCall {
   label: string;
   tool: Tool;
@@ -96,13 +97,13 @@ export function planCalls(surface: Surface, { root, allowDestructive }: PlanOpti
 }
 
 function* resultMistakes({ tool, label, result: fixed }: PlannedCall, result: CallToolResult): Generator<Mistake> {
-  // All that shows of it from outside: the tool lists no arguments, and the SDK refuses a call for want of them.
+  // The only sign of an unlisted schema: the tool lists no arguments, yet the SDK refuses a call without them.
   const listsNothing =
     Object.keys(tool.inputSchema).length === 2 && JSON.stringify(tool.inputSchema.properties) === "{}";
   const isRefused = result.isError && !fixed;
   const broken = isRefused && brokenResult(tool, result);
   if (broken) yield { ...broken, seenIn: [label] };
-  else if (isRefused && listsNothing && /Input validation error/.test(textOf(result.content)))
+  else if (isRefused && listsNothing && isInputValidationError(textOf(result.content)))
     yield unlistedSchema("inputSchema");
   else if (isRefused) {
     yield {
@@ -111,6 +112,7 @@ function* resultMistakes({ tool, label, result: fixed }: PlannedCall, result: Ca
       cause: `It answered with an error (${label}): ${textOf(result.content).slice(0, 300)}`,
       fix: "Fix the tool or the arguments. To check a widget's error state, save that error as a scenario's result.",
       sourceText: [textOf(result.content)],
+      errorText: textOf(result.content),
     };
   }
   // Hosts pass an app-only tool's result to the widget whole.
@@ -143,6 +145,7 @@ export async function runCall(
       : {
           rule: "call-failed",
           cause: `The call failed (${call.label}): ${messageOf(error).slice(0, 300)}`,
+          errorText: messageOf(error),
           fix:
             error instanceof ProtocolError
               ? INVALID_RESULT_FIX

@@ -1,9 +1,9 @@
-import { about, type Finding, type Mistake } from "../../diagnostics/finding.ts";
+import { about, applyRules, type Finding, type Mistake } from "../../diagnostics/finding.ts";
 import type { ProfileName } from "../../diagnostics/hosts/profiles.ts";
 import { isKnownAs } from "../../diagnostics/hosts/verdict.ts";
-import { portabilityMistakes } from "../../diagnostics/rules/portability-rules.ts";
-import { widgetMistakes } from "../../diagnostics/rules/widget-rules.ts";
-import { createLocator } from "../../project/places.ts";
+import { TOOL_RULES } from "../../diagnostics/rules/portability-rules.ts";
+import { WIDGET_RULES } from "../../diagnostics/rules/widget-rules.ts";
+import { locate } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
 import { LOAD_ERROR_KEY } from "../../protocol/live-protocol.ts";
 import { claudeDomain } from "../../runtime/helpers/claude-domain.ts";
@@ -17,7 +17,7 @@ import { readSurface, type Surface } from "./protocol/surface.ts";
 import { Collector, type Report } from "./report.ts";
 
 export interface CheckOptions {
-  /** The host to judge by. By default, the strict one. */
+  /** The host to check against. By default, the strict one. */
   host?: ProfileName;
   directory?: boolean;
   /** Lets a scenario call a tool that may destroy data. */
@@ -44,14 +44,14 @@ async function checkSurface(
   for (const tool of surface.tools) {
     found.add(
       about("tool", tool.name, [
-        ...portabilityMistakes(tool),
+        ...applyRules(TOOL_RULES, tool),
         ...(directory ? directoryToolMistakes(tool, widgets) : []),
       ]),
     );
   }
   const endpoint = url && !session.served ? { url, claudeDomain } : undefined;
   for (const widget of widgets) {
-    const mistakes = [...widgetMistakes(widget, endpoint), ...(await documentMistakes(widget))];
+    const mistakes = [...applyRules(WIDGET_RULES, widget, endpoint), ...(await documentMistakes(widget))];
     found.add(about("resource", widget.uri, mistakes));
   }
   if (widgets.some(({ isLive }) => isLive)) {
@@ -80,12 +80,11 @@ async function toReport(
   found: Collector,
   { project, off = [], host = "spec" }: CheckOptions,
 ): Promise<Report> {
-  const search = project && createLocator(project);
   const placed = found.findings
     .filter(({ rule, hosts }) => !off.includes(rule) && !isKnownAs("works", host, hosts))
     .map(async (finding): Promise<Finding> => {
       const { rule, subject, cause, fix, hosts, seenIn, detail } = finding;
-      const place = finding.place ?? (await served?.api.placeOf(finding)) ?? search?.(finding);
+      const place = finding.place ?? (served ? await served.api.placeOf(finding) : project && locate(project, finding));
       const severity = finding.isCertain && isKnownAs("blocked", host, hosts) ? "error" : finding.severity;
       return { rule, severity, subject, place, cause, fix, hosts, seenIn, detail };
     });

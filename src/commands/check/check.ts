@@ -3,22 +3,18 @@ import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
 import { UserError } from "../../support/user-error.ts";
 import { assertRules } from "../known-rules.ts";
-import { startSession } from "../start-session.ts";
+import { type AppFlags, startSession } from "../start-session.ts";
 import { checkApp } from "./check-app.ts";
 import { formatReport } from "./print.ts";
 import type { Report } from "./report.ts";
 
-export interface CheckFlags {
+export interface CheckFlags extends AppFlags {
   json?: boolean;
   host?: ProfileName;
   directory?: boolean;
   browser: boolean;
   allowDestructive?: boolean;
-  header?: Record<string, string>;
-  as?: string;
   off?: string[];
-  timeout?: number;
-  root?: string;
 }
 
 /** A URL can be checked from any folder. */

@@ -9,7 +9,7 @@ export interface Skip {
 /** What `mcp-app check --json` prints. */
 export interface Report {
   ok: boolean;
-  /** The profile that it was judged by. */
+  /** The profile that it was checked against. */
   host: ProfileName;
   errors: number;
   warnings: number;

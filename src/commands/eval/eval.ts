@@ -9,20 +9,15 @@ import { listScenarios, readScenario } from "../../host/scenarios/scenario-files
 import { DEFAULT_SETTINGS } from "../../host/settings/settings.ts";
 import { printable } from "../../support/printable.ts";
 import { messageOf, UserError } from "../../support/user-error.ts";
-import { startSession } from "../start-session.ts";
+import { type AppFlags, startSession } from "../start-session.ts";
 import { createGrader, type Run } from "./grade.ts";
 import { type EvalReport, formatScore, formatSummary } from "./report.ts";
 
-export interface EvalFlags {
-  url?: string;
-  root?: string;
-  header?: Record<string, string>;
-  as?: string;
+export interface EvalFlags extends AppFlags {
   model?: string;
   runs: number;
   threshold: number;
   json?: boolean;
-  timeout?: number;
 }
 
 const DEFAULT_TIMEOUT_MS = 120_000;

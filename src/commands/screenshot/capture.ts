@@ -38,7 +38,7 @@ function resultOf(view: HeadlessView, tool: string): CallToolResult {
   return view.result;
 }
 
-/** A picture of the widget alone, once it is at rest. */
+/** A picture of the widget alone, once it has settled. */
 export async function capture(host: Pick<HeadlessHost, "open">, options: OpenOptions): Promise<Picture> {
   const view = await host.open(options);
   try {

@@ -4,21 +4,14 @@ import { listScenarios } from "../../host/scenarios/scenario-files.ts";
 import type { AppSession } from "../../session/app-session.ts";
 import { UserError } from "../../support/user-error.ts";
 import { readObject } from "../call/arguments.ts";
-import { startSession } from "../start-session.ts";
+import { type AppFlags, startSession } from "../start-session.ts";
 import { capture } from "./capture.ts";
 import { type Shot, saveDefaultSet, saveDirectorySet } from "./directory-set.ts";
 import { assertReplaceable, fileStem, freePath, savePicture } from "./output.ts";
 
-type ViewOptions = Pick<
-  OpenOptions,
-  "theme" | "device" | "displayMode" | "host" | "locale" | "timeZone" | "scale" | "timeout"
->;
+type ViewOptions = Pick<OpenOptions, "theme" | "device" | "displayMode" | "host" | "locale" | "timeZone" | "scale">;
 
-export interface ScreenshotFlags extends ViewOptions {
-  url?: string;
-  root?: string;
-  header?: Record<string, string>;
-  as?: string;
+export interface ScreenshotFlags extends AppFlags, ViewOptions {
   out?: string;
   scenario?: string;
   directory?: boolean;

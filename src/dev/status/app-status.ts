@@ -2,14 +2,15 @@ import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Tool } from "@modelcontextprotocol/server";
-import { type Finding, formatFinding } from "../../diagnostics/finding.ts";
+import { type Finding, formatFinding, type Place, type Subject } from "../../diagnostics/finding.ts";
 import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
 import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
 import { validateSurface } from "../../diagnostics/validate.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
+import type { CallSites } from "../../runtime/define/call-sites.ts";
 import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
 import { LISTS, type ListName } from "../mcp/messages.ts";
-import { tidyStack } from "../upstream/app/stacks.ts";
+import { placeIn, tidyStack } from "../upstream/app/stacks.ts";
 import type { Deployment } from "../upstream/deployment.ts";
 import { fetchLists, ListError } from "../upstream/lists.ts";
 import type { RunningServer } from "../upstream/upstream.ts";
@@ -30,6 +31,7 @@ export interface StatusOptions {
 
 interface ServerReport {
   findings: Finding[];
+  callSites?: CallSites;
   /** Each list as JSON, to tell whether it changed. Undefined if the server won't say. */
   lists?: Record<ListName, string>;
 }
@@ -51,6 +53,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   /** What clients may have seen. "unknown" if the server wouldn't say, or was down. */
   #lists: ServerReport["lists"] | "unknown";
   #inspection: Promise<void> = Promise.resolve();
+  #callSites: CallSites | undefined;
   #asked = 0;
   #inspected: Deployment | undefined;
 
@@ -85,6 +88,13 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
 
   tool(name: string): Tool | undefined {
     return this.#tools.get(name);
+  }
+
+  /** Where defineTool was called for a tool, or defineApp for anything else. */
+  definitionOf({ kind, name }: Subject): Place | undefined {
+    const { root } = this.#options;
+    const stack = kind === "tool" ? this.#callSites?.tools[name] : this.#callSites?.app;
+    return typeof stack === "string" ? placeIn(tidyStack(stack, root), root) : undefined;
   }
 
   isShownByTool(uri: string): boolean {
@@ -192,7 +202,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     this.emit("inspected");
   }
 
-  #applyReport({ findings: all, lists }: ServerReport): void {
+  #applyReport({ findings: all, lists, callSites }: ServerReport): void {
+    this.#callSites = callSites;
     const before = this.#lists;
     this.#lists = lists ?? "unknown";
     if (lists) {

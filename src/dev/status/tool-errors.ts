@@ -19,8 +19,7 @@ export class ToolErrors {
     if (message && place) this.#newestFirst = [{ tool, message, place }, ...this.#newestFirst].slice(0, MAX_ERRORS);
   }
 
-  placeOf({ rule, subject, cause }: Finding): Place | undefined {
-    if (rule !== "call-failed") return undefined;
-    return this.#newestFirst.find(({ tool, message }) => tool === subject.name && cause.includes(message))?.place;
+  placeOf({ subject, errorText }: Finding): Place | undefined {
+    return this.#newestFirst.find(({ tool, message }) => tool === subject.name && errorText?.includes(message))?.place;
   }
 }

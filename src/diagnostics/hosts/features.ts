@@ -4,7 +4,7 @@
  */
 export type Support = "yes" | "no" | "unannounced" | "not-offered";
 
-/** What hosts differ in. `strict` is what the strict host does, and so what stands in for an unknown. */
+/** What hosts differ in. `strict` is what the strict host does, and the default where a host's behaviour is unknown. */
 export const FEATURES = {
   eval: { label: "eval", strict: "no" },
   webAssembly: { label: "WebAssembly", strict: "no" },

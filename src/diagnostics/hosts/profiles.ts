@@ -5,7 +5,7 @@ import { SOURCES } from "./sources.ts";
 
 export type ProfileName = "spec" | HostName;
 
-/** How our host behaves in the place of a real one: as that is known to, and otherwise as the strict host does. */
+/** How our host imitates a real one. Where that one's behaviour is unknown, it acts as the strict host. */
 export interface HostProfile {
   label: string;
   /** The month of the newest source. The strict host has none. */

@@ -30,7 +30,7 @@ export function sandboxFlags(profile: HostProfile): string {
   return ["allow-scripts", "allow-same-origin", ...extras].join(" ");
 }
 
-/** The feature for want of which a host drops an entry of a widget's csp, if it does. */
+/** The feature that a csp entry needs and this host lacks, if any. The host then drops the entry. */
 function missingFeature(key: CspKey, source: string, profile: HostProfile): Feature | undefined {
   const needs = [KEY_FEATURES[key], isSecureSource(source) ? undefined : ("insecureOrigins" as const)];
   return needs.find((feature) => feature && !offers(profile, feature));

@@ -2,7 +2,7 @@ import { HOST_NAMES, HOSTS, type HostName } from "./facts.ts";
 import type { Feature, Support } from "./features.ts";
 import type { ProfileName } from "./profiles.ts";
 
-/** How something fares in real hosts. Each host is in exactly one list. */
+/** Which real hosts support something. Each host is in exactly one list. */
 export type HostVerdict = Record<"works" | "blocked" | "notOffered" | "unknown", HostName[]>;
 
 const OUTCOMES: Record<Support, keyof HostVerdict> = {

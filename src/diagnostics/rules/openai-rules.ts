@@ -1,7 +1,6 @@
 // Apps written for OpenAI's Apps SDK.
 import type { Mistake } from "../finding.ts";
 import { verdictOn } from "../hosts/verdict.ts";
-import { resourceUriOf, type WireTool } from "./tool-rules.ts";
 
 const USE = /\b(?:window|globalThis|self)\??\.openai\b|openai:set_globals/;
 
@@ -42,16 +41,4 @@ export function* openAiMistakes(html: string): Generator<Mistake> {
       sourceText: [member],
     };
   }
-}
-
-export function* openAiToolMistakes(tool: WireTool): Generator<Mistake> {
-  const template = tool._meta?.["openai/outputTemplate"];
-  if (typeof template !== "string" || resourceUriOf(tool) !== undefined) return;
-  yield {
-    rule: "openai-only",
-    severity: "warning",
-    cause: 'It names its widget only in _meta["openai/outputTemplate"], so hosts other than ChatGPT show none.',
-    fix: `Add _meta.ui.resourceUri: "${template}", and serve that as text/html;profile=mcp-app.`,
-    sourceText: ["openai/outputTemplate"],
-  };
 }

@@ -1,51 +1,16 @@
 // What the probe inside a widget's page observes, and what that means. Dev's terminal, the workbench, check and the
 // test helpers all learn of it through `diagnoseReport`.
 import { webUrl } from "../../protocol/csp.ts";
-import type { Mistake } from "../finding.ts";
+import { explainThrown, LATE_HANDLER, NO_ROUTE } from "../browser-errors.ts";
+import type { Explanation, Mistake } from "../finding.ts";
 import type { Feature } from "../hosts/features.ts";
 import { verdictOn } from "../hosts/verdict.ts";
 import { lacksAdapter } from "./openai-rules.ts";
-import { type Explanation, NODE_GLOBAL_FIX, PLATFORM_RULES } from "./platform-rules.ts";
+import { PLATFORM_RULES } from "./platform-rules.ts";
 import { cspViolation, relativeUrl } from "./url-rules.ts";
 import { diagnose } from "./view-rules.ts";
 
 export type Sandboxed = "popup" | "form" | "download" | "dialog";
-
-/** The parts of a browser's error message that come from the code, best first. */
-const ERROR_PARTS = [
-  /^(?:\w*Error: )?(.+)/,
-  /([\w$.]+) is not (?:defined|a function)/,
-  /([\w$]+) is not a/,
-  /\((?:reading|setting) '(.+)'\)/,
-];
-/** Errors whose message points away from their fix. */
-const KNOWN_ERRORS: [RegExp, string][] = [
-  [
-    /\bExtApps(\.App)?\b.* (not defined|undefined)|variable: ExtApps/,
-    "Put /*__EXT_APPS_BUNDLE__*/ in one of the widget's scripts: that defines ExtApps.",
-  ],
-  [/\b(process|Buffer|global|__dirname|__filename) is not defined|Dynamic require of/, NODE_GLOBAL_FIX],
-  [/^ReferenceError: [\w$]+ is not defined/, "Import or declare that name, or correct its spelling."],
-  [
-    /^DataCloneError/,
-    "Send the host plain JSON, with no functions or reactive proxies. The actions of connectWidget() convert these for you.",
-  ],
-  [
-    /^SecurityError.*(Storage|indexedDB|IDBFactory|cookie|caches)/,
-    "A widget may have no storage. Catch the error, and keep the value with setViewState or on the server.",
-  ],
-];
-/** How React Router, Vue Router and Angular say it. */
-const NO_ROUTE = /No routes? (matched location|matches URL)|No match found for location|NG04002/;
-/** How ext-apps itself warns of it. */
-const LATE_HANDLER = /^\[ext-apps\] "tool(input|result)" handler registered after connect/;
-
-function thrown(text: string, fix: string): Pick<Explanation, "fix" | "sourceText"> {
-  return {
-    fix: KNOWN_ERRORS.find(([pattern]) => pattern.test(text))?.[1] ?? fix,
-    sourceText: ERROR_PARTS.flatMap((pattern) => pattern.exec(text)?.[1] ?? []),
-  };
-}
 
 /** A program's output, whose first line says what is wrong. */
 export function explainOutput(output: string, fix: string): Explanation {
@@ -72,15 +37,18 @@ function sandboxed(feature: Feature, what: string, fix: string) {
  * To add a rule, add an entry. Its key is the rule's id, and its parameter is what the probe reports:
  * `report({ kind: "relative-url", url, stack })`.
  */
-const PAGE_RULES = {
+export const PAGE_RULES = {
   "uncaught-error": ({ text }: { text: string }) => ({
     cause: `Uncaught ${text}`,
-    ...thrown(text, "Fix the code that throws, or catch the error and show it in the widget."),
+    ...explainThrown(text, "Fix the code that throws, or catch the error and show it in the widget."),
   }),
   "logged-error": ({ text, isBug, loggedAt }: { text: string; isBug: boolean; loggedAt?: string }) => ({
     cause: `An error was caught and only logged: ${text}`,
-    ...thrown(text, "Fix the code that throws. Frameworks catch such errors, and leave that part of the page undrawn."),
-    ...(!isBug && { severity: "warning", loggedAt: loggedAt }),
+    ...explainThrown(
+      text,
+      "Fix the code that throws. Frameworks catch such errors, and leave that part of the page undrawn.",
+    ),
+    ...(!isBug && { severity: "warning", loggedAt }),
   }),
   "zero-height": (_nothing: object) => diagnose.zeroHeight(),
   ...PLATFORM_RULES,
@@ -117,8 +85,6 @@ const PAGE_RULES = {
 type PageRule = keyof typeof PAGE_RULES;
 type Seen<Rule extends PageRule> = Parameters<(typeof PAGE_RULES)[Rule]>[0];
 
-export const PAGE_RULE_IDS: string[] = Object.keys(PAGE_RULES);
-
 /** Something that happened inside a widget's page, which its author would otherwise need devtools to see. */
 export type PageReport = { stack?: string } & (
   | { [Rule in PageRule]: { kind: Rule } & Seen<Rule> }[PageRule]
@@ -149,7 +115,7 @@ function ruleOf(report: PageReport): string {
 export function diagnoseReport(report: PageReport): Mistake | undefined {
   try {
     const rule = ruleOf(report);
-    if (!PAGE_RULE_IDS.includes(rule)) return undefined;
+    if (!Object.hasOwn(PAGE_RULES, rule)) return undefined;
     const explain = PAGE_RULES[rule as PageRule] as (seen: object) => Explanation;
     return { rule, ...explain(report), ...(typeof report.stack === "string" && { detail: report.stack }) };
   } catch {

@@ -1,8 +1,7 @@
 // Where a widget's frame differs from a page of its own, and nothing is thrown to say so.
-import type { Mistake } from "../finding.ts";
+import type { Explanation } from "../finding.ts";
 import { FEATURES, type PERMISSION_FEATURES } from "../hosts/features.ts";
 
-export type Explanation = Omit<Mistake, "rule">;
 export type Permission = (typeof PERMISSION_FEATURES)[number];
 
 /** What to do in place of each kind of call that no permission of the spec allows. */
@@ -13,7 +12,7 @@ const ALTERNATIVES = {
   openFile: 'Use <input type="file">.',
   saveFile: "Offer the file with app.downloadFile({ contents }).",
   serviceWorker: "Remove it: a widget is one document, which the host caches.",
-  notification: "Show the news in the widget, or use app.sendMessage().",
+  notification: "Show the message in the widget, or use app.sendMessage().",
   signIn: "Have the server ask for sign-in, and fetch the data through a tool.",
   close: "Ask the host with app.requestTeardown().",
   device: "Do without it, or open a page of your own with app.openLink({ url }).",
@@ -23,9 +22,6 @@ export type Unavailable = keyof typeof ALTERNATIVES;
 
 const MEMORY_ROUTER = "Keep the route in memory: MemoryRouter, createMemoryRouter() or createMemoryHistory().";
 const ROUTERS = ["<BrowserRouter", "createBrowserRouter(", "createWebHistory(", "pushState", "replaceState"];
-
-export const NODE_GLOBAL_FIX =
-  "A widget runs in a browser, without Node's globals. Use import.meta.env for a public setting, or get the value from a tool.";
 
 /** Entries of the page rules. `call` is a method as it is called, such as `writeText()`. */
 export const PLATFORM_RULES = {

@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import { HOST_LIMITS } from "../../protocol/constants.ts";
-import type { Mistake } from "../finding.ts";
+import { applyRules, type Mistake, type RuleTable } from "../finding.ts";
 import { verdictOn } from "../hosts/verdict.ts";
 import { resourceUriOf } from "./tool-rules.ts";
 
@@ -11,29 +11,33 @@ export function resultSize(result: CallToolResult): number {
   return JSON.stringify(result).length;
 }
 
-/** What hosts would stumble over in the result of a call by the model. */
-export function* diagnoseResult(tool: Tool, result: CallToolResult): Generator<Mistake> {
-  const size = resultSize(result);
-  const { resultCharacters, safeResultCharacters } = HOST_LIMITS;
-  if (size > safeResultCharacters) {
+/** These apply to the result of a call by the model. To add a rule, add an entry: its key is the rule's id. */
+export const RESULT_RULES: RuleTable<[tool: Tool, result: CallToolResult]> = {
+  *"result-size"(_tool, result) {
+    const size = resultSize(result);
+    const { resultCharacters, safeResultCharacters } = HOST_LIMITS;
+    if (size <= safeResultCharacters) return;
     const severity = size > resultCharacters ? "error" : "warning";
     yield {
-      rule: "result-size",
       severity,
       cause: `The result has ${count(size)} characters. Near ${count(resultCharacters)}, Claude swaps it for a file pointer.`,
       fix: `Stay under ${count(safeResultCharacters)}: return one page, and let the widget fetch more with an app-only tool.`,
       hosts: verdictOn("largeResults"),
       group: severity,
     };
-  }
-  if (resourceUriOf(tool) && result.content?.some((block) => block.type === "resource_link")) {
+  },
+  *"resource-link"(tool, result) {
+    if (!resourceUriOf(tool) || !result.content?.some((block) => block.type === "resource_link")) return;
     yield {
-      rule: "resource-link",
       severity: "warning",
       cause: "The result holds a resource_link block. claude.ai was reported not to deliver such a result to a widget.",
       fix: "Put the URI in structuredContent or in text.",
       hosts: verdictOn("resourceLinks"),
       sourceText: ["resource_link"],
     };
-  }
+  },
+};
+
+export function diagnoseResult(tool: Tool, result: CallToolResult): Mistake[] {
+  return applyRules(RESULT_RULES, tool, result);
 }

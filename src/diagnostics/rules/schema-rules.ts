@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { AjvJsonSchemaValidator } from "@modelcontextprotocol/client/validators/ajv";
-import type { Mistake } from "../finding.ts";
+import type { Explanation, RuleTable } from "../finding.ts";
 import { isRecord } from "../shape.ts";
 
 type Schema = Record<string, unknown>;
@@ -29,13 +29,12 @@ function* arraysWithoutItems(schema: unknown, path: string): Generator<string> {
   }
 }
 
-function* invalidSchema(key: "inputSchema" | "outputSchema", schema: Schema): Generator<Mistake> {
+function* invalidSchema(key: "inputSchema" | "outputSchema", schema: Schema): Generator<Explanation> {
   try {
     validatorOf(schema);
   } catch (error) {
     const isOutput = key === "outputSchema";
     yield {
-      rule: "invalid-schema",
       // The official client compiles an output schema, and fails the call if it can't. Only some hosts compile the other.
       severity: isOutput ? "error" : "warning",
       cause: `Its ${key} is not valid, so ${isOutput ? "clients" : "some hosts"} refuse the tool: ${(error as Error).message.split(/\. |;/)[0]}.`,
@@ -45,30 +44,30 @@ function* invalidSchema(key: "inputSchema" | "outputSchema", schema: Schema): Ge
   }
 }
 
-export function* schemaMistakes({ inputSchema, outputSchema }: Tool): Generator<Mistake> {
-  yield* invalidSchema("inputSchema", inputSchema);
-  if (outputSchema) yield* invalidSchema("outputSchema", outputSchema);
-  const dialect = outputSchema?.$schema;
-  if (typeof dialect === "string" && !dialect.includes("2020-12")) {
+export const SCHEMA_RULES: RuleTable<[tool: Tool]> = {
+  *"invalid-schema"({ inputSchema, outputSchema }) {
+    yield* invalidSchema("inputSchema", inputSchema);
+    if (outputSchema) yield* invalidSchema("outputSchema", outputSchema);
+  },
+  *"schema-dialect"({ outputSchema }) {
+    const dialect = outputSchema?.$schema;
+    if (typeof dialect !== "string" || dialect.includes("2020-12")) return;
     yield {
-      rule: "schema-dialect",
       severity: "warning",
       cause: `Its outputSchema is labelled ${dialect}. Claude Code and Claude Desktop were reported to refuse such a tool.`,
       fix: "Emit JSON Schema 2020-12, as version 2 of the MCP SDK does, or leave $schema out.",
       sourceText: ["outputSchema"],
     };
-  }
-  const unportable = {
-    rule: "unportable-schema",
-    severity: "warning",
-    sourceText: ["inputSchema"],
-  } satisfies Partial<Mistake>;
-  for (const key of COMBINATORS.filter((name) => name in inputSchema)) {
-    const fix = "Make the top a plain object, and move the union into one of its properties.";
-    yield { ...unportable, cause: `Its inputSchema has ${key} at the top, which some models' APIs refuse.`, fix };
-  }
-  for (const path of arraysWithoutItems(inputSchema, "")) {
-    const cause = `The array ${path} in its inputSchema has no items, which some models' APIs refuse.`;
-    yield { ...unportable, cause, fix: 'Say what it holds, such as items: { type: "string" }.' };
-  }
-}
+  },
+  *"unportable-schema"({ inputSchema }) {
+    const common = { severity: "warning" as const, sourceText: ["inputSchema"] };
+    for (const key of COMBINATORS.filter((name) => name in inputSchema)) {
+      const fix = "Make the top a plain object, and move the union into one of its properties.";
+      yield { ...common, cause: `Its inputSchema has ${key} at the top, which some models' APIs refuse.`, fix };
+    }
+    for (const path of arraysWithoutItems(inputSchema, "")) {
+      const cause = `The array ${path} in its inputSchema has no items, which some models' APIs refuse.`;
+      yield { ...common, cause, fix: 'Say what it holds, such as items: { type: "string" }.' };
+    }
+  },
+};

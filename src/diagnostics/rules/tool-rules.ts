@@ -1,5 +1,6 @@
 import { FLAT_URI_KEY } from "../../protocol/constants.ts";
 import type { Mistake } from "../finding.ts";
+import { isDateSchemaError } from "../sdk-errors.ts";
 import { isRecord, unknownKeys, unknownValues, wrongShape } from "../shape.ts";
 import { closest } from "../suggest.ts";
 import { asUiUri, misplacedKeys, readFailureKey } from "./resource-rules.ts";
@@ -82,8 +83,9 @@ export function* toolMistakes(tool: WireTool, widgetUris: string[]): Generator<M
   if (uri !== undefined) yield* uriMistakes(uri, widgetUris);
 }
 
-export function unlistableTools(cause: string): Mistake {
-  const fix = /\bDate\b/.test(cause)
+/** `errorText` is the SDK's or the schema library's message. */
+export function unlistableTools(cause: string, errorText = ""): Mistake {
+  const fix = isDateSchemaError(errorText)
     ? "JSON has no dates. Use z.iso.datetime() or z.iso.date(), and convert in the handler."
     : 'Give each tool an input schema that JSON Schema can express, with type "object" at the top.';
   return { rule: "unlistable-tools", cause, fix };

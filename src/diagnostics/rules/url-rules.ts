@@ -11,7 +11,7 @@ export interface Reference {
   url: string;
   /** The CSP directive that governs it. */
   directive: `${"script" | "style" | "img" | "media" | "font" | "frame" | "object" | "connect"}-src`;
-  /** How messages name what holds it, such as "<img src>". */
+  /** What refers to it, as messages name it, such as "<img src>". */
   referrer: string;
   /** False where it may never be loaded: in a CSS rule that nothing matches, a template, or code that never runs. */
   isCertain: boolean;
@@ -47,7 +47,7 @@ function cspFix(directive: string, blocked: string): string {
   return `No csp entry allows this (${directive}). Inline it, or fetch it through a tool.`;
 }
 
-/** The feature that a CSP violation shows the want of, where hosts differ in it. */
+/** The feature that would have allowed a blocked load, if hosts differ in it. */
 function violatedFeature(directive: string, blocked: string): Feature | undefined {
   if (blocked === "eval") return "eval";
   if (blocked === "wasm-eval") return "webAssembly";

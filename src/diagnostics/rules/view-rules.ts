@@ -60,6 +60,7 @@ export const diagnose = {
     rule: "mime-type",
     cause: `The widget is served as ${mimeType ?? "no MIME type"}, so hosts show only the tool's text.`,
     fix: `Set mimeType to "${APP_MIME_TYPE}" on the content that resources/read returns.`,
+    inSettings: true,
   }),
   resizeLoop: () => ({
     rule: "resize-loop",

@@ -7,6 +7,7 @@ import {
 import { widgetUri } from "../../protocol/constants.ts";
 import { provideIdentity } from "./app-context.ts";
 import { type AppDefinition, type AppFactory, type FactoryContext, GUARDED_BY } from "./app-definition.ts";
+import { recordCallSite } from "./call-sites.ts";
 import type { AnyTool, AppContext } from "./define-tool.ts";
 
 /** The SDK converts a schema to JSON Schema again for each fresh server, which costs more than most calls do. */
@@ -60,6 +61,7 @@ function registration(tool: AnyTool): (server: McpServer) => void {
  * });
  */
 export function defineApp<Entry extends string = string>(definition: AppDefinition<Entry>): AppFactory {
+  recordCallSite(definition);
   const { name, version, title, description, icons, websiteUrl, instructions, serverOptions } = definition;
   const info = { name, version, title, description, icons, websiteUrl };
   const options = { instructions, ...serverOptions, capabilities: { tools: {}, ...serverOptions?.capabilities } };

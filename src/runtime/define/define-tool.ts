@@ -9,6 +9,7 @@ import type {
   ToolAnnotations,
 } from "@modelcontextprotocol/server";
 import type { Access, Identity } from "../auth/settings.ts";
+import { recordCallSite } from "./call-sites.ts";
 
 export interface AppContext extends ServerContext {
   /** Whether the caller shows widgets. Undefined when it cannot say: 2025-era clients over HTTP. */
@@ -85,5 +86,6 @@ export function defineTool<
   Input extends Schema = undefined,
   Output extends Schema = undefined,
 >(tool: ToolDefinition<Name, Input, Output>): ToolDefinition<Name, NoInfer<Input>, NoInfer<Output>> {
+  recordCallSite(tool);
   return tool;
 }

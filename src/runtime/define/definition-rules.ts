@@ -1,4 +1,4 @@
-import { about, type Finding, type Mistake } from "../../diagnostics/finding.ts";
+import { about, type Finding, inSettings, type Mistake } from "../../diagnostics/finding.ts";
 import { toolKeyMistakes } from "../../diagnostics/rules/tool-rules.ts";
 import { unknownKeys } from "../../diagnostics/shape.ts";
 import { closest, suggest } from "../../diagnostics/suggest.ts";
@@ -74,7 +74,7 @@ export function validateDefinition(definition: AppDefinition, widgetFiles: strin
     ),
     ...tools.flatMap((tool) => about("tool", tool.name, toolMistakes(tool))),
     ...Object.entries(widgets).flatMap(([key, options]) =>
-      about("resource", widgetUri(key), widgetMistakes(key, options, widgetFiles)),
+      about("resource", widgetUri(key), inSettings(widgetMistakes(key, options, widgetFiles))),
     ),
   ];
 }

@@ -2,7 +2,7 @@
 // What may come from the environment, such as an issuer, is checked when the server starts: a build doesn't have it.
 import { distance } from "fastest-levenshtein";
 import type * as z from "zod/v4";
-import { about, type Finding, formatFinding, type Mistake } from "../../diagnostics/finding.ts";
+import { about, type Finding, formatFinding, inSettings, type Mistake } from "../../diagnostics/finding.ts";
 import { isRecord, unknownKeys } from "../../diagnostics/shape.ts";
 import { suggest } from "../../diagnostics/suggest.ts";
 import { widgetUri } from "../../protocol/constants.ts";
@@ -94,10 +94,14 @@ export function safetyFindings(definition: AppDefinition, widgetFiles: string[])
     ),
     ...Object.entries(widgets).flatMap(([key, options]) => {
       const guardsNothing = isRestricted(options) && !options.html && !widgetFiles.includes(key);
-      return about("resource", widgetUri(key), [
-        ...accessMistakes(options, WIDGET_KEYS, `widgets.${key}`, !!auth),
-        ...(guardsNothing ? [unsafe("Its roles or scopes guard no widget.", suggest(key, widgetFiles))] : []),
-      ]);
+      return about(
+        "resource",
+        widgetUri(key),
+        inSettings([
+          ...accessMistakes(options, WIDGET_KEYS, `widgets.${key}`, !!auth),
+          ...(guardsNothing ? [unsafe("Its roles or scopes guard no widget.", suggest(key, widgetFiles))] : []),
+        ]),
+      );
     }),
   ];
 }

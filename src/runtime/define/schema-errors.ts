@@ -1,5 +1,5 @@
 import type { McpServer, StandardSchemaWithJSON } from "@modelcontextprotocol/server";
-import { about, type Finding } from "../../diagnostics/finding.ts";
+import { about, type Finding, type Mistake } from "../../diagnostics/finding.ts";
 import { unlistableTools } from "../../diagnostics/rules/tool-rules.ts";
 import { registeredTools } from "../sdk/sdk-internals.ts";
 
@@ -11,7 +11,7 @@ function fieldAt(path: unknown[]): string {
 }
 
 /** Why JSON Schema cannot express this schema, if it cannot. */
-function schemaErrorOf(schema: object | undefined, side: "input" | "output"): string | undefined {
+function schemaErrorOf(schema: object | undefined, side: "input" | "output"): Mistake | undefined {
   let field = "";
   // Zod calls this before it throws. Other libraries ignore it.
   const unrepresentable = ({ path }: { path: unknown[] }): void => {
@@ -22,14 +22,22 @@ function schemaErrorOf(schema: object | undefined, side: "input" | "output"): st
     converter?.[side]({ target: "draft-2020-12", libraryOptions: { unrepresentable } });
     return undefined;
   } catch (error) {
-    return `Its ${side}Schema cannot be listed${field && `, because of "${field}"`}: ${(error as Error).message}.`;
+    const { message } = error as Error;
+    return unlistableTools(
+      `Its ${side}Schema cannot be listed${field && `, because of "${field}"`}: ${message}.`,
+      message,
+    );
   }
 }
 
 /** When `tools/list` fails on a schema, the SDK names neither the tool nor the field. This finds both. */
 export function schemaErrors(server: McpServer): Finding[] {
   return registeredTools(server).flatMap(([name, { inputSchema, outputSchema }]) => {
-    const causes = [schemaErrorOf(inputSchema, "input"), schemaErrorOf(outputSchema, "output")];
-    return about("tool", name, causes.filter((cause) => cause !== undefined).map(unlistableTools));
+    const mistakes = [schemaErrorOf(inputSchema, "input"), schemaErrorOf(outputSchema, "output")];
+    return about(
+      "tool",
+      name,
+      mistakes.filter((mistake) => mistake !== undefined),
+    );
   });
 }

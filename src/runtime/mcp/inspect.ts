@@ -2,9 +2,11 @@ import type { McpServer, Transport } from "@modelcontextprotocol/server";
 import { about, type Finding } from "../../diagnostics/finding.ts";
 import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
 import { resourceUriOf, unlistableTools, unlistedSchema, type WireTool } from "../../diagnostics/rules/tool-rules.ts";
+import { isResourceNotFound } from "../../diagnostics/sdk-errors.ts";
 import { validateSurface } from "../../diagnostics/validate.ts";
 import { deadline } from "../../protocol/deadline.ts";
 import { PendingRequests } from "../../protocol/pending-requests.ts";
+import { type CallSites, callSitesOf } from "../define/call-sites.ts";
 import { validateDefinition } from "../define/definition-rules.ts";
 import { schemaErrors } from "../define/schema-errors.ts";
 import type { Runtime } from "../runtime.ts";
@@ -12,6 +14,7 @@ import { registeredResource, unlistedSchemas } from "../sdk/sdk-internals.ts";
 
 export interface Inspection {
   findings: Finding[];
+  callSites: CallSites;
   /** What a read of each widget gives, without its HTML. */
   widgets: WireResource[];
   /** False if tools/list failed or never answered, so that the list of tools says nothing. */
@@ -62,11 +65,10 @@ export async function inspect(runtime: Runtime): Promise<Inspection> {
     (uri) => uri.startsWith("ui://") && (!catalog.nameOf(uri) || registeredResource(server, uri)),
   );
   const reads = await Promise.all(ownUris.map(async (uri) => ({ uri, ...(await ask("resources/read", { uri })) })));
-  const isMissing = (error: Reply["error"]): boolean => /not found/i.test(error?.message ?? "");
   const contents = [
     ...catalog.names().map((name) => catalog.describe(name)),
     ...reads.flatMap(({ uri, result, error }) =>
-      isMissing(error) ? [] : ((result?.contents ?? [{}]) as WireResource[]).map((item) => ({ ...item, uri })),
+      isResourceNotFound(error) ? [] : ((result?.contents ?? [{}]) as WireResource[]).map((item) => ({ ...item, uri })),
     ),
   ];
   await server.close();
@@ -77,7 +79,7 @@ export async function inspect(runtime: Runtime): Promise<Inspection> {
     ...tools.flatMap(({ name }) => about("tool", name, unlistedSchemas(server, name).map(unlistedSchema))),
   ];
   if (toolList?.error) {
-    const mistake = unlistableTools(`tools/list fails: ${toolList.error.message}.`);
+    const mistake = unlistableTools(`tools/list fails: ${toolList.error.message}.`, toolList.error.message);
     const problems = schemaErrors(server);
     findings.push(...(problems.length > 0 ? problems : about("app", definition?.name ?? "server", [mistake])));
   }
@@ -92,5 +94,11 @@ export async function inspect(runtime: Runtime): Promise<Inspection> {
     prompts: JSON.stringify(promptList?.result?.prompts ?? []),
   };
   const widgets = contents.map(({ uri, mimeType, _meta }) => ({ uri, mimeType, _meta }));
-  return { findings, lists, widgets, isToolListKnown: toolList?.result !== undefined };
+  return {
+    findings,
+    callSites: callSitesOf(definition),
+    lists,
+    widgets,
+    isToolListKnown: toolList?.result !== undefined,
+  };
 }

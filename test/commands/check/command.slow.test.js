@@ -150,6 +150,22 @@ connectWidget({ name: "list", version: "1" }).onData(({ name }) => root.render(
   });
 });
 
+test("a tool's finding is placed at its definition, though its name is computed or occurs earlier", async () => {
+  const project = createProject({
+    "src/server.ts": `import { defineApp } from "create-mcp-app/server";
+import { erase, list } from "./tools.ts";
+export default defineApp({ name: "list", version: "1.0.0", tools: [list, erase] });`,
+    "src/tools.ts": `import { defineTool } from "create-mcp-app/server";
+const handler = () => ({ content: [] });
+export const list = defineTool({ name: "list", handler });
+export const erase = defineTool({ name: ["erase", "all"].join("_"), handler });`,
+  });
+  expect(places(await check(project.root, ["--no-browser"]))).toEqual([
+    "missing-annotations src/tools.ts:3",
+    "missing-annotations src/tools.ts:4",
+  ]);
+});
+
 test("a failed call is placed at the line that threw, in whichever file", async () => {
   const project = createProject({
     "src/server.ts": `import { firstId } from "./books.ts";\n${serverSource(

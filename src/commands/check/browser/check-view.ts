@@ -19,9 +19,11 @@ export interface ViewCheck {
   assertServing(): Promise<unknown>;
 }
 
+/** How Playwright says that a page has died or hung. */
+const PAGE_LOST = /crashed|context was destroyed|detached|Timeout/;
 /** Without its data a widget may rightly show nothing. */
 const NEED_DATA = ["zero-height", "no-size"];
-/** After these there is no layout to judge. */
+/** After these there is no layout to measure. */
 const NO_LAYOUT = ["zero-height", "resize-loop", "leaves-page"];
 
 /** Where popups are allowed, the links that the check clicks would otherwise be visited. */
@@ -55,7 +57,7 @@ function within<Value>(timeout: number, work: Promise<Value>): Promise<Value> {
   });
 }
 
-/** Shows a widget in one appearance, and returns what goes wrong. A call with no result only loads the widget. */
+/** Shows a widget in one theme on one device, and returns what goes wrong. A call with no result only loads the widget. */
 export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<Finding[]> {
   const { call, widget, appearance, profile, timeout } = check;
   const { result } = call;
@@ -81,8 +83,7 @@ export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<F
   } catch (error) {
     // If it is the server that has gone, this throws and says so.
     await check.assertServing();
-    if (!(error instanceof UserError) && !/crashed|context was destroyed|detached|Timeout/.test(String(error)))
-      throw error;
+    if (!(error instanceof UserError) && !PAGE_LOST.test(String(error))) throw error;
     return about("resource", widget.uri, [diagnose.unresponsive(timeout / 1000)]);
   } finally {
     await view?.close();

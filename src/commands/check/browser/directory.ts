@@ -20,7 +20,7 @@ function listed(items: string[]): string {
   return distinct.slice(0, 3).join(", ") + (distinct.length > 3 ? ` and ${distinct.length - 3} more` : "");
 }
 
-/** A finding that counts once for a widget, with its elements' ids and classes as clues to the place. */
+/** A finding that counts once for a widget, with its elements' ids and classes to find its place by. */
 function directoryMistake(rule: string, cause: string, fix: string, selectors: string[] = []): Mistake {
   const names = selectors.flatMap((selector) => /[#.]([\w-]+)[^#.]*$/.exec(selector)?.[1] ?? []);
   return { rule, cause, fix, group: rule, sourceText: names.flatMap((name) => [`id="${name}"`, `.${name}`, name]) };
@@ -68,7 +68,7 @@ export async function safeAreaMistakes(view: HeadlessView): Promise<Mistake[]> {
   if (view.displayMode !== "fullscreen") return [];
   const { margins } = await view.frame.evaluate(() => window.mcpAppCheck.measure());
   const insets = DEVICES.phone.safeAreaInsets;
-  // A glyph's box may stand a little proud of its line.
+  // A glyph's box may reach a little past its line.
   const side = (["top", "bottom"] as const).find((edge) => margins && margins[edge] < insets[edge] - 2);
   if (!side) return [];
   const cause = `In full screen, content lies ${margins?.[side]} px from the ${side}, inside the host's safe area of ${insets[side]} px.`;

@@ -29,7 +29,7 @@ function isFilledByElement(): boolean {
     );
 }
 
-/** Judged by the pixels, so that a canvas or a shadow tree counts, and text in the background's colour doesn't. */
+/** Reads the pixels, so that a canvas or a shadow tree counts, and text in the background's colour doesn't. */
 export async function isDrawn({ element, page, frame }: HeadlessView): Promise<boolean> {
   const end = Date.now() + deadline("firstPaint", FIRST_PAINT_TIMEOUT_MS);
   for (let isLast = false; !isLast; ) {

@@ -17,10 +17,11 @@ const APPEARANCES = {
   phone: { theme: "light", device: "phone" },
 } satisfies Record<string, Appearance>;
 
-/** One appearance is enough to see these, and each takes seconds. */
+/** These show in any theme and on any device, and each takes seconds, so the other views are skipped. */
 const FATAL = ["no-handshake", "unresponsive-widget", "sandbox-unreachable", "unreadable-resource", "resize-loop"];
-/** What a correct widget may do when the check's own circumstances keep something from it. */
+/** What a correct widget may show when the check refuses it a tool, or can't reach an origin. */
 const CONSEQUENCES = ["uncaught-error", "logged-error", "no-handshake", "blank-widget", "zero-height"];
+/** Chromium's codes. */
 const NETWORK_FAILURE = /ERR_(NAME_|INTERNET_|CONNECTION_|ADDRESS_|NETWORK_|PROXY_|TUNNEL_|TIMED_OUT|CERT_)/;
 
 type PlannedView = Pick<ViewCheck, "call" | "widget">;
@@ -55,7 +56,7 @@ function watchNetwork(browser: Browser): { unreachable: Set<string>; stop(): voi
   return { unreachable, stop: () => void browser.off("context", watch) };
 }
 
-/** What is left of a finding from a run that lacked a tool or an origin. Catching and logging that failure is right. */
+/** Downgrades a finding from a run that lacked a tool or an origin. A widget is right to log such a failure. */
 function downgraded(finding: Finding, lacks: string[]): Finding[] {
   if (lacks.length === 0 || !CONSEQUENCES.includes(finding.rule)) return [finding];
   if (finding.rule === "logged-error") return [];

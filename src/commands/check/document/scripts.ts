@@ -62,7 +62,7 @@ function importedUrl(entry: Import): string {
   return isUrlPrefix(head) ? head : "";
 }
 
-/** The URLs that a script imports or connects to. One that merely stands in a string or a comment is no reference. */
+/** The URLs that a script imports or connects to. One that is only in a string or a comment doesn't count. */
 export function* scriptReferences(code: string): Generator<Reference> {
   for (const entry of importsOf(code)) {
     const url = importedUrl(entry);

@@ -4,6 +4,7 @@ import type { WireResource } from "../../../diagnostics/rules/resource-rules.ts"
 import { resourceUriOf, unlistableTools } from "../../../diagnostics/rules/tool-rules.ts";
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import type { Widget } from "../../../diagnostics/rules/widget-rules.ts";
+import { isResourceNotFound } from "../../../diagnostics/sdk-errors.ts";
 import { isRecord } from "../../../diagnostics/shape.ts";
 import { validateSurface } from "../../../diagnostics/validate.ts";
 import { bytesOf } from "../../../host/call/widget-resource.ts";
@@ -31,7 +32,7 @@ export async function readSurface(session: AppSession, found: Collector): Promis
     // A project's runtime has said so already.
     const known = await session.served?.api.findings();
     if (!known?.some(({ rule }) => rule === "unlistable-tools")) {
-      found.add(about("app", app.name, [unlistableTools(messageOf(error))]));
+      found.add(about("app", app.name, [unlistableTools(messageOf(error), messageOf(error.cause))]));
     }
     return [];
   });
@@ -57,7 +58,7 @@ export async function readSurface(session: AppSession, found: Collector): Promis
       widgets.set(uri, { uri, meta: isRecord(meta) ? meta : {}, html, isLive });
     } catch (error) {
       // One that the server doesn't know is the validation's "missing-widget".
-      if (!listed && /not found|unknown/i.test(messageOf(error))) return;
+      if (!listed && isResourceNotFound(error)) return;
       contents.push({ uri });
       report(diagnose.unreadableResource(uri, messageOf(error)));
     }

@@ -136,8 +136,8 @@ export class ViewDiagnostics {
     this.#timers.clear();
   }
 
-  #repeatsFailedCall({ rule, cause }: Mistake): boolean {
-    return THROWN_ERROR_RULES.includes(rule) && [...this.#failedCalls].some((message) => cause.includes(message));
+  #repeatsFailedCall({ errorText }: Mistake): boolean {
+    return [...this.#failedCalls].some((message) => errorText?.includes(message));
   }
 
   #enqueue(step: () => Promise<void>): void {
