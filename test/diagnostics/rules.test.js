@@ -71,7 +71,7 @@ describe("the list of rules", () => {
   test("has a fixture for each", () => {
     const inBrowser = [browserCases, directoryBrowserCases].flatMap(Object.values);
     const cases = [protocolCases, directoryProtocolCases, documentCases, ...inBrowser].flat();
-    // These need a project, a broken browser or a real host's profile. The other tests in this folder trip them.
+    // These need a project, a broken browser or a real host's profile. Other tests trip them.
     const elsewhere = [
       "bad-scenario",
       "compile-error",
@@ -82,6 +82,7 @@ describe("the list of rules", () => {
       "sandbox-unreachable",
       "unsafe-setting",
       "public-routes",
+      "unshipped-file",
       "unsupported-feature",
       "unlisted-schema",
       "directory-tool-name",
