@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { FrameFinder } from "../diagnostics/finding.ts";
-import { resourceUriOf } from "../diagnostics/rules/tool-rules.ts";
+import { resourceUriOf } from "../diagnostics/metadata/tool.ts";
 import type { Report } from "../host/reload/report.ts";
 import { readEnv } from "../project/env.ts";
 import { type ExternalServer, loadProject, type Project, projectWith } from "../project/project.ts";

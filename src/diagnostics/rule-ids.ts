@@ -1,6 +1,6 @@
 import { PAGE_RULES } from "./rules/page-rules.ts";
-import { TOOL_RULES } from "./rules/portability-rules.ts";
 import { RESULT_RULES } from "./rules/result-rules.ts";
+import { TOOL_RULES } from "./rules/tool-rules.ts";
 import { WIDGET_RULES } from "./rules/widget-rules.ts";
 
 const ids = (text: string): string[] => text.trim().split(/\s+/);

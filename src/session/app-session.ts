@@ -3,7 +3,7 @@ import type { Browser } from "playwright-core";
 import type { ServedProject } from "../dev/serve-project.ts";
 import { fetchAs } from "../dev/test-users.ts";
 import type { ProfileName } from "../diagnostics/hosts/profiles.ts";
-import { resourceUriOf } from "../diagnostics/rules/tool-rules.ts";
+import { resourceUriOf } from "../diagnostics/metadata/tool.ts";
 import { suggest } from "../diagnostics/suggest.ts";
 import { withoutLiveTool } from "../host/call/tools.ts";
 import type { HeadlessHost, HeadlessView, OpenOptions } from "../host/headless/headless.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
+import type { WireResource } from "../../diagnostics/metadata/resource.ts";
 import { APP_MIME_TYPE, widgetFile, widgetUri } from "../../protocol/constants.ts";
 import { withFilesCsp } from "../../runtime/widgets/files-csp.ts";
 import { shortHash } from "../../support/hash.ts";

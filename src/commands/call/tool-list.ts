@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import colors from "picocolors";
-import { isVisibleTo, resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { isVisibleTo, resourceUriOf } from "../../diagnostics/metadata/tool.ts";
 import { isReadOnly } from "../../host/call/tools.ts";
 import { printable } from "../../support/printable.ts";
 

@@ -1,9 +1,9 @@
 import { type CallToolResult, ProtocolError, type Tool } from "@modelcontextprotocol/client";
 import { brokenResult, INVALID_RESULT_FIX } from "../../diagnostics/broken-call.ts";
 import { about, type Mistake } from "../../diagnostics/finding.ts";
+import { contentMistakes, isVisibleTo, resourceUriOf, unlistedSchema } from "../../diagnostics/metadata/tool.ts";
 import { diagnoseResult } from "../../diagnostics/rules/result-rules.ts";
 import { validatorOf } from "../../diagnostics/rules/schema-rules.ts";
-import { contentMistakes, isVisibleTo, resourceUriOf, unlistedSchema } from "../../diagnostics/rules/tool-rules.ts";
 import { isInputValidationError } from "../../diagnostics/sdk-errors.ts";
 import { suggest } from "../../diagnostics/suggest.ts";
 import { type Arguments, textOf } from "../../host/call/record.ts";

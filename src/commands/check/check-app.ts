@@ -1,7 +1,7 @@
 import { about, applyRules, type Finding, type Mistake } from "../../diagnostics/finding.ts";
 import type { ProfileName } from "../../diagnostics/hosts/profiles.ts";
 import { isKnownAs } from "../../diagnostics/hosts/verdict.ts";
-import { TOOL_RULES } from "../../diagnostics/rules/portability-rules.ts";
+import { TOOL_RULES } from "../../diagnostics/rules/tool-rules.ts";
 import { WIDGET_RULES } from "../../diagnostics/rules/widget-rules.ts";
 import { locate } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";

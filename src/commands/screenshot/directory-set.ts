@@ -1,7 +1,7 @@
 // Claude's connector directory wants 3 to 5 PNGs, each at least 1,000 px wide, that show only the widget.
 
 import { join } from "node:path";
-import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { resourceUriOf } from "../../diagnostics/metadata/tool.ts";
 import { canAutoRun, mayDestroy } from "../../host/call/tools.ts";
 import type { HeadlessHost, OpenOptions } from "../../host/headless/headless.ts";
 import { listScenarios } from "../../host/scenarios/scenario-files.ts";

@@ -1,6 +1,6 @@
 // Widgets are compiled for their public URL. In dev, their large files come from the address that the client has reached.
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
+import type { WireResource } from "../../diagnostics/metadata/resource.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { isCspSource } from "../../protocol/csp.ts";
 import { isOwnMachine } from "../../protocol/loopback.ts";

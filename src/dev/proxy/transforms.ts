@@ -1,7 +1,7 @@
 // What dev adds to a server's answers.
 
 import type { Tool } from "@modelcontextprotocol/server";
-import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
+import type { WireResource } from "../../diagnostics/metadata/resource.ts";
 import { isRecord } from "../../diagnostics/shape.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { LIVE_TOOL, LOAD_ERROR_KEY } from "../../protocol/live-protocol.ts";

@@ -1,5 +1,5 @@
-import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
-import type { WireTool } from "../../diagnostics/rules/tool-rules.ts";
+import type { WireResource } from "../../diagnostics/metadata/resource.ts";
+import type { WireTool } from "../../diagnostics/metadata/tool.ts";
 import { Client } from "../mcp/client.ts";
 import { envelopeFor, type Fields } from "../mcp/messages.ts";
 import { internalRequest, withMessage } from "../mcp/request.ts";

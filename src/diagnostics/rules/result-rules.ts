@@ -2,7 +2,7 @@ import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import { HOST_LIMITS } from "../../protocol/constants.ts";
 import { applyRules, type Mistake, type RuleTable } from "../finding.ts";
 import { verdictOn } from "../hosts/verdict.ts";
-import { resourceUriOf } from "./tool-rules.ts";
+import { resourceUriOf } from "../metadata/tool.ts";
 
 const count = (value: number): string => value.toLocaleString("en-US");
 

@@ -1,114 +1,52 @@
-import { FLAT_URI_KEY } from "../../protocol/constants.ts";
-import type { Mistake } from "../finding.ts";
-import { isDateSchemaError } from "../sdk-errors.ts";
-import { isRecord, unknownKeys, unknownValues, wrongShape } from "../shape.ts";
-import { closest } from "../suggest.ts";
-import { asUiUri, misplacedKeys, readFailureKey } from "./resource-rules.ts";
+// What some hosts or models would refuse in a tool that the spec allows.
+import type { Tool } from "@modelcontextprotocol/client";
+import type { RuleTable } from "../finding.ts";
+import { resourceUriOf } from "../metadata/tool.ts";
+import { SCHEMA_RULES } from "./schema-rules.ts";
 
-const TOOL_UI_KEYS = ["resourceUri", "visibility", "entrypoints"];
-const RESOURCE_ONLY_KEYS = ["csp", "permissions"];
+/** MCP itself also allows dots, and 128 characters. */
+const TOOL_NAME = /^[\w-]{1,64}$/;
+const ARGUMENT_NAME = /^[\w.-]{1,64}$/;
 
-export interface WireTool {
-  name: string;
-  _meta?: Record<string, unknown>;
-}
-
-function uiOf(tool: Pick<WireTool, "_meta">): Record<string, unknown> {
-  return isRecord(tool._meta?.ui) ? tool._meta.ui : {};
-}
-
-export function resourceUriOf(tool: Pick<WireTool, "_meta">): string | undefined {
-  const uri = uiOf(tool).resourceUri ?? tool._meta?.[FLAT_URI_KEY];
-  return typeof uri === "string" ? uri : undefined;
-}
-
-export function isVisibleTo(tool: Pick<WireTool, "_meta">, caller: "model" | "app"): boolean {
-  const { visibility } = uiOf(tool);
-  return !Array.isArray(visibility) || visibility.includes(caller);
-}
-
-/** Reports csp or permissions in `value`, and any key that is not `known`. */
-export function* toolKeyMistakes(value: object, known: string[], place: string): Generator<Mistake> {
-  for (const key of RESOURCE_ONLY_KEYS.filter((name) => name in value)) {
-    const fix = `Move it to the widget: widgets: { NAME: { ${key} } } in defineApp, or the resource's _meta.ui.${key}.`;
-    yield { rule: "csp-on-tool", cause: `Hosts ignore ${key} on a tool.`, fix, sourceText: [key] };
-  }
-  const others = Object.fromEntries(Object.entries(value).filter(([key]) => !RESOURCE_ONLY_KEYS.includes(key)));
-  yield* unknownKeys(others, known, place);
-}
-
-function* uriMistakes(uri: string, widgetUris: string[]): Generator<Mistake> {
-  const isTemplate = /[{}]/.test(uri);
-  if (!isTemplate && widgetUris.includes(uri)) return;
-  const stem = (value: string): string => value.replace(/^.*\/|(\.html)+$/g, "");
-  const nearestStem = closest(stem(uri), widgetUris.map(stem));
-  const nearest = widgetUris.find((known) => stem(known) === nearestStem);
-  const sourceText = [uri, stem(uri)];
-  if (!uri.startsWith("ui://")) {
+/** `check` applies these to each entry of `tools/list`. To add a rule, add an entry: its key is the rule's id. */
+export const TOOL_RULES: RuleTable<[tool: Tool]> = {
+  *"tool-name"({ name }) {
+    if (TOOL_NAME.test(name)) return;
     yield {
-      rule: "uri-scheme",
-      cause: `Its resourceUri "${uri}" is not a ui:// URI.`,
-      fix: `Did you mean "${nearest ?? asUiUri(uri)}"?`,
-      sourceText,
+      severity: "warning",
+      cause:
+        "Some hosts refuse or rewrite a name like this. Claude was reported to withhold all of a server's tools for one.",
+      fix: "Use 1 to 64 letters from A to Z, digits, underscores and hyphens.",
     };
-  } else if (isTemplate) {
-    const fix = "Name one resource, and send what varies in the tool's result.";
-    const cause = `Its resourceUri "${uri}" is a template, which hosts don't expand.`;
-    yield { rule: "uri-template", cause, fix, sourceText };
-  } else {
-    const fix = nearest
-      ? `Did you mean "${stem(nearest)}" (${nearest})?`
-      : `Add widgets/${stem(uri)}.html, or register a resource with that URI.`;
+  },
+  *"argument-name"({ inputSchema }) {
+    for (const argument of Object.keys(inputSchema.properties ?? {}).filter((key) => !ARGUMENT_NAME.test(key))) {
+      yield {
+        severity: "warning",
+        cause: `Claude was reported to refuse every request while a tool has an argument with a name like ${JSON.stringify(argument)}.`,
+        fix: "Use 1 to 64 letters from A to Z, digits, underscores, hyphens and dots.",
+        sourceText: [argument],
+      };
+    }
+  },
+  *"openai-only"(tool) {
+    const template = tool._meta?.["openai/outputTemplate"];
+    if (typeof template !== "string" || resourceUriOf(tool) !== undefined) return;
     yield {
-      rule: "missing-widget",
-      cause: `Its widget ${uri} doesn't exist.`,
-      fix,
-      sourceText,
-      predictsFailure: readFailureKey(uri),
+      severity: "warning",
+      cause: 'It names its widget only in _meta["openai/outputTemplate"], so hosts other than ChatGPT show none.',
+      fix: `Add _meta.ui.resourceUri: "${template}", and serve that as text/html;profile=mcp-app.`,
+      sourceText: ["openai/outputTemplate"],
     };
-  }
-}
-
-export function* toolMistakes(tool: WireTool, widgetUris: string[]): Generator<Mistake> {
-  const meta = tool._meta ?? {};
-  if (meta.ui !== undefined && !isRecord(meta.ui)) yield wrongShape("_meta.ui", meta.ui, '{ resourceUri: "ui://…" }');
-  const ui = uiOf(tool);
-  yield* toolKeyMistakes(ui, TOOL_UI_KEYS, "_meta.ui");
-  yield* misplacedKeys(meta, ["resourceUri"]);
-  if (ui.visibility !== undefined)
-    yield* unknownValues("unknown-visibility", "visibility", ui.visibility, ["model", "app"]);
-  if (ui.resourceUri !== undefined && typeof ui.resourceUri !== "string")
-    yield wrongShape("resourceUri", ui.resourceUri, "a string");
-  const uri = resourceUriOf(tool);
-  if (uri !== undefined) yield* uriMistakes(uri, widgetUris);
-}
-
-/** `errorText` is the SDK's or the schema library's message. */
-export function unlistableTools(cause: string, errorText = ""): Mistake {
-  const fix = isDateSchemaError(errorText)
-    ? "JSON has no dates. Use z.iso.datetime() or z.iso.date(), and convert in the handler."
-    : 'Give each tool an input schema that JSON Schema can express, with type "object" at the top.';
-  return { rule: "unlistable-tools", cause, fix };
-}
-
-export function unlistedSchema(key: "inputSchema" | "outputSchema"): Mistake {
-  return {
-    rule: "unlisted-schema",
-    severity: "warning",
-    cause: `It enforces an ${key} that it doesn't list, so a model can't know what it ${key === "inputSchema" ? "takes" : "gives"}.`,
-    fix: "Make the top of the schema a plain z.object(), and move a union, transform or refinement into its properties. Version 1 of the MCP SDK lists nothing else.",
-    sourceText: [key],
-  };
-}
-
-/** For a widget tool's result: the model, and hosts without apps, see nothing but `content`. */
-export function* contentMistakes(result: { content?: unknown }): Generator<Mistake> {
-  const blocks: { type?: string; text?: string }[] = Array.isArray(result.content) ? result.content : [];
-  if (blocks.some((block) => block.type !== "text" || block.text?.trim())) return;
-  yield {
-    rule: "missing-text",
-    severity: "warning",
-    cause: "Its result has no meaningful content, which is all that the model and text-only hosts read.",
-    fix: 'Return a short summary: content: [{ type: "text", text: "…" }].',
-  };
-}
+  },
+  *"missing-annotations"({ annotations }) {
+    if (annotations?.readOnlyHint !== undefined || annotations?.destructiveHint !== undefined) return;
+    yield {
+      severity: "warning",
+      cause:
+        "It doesn't say whether it changes anything, so hosts treat it as destructive and may ask before each call.",
+      fix: "Set annotations: { readOnlyHint, destructiveHint, openWorldHint } to what is true of it.",
+    };
+  },
+  ...SCHEMA_RULES,
+};

@@ -4,8 +4,8 @@ import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import type { Mistake } from "../finding.ts";
 import { FEATURES, type Feature, type OptionalRequest, REQUEST_FEATURES } from "../hosts/features.ts";
 import { verdictOn } from "../hosts/verdict.ts";
+import { readFailureKey } from "../metadata/resource.ts";
 import { closest } from "../suggest.ts";
-import { readFailureKey } from "./resource-rules.ts";
 
 /** How long a widget that has its result may show nothing. */
 export const ZERO_HEIGHT_TIMEOUT_MS = 1500;

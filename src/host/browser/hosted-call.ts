@@ -1,5 +1,5 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
-import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { resourceUriOf } from "../../diagnostics/metadata/tool.ts";
 import type { CallState, ViewState } from "../call/record.ts";
 import type { Environment } from "./environment.ts";
 import { loadWidget } from "./load-widget.ts";

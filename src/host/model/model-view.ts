@@ -1,6 +1,6 @@
 import type { CallToolResult, ContentBlock, Tool } from "@modelcontextprotocol/client";
 import { offers } from "../../diagnostics/hosts/profiles.ts";
-import { isVisibleTo } from "../../diagnostics/rules/tool-rules.ts";
+import { isVisibleTo } from "../../diagnostics/metadata/tool.ts";
 import type { CallLists, Outcome } from "../call/record.ts";
 import { withoutLiveTool } from "../call/tools.ts";
 import { cappedResult } from "../settings/faults.ts";

@@ -5,7 +5,7 @@ import {
   type ServerContext,
   type Tool,
 } from "@modelcontextprotocol/server";
-import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { resourceUriOf } from "../../diagnostics/metadata/tool.ts";
 import type { Handler, Layer, McpRequest } from "../mcp/layer.ts";
 import { type AccessRules, type Caller, denialOf } from "./access-rules.ts";
 import { withSecuritySchemes } from "./chatgpt-auth.ts";

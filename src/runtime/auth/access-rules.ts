@@ -1,5 +1,5 @@
 import type { JSONRPCRequest, McpServer } from "@modelcontextprotocol/server";
-import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { resourceUriOf } from "../../diagnostics/metadata/tool.ts";
 import { APP_MIME_TYPE, widgetUri } from "../../protocol/constants.ts";
 import type { AppDefinition, FactoryContext } from "../define/app-definition.ts";
 import type { McpRequest } from "../mcp/layer.ts";

@@ -1,8 +1,8 @@
 import { about, type Finding, inSettings, type Mistake } from "../../diagnostics/finding.ts";
-import { toolKeyMistakes } from "../../diagnostics/rules/tool-rules.ts";
+import { toolKeyMistakes } from "../../diagnostics/metadata/tool.ts";
+import { duplicates } from "../../diagnostics/metadata/validate.ts";
 import { unknownKeys } from "../../diagnostics/shape.ts";
 import { closest, suggest } from "../../diagnostics/suggest.ts";
-import { duplicates } from "../../diagnostics/validate.ts";
 import { widgetUri } from "../../protocol/constants.ts";
 import { SetupError } from "../setup-error.ts";
 import type { AppDefinition, WidgetSettings } from "./app-definition.ts";

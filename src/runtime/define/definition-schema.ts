@@ -1,6 +1,6 @@
 // The SDK has loaded zod already, under this name. What a message says here follows "It must be".
 import * as z from "zod/v4";
-import { RESOURCE_UI_KEYS } from "../../diagnostics/rules/resource-rules.ts";
+import { RESOURCE_UI_KEYS } from "../../diagnostics/metadata/resource.ts";
 import { SCOPE } from "../auth/scopes.ts";
 
 /** Not `strictObject`, whose issue doesn't tell which keys are known. */

@@ -1,6 +1,6 @@
 import type { McpServer, StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { about, type Finding, type Mistake } from "../../diagnostics/finding.ts";
-import { unlistableTools } from "../../diagnostics/rules/tool-rules.ts";
+import { unlistableTools } from "../../diagnostics/metadata/tool.ts";
 import { registeredTools } from "../sdk/sdk-internals.ts";
 
 /** The names along a path in a JSON Schema, without its keywords. */

@@ -1,9 +1,9 @@
 import type { McpServer, Transport } from "@modelcontextprotocol/server";
 import { about, type Finding } from "../../diagnostics/finding.ts";
-import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
-import { resourceUriOf, unlistableTools, unlistedSchema, type WireTool } from "../../diagnostics/rules/tool-rules.ts";
+import type { WireResource } from "../../diagnostics/metadata/resource.ts";
+import { resourceUriOf, unlistableTools, unlistedSchema, type WireTool } from "../../diagnostics/metadata/tool.ts";
+import { validateSurface } from "../../diagnostics/metadata/validate.ts";
 import { isResourceNotFound } from "../../diagnostics/sdk-errors.ts";
-import { validateSurface } from "../../diagnostics/validate.ts";
 import { deadline } from "../../protocol/deadline.ts";
 import { PendingRequests } from "../../protocol/pending-requests.ts";
 import { type CallSites, callSitesOf } from "../define/call-sites.ts";

@@ -8,7 +8,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { errorTextOf, INVALID_RESULT_DATA, replacesInvalidResult } from "../../diagnostics/broken-call.ts";
 import { about } from "../../diagnostics/finding.ts";
-import { contentMistakes, isVisibleTo, resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { contentMistakes, isVisibleTo, resourceUriOf } from "../../diagnostics/metadata/tool.ts";
 import { isRecord } from "../../diagnostics/shape.ts";
 import { FLAT_URI_KEY } from "../../protocol/constants.ts";
 import { appContext } from "../define/app-context.ts";

@@ -1,7 +1,7 @@
 // ChatGPT reads the standard keys, but was reported to take a CSP only from its own. All are derived, and a key that
 // the user wrote wins.
 import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
-import { isVisibleTo, type WireTool } from "../../diagnostics/rules/tool-rules.ts";
+import { isVisibleTo, type WireTool } from "../../diagnostics/metadata/tool.ts";
 import { isRecord } from "../../diagnostics/shape.ts";
 
 type Meta = Record<string, unknown>;

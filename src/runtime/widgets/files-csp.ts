@@ -1,4 +1,4 @@
-import type { WireResource } from "../../diagnostics/rules/resource-rules.ts";
+import type { WireResource } from "../../diagnostics/metadata/resource.ts";
 import { isRecord } from "../../diagnostics/shape.ts";
 import { withChatGptResourceKeys } from "./chatgpt-meta.ts";
 

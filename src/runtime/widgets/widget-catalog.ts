@@ -1,5 +1,5 @@
 import type { McpServer, Resource } from "@modelcontextprotocol/server";
-import { RESOURCE_UI_KEYS, type WireResource } from "../../diagnostics/rules/resource-rules.ts";
+import { RESOURCE_UI_KEYS, type WireResource } from "../../diagnostics/metadata/resource.ts";
 import { APP_MIME_TYPE, widgetNameIn, widgetUri } from "../../protocol/constants.ts";
 import type { WidgetSettings } from "../define/app-definition.ts";
 import type { AppContext } from "../define/define-tool.ts";

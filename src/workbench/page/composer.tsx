@@ -1,7 +1,7 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { resourceUriOf } from "../../diagnostics/metadata/tool.ts";
 import { onSingleClick, Segments, Select } from "./controls.tsx";
 import { isFinished, readArguments, Unfinished } from "./form/entry.ts";
 import { ErrorList } from "./form/error-list.tsx";

@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { VNode } from "preact";
-import { isVisibleTo, resourceUriOf } from "../../diagnostics/rules/tool-rules.ts";
+import { isVisibleTo, resourceUriOf } from "../../diagnostics/metadata/tool.ts";
 import { isReadOnly } from "../../host/call/tools.ts";
 import { CatalogSection } from "./catalog/catalog.tsx";
 import { Composer } from "./composer.tsx";

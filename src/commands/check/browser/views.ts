@@ -1,6 +1,6 @@
 import type { Browser, BrowserContext } from "playwright-core";
 import type { Finding } from "../../../diagnostics/finding.ts";
-import { resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
+import { resourceUriOf } from "../../../diagnostics/metadata/tool.ts";
 import { isReadOnly } from "../../../host/call/tools.ts";
 import type { AppSession } from "../../../session/app-session.ts";
 import { messageOf } from "../../../support/user-error.ts";

@@ -5,7 +5,7 @@ import {
   type Tool,
 } from "@modelcontextprotocol/client";
 import type { Mistake } from "../../../diagnostics/finding.ts";
-import { resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
+import { resourceUriOf } from "../../../diagnostics/metadata/tool.ts";
 import type { Widget } from "../../../diagnostics/rules/widget-rules.ts";
 import { isRecord } from "../../../diagnostics/shape.ts";
 

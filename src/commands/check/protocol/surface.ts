@@ -1,12 +1,12 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { about, type Finding, type Mistake, type Subject } from "../../../diagnostics/finding.ts";
-import type { WireResource } from "../../../diagnostics/rules/resource-rules.ts";
-import { resourceUriOf, unlistableTools } from "../../../diagnostics/rules/tool-rules.ts";
+import type { WireResource } from "../../../diagnostics/metadata/resource.ts";
+import { resourceUriOf, unlistableTools } from "../../../diagnostics/metadata/tool.ts";
+import { validateSurface } from "../../../diagnostics/metadata/validate.ts";
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import type { Widget } from "../../../diagnostics/rules/widget-rules.ts";
 import { isResourceNotFound } from "../../../diagnostics/sdk-errors.ts";
 import { isRecord } from "../../../diagnostics/shape.ts";
-import { validateSurface } from "../../../diagnostics/validate.ts";
 import { bytesOf } from "../../../host/call/widget-resource.ts";
 import { APP_MIME_TYPE } from "../../../protocol/constants.ts";
 import type { AppSession } from "../../../session/app-session.ts";

@@ -2,7 +2,7 @@ import { ProtocolError, ProtocolErrorCode, type ReadResourceResult, type Tool } 
 import type { AppBridge } from "@modelcontextprotocol/ext-apps/app-bridge";
 import { brokenResult, errorTextOf, refusedResult } from "../../../diagnostics/broken-call.ts";
 import type { Mistake } from "../../../diagnostics/finding.ts";
-import { isVisibleTo } from "../../../diagnostics/rules/tool-rules.ts";
+import { isVisibleTo } from "../../../diagnostics/metadata/tool.ts";
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import { type PollReply, parsePoll } from "../../../protocol/live-protocol.ts";
 import { messageOf } from "../../../support/user-error.ts";

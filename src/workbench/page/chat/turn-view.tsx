@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
+import { resourceUriOf } from "../../../diagnostics/metadata/tool.ts";
 import type { CallRecord } from "../../../host/call/record.ts";
 import { duration, plural } from "../format.ts";
 import { ProblemCard } from "../panels/problems.tsx";

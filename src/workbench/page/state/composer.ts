@@ -1,6 +1,6 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import { batch, computed, signal } from "@preact/signals";
-import { isVisibleTo, resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
+import { isVisibleTo, resourceUriOf } from "../../../diagnostics/metadata/tool.ts";
 import type { CallPlan } from "../../../host/browser/hosted-call.ts";
 import type { Arguments } from "../../../host/call/record.ts";
 import { canAutoRun, isReadOnly } from "../../../host/call/tools.ts";

@@ -1,8 +1,8 @@
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
 import { computed, signal } from "@preact/signals";
 import type { Finding } from "../../../diagnostics/finding.ts";
-import { isVisibleTo, resourceUriOf } from "../../../diagnostics/rules/tool-rules.ts";
-import { validateSurface } from "../../../diagnostics/validate.ts";
+import { isVisibleTo, resourceUriOf } from "../../../diagnostics/metadata/tool.ts";
+import { validateSurface } from "../../../diagnostics/metadata/validate.ts";
 import type { CallPlan } from "../../../host/browser/hosted-call.ts";
 import { textOf } from "../../../host/call/record.ts";
 import type { Exchange } from "./chat/exchange.ts";

@@ -1,6 +1,6 @@
-import { about, type Finding, inSettings } from "./finding.ts";
-import { resourceMistakes, type WireResource } from "./rules/resource-rules.ts";
-import { toolMistakes, type WireTool } from "./rules/tool-rules.ts";
+import { about, type Finding, inSettings } from "../finding.ts";
+import { resourceMistakes, type WireResource } from "./resource.ts";
+import { toolMistakes, type WireTool } from "./tool.ts";
 
 /** What a server lists over MCP. */
 export interface AppSurface {
