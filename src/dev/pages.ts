@@ -44,7 +44,7 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
     testUsers: testUsersOf(session),
   });
   const target = { url, headers, fetch: account.fetch };
-  // Tabs outlive dev, so a count alone could come round again.
+  // Tabs outlive dev, so the counter alone could repeat after a restart.
   const run = randomUUID();
   let version = 0;
   session.on("change", (what) => what === "server" && version++);

@@ -11,7 +11,7 @@ import { TEST_USER_SECRET, testUsersOf } from "./test-users.ts";
 
 export interface ProjectStatus {
   root: string;
-  /** Why the sources on disk are not what is served. */
+  /** Why the latest sources failed to compile or load. */
   error?: string;
   /** Undefined if the app has no auth. */
   testUsers?: TestUser[];
@@ -19,7 +19,7 @@ export interface ProjectStatus {
 }
 
 export interface ProjectApi {
-  /** Waits until every save has had its outcome. With `needsWidgets`, a widget that doesn't compile is an error. */
+  /** Waits for pending reloads. With `needsWidgets`, a widget that doesn't compile is an error. */
   status(needsWidgets: boolean): Promise<ProjectStatus>;
   /** The runtime's validation, including the mistakes in `defineApp` that never reach the wire. It grows as tools are called. */
   findings(): Promise<Finding[]>;

@@ -1,5 +1,5 @@
-import { Writable } from "node:stream";
 import { recordRunningDev } from "../project/running-dev.ts";
+import { redirectStdout } from "../runtime/targets/node/stdout.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 import { Access } from "../workbench/server/access.ts";
 import type { DevOptions } from "./dev.ts";
@@ -15,15 +15,6 @@ import { localPortOf } from "./upstream/sources.ts";
 
 const DEFAULT_PORT = 3000;
 
-/** The config and its plugins run in this process, and what they print must not reach the client. */
-function claimStdout(): Writable {
-  const write = process.stdout.write.bind(process.stdout);
-  process.stdout.write = process.stderr.write.bind(process.stderr);
-  const output = new Writable({ write: (chunk, _encoding, done) => void write(chunk, done) });
-  process.stdout.on("error", () => {});
-  return output;
-}
-
 async function openDebuggerPort(port: number, root: string): Promise<DebuggerPort> {
   const debuggerPort = new (await import("./upstream/app/debugger-port.ts")).DebuggerPort();
   await debuggerPort.listen(port, root);
@@ -34,7 +25,9 @@ export async function serve(root: string, options: DevOptions, firstSpare: Spare
   const { live, stdio, host, port, server, allowHost = [], header = {} } = options;
   // Plugins expect to run in the project.
   process.chdir(root);
-  const output = stdio ? claimStdout() : undefined;
+  // The config and its plugins run in this process, and what they print must not reach the client.
+  const output = stdio ? redirectStdout() : undefined;
+  if (stdio) process.stdout.on("error", () => {});
   const terminal = createTerminal(stdio ? process.stderr : process.stdout);
   const headers = Object.fromEntries(new Headers(header));
   const debuggerPort = options.inspect === undefined ? undefined : await openDebuggerPort(options.inspect, root);

@@ -26,7 +26,7 @@ const FILE_CHECK_DELAY_MS = 50;
 
 export interface SessionOptions extends Omit<SourcesOptions, "widgets" | "onBundled" | "onEvent" | "onWorker"> {
   live: boolean;
-  /** Without names, scripts are exactly as a build has them, and errors have no source lines. */
+  /** Names scripts for stack traces. Without it they are exactly as in a build, and errors have no source lines. */
   namesScripts: boolean;
   /** For dev's own requests to the server. */
   headers: Record<string, string>;
@@ -36,7 +36,7 @@ export interface SessionOptions extends Omit<SourcesOptions, "widgets" | "onBund
   envFile?: string;
 }
 
-/** A project under development: its widgets and its server, kept in step with its files. */
+/** One project in dev: its widgets, its server, and the watcher that reloads them. */
 export class DevSession extends EventEmitter<{
   change: ["widget" | "server" | "status"];
   reachable: [origin: string];
@@ -123,7 +123,7 @@ export class DevSession extends EventEmitter<{
     this.#explainHiddenKeys();
   }
 
-  /** Resolves when every save made so far has taken effect, or had its time. */
+  /** Resolves when every save so far has been applied, or has timed out. */
   settled(): Promise<void> {
     return this.#reloader.settled();
   }

@@ -15,7 +15,7 @@ export function testUsersOf(session: DevSession): TestUsers {
   let hasAuth = false;
   function list(): TestUser[] | undefined {
     const { deployment } = session.supervisor;
-    // While the server restarts the last answer holds, or a request made during a save would be someone else's.
+    // Keep the last value during a restart, or a request made then would lose its test user.
     if (deployment) hasAuth = deployment.server.app?.hasAuth === true;
     return hasAuth ? Object.entries(session.project.testUsers).map(([name, user]) => ({ ...user, name })) : undefined;
   }

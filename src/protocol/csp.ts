@@ -10,7 +10,7 @@ export type Policy = Record<string, string[]>;
 const SOURCE_PATTERN =
   /^(?<scheme>https?|wss?):\/\/(?<host>(?:\*\.)?[a-z\d_-]+(?:\.[a-z\d_-]+)*|\[[a-f\d:]+\])(?::(?<port>\d{1,5}|\*))?(?<path>\/[\w.~%@/+=-]*)?$/i;
 
-/** The schemes that a source of each scheme admits. */
+/** The URL schemes that a source of each scheme allows. */
 const ALLOWED_SCHEMES: Record<string, string[]> = {
   http: ["http:", "https:"],
   https: ["https:"],
@@ -37,7 +37,7 @@ export function allowsOrigin(source: string, url: URL): boolean {
   const usualPort = ["https:", "wss:"].includes(url.protocol) ? "443" : "80";
   const fitsScheme = ALLOWED_SCHEMES[scheme]?.includes(url.protocol) ?? false;
   const fitsHost = host.startsWith("*.") ? url.hostname.endsWith(host.slice(1)) : url.hostname === host;
-  // A source on the usual http port also admits the usual https one.
+  // A source on the default http port also allows the default https one.
   const isUsual = port === undefined || (port === "80" && !isSecureSource(source));
   const fitsPort = port === "*" || (isUsual ? usualPort : port) === (url.port || usualPort);
   return fitsScheme && fitsHost && fitsPort;

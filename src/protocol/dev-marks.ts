@@ -1,4 +1,4 @@
-// How a compiled widget marks the parts that live reload can treat apart. The compiler writes these attributes first
+// How a compiled widget marks the parts that live reload can replace alone. The compiler writes these attributes first
 // in their tags, and no part can hold its own closing tag, so plain patterns find them again.
 export const LIBRARY_MARK = "data-mcp-app-library";
 export const STYLE_MARK = "data-mcp-app-style";
@@ -24,12 +24,12 @@ export interface HotModule {
 }
 
 export interface HotManifest {
-  /** A hash of all the bundle's other inputs: while it holds, only `modules` can differ. */
+  /** A hash of the bundle's other inputs. While it is the same, only `modules` can differ. */
   base: string;
   modules: Record<string, HotModule>;
 }
 
-/** JSON that can stand inside a script element. */
+/** JSON that is safe inside a script element. */
 export function scriptSafeJson(value: unknown): string {
   return JSON.stringify(value).replaceAll("<", "\\u003c");
 }

@@ -17,12 +17,12 @@ export const POLL_URI: RegExp = new RegExp(`^(ui://.*)[?&]${LIVE_QUERY}=([^&]*)$
 export interface Poll {
   /** In a shell's first request: the name that the host gave itself, and why reload is off, if it is. */
   mount?: { host?: string; obstacle?: "no-frames" };
-  /** The state of dev that the shell last heard of. While it stands, the widget cannot have changed. */
+  /** The last state of dev that the shell saw. While it is the same, no widget has changed. */
   cursor?: string;
   version?: string;
   /** The hashes of the libraries that the shell holds. */
   libraries?: string[];
-  /** Asks dev to hold the reply until something changes. The highest number, the newest widget, has first claim. */
+  /** Asks dev to hold the reply until something changes. It is a priority: the newest widget has the highest. */
   wait?: number;
   /** Shortens the hold. */
   holdMs?: number;
@@ -69,7 +69,7 @@ export function pollUri(uri: string, poll: Poll): string {
   return `${uri}${uri.includes("?") ? "&" : "?"}${LIVE_QUERY}=${encodeURIComponent(JSON.stringify(poll))}`;
 }
 
-/** The poll that a request is, by either route, and the widget that it asks about. */
+/** Returns the poll and the widget's URI, if a read or a tool call is a poll. */
 export function parsePoll(request: {
   method?: string;
   params?: Record<string, unknown>;

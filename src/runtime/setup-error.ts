@@ -1,4 +1,4 @@
-/** A mistake in how the app is set up. Its message says all, so it is shown without a stack. */
+/** A mistake in how the app is set up. Its message is enough, so it is shown without a stack. */
 export class SetupError extends Error {
   override name = "SetupError";
 }

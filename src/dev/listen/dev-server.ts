@@ -17,7 +17,7 @@ import { testUserOf } from "../test-users.ts";
 import { HttpEndpoint } from "./http-endpoint.ts";
 import { createRefusalLogger, isMcpRoute, serveMcp } from "./routing.ts";
 
-/** Room for a preview link whose 200,000 characters each take nine when encoded. */
+/** Room for a preview link of 200,000 characters, which can take nine bytes each when encoded. */
 const MAX_HEADER_BYTES = 2 * 1024 * 1024;
 
 export interface DevServerOptions
@@ -45,7 +45,7 @@ function isPageRequest(req: IncomingMessage): boolean {
   return ["/widget-preview", BASE_PATH].some((path) => `${pathname.toLowerCase()}/`.startsWith(`${path}/`));
 }
 
-/** While the app is down, nobody knows whether it has such a route. */
+/** Answers 503 while the app is down, since it may have this route. */
 function answerUnknown({ supervisor, isExternal }: DevSession, res: ServerResponse): void {
   const isDown = !isExternal && supervisor.state === "down";
   res.writeHead(isDown ? 503 : 404, { "content-type": "text/plain" });

@@ -7,7 +7,7 @@ import { isSse } from "../mcp/sse.ts";
 import type { McpProxy } from "../proxy/proxy.ts";
 import { TEST_USER_HEADER } from "../test-users.ts";
 
-/** The server applies its own, lower limit. This one only bounds what dev holds. */
+/** The server applies its own, lower limit. This one only bounds dev's memory. */
 const MAX_BODY_BYTES = 64 * 1024 * 1024;
 const MAX_SESSIONS = 1000;
 
@@ -32,7 +32,7 @@ async function writeResponse(response: Response, res: ServerResponse): Promise<v
   }
   if (!body || !isSse(response)) return void res.end(Buffer.from(await response.arrayBuffer()));
   res.flushHeaders();
-  // It rejects when the client has gone.
+  // Rejects if the client disconnects.
   await pipeline(body, res).catch(() => {});
 }
 
@@ -40,7 +40,7 @@ async function writeResponse(response: Response, res: ServerResponse): Promise<v
 export class HttpEndpoint {
   readonly #proxy: McpProxy;
   readonly #isMetered: boolean;
-  /** By the id that each was first given, the longest silent first. */
+  /** By session id, the least recently used first. */
   readonly #sessions = new Map<string, Client>();
 
   /** Rate limits don't apply to an endpoint that only our own checks and tests use. */

@@ -4,7 +4,7 @@ import { preflightHeaders, sharingHeaders } from "../../runtime/http/cors.ts";
 import type { Terminal } from "../status/terminal.ts";
 import type { HttpEndpoint } from "./http-endpoint.ts";
 
-/** Anyone can send made-up names, so what they can make us keep and print is bounded. */
+/** Anyone can send a made-up Host, so what we store and print is limited. */
 const MAX_REFUSALS_SHOWN = 100;
 const MAX_REFUSAL_CHARACTERS = 600;
 
@@ -23,7 +23,7 @@ export function createRefusalLogger(terminal: Terminal): (message: string) => vo
   };
 }
 
-/** Serves an MCP request that the guard has admitted. If a page sent it, it may read the answer, but be no test user. */
+/** Serves an MCP request that has passed the guard. A web page gets CORS headers, but can't act as a test user. */
 export async function serveMcp(
   endpoint: HttpEndpoint,
   req: IncomingMessage,

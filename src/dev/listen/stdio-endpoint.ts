@@ -17,7 +17,7 @@ export interface StdioOptions {
   inputSchemaOf(tool: string): unknown;
 }
 
-/** HTTP's refusals, in a form that a client on stdio can show. */
+/** Turns an HTTP error into one that a stdio client can show. */
 function httpErrorAsRpc(request: Rpc, status: number, body = ""): Rpc {
   const hint = status === 401 ? ' Start dev with --header "Authorization: Bearer TOKEN".' : "";
   return rpcError(request, `The server answered ${status}: ${body.slice(0, MAX_QUOTED_CHARACTERS)}${hint}`);
@@ -34,7 +34,7 @@ export async function serveStdio(proxy: McpProxy, options: StdioOptions): Promis
     return { ...headers, ...argumentHeaders(inputSchemaOf(String(message.params?.name)), message.params?.arguments) };
   }
 
-  /** Without a message, it follows the stream of notifications. */
+  /** Sends one message and writes what comes back. Without a message, it opens the notification stream. */
   async function exchange(message?: Rpc): Promise<void> {
     const done = new AbortController();
     const request = internalRequest({ via: "stdio", client, headers: headersFor(message ?? {}), signal: done.signal });
@@ -53,7 +53,7 @@ export async function serveStdio(proxy: McpProxy, options: StdioOptions): Promis
   }
 
   // Requests overlap, but none may overtake the handshake or a notification.
-  let turn = Promise.resolve();
+  let queue = Promise.resolve();
   async function inOrder(message: Rpc): Promise<void> {
     const done = exchange(message);
     if (message.method === "initialize" || !isRpcRequest(message)) await done;
@@ -63,7 +63,7 @@ export async function serveStdio(proxy: McpProxy, options: StdioOptions): Promis
   const lines = createInterface({ input }).on("line", (line) => {
     const message = parseRpc(line);
     if (message && isRpcResponse(message)) void exchange(message);
-    else if (message) turn = turn.then(() => inOrder(message));
+    else if (message) queue = queue.then(() => inOrder(message));
   });
   await Promise.race([once(lines, "close"), once(output, "error")]);
 }

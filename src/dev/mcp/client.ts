@@ -5,16 +5,16 @@ import { type ClientInfo, clientInfoOf, LEGACY_VERSION, type Rpc } from "./messa
 const OWN_SESSION_ID = /^(apps|text)-[^.]*(?:\.(.*))?$/;
 const INITIALIZED: Rpc = { jsonrpc: "2.0", method: "notifications/initialized" };
 
-/** What dev remembers of one client, so that its connection outlasts the copy of the server that it began with. */
+/** What dev stores about one client, so that its connection survives server restarts. */
 export class Client {
   clientInfo: ClientInfo | undefined;
-  /** The version that its handshake settled on. */
+  /** The version that its handshake agreed on. */
   protocolVersion: string | undefined;
-  /** Its requests in flight, by id, for a cancellation to end. */
+  /** Its requests in flight, by id, so that they can be cancelled. */
   readonly running = new Map<Rpc["id"], AbortController>();
   readonly #handshake = new Map<string, Rpc>();
 
-  /** A client that has said only who it is. It claims every feature, as some servers heed only their first client. */
+  /** A client whose real handshake is unknown. It declares every capability, as some servers keep their first one. */
   static synthetic({ name = "mcp-app", supportsApps }: ClientInfo): Client {
     const apps = supportsApps && { extensions: { [UI_EXTENSION]: { mimeTypes: [APP_MIME_TYPE] } } };
     const capabilities = { elicitation: { form: {}, url: {} }, sampling: {}, ...apps };
@@ -25,7 +25,7 @@ export class Client {
     return client;
   }
 
-  /** The client behind an id that an earlier run of dev gave out. Undefined for a server's own id. */
+  /** Restores a client from a session id that an earlier run of dev issued. Undefined for a server's own id. */
   static fromSessionId(id: string): Client | undefined {
     const [, kind, name = ""] = OWN_SESSION_ID.exec(id) ?? [];
     if (!kind) return undefined;
@@ -35,13 +35,13 @@ export class Client {
     });
   }
 
-  /** The id itself says who the client is, so that a session outlives dev. */
+  /** The id encodes the client's info, so that a session survives a restart of dev. */
   newSessionId(): string {
     const name = Buffer.from(String(this.clientInfo?.name ?? "").slice(0, 80)).toString("base64url");
     return `${this.clientInfo?.supportsApps ? "apps" : "text"}-${randomUUID()}.${name}`;
   }
 
-  /** What a 2025-era client has said that a new copy of the server must hear too, `initialize` first. */
+  /** The messages of a 2025-era client that must be replayed to a restarted server, `initialize` first. */
   get handshake(): Rpc[] {
     return [...this.#handshake.values()];
   }

@@ -3,7 +3,7 @@ import { capabilitiesSupportApps } from "../../protocol/constants.ts";
 
 export type Fields = Record<string, unknown> & { _meta?: Record<string, unknown> };
 
-/** A JSON-RPC message, as far as dev looks into one. */
+/** The fields of a JSON-RPC message that dev reads. */
 export interface Rpc {
   jsonrpc?: "2.0";
   id?: string | number;
@@ -13,7 +13,7 @@ export interface Rpc {
   error?: { code: number; message: string };
 }
 
-/** Who sends a request, as far as they have said. */
+/** What a client has said about itself. */
 export interface ClientInfo {
   name?: string;
   supportsApps?: boolean;
@@ -35,7 +35,7 @@ const VERSION_KEY = "io.modelcontextprotocol/protocolVersion";
 const INFO_KEY = "io.modelcontextprotocol/clientInfo";
 const CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities";
 
-/** Undefined for anything but one message. */
+/** Returns undefined for a batch, or for text that is no JSON object. */
 export function parseRpc(text: string): Rpc | undefined {
   try {
     const value = JSON.parse(text);
@@ -58,7 +58,7 @@ export function modernVersionOf({ params }: Rpc): string | undefined {
   return params?._meta?.[VERSION_KEY]?.toString();
 }
 
-/** The `_meta` with which a 2026-07-28 request says what an `initialize` would have. */
+/** The `_meta` of a 2026-07-28 request, made from an `initialize` request. */
 export function envelopeFor({ params }: Rpc): Record<string, unknown> {
   return { [VERSION_KEY]: MODERN_VERSION, [INFO_KEY]: params?.clientInfo, [CAPABILITIES_KEY]: params?.capabilities };
 }
@@ -71,7 +71,7 @@ export function clientInfoOf({ method, params }: Rpc): ClientInfo | undefined {
   return { name: (info as ClientInfo | undefined)?.name, supportsApps: capabilitiesSupportApps(capabilities) };
 }
 
-/** Dev's own answer to a request, in that request's era. No client may cache it. */
+/** A result that dev makes itself, in the request's protocol version. Clients must not cache it. */
 export function rpcResult(request: Rpc, result: Fields): Rpc {
   const modern = modernVersionOf(request) && { resultType: "complete", ttlMs: 0, cacheScope: "private" };
   return { jsonrpc: "2.0", id: request.id, result: { ...result, ...modern } };

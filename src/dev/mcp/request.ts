@@ -6,7 +6,10 @@ import { modernVersionOf, type Rpc } from "./messages.ts";
 export const SESSION_HEADER = "mcp-session-id";
 export const VERSION_HEADER = "mcp-protocol-version";
 
-/** A request on its way through dev. It has the shape of HTTP, whichever way it came and whichever way it leaves. */
+/**
+ * A request in the proxy. One from stdio gets HTTP's fields too. It is not a web `Request`, whose body can be read only
+ * once: the proxy reads the body at several steps, and sends it again after a restart.
+ */
 export interface ProxyRequest {
   via: "http" | "stdio";
   method: string;
@@ -17,9 +20,9 @@ export interface ProxyRequest {
   message: Rpc;
   /** Undefined over HTTP without a session. */
   client?: Client;
-  /** What rate limits count against. Dev's own requests have none. */
+  /** The client's IP address, for rate limits. Dev's own requests have none. */
   address?: string;
-  /** Whom it acts as, encoded. Only dev's HTTP server sets this, and only our own worker heeds it. */
+  /** The encoded test user. Only dev's HTTP server sets this, and only our own worker reads it. */
   testUser?: string;
   /** Aborted when the exchange is over, however it ended. */
   signal: AbortSignal;
@@ -41,7 +44,7 @@ export function argumentHeaders(schema: unknown, value: unknown): Record<string,
   return Object.assign({}, ...nested);
 }
 
-/** A POST of `message` in the place of `request`, with the headers that HTTP asks of it. */
+/** Returns a copy of `request` that POSTs `message`, with the headers that MCP requires. */
 export function withMessage(request: ProxyRequest, message: Rpc): ProxyRequest {
   const { "mcp-method": _method, "mcp-name": _name, "last-event-id": _event, ...headers } = request.headers;
   headers["content-type"] = "application/json";
@@ -57,7 +60,7 @@ export function withMessage(request: ProxyRequest, message: Rpc): ProxyRequest {
   return { ...request, method: "POST", headers, body: JSON.stringify(message), message };
 }
 
-/** A request that did not come over HTTP. It asks for the notification stream until `withMessage` fills it. */
+/** A request that did not come over HTTP. It is a GET of the notification stream, until passed to `withMessage`. */
 export function internalRequest(given: Pick<ProxyRequest, "via" | "client" | "headers" | "signal">): ProxyRequest {
   const version = given.client?.protocolVersion;
   const headers = { ...given.headers, accept: "text/event-stream", ...(version && { [VERSION_HEADER]: version }) };

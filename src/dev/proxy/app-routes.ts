@@ -9,14 +9,14 @@ import { type AppRoutes, NotDeliveredError } from "../upstream/upstream.ts";
 const MAX_ATTEMPTS = 3;
 const BROKEN = "The server's process ended during this request, which was not sent again. Dev's terminal shows why.";
 
-/** How dev's own port, or the tunnel's, treats the app's routes. */
+/** The rules for the app's routes on one port: dev's own, or the tunnel's. */
 export interface RoutePolicy {
   exposes(routes: AppRoutes, pathname: string): boolean;
-  /** Answers the request itself if it returns false. */
+  /** Checks Host and Origin. If it returns false, it has sent the error. */
   guard(req: IncomingMessage, res: ServerResponse): boolean;
 }
 
-/** The address as the app will read it, without `..` and its like. */
+/** The normalized URL, as the app will see it. */
 export function urlOf({ url = "/" }: IncomingMessage): URL {
   return new URL(`http://localhost${url.startsWith("/") ? url : "/"}`);
 }

@@ -4,7 +4,7 @@ import type { DevSession } from "../session.ts";
 import { createFileUrlRewriter } from "./served-files.ts";
 import type { Read } from "./widget-reads.ts";
 
-/** A widget's read, with a build's HTML in the place of dev's. HTML that the app has changed inside stays as it is. */
+/** Replaces dev's HTML with a build's in a widget read. If the app has edited that HTML, it is left as it is. */
 export async function respondAsBuilt(session: DevSession, request: ProxyRequest, read: Read): Promise<Response> {
   const rewriteFileUrls = await createFileUrlRewriter(session, request);
   const asServed = (text: string): string => rewriteFileUrls?.({ mimeType: APP_MIME_TYPE, text }).text ?? text;

@@ -8,14 +8,14 @@ import { elapsed, type Terminal } from "../status/terminal.ts";
 
 const MAX_REASON_LENGTH = 300;
 
-/** Undefined for a call that went well. */
-function failureIn(answer: Rpc | undefined, { status }: Response): string | undefined {
+/** Returns undefined if the call succeeded. */
+function failureOf(answer: Rpc | undefined, { status }: Response): string | undefined {
   if (answer?.result?.isError) return errorTextOf(answer.result as CallToolResult);
   if (answer?.result) return undefined;
   return answer?.error?.message ?? (status >= 400 ? `HTTP ${status}` : "It ended without an answer.");
 }
 
-/** Prints how a tool call ended, and why if it failed. The reply passes untouched. */
+/** Prints how a tool call ended, and why if it failed. The response is not changed. */
 export async function logToolCall(
   terminal: Terminal,
   { message }: ProxyRequest,
@@ -25,7 +25,7 @@ export async function logToolCall(
   const response = await send();
 
   function print(answer: Rpc | undefined): void {
-    const failure = failureIn(answer, response);
+    const failure = failureOf(answer, response);
     const reason = failure ? `: ${String(failure).slice(0, MAX_REASON_LENGTH)}` : "";
     const outcome = failure === undefined ? "ok" : "failed";
     terminal.log("call", `${message.params?.name} ${outcome} in ${elapsed(startedAt)}${reason}`);
@@ -35,9 +35,9 @@ export async function logToolCall(
     let answer: Rpc | undefined;
     try {
       for await (const event of sseEvents(response)) {
-        const passing = parseSseEvent(event);
-        if (passing && isRpcResponse(passing)) {
-          answer = passing;
+        const parsed = parseSseEvent(event);
+        if (parsed && isRpcResponse(parsed)) {
+          answer = parsed;
           print(answer);
         }
         yield event;

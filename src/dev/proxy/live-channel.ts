@@ -10,7 +10,7 @@ import { LongPolls } from "./long-polls.ts";
 import { shellDocument, toWidgetVersion } from "./shell-document.ts";
 import type { WidgetReads } from "./widget-reads.ts";
 
-/** The ordinary read that a poll stands for. No rate limit counts it. */
+/** The plain widget read that a poll amounts to. Rate limits don't count it. */
 function readFor(poll: ProxyRequest, uri: string): ProxyRequest {
   const { id, params } = poll.message;
   const read = withMessage(poll, {
@@ -78,7 +78,7 @@ export class LiveChannel {
     return this.#session.widgets.nameOf(uri) ?? widgetNameIn(uri) ?? uri;
   }
 
-  /** HTML that the app puts together shows the errors of whichever widgets it has asked `widgetHtml` for. */
+  /** For HTML that the app builds itself, returns an error of any widget that it got from `widgetHtml`. */
   #compileErrorOf(uri: string): string | undefined {
     const { widgets, supervisor } = this.#session;
     const name = widgets.nameOf(uri);

@@ -11,7 +11,7 @@ interface PendingPoll {
   release(pauseMs?: number): void;
 }
 
-/** The polls that wait for a change. */
+/** The shells' polls that are held open until something changes. */
 export class LongPolls {
   cursor: string = randomUUID().slice(0, 8);
   readonly #held = new Set<PendingPoll>();

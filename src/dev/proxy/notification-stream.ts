@@ -8,12 +8,12 @@ import type { DevSession } from "../session.ts";
 import { deliver } from "../upstream/deliver.ts";
 
 const KEEP_ALIVE_MS = 15_000;
-/** Lets the calls that waited for a new copy go ahead. */
+/** Lets the calls that waited for the restart go first. */
 const REOPEN_DELAY_MS = 50;
 /** For a stream that the server ends by itself. */
 const RECONNECT_MS = 1000;
 
-/** A 2025-era client hears of every list. A newer one hears of those that its request named. */
+/** A 2025-era client is notified about every list, and a newer one only about those that it subscribed to. */
 function listChanged(list: ListName, request: Rpc): Rpc | undefined {
   const notification = { jsonrpc: "2.0", method: `notifications/${list}/list_changed` } as const;
   if (request.method !== LISTEN) return notification;
@@ -22,19 +22,19 @@ function listChanged(list: ListName, request: Rpc): Rpc | undefined {
   return { ...notification, params: { _meta: { [SUBSCRIPTION_KEY]: request.id } } };
 }
 
-/** A server that admits a 2025-era client, but has no stream for it, answers 405. Dev has one. */
+/** A 405 to a 2025-era client means only that the server has no stream. Dev then provides one. */
 function isAccepted(request: ProxyRequest, response: Response): boolean {
   const isLegacyClient = request.client !== undefined || request.headers[VERSION_HEADER] !== undefined;
   return isSse(response) || (response.status === 405 && request.method === "GET" && isLegacyClient);
 }
 
-/** What belongs to the opening or closing of one of the server's streams, and not to the client's. */
+/** Whether an event only opens or closes an upstream stream. The client's own stream outlasts those. */
 function isBoundary(event: string, isFirstStream: boolean): boolean {
   const message = parseSseEvent(event) ?? {};
   return isRpcResponse(message) || (!isFirstStream && message.method === "notifications/subscriptions/acknowledged");
 }
 
-/** A client's stream of notifications. It stays open while copies of the server come and go, and tells of their lists. */
+/** A client's stream of notifications. It stays open across restarts, and dev adds list_changed to it. */
 export async function openNotificationStream(
   { supervisor, status }: DevSession,
   request: ProxyRequest,
@@ -49,7 +49,7 @@ export async function openNotificationStream(
     try {
       for await (const event of sseEvents(response)) if (!isBoundary(event, response === first)) events.write(event);
     } catch {
-      // Its copy has gone.
+      // The server has stopped.
     }
     const isCurrent = supervisor.deployment === deployment && !deployment?.retired.aborted;
     if (isCurrent && deployment && isSse(response)) return delay(RECONNECT_MS, undefined, { signal });

@@ -11,7 +11,7 @@ import { openNotificationStream } from "./notification-stream.ts";
 import { withCapabilities, withFileOrigin, withTools, withWidgetFiles } from "./transforms.ts";
 import { WidgetReads } from "./widget-reads.ts";
 
-/** Stands between every client and the server. It answers for widgets and live reload, and passes the rest on. */
+/** Sits between every client and the server. It handles widget reads and live reload, and forwards the rest. */
 export class McpProxy {
   readonly #session: DevSession;
   readonly #reads: WidgetReads;
@@ -23,17 +23,22 @@ export class McpProxy {
     this.#channel = new LiveChannel(session, this.#reads);
   }
 
-  /** Never rejects for what the server does. The caller aborts the request's signal when it is done with the reply. */
-  async handle(given: ProxyRequest): Promise<Response> {
-    const { client, message } = given;
-    const { [PLAIN_HEADER]: plain, ...headers } = given.headers;
-    const request = { ...given, headers, signal: cancellable(given), address: plain ? undefined : given.address };
+  /** Never rejects because of the server. Abort the request's signal when done with the response. */
+  async handle(original: ProxyRequest): Promise<Response> {
+    const { client, message } = original;
+    const { [PLAIN_HEADER]: plain, ...headers } = original.headers;
+    const request = {
+      ...original,
+      headers,
+      signal: cancellable(original),
+      address: plain ? undefined : original.address,
+    };
     if (message.method === "initialize" || clientInfoOf(message)) client?.remember(message);
     const clientInfo = clientInfoOf(message) ?? client?.clientInfo;
     if (!plain) this.#session.liveReloadStatus.observe(message, clientInfo);
 
     const response = await this.#route(request, plain?.toString(), clientInfo);
-    // Only now, or a copy that is told the handshake would hear this message twice.
+    // Only after sending, or a new server would get this message twice: once more in the replayed handshake.
     if (response.status < 400) client?.remember(message);
     return response;
   }
@@ -84,7 +89,7 @@ export class McpProxy {
     return response;
   }
 
-  /** A save may be waiting for that call to end, so this must not wait for the save. */
+  /** Forwards a cancellation or a client's response at once, since a reload may be waiting for that call to end. */
   async #toRunningCall(request: ProxyRequest): Promise<Response> {
     const { client, message } = request;
     const response = await this.#session.supervisor.deployment?.server.send(request).catch(() => undefined);
@@ -97,11 +102,11 @@ export class McpProxy {
 /** The request's signal, which its client's `notifications/cancelled` now aborts too. */
 function cancellable({ client, message, signal }: ProxyRequest): AbortSignal {
   if (!client || !isRpcRequest(message)) return signal;
-  const control = new AbortController();
-  client.running.set(message.id, control);
+  const controller = new AbortController();
+  client.running.set(message.id, controller);
   signal.addEventListener("abort", () => {
-    if (client.running.get(message.id) === control) client.running.delete(message.id);
-    control.abort();
+    if (client.running.get(message.id) === controller) client.running.delete(message.id);
+    controller.abort();
   });
-  return control.signal;
+  return controller.signal;
 }

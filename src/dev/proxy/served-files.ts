@@ -28,7 +28,7 @@ export async function createFileUrlRewriter(
   const { publicUrl } = session.project;
   if (!publicUrl) return undefined;
   const origin = await originFor(session, request);
-  // With its path, the entry opens nothing else on this machine, and the rules can tell it from the user's own.
+  // On loopback the csp entry has a path, so that it allows nothing else there, and the rules can recognize it.
   const source = isOwnMachine(new URL(origin).hostname) ? filesUrl(origin) : origin;
   return <Item>(item: Item): Item => {
     const resource = item as Resource | undefined;
@@ -38,7 +38,7 @@ export async function createFileUrlRewriter(
   };
 }
 
-/** Answers a request for a widget's large file. Gives false, with nothing sent, for any other. */
+/** Answers a request for a widget's large file. For any other, it sends nothing and returns false. */
 export async function serveWidgetFile(
   session: DevSession,
   { guard }: RoutePolicy,

@@ -5,8 +5,8 @@ import { browserAsset } from "../../support/package.ts";
 
 const LIBRARY_START = `<script ${LIBRARY_MARK}="`;
 
-/** Takes a document's libraries out again. It starts from the text, as the user's code may have changed that. */
-export function toWidgetVersion(html: string, held: string[] = []): WidgetVersion {
+/** Splits a page from its libraries. It parses the HTML, since the user's code may have changed it. */
+export function toWidgetVersion(html: string, cached: string[] = []): WidgetVersion {
   const libraries: Library[] = [];
   let page = "";
   let position = 0;
@@ -15,7 +15,7 @@ export function toWidgetVersion(html: string, held: string[] = []): WidgetVersio
     const end = html.indexOf("</script>", codeStart);
     if (end < 0) break;
     const hash = html.slice(start + LIBRARY_START.length, codeStart - 2);
-    libraries.push(held.includes(hash) ? { hash } : { hash, code: html.slice(codeStart, end) });
+    libraries.push(cached.includes(hash) ? { hash } : { hash, code: html.slice(codeStart, end) });
     page += html.slice(position, start);
     position = end + "</script>".length;
   }

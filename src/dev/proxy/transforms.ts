@@ -1,11 +1,11 @@
-// What dev adds to a server's answers.
+// The changes that dev makes to a server's responses.
 
 import type { Tool } from "@modelcontextprotocol/server";
 import type { WireResource } from "../../diagnostics/metadata/resource.ts";
 import { isRecord } from "../../diagnostics/shape.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { LIVE_TOOL, LOAD_ERROR_KEY } from "../../protocol/live-protocol.ts";
-import { type Fields, METHOD_NOT_FOUND, modernVersionOf, rpcResult } from "../mcp/messages.ts";
+import { type Fields, LISTS, METHOD_NOT_FOUND, modernVersionOf, rpcResult } from "../mcp/messages.ts";
 import type { ProxyRequest } from "../mcp/request.ts";
 import { bufferResponse } from "../mcp/response.ts";
 import type { DevSession } from "../session.ts";
@@ -31,12 +31,12 @@ async function mapResult(response: Response, transform: (result: Fields) => Fiel
   return answer?.result ? buffered.with({ ...answer, result: transform(answer.result) }) : buffered.response;
 }
 
-/** Dev serves widgets as resources, and in the 2025 era it can announce a changed list for any server. */
+/** Dev serves widgets as resources, and sends list_changed to 2025-era clients for any server. */
 export function withCapabilities({ client, message }: ProxyRequest, response: Response): Promise<Response> {
   return mapResult(response, (result) => {
     if (client && typeof result.protocolVersion === "string") client.protocolVersion = result.protocolVersion;
     const capabilities: Fields = { resources: {}, ...(result.capabilities as Fields) };
-    for (const list of modernVersionOf(message) ? [] : ["tools", "resources", "prompts"])
+    for (const list of modernVersionOf(message) ? [] : LISTS)
       if (isRecord(capabilities[list])) capabilities[list] = { ...capabilities[list], listChanged: true };
     return { ...result, capabilities };
   });

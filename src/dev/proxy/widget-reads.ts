@@ -18,7 +18,7 @@ type Content = Fields & { uri?: string; mimeType?: string; text?: string };
 export interface Read {
   /** Undefined if the read failed, or returned no widget. */
   html?: string;
-  /** What the client gets, with each widget's HTML put through `wrap`. */
+  /** The response for the client, with `wrap` applied to each widget's HTML. */
   toResponse(wrap?: (html: string) => string): Response;
 }
 
@@ -41,11 +41,11 @@ function isWidget(item: Content): item is Content & { text: string } {
   return item?.mimeType === APP_MIME_TYPE && typeof item.text === "string";
 }
 
-function readOf(buffered: BufferedResponse, rewriteFileUrls: RewriteFileUrls | undefined): Read {
+function toRead(buffered: BufferedResponse, rewriteFileUrls: RewriteFileUrls | undefined): Read {
   const { answer } = buffered;
-  const given = answer?.result?.contents;
-  if (!answer || !Array.isArray(given)) return { toResponse: () => buffered.response };
-  const contents = rewriteFileUrls ? given.map(rewriteFileUrls) : given;
+  const returned = answer?.result?.contents;
+  if (!answer || !Array.isArray(returned)) return { toResponse: () => buffered.response };
+  const contents = rewriteFileUrls ? returned.map(rewriteFileUrls) : returned;
   return {
     html: contents.find(isWidget)?.text,
     toResponse(wrap = (html) => html) {
@@ -86,7 +86,7 @@ export class WidgetReads {
     const { isExternal, widgets, supervisor, status } = this.#session;
     const name = isExternal ? widgets.nameOf(uri) : undefined;
     if (name === undefined) {
-      const read = readOf(buffered, await createFileUrlRewriter(this.#session, request));
+      const read = toRead(buffered, await createFileUrlRewriter(this.#session, request));
       if (read.html !== undefined) this.#grant(request, {});
       return read;
     }
@@ -95,10 +95,10 @@ export class WidgetReads {
       REFUSAL_STATUSES.includes(buffered.response.status) || (!supervisor.deployment && this.#hasAuth && !earlier);
     if (isRefused) return { toResponse: () => buffered.response };
 
-    const given = (buffered.answer?.result?.contents as Content[] | undefined)?.[0];
-    if (!given && supervisor.deployment) this.#warnIfUnserved(uri, name, buffered);
+    const returned = (buffered.answer?.result?.contents as Content[] | undefined)?.[0];
+    if (!returned && supervisor.deployment) this.#warnIfUnserved(uri, name, buffered);
     const listed = status.resources.find((resource) => resource.uri === uri);
-    const { text: _text, blob: _blob, ...metadata } = given ?? earlier?.metadata ?? { _meta: listed?._meta };
+    const { text: _text, blob: _blob, ...metadata } = returned ?? earlier?.metadata ?? { _meta: listed?._meta };
     if (supervisor.deployment || !earlier) this.#grant(request, metadata as Content);
     return this.#readFile(request, name, metadata as Content);
   }
@@ -117,7 +117,7 @@ export class WidgetReads {
     return this.#readFile(request, name, grant.metadata);
   }
 
-  /** Before the first build, the server has nothing to serve. After it, dev's file would hide a fault from `check`. */
+  /** Dev's file would hide that the server can't serve a widget. Before the first build, that is expected. */
   #warnIfUnserved(uri: string, name: string, { answer }: BufferedResponse): void {
     const { project, status } = this.#session;
     const file = `${WIDGET_OUTPUT}/${widgetFile(name)}`;

@@ -47,7 +47,7 @@ export type ToAgent =
 
 export type FromAgent =
   | { type: "message"; message: unknown; trigger: Trigger }
-  // A write that doesn't use the bridge. The agent sends it itself, if the verdict is to.
+  // A write that doesn't use the bridge. The agent sends it itself, if the shell allows it.
   | { type: "write"; id: number; write: Write; trigger: Trigger }
   | { type: "write-answered"; id: number; answer: unknown }
   | { type: "unrestored"; texts: UnrestoredText[] }

@@ -6,7 +6,7 @@ import { HostLink, type Message, PROTOCOL_VERSION } from "../../widget/host-link
 const TOOL_NOTIFICATION = /^ui\/notifications\/tool-(input-partial|input|result|cancelled)$/;
 const OWN_VIEW_STATE = { maxBytes: 64 * 1024 };
 
-/** What the shell says of itself when the widget never connects. A later version may want any of it. */
+/** The shell's own handshake, for when the widget never connects. It declares all that a later version may need. */
 const OWN_HANDSHAKE = {
   appInfo: { name: "mcp-app dev", version: "1" },
   appCapabilities: { tools: { listChanged: true }, availableDisplayModes: ["inline", "fullscreen", "pip"] },
@@ -23,7 +23,7 @@ export function hostNameIn(handshake: Message["result"]): string | undefined {
   return (handshake?.hostInfo as { name?: string } | undefined)?.name;
 }
 
-/** All that the host said once and each new version of the widget needs to hear again. */
+/** What the host sends only once, stored for replay to each new version of the widget. */
 export class HostSession {
   readonly link = new HostLink();
   readonly writes = new WriteHistory();

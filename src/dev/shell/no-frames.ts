@@ -4,7 +4,7 @@ import { hostNameIn } from "./host-session.ts";
 
 const REQUEST_ID = "mcp-app-live";
 
-/** The bridge is the widget's own from here on. Once it is open, one read tells dev why nothing will reload. */
+/** From here on the widget talks to the host itself. After its handshake, one read tells dev why reload is off. */
 function tellDevAfterHandshake(uri: string): void {
   addEventListener("message", (event: MessageEvent<Message>) => {
     if (event.data?.id === REQUEST_ID) event.stopImmediatePropagation();
@@ -18,7 +18,7 @@ function tellDevAfterHandshake(uri: string): void {
   });
 }
 
-/** Where nested frames don't run, the shell gives way to the widget itself. */
+/** Where nested frames don't run, the shell replaces itself with the widget. */
 export function runWithoutFrames({ uri, widget }: ShellState): void {
   document.open();
   tellDevAfterHandshake(uri);

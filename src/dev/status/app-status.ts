@@ -36,13 +36,13 @@ interface ServerReport {
   lists?: Record<ListName, string>;
 }
 
-/** What is known of the serving app: its tools, its mistakes, and when its lists change. */
+/** The running app's tools and findings. It emits "list-changed" when a reload changes a list. */
 export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspected: [] }> {
-  /** Those that only a request can show. */
+  /** The findings that show only when a tool is called. */
   readonly callFindings = new Map<string, Finding>();
   readonly toolErrors: ToolErrors = new ToolErrors();
   rules: Record<string, "off"> = {};
-  /** What someone else's server lists. */
+  /** The resources that an external server lists. */
   resources: WireResource[] = [];
   readonly #options: StatusOptions;
   readonly #printed = new Set<string>();
@@ -70,7 +70,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
 
   /** Every version is inspected, however briefly it serves: a client may have listed it. */
   inspect(deployment: Deployment): Promise<void> {
-    // What an earlier version did wrong may have been fixed.
+    // The new version may have fixed these.
     if (deployment !== this.#inspected) this.callFindings.clear();
     this.#inspected = deployment;
     this.#inspection = this.#inspect(deployment, ++this.#asked);
@@ -81,7 +81,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     this.#lists = "unknown";
   }
 
-  /** From a list on its way to a client, whose token may show more than dev sees by itself. */
+  /** Adds tools from a client's tools/list, since its token may reveal more than dev can list. */
   addTools(tools: Tool[]): void {
     for (const tool of tools) this.#tools.set(tool?.name, tool);
   }
@@ -148,7 +148,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     if (report && turn === this.#asked) this.#applyReport(report);
   }
 
-  /** For someone else's server, all that MCP tells. The widgets' files count as its resources. */
+  /** Inspects an external server through MCP. The widget files count as its resources. */
   async #inspectExternal(server: RunningServer): Promise<ServerReport> {
     const { widgets, headers, terminal } = this.#options;
     const listed = await fetchLists(server, headers);
@@ -173,7 +173,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     return { findings: validateSurface({ tools, resources, contents }), lists };
   }
 
-  /** An edit that changes nothing in the chat is what we exist to end, so a widget that no URI leads to is named. */
+  /** Warns when a tool's URI matches no widget file, since edits to that widget would silently do nothing. */
   #warnOfUnmappedUris(toolUris: string[]): void {
     const { widgets, terminal } = this.#options;
     const unused = widgets.names.filter((name) => !toolUris.some((uri) => widgets.nameOf(uri) === name));

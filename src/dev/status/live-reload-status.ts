@@ -25,7 +25,7 @@ interface Host {
   deadline?: NodeJS.Timeout;
 }
 
-/** Says, for each host that shows a widget, whether live reload is on there. A shell with no route cannot say so itself. */
+/** Prints whether live reload works in each host. A shell that can't reach dev is detected by a timeout. */
 export class LiveReloadStatus {
   readonly #options: LiveReloadStatusOptions;
   readonly #hosts = new Map<string, Host>();

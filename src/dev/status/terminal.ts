@@ -3,7 +3,7 @@ import { printable } from "../../support/printable.ts";
 
 export type LogLevel = "info" | "warn" | "error";
 
-/** Where dev speaks. Over stdio that is stderr, as stdout carries the protocol. */
+/** Dev's output. With --stdio it goes to stderr, as stdout carries the protocol. */
 export interface Terminal {
   /** One entry: the time, what it is about, and the text, whose further lines are indented. */
   log(topic: string, text: string, level?: LogLevel): void;
@@ -13,7 +13,7 @@ export interface Terminal {
 export function createTerminal(stream: NodeJS.WriteStream): Terminal {
   const colors = createColors(isColorSupported && stream.isTTY);
   const colorOf = { info: colors.cyan, warn: colors.yellow, error: colors.red };
-  // A host that has quit closes the pipe before we hear of it.
+  // A host that quits closes the pipe before we notice.
   stream.on("error", () => {});
   return {
     write: (text) => stream.write(text),

@@ -9,7 +9,7 @@ interface ToolError {
   place: Place;
 }
 
-/** Where tools lately threw. A caller gets only an error's message, so its finding has no line without this. */
+/** Where tools recently threw. Clients get only an error's message, so findings look up its line here. */
 export class ToolErrors {
   #newestFirst: ToolError[] = [];
 

@@ -17,8 +17,8 @@ export interface TunnelOptions {
 }
 
 /**
- * Makes MCP, widgets' large files and the app's `tunnelRoutes` public, and gives the connector's URL. The tunnel ends at a port of its own,
- * which has no route to the workbench or the preview, whatever headers arrive.
+ * Makes MCP, widgets' large files and the app's `tunnelRoutes` public, and returns the connector's URL.
+ * The tunnel gets a port of its own, which has no route to the workbench or the preview, whatever headers arrive.
  */
 export async function openTunnel(
   session: DevSession,

@@ -8,10 +8,10 @@ import type { Supervisor } from "./supervisor.ts";
 import { NotDeliveredError } from "./upstream.ts";
 
 const MAX_ATTEMPTS = 3;
-/** How long a broken connection may take to show as the end of its server. */
+/** After a broken connection, how long to wait for the server's exit to be noticed. */
 const EXIT_LAG_MS = 200;
 
-/** Only a tool call, or what dev doesn't know, can have had an effect. */
+/** Whether a request has no side effects, and so can be sent again. */
 function isRetryable({ method, message }: ProxyRequest): boolean {
   return (
     method === "GET" || /^(initialize|ping|server\/discover|resources\/read|.*\/list(en)?)$/.test(message.method ?? "")
@@ -35,12 +35,12 @@ async function* releaseAtEnd(request: ProxyRequest, response: Response, lease: L
   }
 }
 
-/** A stream that lasts as long as its client does. It keeps no save waiting. */
+/** These streams never end by themselves, so a reload doesn't wait for them. */
 export function isNotificationStream({ method, path, message }: ProxyRequest): boolean {
   return message.method === LISTEN || (method === "GET" && path.startsWith("/mcp"));
 }
 
-/** Sends a request to the current server, and to the next if that is safe. It never rejects. */
+/** Sends a request to the server. If that exits first, it retries on the next one when safe. Never rejects. */
 export async function deliver(supervisor: Supervisor, request: ProxyRequest): Promise<Response> {
   const { method, params } = request.message;
   const tool = method === "tools/call" ? String(params?.name) : undefined;

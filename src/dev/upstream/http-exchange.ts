@@ -12,12 +12,12 @@ export function endToEndHeaders(headers: IncomingHttpHeaders): IncomingHttpHeade
   );
 }
 
-/** Dev reads MCP's bodies, and may change them. */
+/** Dev reads and may change MCP bodies, so they must be uncompressed, and their length can differ. */
 function proxiedHeaders(headers: IncomingHttpHeaders): IncomingHttpHeaders {
   return endToEndHeaders({ ...headers, "content-length": undefined, "accept-encoding": undefined });
 }
 
-/** One request over HTTP. Without an agent it has a connection of its own, which cannot be closing as it is used. */
+/** Sends one request. Without an agent it opens a new connection, so it can't race with the close of an idle one. */
 export async function httpExchange(url: URL, request: ProxyRequest, agent: Agent | false = false): Promise<Response> {
   const { method, signal, body } = request;
   const open = url.protocol === "https:" ? (await import("node:https")).request : httpRequest;

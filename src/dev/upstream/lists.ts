@@ -15,10 +15,10 @@ export interface Lists {
   prompts: unknown[];
 }
 
-/** The server answered with an error of its own. */
+/** The server answered tools/list with a 5xx. */
 export class ListError extends Error {}
 
-/** Asks someone else's server what it serves. Undefined if it won't say, as when it wants a token. */
+/** Fetches an external server's lists. Undefined if it refuses, as when it needs a token. */
 export async function fetchLists(
   server: RunningServer,
   headers: Record<string, string>,
@@ -32,9 +32,9 @@ export async function fetchLists(
     const items: unknown[] = [];
     let cursor: unknown;
     for (let page = 0; page === 0 || (cursor && page < MAX_PAGES); page++) {
-      const asker = _meta ? { ...request, client: undefined } : request;
+      const base = _meta ? { ...request, client: undefined } : request;
       const response = await server.send(
-        withMessage(asker, { jsonrpc: "2.0", id: page, method, params: { cursor, _meta } }),
+        withMessage(base, { jsonrpc: "2.0", id: page, method, params: { cursor, _meta } }),
       );
       const result = (await bufferResponse(response)).answer?.result;
       // A server may fail on a list that it lacks, and still serve its tools.

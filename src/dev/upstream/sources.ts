@@ -26,7 +26,7 @@ export function localPortOf(server: ExternalServer | undefined): number | undefi
 export class Sources {
   /** Set while the server is the project's own app. */
   app: AppSource | undefined;
-  /** Dev's own, once it is known. A server there would be dev itself. */
+  /** Dev's own port, once it is known. Proxying to it would loop. */
   ownPort: number | undefined;
   readonly #options: SourcesOptions;
   readonly #pool: WorkerPool;

@@ -19,14 +19,14 @@ import { NotDeliveredError } from "./upstream.ts";
 
 const INVALID_REQUEST = -32600;
 const BROADCASTS = /\/list_changed$|^notifications\/resources\/updated$/;
-/** What a server asks of its connection, and not on behalf of a call. */
+/** The server's requests that belong to no call. */
 const CONNECTION_REQUESTS = /^(ping|roots\/list)$/;
 /** The requests whose handlers may ask the user something. */
 const CALLS = /^(tools\/call|prompts\/get|resources\/read)$/;
-/** The handshake of those who call over HTTP without one. */
+/** The handshake for HTTP clients that have no session. */
 const ANONYMOUS = Client.synthetic({ supportsApps: true });
 const WAIT_NOTICE_MS = 2000;
-/** How long a call whose question has failed gets to end by itself, before it is cancelled. */
+/** How long a call whose server request has failed gets to end by itself, before it is cancelled. */
 const CANCEL_DELAY_MS = 1000;
 
 /** A client, or a request that has no session, which counts as a client of its own. */
@@ -42,7 +42,8 @@ interface Exchange {
 
 /**
  * One stdio connection, shared by all of dev's clients. Before 2026-07-28 a server knows only one client, and its
- * questions don't say which call they belong to. So clients take turns, and each turn replays that client's handshake.
+ * own requests, such as elicitations, don't say which call they belong to. So clients take turns, and each turn replays
+ * that client's handshake.
  */
 export class StdioMultiplexer {
   readonly #write: (message: Rpc) => void;
@@ -52,12 +53,12 @@ export class StdioMultiplexer {
   readonly #requests = new Map<unknown, Exchange>();
   /** Calls that were cancelled and not answered. Their handlers may still be running. */
   readonly #cancelled = new Map<unknown, Sender>();
-  /** The server's open questions, by id, with the stream that each was sent on. */
+  /** The server's pending requests, by id, with the stream that each was sent on. */
   readonly #serverRequests = new Map<Rpc["id"], Exchange>();
   readonly #notificationStreams = new Set<Exchange>();
   #lastId = 0;
   #queue: Promise<unknown> = Promise.resolve();
-  /** The client whose handshake the server heard last. */
+  /** The client whose handshake the server received last. */
   #current: Client | undefined;
   #initializeAnswer: Rpc | undefined;
   #isClosed = false;
@@ -71,14 +72,14 @@ export class StdioMultiplexer {
     const { method, path, message, signal } = request;
     if (!path.startsWith("/mcp")) return new Response("A server on stdio has no such address.", { status: 404 });
     if (method === "GET") return this.#openNotificationStream(request);
-    // An abort cancels, by the id that the request has here.
+    // The proxy aborts the cancelled request, and `#cancel` then tells the server, with the id that it knows.
     if (method !== "POST" || message.method === CANCELLED) return accepted();
     if (isRpcResponse(message)) return this.#answerServerRequest(request);
     if (!message.method)
       return Response.json(rpcError({}, "Send one JSON-RPC message.", INVALID_REQUEST), { status: 400 });
     if (message.method === "initialize") return this.#initialize(request);
 
-    // A 2026-07-28 request names its own client, and gets its questions in its result. A ping is the same for all.
+    // A 2026-07-28 request names its client, and gets input requests in its result. A ping needs no client.
     const needsTurn = !modernVersionOf(message) && !(message.method === "ping" && this.#current);
     const events = await (needsTurn ? this.#inTurn(request) : this.#dispatch(request, message, signal));
     if (!events) return accepted();
@@ -133,7 +134,7 @@ export class StdioMultiplexer {
     this.#write(rpcError(serverRequest, ambiguity ?? "No client is listening.", METHOD_NOT_FOUND));
   }
 
-  /** Why a question may be meant for someone other than this recipient. */
+  /** Why a server request might be meant for another client. Undefined if it can't be. */
   #whyAmbiguous(recipient: Exchange | undefined): string | undefined {
     if (!recipient || this.#notificationStreams.has(recipient))
       return "No call is running, so dev can't tell whom to ask.";
@@ -195,7 +196,7 @@ export class StdioMultiplexer {
     this.#current = client;
     const answer = await this.#inOrder(() => this.#ask(request, message)).finally(endTurn);
     if (answer?.result) this.#initializeAnswer = answer;
-    // Some servers refuse a second handshake, and go on by their first.
+    // Some servers refuse a second handshake, and keep using the first.
     const headers = { [SESSION_HEADER]: client.newSessionId() };
     return Response.json({ ...(this.#initializeAnswer ?? answer), id: message.id }, { headers });
   }

@@ -32,7 +32,7 @@ interface Events {
   progress: [];
 }
 
-/** Keeps the user's server serving, whatever it does. One server runs at a time, so each finds its locks and ports free. */
+/** Starts, reloads and restarts the user's server. Only one runs at a time, so that its locks and ports are free. */
 export class Supervisor extends EventEmitter<Events> {
   /** Why the latest sources are not what is serving. */
   error: string | undefined;
@@ -43,13 +43,13 @@ export class Supervisor extends EventEmitter<Events> {
   #state: State = { name: "starting" };
   /** The versions that have started, newest first. */
   #goodVersions: Version[] = [];
-  /** The saved files that no version has taken in yet. Undefined when no new version is wanted. */
+  /** The saved files that no version includes yet. Undefined when no reload is pending. */
   #changedFiles: Set<string> | undefined;
   #start: AbortController | undefined;
   #retry: NodeJS.Timeout | undefined;
   #closing: Promise<void> | undefined;
   #failures = 0;
-  /** How many reloads have been asked for, and how many of those have had their outcome. */
+  /** How many reloads have been requested, and how many have finished. */
   readonly #reloads = { asked: 0, done: 0 };
   #waitingRequests = 0;
   #isDrainOverdue = false;
@@ -68,7 +68,7 @@ export class Supervisor extends EventEmitter<Events> {
     return this.#state.name === "serving" ? this.#state.deployment : undefined;
   }
 
-  /** Undefined when idle. Otherwise it resolves when every save so far has had its outcome. */
+  /** Undefined when idle. Otherwise it resolves when all reloads have finished. */
   get running(): Promise<void> | undefined {
     return this.#steps.running;
   }
@@ -84,7 +84,7 @@ export class Supervisor extends EventEmitter<Events> {
     return this.#steps.request();
   }
 
-  /** For a request: resolves when every save so far has had its outcome, or is held up by a long call. */
+  /** For a request: resolves when the reloads so far have finished, or are held up by a long call. */
   async settled(): Promise<void> {
     const { asked } = this.#reloads;
     if (this.#reloads.done >= asked) return;
@@ -126,7 +126,7 @@ export class Supervisor extends EventEmitter<Events> {
     while (!isDone() && this.state !== "closed") await once(this, "progress");
   }
 
-  /** Returns how long it waited, which is no part of the time that a reload takes. */
+  /** Returns how long it waited, which is left out of the printed reload time. */
   async #debounce(): Promise<number> {
     const startedAt = performance.now();
     let hasPaused = false;
@@ -203,7 +203,7 @@ export class Supervisor extends EventEmitter<Events> {
     return { outcome: "serving", startedAt };
   }
 
-  /** Brings back the newest version that still starts. */
+  /** Rolls back to the newest version that still starts. */
   async #restore(): Promise<void> {
     for (const version of [...this.#goodVersions]) {
       const start = await this.#launch(version);
@@ -218,9 +218,9 @@ export class Supervisor extends EventEmitter<Events> {
 
   async #launch(version: Version): Promise<StartResult> {
     if (this.state === "closed") return { outcome: "failed", cause: "Dev is stopping." };
-    const control = new AbortController();
-    this.#start = control;
-    const start = await version.start({ signal: control.signal, isRetry: this.#failures > 0 });
+    const controller = new AbortController();
+    this.#start = controller;
+    const start = await version.start({ signal: controller.signal, isRetry: this.#failures > 0 });
     this.#start = undefined;
     if (start.outcome === "failed") return start;
     const deployment = new Deployment(start.server);

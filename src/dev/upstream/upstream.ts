@@ -8,11 +8,11 @@ import type { ProxyRequest } from "../mcp/request.ts";
 export class NotDeliveredError extends Error {}
 
 export interface ExitInfo {
-  /** In words, for the terminal. */
+  /** A message for the terminal. */
   reason: string;
-  /** For how long it had been of no use when it ended. */
+  /** How long it had been unresponsive when it ended. */
   blockedMs?: number;
-  /** Someone else runs it, and may just be restarting it. */
+  /** Dev didn't start it, so this may be an ordinary restart. */
   isExpected?: boolean;
 }
 
@@ -38,7 +38,7 @@ export interface AppRoutes {
 
 /** One running server. */
 export interface RunningServer {
-  /** Rejects, or breaks off its events, if the server goes away. */
+  /** If the server goes away, this rejects, or the response's stream fails. */
   send(request: ProxyRequest): Promise<Response>;
   readonly ended: Promise<ExitInfo>;
   readonly app?: AppInfo;
@@ -62,9 +62,9 @@ export interface Version {
 }
 
 export interface Source {
-  /** Not our worker: it knows nothing of the widgets, and its earlier versions cannot be brought back. */
+  /** A command or a URL. It doesn't serve dev's widgets, and can't be rolled back to an earlier version. */
   readonly isExternal: boolean;
-  /** The end of the message that says why it is down. */
+  /** Added to the error when it is down, to say what brings it back. */
   readonly recoveryHint: string;
   /** Throws if the sources don't compile. */
   prepare(): Promise<Version>;

@@ -8,11 +8,11 @@ import { contentHash } from "./content-hash.ts";
 import { RestartLoops } from "./restart-loops.ts";
 import type { ProjectWatcher } from "./watcher.ts";
 
-/** How long a request waits for the config or the widgets to reload before the version in place answers it. */
+/** How long a request waits for the config or the widgets to reload, before the old version answers it. */
 const SETTLE_DEADLINE_MS = 3000;
 /** node_modules is too large to watch, so a missing package is looked for this often. */
 const INSTALL_POLL_MS = 1000;
-/** For a change that can't be judged yet. */
+/** How soon to look again at a change whose writer is still unknown. */
 const RECHECK_MS = 20;
 const INSTALL_FILES = /^(package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|tsconfig.*\.json)$/;
 
@@ -26,10 +26,10 @@ export class Reloader {
   readonly #session: DevSession;
   readonly #loops: RestartLoops;
   readonly #startedAt = Date.now();
-  /** Those that were found before the watcher started. */
+  /** Input files that were found before the watcher started. */
   readonly #earlyInputs = new Set<string>();
   readonly #recheckPaths = new Set<string>();
-  /** The data files that the terminal has said reload nothing. */
+  /** The data files for which "Nothing reloads" has been printed. */
   readonly #explained = new Set<string>();
   /** What the app last wrote to each file that it also imports. */
   readonly #writtenSources = new Map<string, string | undefined>();
@@ -66,7 +66,7 @@ export class Reloader {
     else for (const input of inputs) this.#earlyInputs.add(input);
   }
 
-  /** Resolves when every save made so far has taken effect, or had its time. */
+  /** Resolves when every save so far has been applied, or has timed out. */
   async settled(): Promise<void> {
     const { config, widgets, supervisor } = this.#session;
     await this.#watcher?.settled();

@@ -8,7 +8,7 @@ const MIN_PAUSE_MS = 500;
 /** A start may generate code, but then the same code each time. New code is always someone's save. */
 const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|cs|php)$/i;
 
-/** A file's changes, for as long as each start has had one. */
+/** The changes of a file that has changed during every start so far. */
 interface ChangeHistory {
   changes: number;
   /** The pauses in which it stayed as it was. */
@@ -58,7 +58,7 @@ export class RestartLoops {
     }
   }
 
-  /** A file that a start has left alone is in no loop. */
+  /** Forgets the files that didn't change during this start, as they can't be in a loop. */
   onStarted(): void {
     for (const [path, history] of this.#histories) {
       if (!history.isFromThisStart) this.#histories.delete(path);

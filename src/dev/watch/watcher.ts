@@ -41,14 +41,14 @@ function signatureOf(path: string): string | undefined {
   return `${fileStamp(path)} ${contentHash(path)}`;
 }
 
-/** Tells which of a project's files were saved, added or removed, as soon as each is whole. */
+/** Reports the files that were saved, added or removed, as soon as each is completely written. */
 export class ProjectWatcher {
   readonly #root: string;
   readonly #watcher: FSWatcher;
   readonly #onChange: (paths: string[]) => void;
   readonly #extras = new Set<string>();
   readonly #seen = new Map<string, { signature: string | undefined; at: number }>();
-  /** When each path that is yet to be passed on was first touched. */
+  /** The paths that are not yet reported, with the time of their first event. */
   readonly #touched = new Map<string, number>();
   #flushing: Promise<void> | undefined;
 
@@ -83,7 +83,7 @@ export class ProjectWatcher {
     }
   }
 
-  /** Resolves once every save that has been made is passed on. */
+  /** Resolves once every save so far has been reported. */
   async settled(): Promise<void> {
     await new Promise(setImmediate);
     await this.#flushing;
@@ -116,7 +116,7 @@ export class ProjectWatcher {
     return [...this.#touched].filter(([path, at]) => isRecent(at) && isHalfSaved(path)).map(([path]) => path);
   }
 
-  /** One save raises several events. This tells whether a file has changed since it was last passed on. */
+  /** One save raises several events. Returns whether a file has changed since it was last reported. */
   #hasChanged(path: string): boolean {
     const before = this.#seen.get(path);
     const now = { signature: signatureOf(path), at: performance.now() };

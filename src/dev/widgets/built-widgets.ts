@@ -7,7 +7,7 @@ export interface BuiltWidget extends CompiledWidget {
   liveHtml: string;
 }
 
-/** Compiles dev's widgets again as a build would, so that a command judges the same code with dev running or not. */
+/** Compiles the widgets as a build would, so that commands check the same code whether dev is running or not. */
 export async function buildWidgets(
   project: Project,
   widgets: { file: string; parts: string[] }[],

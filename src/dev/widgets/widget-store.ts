@@ -99,7 +99,7 @@ export class WidgetStore extends EventEmitter<Events> {
     );
   }
 
-  /** The widget whose file a URI stands for, by the config or by its form. */
+  /** The widget that a URI names, by the config's `uris` or by the default pattern. */
   nameOf(uri: unknown): string | undefined {
     const { uris } = this.#project;
     const name = Object.hasOwn(uris, String(uri)) ? uris[String(uri)] : widgetNameIn(uri);
@@ -114,7 +114,7 @@ export class WidgetStore extends EventEmitter<Events> {
     return this.#entries.get(name)?.error;
   }
 
-  /** Starts afresh, after a change to the config or the installed packages. */
+  /** Drops all state, after a change to the config or the installed packages. */
   reset(project: Project): void {
     void this.dispose();
     this.#project = project;
@@ -135,13 +135,13 @@ export class WidgetStore extends EventEmitter<Events> {
     for (const name of this.names) await this.document(name);
   }
 
-  /** With the shell to show a compile error, a broken widget can still be read. */
+  /** In live mode a broken widget can still be read, since the shell shows its error. */
   async text(name: string): Promise<WidgetText> {
     const { parts, error } = await this.document(name);
     return { name, html: parts.join(""), error: this.#mode === "live" ? undefined : error };
   }
 
-  /** Looks for widgets that were added, moved or removed. Gives whether there were any. */
+  /** Looks for widgets that were added, moved or removed. Returns whether there were any. */
   #rescan(): boolean {
     let files: Map<string, string>;
     try {
@@ -177,7 +177,7 @@ export class WidgetStore extends EventEmitter<Events> {
     return [...this.#entries.values()].some(({ inputs }) => inputs?.has(path)) && existsSync(path);
   }
 
-  /** Any file may matter to a widget that doesn't compile, or whose inputs are just being found. */
+  /** A widget that is broken or still compiling has unknown inputs, so any change recompiles it. */
   #recompile(paths: string[]): void {
     for (const entry of this.#entries.values()) {
       const { inputs, error, rerun } = entry;

@@ -1,13 +1,13 @@
-// What dev and its worker say to each other over IPC. Requests over HTTP go to the worker's port instead.
+// The IPC messages between dev and its worker. HTTP requests go to the worker's port instead.
 import type { DevServerBundle, Preloads } from "../../compiler/server/dev-server-bundle.ts";
 import type { Inspection } from "../../runtime/mcp/inspect.ts";
 import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
 import type { FileAccess } from "./file-access.ts";
 
-/** Holds the worker's secret, a `Purpose`, then the caller's address and test user, if any. Without it the port answers nobody. */
+/** Holds the worker's secret, a `Purpose`, the client's address and the test user. Every request needs it. */
 export const DEV_HEADER = "mcp-app-dev";
 
-/** Dev admits the two by different rules, so a request that came in as one must never be served as the other. */
+/** Dev guards the two differently, so a request that came in as one must never be served as the other. */
 export type Purpose = "mcp" | "route";
 
 export interface WidgetText {

@@ -21,10 +21,10 @@ export function report(event: RuntimeEvent): void {
   send({ type: "event", event: event.type === "error" ? { ...event, error: describeError(event.error) } : event });
 }
 
-/** Ends the process without blaming the user's code. */
+/** The real `process.exit`, which is not reported as a call by the user's code. */
 export const exit: typeof process.exit = process.exit.bind(process);
 
-/** Takes the parent's messages, tells it of whatever goes wrong, and ends when it does. */
+/** Handles the parent's messages, reports uncaught errors to it, and exits when it does. */
 export function listenToParent(receive: (message: ToWorker) => unknown): void {
   process.exit = (code) => {
     send({ type: "exiting", stack: describeError(new Error(`process.exit(${code ?? ""}) was called`)) });

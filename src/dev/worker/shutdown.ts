@@ -32,7 +32,7 @@ export function blockShutdownHandlers(): () => void {
 
 /** Runs the app's shutdown handlers, and ends the process. */
 export async function shutDown(running: RunningWork, onError: (error: unknown) => void): Promise<void> {
-  // A call that was just cancelled has yet to hear of it.
+  // Lets a call that was just cancelled see its abort signal.
   await nextTurn();
   await nextTurn();
   await within(ABANDONED_CALLS_MS, running.idle());

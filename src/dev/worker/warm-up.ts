@@ -4,10 +4,9 @@ import { z } from "zod";
 import { defineApp } from "../../runtime/define/define-app.ts";
 import { createRuntime, type Runtime } from "../../runtime/runtime.ts";
 import { embeddedWidgets } from "../../runtime/widgets/widget-source.ts";
+import { envelopeFor, MODERN_VERSION } from "../mcp/messages.ts";
 import { listen } from "./http.ts";
 import { DEV_HEADER, type Endpoint } from "./messages.ts";
-
-const MODERN = "2026-07-28";
 
 function sampleRuntime(): Runtime {
   const row = z.object({ name: z.string(), count: z.number().optional(), kind: z.enum(["a", "b"]).optional() });
@@ -22,15 +21,12 @@ function sampleRuntime(): Runtime {
 }
 
 async function call({ port, secret }: Endpoint, isModern: boolean): Promise<void> {
-  const envelope = {
-    "io.modelcontextprotocol/protocolVersion": MODERN,
-    "io.modelcontextprotocol/clientCapabilities": {},
-  };
+  const envelope = envelopeFor({ params: { capabilities: {} } });
   const headers = {
     [DEV_HEADER]: `${secret} mcp`,
     "content-type": "application/json",
     accept: "application/json, text/event-stream",
-    ...(isModern && { "mcp-protocol-version": MODERN, "mcp-method": "tools/call", "mcp-name": "warm" }),
+    ...(isModern && { "mcp-protocol-version": MODERN_VERSION, "mcp-method": "tools/call", "mcp-name": "warm" }),
   };
   const params = { name: "warm", arguments: {}, _meta: isModern ? envelope : undefined };
   const outgoing = request({ host: "127.0.0.1", port, path: "/mcp", method: "POST", headers, agent: false });

@@ -1,4 +1,4 @@
-// The SDK has loaded zod already, under this name. What a message says here follows "It must be".
+// The SDK has loaded zod already, under this name. Each message here completes "It must be …".
 import * as z from "zod/v4";
 import { RESOURCE_UI_KEYS } from "../../diagnostics/metadata/resource.ts";
 import { SCOPE } from "../auth/scopes.ts";

@@ -10,7 +10,7 @@ import type { Runtime } from "../runtime.ts";
 import { SetupError } from "../setup-error.ts";
 import { readBody } from "./body.ts";
 import { HttpError } from "./http-error.ts";
-import type { Quota } from "./rate-limit.ts";
+import type { Quota } from "./rate-limit/limiter.ts";
 import { limitsOf } from "./settings.ts";
 
 /** What the platform knows about a request, beyond the request itself. */
@@ -46,7 +46,7 @@ export async function createRequestGuard(
 ): Promise<RequestGuard> {
   const { rate, bodyBytes } = limitsOf(runtime.definition?.limits);
   const settings = rate === true ? {} : rate || undefined;
-  const limiter = settings && (await import("./rate-limit.ts")).createRateLimiter(settings, proxyHops);
+  const limiter = settings && (await import("./rate-limit/limiter.ts")).createRateLimiter(settings, proxyHops);
   // All who hold a static token are one user.
   const per = settings?.per ?? (runtime.definition?.auth?.type === "token" ? "address" : "user");
 

@@ -10,7 +10,7 @@ import { limitsOf } from "./settings.ts";
 /** Throws an `HttpError`, or whatever the route throws. */
 export type ServeRoute = (request: Request, connection: ConnectionInfo) => Promise<Response>;
 
-/** Hands the request on with its bytes untouched. `controller` aborts if a body of no declared length turns out too large. */
+/** Passes the request on unchanged. Aborts `controller` if a body with no declared length turns out too large. */
 function withBodyLimit(request: Request, maxBytes: number, controller: AbortController): Request {
   const { url, method, headers, signal } = request;
   const tooLarge = (): HttpError =>

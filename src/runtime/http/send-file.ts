@@ -8,7 +8,7 @@ export interface FileToSend {
   cacheControl: string;
 }
 
-/** A widget's origin is its host's choice, and may be "null". Fonts and `fetch` need its consent from us. */
+/** A widget's origin depends on its host, and may be "null". Fonts and `fetch` need CORS headers. */
 const SHARED = {
   "access-control-allow-origin": "*",
   "access-control-expose-headers": "accept-ranges, content-range",

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 
 const NULL_BODY_STATUSES = [204, 205, 304];
 
-/** Reads no more than is asked for. `Readable.toWeb` reads far ahead on Node 20, and Bun has no `ReadableStream.from`. */
+/** Reads no more than is asked for, where `Readable.toWeb` would read ahead. */
 function toWebStream(incoming: IncomingMessage): ReadableStream<Uint8Array> {
   const chunks = incoming[Symbol.asyncIterator]();
   async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Runtime } from "../runtime.ts";
 
-/** What `mcp-app build` sets before it imports its own output, to be handed the app in place of having it served. */
+/** `mcp-app build` sets this before it imports its own output, which then passes it the app instead of serving. */
 export type ValidationHook = (loading: Promise<Runtime>) => Promise<never>;
 
 export const VALIDATION_HOOK: unique symbol = Symbol.for("create-mcp-app.validation-hook");

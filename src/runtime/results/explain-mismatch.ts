@@ -6,7 +6,7 @@ function pathOf({ instanceLocation }: OutputUnit): string[] {
   return steps.map((step) => decodeURI(step).replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 
-/** Names the field, which the clients' validator doesn't for one that is extra. Undefined if this one finds no fault. */
+/** Names the failing field, which the clients' validator omits for an extra key. Undefined if the value is valid. */
 export function explainMismatch(schema: Schema, value: unknown): string | undefined {
   const { errors } = new Validator(structuredClone(schema), "2020-12").validate(value);
   // Each error is followed by its causes, and the deepest is the most exact.

@@ -114,7 +114,7 @@ test("with no way through the bridge, the widget still shows, and the terminal s
   expect(await view.outer.getByRole("button").count()).toBe(0);
 });
 
-test("where nested frames don't run, the shell gives way to the widget, and the terminal says so", async () => {
+test("where nested frames don't run, the shell is replaced by the widget, and the terminal says so", async () => {
   const { chat, dev } = await liveApp();
   const inject = `<script>for (const key of ["contentDocument", "contentWindow"])
     Object.defineProperty(HTMLIFrameElement.prototype, key, { get: () => null })</script>`;
@@ -142,7 +142,7 @@ test("no poll is held in a host that takes one request at a time", async () => {
   expect((await pollsIn(view)).filter(isHeld)).toEqual([]);
 });
 
-test("of widgets that can hear each other only one watches dev, and another takes over from it", async () => {
+test("only one of several widgets polls dev, and another takes over from it", async () => {
   const { chat, save } = await liveApp();
   const watcher = await chat.mount("show");
   await untilHeld(watcher);

@@ -63,7 +63,7 @@ test("a build runs them in the same order", async () => {
   expect(await seenBy(await connect(built.url))).toEqual(SEEN);
 });
 
-test("a package runs only when the old copy has ended, and one that awaits can be loaded on demand", async () => {
+test("a package runs only when the old version has ended, and one that awaits can be loaded on demand", async () => {
   const locking = `import { appendFileSync } from "node:fs"; appendFileSync("lock.log", "take ");
     process.on("exit", () => appendFileSync("lock.log", "free "));`;
   const source = { top: 'import "locking"; const { value } = await import("./late.ts");' };

@@ -56,7 +56,7 @@ test("a handler that throws and leaves a timer is named, and exit handlers still
   expect(output).toMatch(/Oh no[\s\S]*ended 2 s after its SIGTERM handler returned/);
 });
 
-test("a shutdown that never ends is cut off, with a word", async () => {
+test("a shutdown that never ends is cut off, with a message", async () => {
   const { client, dev, save } = await countingApp('process.on("SIGTERM", () => new Promise(() => {}));', {
     env: deadlinesEnv({ shutdown: 4000 }),
   });

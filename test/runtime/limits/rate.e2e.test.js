@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { LIVE_TOOL, pollUri } from "../../../src/protocol/live-protocol.ts";
-import { clientAddress } from "../../../src/runtime/http/client-address.ts";
-import { createRateLimiter } from "../../../src/runtime/http/rate-limit.ts";
+import { clientAddress } from "../../../src/runtime/http/rate-limit/client-address.ts";
+import { createRateLimiter } from "../../../src/runtime/http/rate-limit/limiter.ts";
 import { buildAlone, serverSource } from "../../support/apps.js";
 import { startBuilt, startDev } from "../../support/process.js";
 import { createProject } from "../../support/project.js";

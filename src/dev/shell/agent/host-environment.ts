@@ -1,4 +1,4 @@
-// Gives the nested page what it would have had as the host's own frame.
+// Makes the nested page behave as if it were the host's own frame.
 
 import { reliesOnOpenAi } from "../../../diagnostics/rules/openai-rules.ts";
 import { connectOpenAiPage } from "../../../host/probe/openai-handshake.ts";

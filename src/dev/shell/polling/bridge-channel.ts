@@ -3,11 +3,11 @@ import { LIVE_TOOL, type Poll, type PollReply, pollUri } from "../../../protocol
 import { type HostLink, METHOD_NOT_FOUND, type Message } from "../../../widget/host-link.ts";
 import type { HostCapabilities } from "../host-session.ts";
 
-/** Longer than dev holds a poll, for hosts that lose a request without a word. */
+/** Longer than dev holds a poll, for hosts that silently drop a request. */
 const REPLY_DEADLINE_MS = 35_000;
 /** A host that doesn't offer reads may ignore them. */
 const UNOFFERED_READ_DEADLINE_MS = 2000;
-/** A host may ask the user about each tool call, so a doubtful route that has never worked is not tried for long. */
+/** A host may ask the user about each tool call, so a route that has never worked gets only a few tries. */
 const MAX_UNCONFIRMED_ATTEMPTS = 3;
 const REFUSAL =
   /den(y|ied)|declin|reject|refus|disallow|not (allowed|permitted|approved)|forbid|permission|consent|unauthori[sz]ed|blocked|by (the )?user|user cancel/i;
@@ -27,7 +27,7 @@ function parseReply({ result }: Message): PollReply | undefined {
   }
 }
 
-/** Some hosts deny a call with an error that has no words. */
+/** Some hosts deny a call with an empty error. */
 function isEmptyError({ result }: Message): boolean {
   return result?.isError === true && (result.content as unknown[] | undefined)?.length === 0;
 }

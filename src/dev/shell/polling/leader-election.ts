@@ -1,13 +1,13 @@
 import { delay } from "../../../host/reload/delay.ts";
 
 const HEARTBEAT_MS = 1000;
-/** A watcher that has missed two heartbeats is gone. */
+/** A leader that has missed two heartbeats is gone. */
 const LEASE_MS = 2500;
-/** Long enough for a watcher to object. */
+/** Long enough for an existing leader to answer. */
 const CLAIM_MS = 50;
 
 interface Heartbeat {
-  /** When it took up the watch. The earliest keeps it. */
+  /** When it became the leader. The earliest wins. */
   since: number;
   cursor: string;
 }
@@ -16,12 +16,12 @@ function openChannel(name: string): BroadcastChannel | undefined {
   try {
     return new BroadcastChannel(name);
   } catch {
-    // Some browsers refuse one to a frame without storage, which then watches for itself.
+    // Some browsers refuse one to a frame without storage, which then polls for itself.
     return undefined;
   }
 }
 
-/** Of a project's widgets that can hear each other, one watches dev and tells the rest. */
+/** Among a project's open widgets, one leader polls dev and tells the others of changes. */
 export class LeaderElection {
   readonly #channel: BroadcastChannel | undefined;
   readonly #ownCursor: () => string;
@@ -41,7 +41,7 @@ export class LeaderElection {
     return this.#since !== undefined;
   }
 
-  /** Resolves when this widget should ask dev: as the watcher, or once, because the watcher heard of a change. */
+  /** Resolves when this widget should poll: as the leader, or once, because the leader saw a change. */
   async turn(): Promise<"watch" | "catch-up"> {
     while (this.#since === undefined) {
       const lease = this.#lastHeartbeat.at + LEASE_MS - performance.now();

@@ -6,7 +6,7 @@ import type { ReportQueue } from "./report-queue.ts";
 
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 8000;
-/** All that a call can be delayed by in a host that queues requests. */
+/** The longest that the probe can delay a call, in a host that sends one request at a time. */
 const PROBE_HOLD_MS = 250;
 /** A busy host may look like a queue once. */
 const MAX_PROBES = 2;
@@ -90,7 +90,7 @@ export class Poller {
     this.#election.resign();
   }
 
-  /** The host may have closed its bridge. Leaves the watch to other widgets until a new poll has been answered. */
+  /** The host may have closed its bridge. Lets another widget lead until a new poll has been answered. */
   reconnect(): void {
     this.#failures ||= 1;
     this.#election.resign();
@@ -125,7 +125,7 @@ export class Poller {
 
   async #watch(): Promise<void> {
     if (!this.#mayHold && this.#probesLeft > 0) await this.#probe();
-    // On a busy page, an earlier watcher's objection may have come only now.
+    // On a busy page, an earlier leader's heartbeat may have arrived only now.
     if (!this.#election.isLeader) return;
     const reply = await this.check(this.#mayHold ? this.#mountedAt : undefined);
     if (!reply) return;
@@ -141,7 +141,7 @@ export class Poller {
     const held = this.#send({ ...poll, wait: this.#mountedAt, holdMs: PROBE_HOLD_MS });
     const quick = this.#send(poll);
     const first = await Promise.race([held, quick]);
-    // A failure, a change or a hold that dev cut short shows nothing.
+    // A failure, a change or a shortened hold says nothing about the host.
     if ("failure" in first || first.reply.cursor !== poll.cursor || first.reply.pauseMs) return;
     this.#mayHold = first === (await quick);
     this.#probesLeft--;

@@ -59,7 +59,7 @@ export class AppSource implements Source {
     return this.#inputs?.has(path) ?? /\.([cm]?[jt]sx?|json)$/i.test(path);
   }
 
-  /** Starts afresh, after a change to the config or the installed packages. */
+  /** Drops all state, after a change to the config or the installed packages. */
   reset(project: Project): void {
     void this.#bundler.dispose();
     this.#project = project;
@@ -115,7 +115,7 @@ export class AppSource implements Source {
     this.#options.terminal.log("server", `${cause}\n${fix}`);
   }
 
-  /** Marks a bundle as just used, and removes those that have not been for long. */
+  /** Marks a bundle as just used, and removes the least recently used ones. */
   #keep(file: string): void {
     this.#bundleFiles.delete(file);
     const files = [...this.#bundleFiles, file];

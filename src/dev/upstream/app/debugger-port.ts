@@ -71,7 +71,7 @@ export class DebuggerPort {
   }
 
   async #relay(client: WebSocket): Promise<void> {
-    // What it says waits in the socket until there is a worker to hear it.
+    // Its messages wait in the socket until a worker is running.
     client.on("error", () => {}).pause();
     const { worker, url } = await this.#runningTarget();
     const inspector = new WebSocket(url, { maxPayload: 0 }).on("error", () => {});

@@ -19,7 +19,7 @@ export function eachRunningSecond(worker: WorkerProcess, onSecond: () => void): 
   return cancel;
 }
 
-/** Calls back once if the worker's event loop stops turning. */
+/** Calls back once if the worker's event loop is blocked for too long. */
 export function watchForStall(worker: WorkerProcess, onStall: () => void): void {
   let missed = 0;
   const cancel = eachRunningSecond(worker, () => {

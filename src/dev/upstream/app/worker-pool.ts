@@ -10,7 +10,7 @@ type Env = WorkerOptions["env"];
 export interface Spare {
   worker: WorkerProcess;
   env: Env;
-  /** What it was told to get ready. */
+  /** The packages that it has preloaded. */
   preloads?: Preloads;
 }
 

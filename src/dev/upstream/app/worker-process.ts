@@ -36,7 +36,7 @@ interface Events {
 
 /** Dev's handle on a worker process. */
 export class WorkerProcess extends EventEmitter<Events> {
-  /** Resolves with how it ended, in words. */
+  /** Resolves with a message that says how it ended. */
   readonly exited: Promise<string>;
   isAlive = true;
   isStopping = false;
@@ -72,14 +72,14 @@ export class WorkerProcess extends EventEmitter<Events> {
     if (this.#child.connected) this.#child.send(message, () => {});
   }
 
-  /** The worker's answer, or undefined if it ends first. Answers of one type come in the order of their questions. */
+  /** Sends a request and returns its reply, or undefined if the worker exits first. Replies of a type come in order. */
   ask<Type extends FromWorker["type"]>(request: ToWorker, type: Type): Promise<Answer<Type> | undefined> {
     if (!this.#child.connected) return Promise.resolve(undefined);
     this.send(request);
     return new Promise((resolve) => this.#pending.push({ type, resolve: resolve as PendingRequest["resolve"] }));
   }
 
-  /** Resolves with true when its event loop has been seen to turn, or with false if it ends first. */
+  /** Resolves with true if its event loop is running, or with false if it exits first. */
   async ping(): Promise<boolean> {
     return (await this.ask({ type: "ping" }, "pong")) !== undefined;
   }

@@ -61,7 +61,7 @@ export class WorkerServer implements RunningServer {
     return this.#stopping;
   }
 
-  /** What is sent to a stuck worker is lost with it. What waits here goes to the next. */
+  /** A request sent to a stuck worker would be lost. By pinging first, it can go to the next worker. */
   async #assertResponsive(): Promise<void> {
     if (!this.#stopping && (await this.#worker.ping())) return;
     await this.ended;

@@ -27,7 +27,7 @@ function hasForgottenSession({ status }: Response, body: string): boolean {
   return status === 404 || (status === 400 && /session|not initialized/i.test(body));
 }
 
-/** Someone else's MCP server over HTTP. A client keeps its first session id, whatever becomes of that session here. */
+/** An external MCP server over HTTP. Clients keep their first session id, and dev maps it to the current one. */
 export class HttpServer {
   readonly #url: URL;
   /** Each client's session in this server. One that keeps no sessions gives no id. */
@@ -65,7 +65,7 @@ export class HttpServer {
     return session;
   }
 
-  /** Opens a session in a client's name, with the credentials of its latest request. */
+  /** Opens a session by replaying a client's handshake, with the credentials of its latest request. */
   async #replay(handshake: Rpc[], request: ProxyRequest): Promise<string | undefined> {
     const replay = new AbortController();
     let id: string | undefined;

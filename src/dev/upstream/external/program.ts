@@ -21,7 +21,7 @@ export interface ProgramOptions {
 export class Program {
   readonly input: Writable;
   readonly output: Readable;
-  /** Resolves with how it ended, in words. */
+  /** Resolves with a message that says how it ended. */
   readonly exited: Promise<string>;
   readonly terminal: Terminal;
   readonly #child: ChildProcess;

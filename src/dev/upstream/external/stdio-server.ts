@@ -30,8 +30,8 @@ function connect(program: Program): Connection {
 }
 
 /**
- * Someone else's MCP server on stdio. A connection keeps to the era of its first message, so clients of 2026-07-28 get
- * a process of their own, if the server speaks that.
+ * An external MCP server on stdio. A connection's first message fixes its protocol version, so 2026-07-28 clients get a
+ * second process, if the server supports them.
  */
 export class StdioServer implements RunningServer {
   readonly ended: Promise<ExitInfo>;

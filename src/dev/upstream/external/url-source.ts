@@ -10,7 +10,7 @@ import {
 } from "../upstream.ts";
 import { HttpServer, isListening } from "./http-server.ts";
 
-/** A server under a watcher of its own is away for a moment at each save. Requests wait this long for it. */
+/** A server with its own watcher is briefly down at each save. Requests wait this long for it. */
 const GRACE_MS = 3000;
 const POLL_MS = 25;
 const HEARTBEAT_MS = 500;

@@ -4,8 +4,8 @@ import { Writable } from "node:stream";
 
 const CHILD_FLAG = "--protocol-on-fd-3";
 
-/** Electron, which runs desktop bundles, cannot start its own executable as Node. */
-function redirectInPlace(): Writable {
+/** Sends writes to `process.stdout` to stderr, and returns a stream to the real stdout. */
+export function redirectStdout(): Writable {
   const write = process.stdout.write.bind(process.stdout);
   process.stdout.write = process.stderr.write.bind(process.stderr);
   return new Writable({ write: (chunk, _encoding, done) => void write(chunk, done) });
@@ -26,5 +26,6 @@ function runAsChild(): Promise<never> {
  */
 export async function claimStdout(): Promise<Writable> {
   if (process.argv.includes(CHILD_FLAG)) return new Socket({ fd: 3, readable: false });
-  return process.versions.electron ? redirectInPlace() : runAsChild();
+  // Electron, which runs desktop bundles, cannot start its own executable as Node.
+  return process.versions.electron ? redirectStdout() : runAsChild();
 }

@@ -3,7 +3,7 @@ import ipaddr from "ipaddr.js";
 export type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
 /**
- * Each of our proxies appends the address that it saw to X-Forwarded-For. So the client stands exactly `hops` from the
+ * Each of our proxies appends the address that it saw to X-Forwarded-For. So the client is exactly `hops` from the
  * end, and all before it is the client's own claim. A shorter list didn't pass them all, and is not believed.
  */
 export function clientAddress(

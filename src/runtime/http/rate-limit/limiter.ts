@@ -1,10 +1,10 @@
 import ipaddr from "ipaddr.js";
 import type { RateLimiterRes } from "rate-limiter-flexible";
 import RateLimiterMemory from "rate-limiter-flexible/lib/RateLimiterMemory.js";
-import { SetupError } from "../setup-error.ts";
+import { SetupError } from "../../setup-error.ts";
+import { HttpError } from "../http-error.ts";
+import type { RateLimit } from "../settings.ts";
 import { type Address, addressKey, clientAddress } from "./client-address.ts";
-import { HttpError } from "./http-error.ts";
-import type { RateLimit } from "./settings.ts";
 
 /** All of claude.ai's users call from these, as of August 2026. */
 const ANTHROPIC_RANGES = ["160.79.104.0/21", "2607:6bc0::/48"];
