@@ -22,6 +22,31 @@ beforeAll(async () => {
   sharedPage = await newPage();
 });
 
+async function mountWidget({ html, answer = { result: GREETING }, page = sharedPage, beforeHandshake }) {
+  await page.goto("about:blank");
+  await page.evaluate(mountInPage, html);
+  const all = () => page.evaluate(() => sent);
+  const post = (data) => page.evaluate((data) => window[0].postMessage(data, "*"), data);
+  const send = (message) => post({ jsonrpc: "2.0", ...message });
+  async function next(matches) {
+    await expect.poll(async () => (await all()).some(matches)).toBe(true);
+    return (await all()).findLast(matches);
+  }
+  const heard = (method) => next((message) => message.method === method);
+  async function ask(method, params) {
+    const id = `host-${Math.random()}`;
+    await send({ id, method, ...(params && { params }) });
+    const { result, error } = await next((message) => message.id === id);
+    return result ?? error;
+  }
+  const { id } = await heard("ui/initialize");
+  await beforeHandshake?.(page.frames()[1]);
+  await send({ id, ...answer });
+  if (answer.result) await heard("ui/notifications/initialized");
+  const [, frame, stranger] = page.frames();
+  return { frame, stranger, all, post, send, heard, ask, state: () => frame.evaluate(() => widget.state) };
+}
+
 describe.each(RUNTIMES)("$name", async ({ entry, importApp }) => {
   const widgetWith = (options) =>
     widgetRunning(
@@ -32,28 +57,7 @@ describe.each(RUNTIMES)("$name", async ({ entry, importApp }) => {
     );
   const plain = await widgetWith("");
 
-  async function mount({ html = plain, answer = { result: GREETING }, page = sharedPage } = {}) {
-    await page.goto("about:blank");
-    await page.evaluate(mountInPage, html);
-    const all = () => page.evaluate(() => sent);
-    const post = (data) => page.evaluate((data) => window[0].postMessage(data, "*"), data);
-    const send = (message) => post({ jsonrpc: "2.0", ...message });
-    async function next(matches) {
-      await expect.poll(async () => (await all()).some(matches)).toBe(true);
-      return (await all()).findLast(matches);
-    }
-    const heard = (method) => next((message) => message.method === method);
-    async function ask(method, params) {
-      const id = `host-${Math.random()}`;
-      await send({ id, method, ...(params && { params }) });
-      const { result, error } = await next((message) => message.id === id);
-      return result ?? error;
-    }
-    await send({ id: (await heard("ui/initialize")).id, ...answer });
-    if (answer.result) await heard("ui/notifications/initialized");
-    const [, frame, stranger] = page.frames();
-    return { frame, stranger, all, post, send, heard, ask, state: () => frame.evaluate(() => widget.state) };
-  }
+  const mount = (options) => mountWidget({ html: plain, ...options });
 
   test("it greets the host, then reports its size as that changes", async () => {
     const host = await mount();
@@ -228,4 +232,29 @@ describe.each(RUNTIMES)("$name", async ({ entry, importApp }) => {
     }
     expect(await host.frame.evaluate(() => widget.app.getHostVersion())).toEqual(GREETING.hostInfo);
   });
+});
+
+test.each([
+  ...RUNTIMES.map(({ entry }) => [entry, `import { connectWidget } from "${entry}"; window.api = connectWidget();`]),
+  ["create-mcp-app/openai", 'import "create-mcp-app/openai"; window.api = window.openai;'],
+])("callTool of %s waits for the handshake, takes a proxy, and restores stripped data", async (entry, script) => {
+  async function beforeHandshake(frame) {
+    await frame.waitForFunction(() => window.api);
+    await frame.evaluate(() => {
+      const args = new Proxy({ n: 1 }, {});
+      window.called = api.callTool("a", args);
+      args.n = 2;
+    });
+  }
+  const host = await mountWidget({ html: await widgetRunning(script), beforeHandshake });
+  const { id, params } = await host.heard("tools/call");
+  expect(params).toMatchObject({ arguments: { n: 1 }, _meta: { progressToken: id } });
+  const methods = (await host.all()).map(({ method }) => method);
+  expect(methods.indexOf("tools/call")).toBeGreaterThan(methods.indexOf("ui/notifications/initialized"));
+
+  const data = { sum: 3 };
+  const { content } = resultWith(data);
+  await host.send({ id, result: { content } });
+  const expected = entry.endsWith("openai") ? { content, structuredContent: data, result: "Prose." } : data;
+  expect(await host.frame.evaluate(() => called)).toEqual(expected);
 });

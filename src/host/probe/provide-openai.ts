@@ -2,6 +2,7 @@
 import { PendingRequests } from "../../protocol/pending-requests.ts";
 import { createOpenAi, type HostNews, type OpenAiBridge, STATE_KEY } from "../../widget/openai/translate.ts";
 import type { OpenAi } from "../../widget/openai/types.ts";
+import { createCallTool } from "../../widget/tools/call-tool.ts";
 import { OPENAI_ID, type OpenAiInit } from "../browser/sandbox/sandbox-messages.ts";
 import { connectOpenAiPage } from "./openai-handshake.ts";
 
@@ -24,7 +25,7 @@ function createBridge(): OpenAiBridge {
     if (pending.resolve(event.data?.id, event.data)) event.stopImmediatePropagation();
   });
   return {
-    callServerTool: (params) => request("tools/call", params),
+    callTool: createCallTool({ callServerTool: (params) => request("tools/call", params) }),
     sendMessage: (params) => request("ui/message", params),
     openLink: (params) => request("ui/open-link", params),
     requestDisplayMode: (params) => request("ui/request-display-mode", params),

@@ -1,8 +1,8 @@
 import type { RequestOptions } from "@modelcontextprotocol/client";
+import { createCallTool } from "../tools/call-tool.ts";
 import { type Data, dataOf, ToolError } from "../tools/result.ts";
 import type { AnyTool, ToolArguments, ToolName, ToolNamed, ToolOutput } from "../tools/tool-types.ts";
 import type { AppLink } from "./host-connection.ts";
-import { plainCopy } from "./plain-copy.ts";
 import type { Store } from "./state.ts";
 import { type TellOptions, type Told, tellModel } from "./tell-model.ts";
 
@@ -23,10 +23,10 @@ export interface Requests<Tools extends AnyTool = AnyTool> {
 }
 
 export function createRequests(app: AppLink, store: Store, connected: Promise<void>): Requests {
-  async function callTool(name: string, args: Data = {}, options?: RequestOptions): Promise<Data> {
-    const request = { name, arguments: plainCopy(args) };
-    await connected;
-    const result = await app.callServerTool(request, options);
+  const call = createCallTool(app, connected);
+
+  async function callTool(name: string, args?: Data, options?: RequestOptions): Promise<Data> {
+    const result = await call(name, args, options);
     if (result.isError) throw new ToolError(result);
     return dataOf(result) ?? {};
   }

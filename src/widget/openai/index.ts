@@ -1,6 +1,6 @@
 // `import "create-mcp-app/openai"` gives window.openai to a widget in any MCP Apps host.
-import { connectWidget } from "../core/connect.ts";
-import type { Widget } from "../core/widget.ts";
+import { connectWidget, type Widget } from "../core/index.ts";
+import { createCallTool } from "../tools/call-tool.ts";
 import { createOpenAi, type OpenAiBridge, STATE_KEY } from "./translate.ts";
 
 export type { OpenAi, OpenAiGlobals } from "./types.ts";
@@ -13,7 +13,7 @@ const delay = (milliseconds: number): Promise<void> => new Promise((resolve) => 
 
 function bridgeOf({ app, connected, setViewState, updateModelContext }: Widget): OpenAiBridge {
   return {
-    callServerTool: (params) => connected.then(() => app.callServerTool(params)),
+    callTool: createCallTool(app, connected),
     sendMessage: (params) => connected.then(() => app.sendMessage(params)),
     openLink: (params) => connected.then(() => app.openLink(params)),
     requestDisplayMode: (params) => connected.then(() => app.requestDisplayMode(params)),

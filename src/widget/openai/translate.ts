@@ -1,6 +1,8 @@
 // window.openai in terms of MCP Apps. The adapter and our host's ChatGPT profile both make theirs here.
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { App, McpUiHostContext } from "@modelcontextprotocol/ext-apps";
+import { plainCopy } from "../core/plain-copy.ts";
+import type { CallTool } from "../tools/call-tool.ts";
 import { type Data, dataOf, textOf } from "../tools/result.ts";
 import type { OpenAi, OpenAiGlobals, OpenAiMethods } from "./types.ts";
 
@@ -17,8 +19,9 @@ export interface HostNews {
 
 export type OpenAiBridge = Pick<
   App,
-  "callServerTool" | "sendMessage" | "openLink" | "requestDisplayMode" | "requestTeardown" | "sendSizeChanged"
+  "sendMessage" | "openLink" | "requestDisplayMode" | "requestTeardown" | "sendSizeChanged"
 > & {
+  callTool: CallTool;
   keepState(state: Data | null): unknown;
   tellModel(text: string): unknown;
 };
@@ -50,8 +53,8 @@ function modelsPartOf(state: Data | null): string {
 
 function methodsOver(bridge: OpenAiBridge, announce: (change: Partial<OpenAiGlobals>) => void): OpenAiMethods {
   return {
-    async callTool(name, args = {}) {
-      const result = await bridge.callServerTool({ name, arguments: args });
+    async callTool(name, args) {
+      const result = await bridge.callTool(name, args);
       return { ...result, result: textOf(result) ?? "" };
     },
     async sendFollowUpMessage({ prompt }) {
@@ -65,7 +68,7 @@ function methodsOver(bridge: OpenAiBridge, announce: (change: Partial<OpenAiGlob
     requestClose: () => bridge.requestTeardown(),
     async setWidgetState(widgetState) {
       announce({ widgetState });
-      const plain: Data | null = JSON.parse(JSON.stringify(widgetState ?? null));
+      const plain = plainCopy(widgetState ?? null);
       await Promise.all([bridge.keepState(plain), bridge.tellModel(modelsPartOf(plain))]);
     },
     notifyIntrinsicHeight: (height) => bridge.sendSizeChanged({ height }),

@@ -1,11 +1,5 @@
-import { type AnyTool, connectWidget, type Widget } from "../lite/index.ts";
-import { connectHooksWith } from "./runtime.ts";
+import { connectWidget, type LiteApp } from "../lite/index.ts";
+import { bindHooks, type UseWidget } from "./runtime.ts";
 
 export * from "./common.ts";
-
-connectHooksWith(connectWidget);
-
-/** The page's one widget. To give it options, call `connectWidget` before rendering. */
-export function useWidget<Tool extends AnyTool = AnyTool, Helpers extends AnyTool = never>(): Widget<Tool, Helpers> {
-  return connectWidget<Tool, Helpers>();
-}
+export const useWidget: UseWidget<LiteApp> = bindHooks<LiteApp>(connectWidget);

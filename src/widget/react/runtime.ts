@@ -3,12 +3,16 @@ import type { AppLink } from "../core/host-connection.ts";
 import type { Widget } from "../core/widget.ts";
 import type { AnyTool } from "../tools/tool-types.ts";
 
-let connect: () => unknown;
+/** Returns the page's one widget. To give it options, call `connectWidget` before rendering. */
+export type UseWidget<Link extends AppLink> = <
+  Tool extends AnyTool = AnyTool,
+  Helpers extends AnyTool = never,
+>() => Widget<Tool, Helpers, Link>;
 
-export function connectHooksWith(connectWidget: () => Widget<AnyTool, never, AppLink>): void {
-  connect = connectWidget;
-}
+export let currentWidget: UseWidget<AppLink>;
 
-export function currentWidget<Tool extends AnyTool = AnyTool>(): Widget<Tool, never, AppLink> {
-  return connect() as Widget<Tool, never, AppLink>;
+/** Makes every hook connect through this function, and returns it as `useWidget`. */
+export function bindHooks<Link extends AppLink>(connectWidget: UseWidget<Link>): UseWidget<Link> {
+  currentWidget = connectWidget;
+  return connectWidget;
 }

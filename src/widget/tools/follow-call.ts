@@ -1,6 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { AppLink } from "../core/host-connection.ts";
 import type { Store } from "../core/state.ts";
+import { createCallTool } from "./call-tool.ts";
 import { dataOf, ToolError, textOf } from "./result.ts";
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
@@ -24,8 +25,7 @@ export function followCall(app: AppLink, store: Store, timeout: number): void {
     const isSafe = tool?.annotations?.readOnlyHint && tool.outputSchema && app.getHostCapabilities()?.serverTools;
     if (hasCalledAgain || !isSafe || !input) return false;
     hasCalledAgain = true;
-    app
-      .callServerTool({ name: tool.name, arguments: input })
+    createCallTool(app)(tool.name, input)
       .then((result) => receive(dataOf(result) ? result : stripped))
       .catch(() => receive(stripped));
     return true;
