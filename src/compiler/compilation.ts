@@ -8,7 +8,7 @@ import { SCRIPT_ORIGIN, scriptSafeCode } from "../protocol/dev-marks.ts";
 import { shortHash } from "../support/hash.ts";
 import { ASSET_LOADERS } from "./assets/asset-types.ts";
 import { ServedFiles } from "./assets/served-files.ts";
-import { inputRefusal } from "./bundle/input-guard.ts";
+import { inputError } from "./bundle/input-guard.ts";
 import { rootedFile } from "./bundle/rooted-paths.ts";
 import { WidgetEnv } from "./bundle/widget-env.ts";
 import type { Element, Page } from "./html/page.ts";
@@ -79,7 +79,7 @@ export class Compilation {
     this.inputs.add(page.file);
   }
 
-  /** The file that a local URL names. If the widget cannot have it, that is recorded as a fault of the element. */
+  /** The file that a local URL names. If the widget cannot have it, that is recorded as an error at the element. */
   localFile(element: Element, url: string, { mayBeServed = false } = {}): string | undefined {
     const path = decodePath(url);
     const file = path.startsWith("/")
@@ -88,8 +88,8 @@ export class Compilation {
     this.inputs.add(file);
     if (existsSync(file) && statSync(file).isFile()) {
       if (mayBeServed && this.served.urlOf(file)) return file;
-      const refusal = inputRefusal(this.project, file, url);
-      if (refusal) this.page.fault(element, refusal.cause, refusal.fix);
+      const refusal = inputError(this.project, file, url);
+      if (refusal) this.page.addError(element, refusal.cause, refusal.fix);
       return refusal ? undefined : file;
     }
     const sibling = closest(
@@ -99,11 +99,11 @@ export class Compilation {
     const fix = sibling
       ? `Did you mean "${sibling}"?`
       : "Correct the path, which is relative to the HTML file, or use a full https:// URL.";
-    this.page.fault(element, `Cannot inline "${url}": there is no such file.`, fix);
+    this.page.addError(element, `Cannot inline "${url}": there is no such file.`, fix);
     return undefined;
   }
 
-  /** Records a bundle's inputs, and gives those that are real files. */
+  /** Records a bundle's inputs, and returns those that are real files. */
   addInputs(metafile: Metafile): string[] {
     const fileOf = (input: string): string =>
       resolve(this.project.root, input.replace(NAMESPACE, "").replace(/(\?| with \{).*$/, ""));
@@ -113,8 +113,8 @@ export class Compilation {
     for (const file of Object.keys(metafile.inputs)
       .filter((input) => NAMESPACE.test(input))
       .map(fileOf)) {
-      const refusal = files.includes(file) && inputRefusal(this.project, file);
-      if (refusal) this.page.faults.push({ text: refusal.cause, notes: [{ text: refusal.fix }] });
+      const refusal = files.includes(file) && inputError(this.project, file);
+      if (refusal) this.page.errors.push({ text: refusal.cause, notes: [{ text: refusal.fix }] });
     }
     return files;
   }

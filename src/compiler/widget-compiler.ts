@@ -8,7 +8,7 @@ import type { ServedFile } from "./assets/served-files.ts";
 import { MAX_FILE_BYTES } from "./bundle/input-guard.ts";
 import type { Libraries } from "./bundle/libraries.ts";
 import { ModuleBundle } from "./bundle/module-bundle.ts";
-import { serverFileRefusal } from "./bundle/server-guard.ts";
+import { serverFileError } from "./bundle/server-guard.ts";
 import { Compilation, isLocal, type Mode } from "./compilation.ts";
 import { inlineClassicScripts, type Script } from "./html/classic-scripts.ts";
 import { ensureHead } from "./html/head.ts";
@@ -33,7 +33,7 @@ function localScripts(compilation: Compilation, elements: Element[]): Script[] {
   return elements.flatMap((element) => {
     if (!element.sourceCodeLocation.endTag) {
       const fix = 'Close it with </script>. If a string in it holds "<!--", write that as "\\x3C!--".';
-      compilation.page.fault(element, "This script is never closed, so it swallows the rest of the page.", fix);
+      compilation.page.addError(element, "This script is never closed, so it swallows the rest of the page.", fix);
       return [];
     }
     const src = attribute(element, "src");
@@ -64,7 +64,7 @@ export class WidgetCompiler {
         `${label} is over the ${MAX_FILE_BYTES / 1e6} MB that a widget may be. Send large data in a tool's result.`,
       );
     }
-    const refusal = serverFileRefusal(this.#project, file);
+    const refusal = serverFileError(this.#project, file);
     if (refusal) throw new CompileError(`${refusal.cause} ${refusal.fix}`);
     const page = new Page(file, label);
     const compilation = new Compilation(this.#project, this.#mode, page);
@@ -77,7 +77,7 @@ export class WidgetCompiler {
     const steps = [this.#inlineScripts(compilation, scriptElements), inlineStyles(compilation)] as const;
     await Promise.allSettled(steps);
     const [withRefresh] = await Promise.all(steps);
-    if (page.faults.length > 0) throw await compileError(page.faults);
+    if (page.errors.length > 0) throw await compileError(page.errors);
 
     // Libraries go late in the head, to keep <meta charset> within the first kilobyte, but ahead of every script.
     const firstScript = scriptElements[0]?.sourceCodeLocation.startOffset ?? 0;

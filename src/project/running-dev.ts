@@ -7,7 +7,7 @@ import { homePath } from "../support/home.ts";
 export const PROJECT_API_PATH = "/__workbench/project";
 
 /** No lock or port causes these. */
-const MISTAKE_IN_CODE = /^(Reference|Syntax|Type)Error\b/m;
+const CODE_ERROR = /^(Reference|Syntax|Type)Error\b/m;
 
 export interface RunningDev {
   pid: number;
@@ -20,7 +20,7 @@ function recordsOf(root: string): string {
   return homePath("running", shortHash(realpathSync(root)));
 }
 
-function forget(file: string): void {
+function removeRecord(file: string): void {
   try {
     rmSync(file);
     rmdirSync(dirname(file));
@@ -34,7 +34,7 @@ export function recordRunningDev(root: string, dev: Omit<RunningDev, "pid">): vo
   const file = join(recordsOf(root), `${process.pid}.json`);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   writeFileSync(file, JSON.stringify({ ...dev, pid: process.pid }), { mode: 0o600 });
-  process.once("exit", () => forget(file));
+  process.once("exit", () => removeRecord(file));
 }
 
 function readRecord(file: string): RunningDev[] {
@@ -62,7 +62,7 @@ const usingDev = (url: string): string => `Stop it, or use its server: startApp(
 /** Lines to add to why the server didn't load, if a dev on this project may be the cause. Otherwise "". */
 export function runningDevNote(root: string, failure: string, advice: (url: string) => string = usingDev): string {
   const [dev] = runningDevs(root);
-  if (!dev || MISTAKE_IN_CODE.test(failure)) return "";
+  if (!dev || CODE_ERROR.test(failure)) return "";
   const cause = `mcp-app dev is running on this project (process ${dev.pid}), and may hold a lock or port that the server needs.`;
   return `\n${cause}\n${advice(`${dev.origin}/mcp`)}`;
 }

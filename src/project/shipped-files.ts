@@ -6,8 +6,8 @@ import { foldersUpFrom, isInPackage, isInside, shownPath } from "../support/path
 import { GitIgnore } from "./git-ignore.ts";
 import type { Project } from "./project.ts";
 
-type IncludeFault = "env-file" | "outside" | "missing";
-export type SkipReason = IncludeFault | "git-ignored";
+type IncludeError = "env-file" | "outside" | "missing";
+export type SkipReason = IncludeError | "git-ignored";
 
 /** Paths are absolute. */
 export interface ShippedFiles {
@@ -17,7 +17,7 @@ export interface ShippedFiles {
   /** What the code names inside installed packages. */
   inPackages: string[];
   /** The entries of `include` that ship nothing. */
-  badIncludes: Map<string, IncludeFault>;
+  badIncludes: Map<string, IncludeError>;
 }
 
 const ENV_FILE = /^\.env($|\.)|\.env$|^\.(dev\.vars|envrc)($|\.)/i;
@@ -50,7 +50,7 @@ function sourceFolders(root: string, sources: string[]): string[] {
   return [root, ...new Set(sources.filter((file) => !isInside(root, file)).map(packageOf))];
 }
 
-function includedBy(root: string, entry: string, folders: string[]): string[] | IncludeFault {
+function includedBy(root: string, entry: string, folders: string[]): string[] | IncludeError {
   const glob = shownPath(root, resolve(root, entry.replaceAll("\\", "/"))) || "**";
   const isLiteral = existsSync(join(root, glob));
   const base = join(root, isLiteral ? glob : picomatch.scan(glob).base);
@@ -101,12 +101,6 @@ export async function findShippedFiles({ root, include }: Project, sources: stri
     }
   }
   return found;
-}
-
-/** Whether a build holds this file, or a file in this folder. `sources` are the server's own modules. */
-export async function willShip(project: Project, sources: Iterable<string>, path: string): Promise<boolean> {
-  const own = [...sources].filter((file) => !isInPackage(file));
-  return [...(await findShippedFiles(project, own)).files].some((file) => isInside(path, file));
 }
 
 /** Says what to write in the config to ship these paths. */

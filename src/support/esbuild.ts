@@ -7,16 +7,16 @@ export const esbuild: typeof Esbuild = createRequire(import.meta.url)("esbuild")
 // Left to notice our exit by itself, its process sometimes ends with a stack trace.
 process.once("exit", () => void esbuild.stop());
 
-/** Source code that doesn't compile. The message holds a code frame for each fault. */
+/** Source code that doesn't compile. The message holds a code frame for each error. */
 export class CompileError extends UserError {}
 
-const MOST_SHOWN = 5;
+const MAX_SHOWN = 5;
 
 export async function compileError(messages: Esbuild.PartialMessage[]): Promise<CompileError> {
   // esbuild's advice about its own options is of no use to someone who cannot set them.
   const useful = (note: Esbuild.PartialNote): boolean =>
     !/mark the path|platform: 'node'|plugin .* was triggered|callback registered here/i.test(note.text ?? "");
-  const shown = messages.slice(0, MOST_SHOWN).map((message) => {
+  const shown = messages.slice(0, MAX_SHOWN).map((message) => {
     const missing = /^Could not resolve "(?!node:)((?:@[^/"]+\/)?[^./"][^/"]*)/.exec(message.text ?? "")?.[1];
     const notes = (message.notes ?? []).filter(useful);
     if (missing && notes.length === 0)
@@ -28,7 +28,7 @@ export async function compileError(messages: Esbuild.PartialMessage[]): Promise<
     return { ...message, pluginName: "", notes, location };
   });
   const frames = await esbuild.formatMessages(shown, { kind: "error", color: false, terminalWidth: 120 });
-  const more = messages.length > MOST_SHOWN ? `\n… and ${messages.length - MOST_SHOWN} more.` : "";
+  const more = messages.length > MAX_SHOWN ? `\n… and ${messages.length - MAX_SHOWN} more.` : "";
   return new CompileError(
     frames
       .map((frame) => frame.replace(/^\S+ \[ERROR\] /, ""))

@@ -2,13 +2,13 @@ import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { readText } from "./text-file.ts";
 import { UserError } from "./user-error.ts";
 
-export interface JsonFault {
+export interface JsonSyntaxError {
   cause: string;
   offset: number;
 }
 
-/** The first fault in a text that should be JSON. `JSON.parse` doesn't always say where it is, so another parser does. */
-export function jsonFault(text: string): JsonFault | undefined {
+/** The first syntax error in a text that should be JSON. `JSON.parse` doesn't always say where it is, so another parser does. */
+export function findJsonError(text: string): JsonSyntaxError | undefined {
   const errors: ParseError[] = [];
   parse(text, errors, { disallowComments: true });
   const [first] = errors;
@@ -34,8 +34,8 @@ export function readJson(path: string, label: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    const fault = jsonFault(text);
-    const line = text.slice(0, fault?.offset).split("\n").length;
-    throw new JsonError(label, fault?.cause ?? "a fault", line);
+    const syntaxError = findJsonError(text);
+    const line = text.slice(0, syntaxError?.offset).split("\n").length;
+    throw new JsonError(label, syntaxError?.cause ?? "a syntax error", line);
   }
 }

@@ -115,7 +115,7 @@ describe.each(RUNTIMES)("$name", async ({ entry }) => {
     expect((await state(view)).viewState).toEqual({ tab: "a", page: 2, left: true });
   });
 
-  test("callTool gives the data, or a ToolError", async () => {
+  test("callTool returns the data, or a ToolError", async () => {
     const view = await open("show");
     expect(await view.frame.evaluate(() => widget.callTool("show", { n: 3 }))).toEqual({ n: 3 });
     const failure = () => widget.callTool("fail").catch((error) => [error instanceof ToolError, error.message]);

@@ -3,7 +3,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { newPage } from "../support/browser.js";
 import { RUNTIMES, resultWith, widgetRunning } from "./support.js";
 
-const GREETING = {
+const INITIALIZE_RESULT = {
   protocolVersion: "2026-01-26",
   hostInfo: { name: "chat", version: "1" },
   hostCapabilities: { serverTools: {}, viewState: { maxBytes: 1000 } },
@@ -22,7 +22,7 @@ beforeAll(async () => {
   sharedPage = await newPage();
 });
 
-async function mountWidget({ html, answer = { result: GREETING }, page = sharedPage, beforeHandshake }) {
+async function mountWidget({ html, answer = { result: INITIALIZE_RESULT }, page = sharedPage, beforeHandshake }) {
   await page.goto("about:blank");
   await page.evaluate(mountInPage, html);
   const all = () => page.evaluate(() => sent);
@@ -59,7 +59,7 @@ describe.each(RUNTIMES)("$name", async ({ entry, importApp }) => {
 
   const mount = (options) => mountWidget({ html: plain, ...options });
 
-  test("it greets the host, then reports its size as that changes", async () => {
+  test("it sends the handshake, then reports its size as that changes", async () => {
     const host = await mount();
     const size = (height) => ({ method: "ui/notifications/size-changed", params: { width: 300, height } });
     const appInfo = { name: "Test", version: "1.0.0" };
@@ -230,7 +230,7 @@ describe.each(RUNTIMES)("$name", async ({ entry, importApp }) => {
       if (result) await host.send({ id: message.id, result });
       expect(await outcome).toEqual(result);
     }
-    expect(await host.frame.evaluate(() => widget.app.getHostVersion())).toEqual(GREETING.hostInfo);
+    expect(await host.frame.evaluate(() => widget.app.getHostVersion())).toEqual(INITIALIZE_RESULT.hostInfo);
   });
 });
 

@@ -134,7 +134,7 @@ test("Log keeps long strings and errors whole, searches them, and has a filter o
   await shows(output, "Line 1.");
 });
 
-test("a widget that is scrolled out of the conversation is judged only once it is back", async () => {
+test("a widget that is scrolled out of the conversation is checked only once it is back", async () => {
   const { page, turn, run, pick, widget } = await open("?tool=sizeless");
   await page.clock.install();
   await run();

@@ -34,7 +34,7 @@ function assetUrl(compilation: Compilation, element: Element, url: string): stri
   if (served) return served + fragment;
   const type = /\.ico$/i.test(file) ? "image/x-icon" : lookup(file);
   if (type) return `data:${type};base64,${readFileSync(file, "base64")}${fragment}`;
-  compilation.page.fault(
+  compilation.page.addError(
     element,
     `Cannot inline "${url}": its type is unknown.`,
     "Give the file the extension of its format, such as .png.",
@@ -72,6 +72,6 @@ export function inlineAssets(compilation: Compilation): void {
     const refusal = NEVER_INLINED[element.tagName];
     const target = refusal && attribute(element, refusal.name);
     if (refusal && target && isLocal(target))
-      page.fault(element, `Cannot inline "${target}" into <${element.tagName}>.`, refusal.fix);
+      page.addError(element, `Cannot inline "${target}" into <${element.tagName}>.`, refusal.fix);
   }
 }

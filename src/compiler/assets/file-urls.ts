@@ -4,9 +4,9 @@ import { dirname, extname, resolve } from "node:path";
 import type { Plugin, PluginBuild } from "esbuild";
 import type { Project } from "../../project/project.ts";
 import { isInPackage } from "../../support/paths.ts";
-import { type Amend, afterLoad } from "../bundle/after-load.ts";
-import { inputRefusal } from "../bundle/input-guard.ts";
-import { serverFileRefusal } from "../bundle/server-guard.ts";
+import { afterLoad, type Transform } from "../bundle/after-load.ts";
+import { inputError } from "../bundle/input-guard.ts";
+import { serverFileError } from "../bundle/server-guard.ts";
 
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const FILE_URL =
@@ -26,12 +26,12 @@ async function importFor(
   if (extname(name) === "") return undefined;
   const { path: file } = await build.resolve(specifier, { kind: "import-statement", resolveDir: folder });
   // With a public URL, no file is too large.
-  const refusalOf = project.publicUrl ? serverFileRefusal : inputRefusal;
-  if (!isFile(file) || refusalOf(project, file)) return undefined;
+  const errorOf = project.publicUrl ? serverFileError : inputError;
+  if (!isFile(file) || errorOf(project, file)) return undefined;
   return specifier + (SCRIPT.test(file) ? "?worker&url" : "?url");
 }
 
-function importFiles(project: Project): Amend {
+function importFiles(project: Project): Transform {
   return async (loaded, { path: file, suffix }, build) => {
     const { contents: source, loader = "js", resolveDir = dirname(file) } = loaded;
     if (typeof source !== "string" || suffix !== "" || !/^[jt]sx?$/.test(loader)) return loaded;

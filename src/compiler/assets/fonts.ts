@@ -51,7 +51,7 @@ function sheetOf(css: string): Root | undefined {
 
 /**
  * Replaces each inlined `@font-face` by a comment that holds one of its files, for `load-fonts` to read. As part of the
- * style's text, the fonts follow a live save. Gives undefined if there are none.
+ * style's text, the fonts follow a live save. Returns undefined if there are none.
  */
 export function packFonts(css: string): string | undefined {
   const sheet = /@font-face/i.test(css) && css.includes("data:") ? sheetOf(css) : undefined;

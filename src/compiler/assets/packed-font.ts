@@ -1,4 +1,4 @@
-/** Starts the CSS comment that stands in for a `@font-face` rule. The rest of it is a `PackedFont` as JSON. */
+/** Starts the CSS comment that replaces a `@font-face` rule. The rest of it is a `PackedFont` as JSON. */
 export const FONT_MARK = "mcp-app-font ";
 
 export interface PackedFont {

@@ -6,7 +6,7 @@ import { lookup } from "mrmime";
 import type { Project } from "../../project/project.ts";
 import { filesUrl } from "../../protocol/served-files.ts";
 import { shortHash } from "../../support/hash.ts";
-import { serverFileRefusal } from "../bundle/server-guard.ts";
+import { serverFileError } from "../bundle/server-guard.ts";
 import { isAsset } from "./asset-types.ts";
 
 /** In base64 and beside ext-apps, a larger file would take a widget past the 1 MiB that every host accepts. */
@@ -48,7 +48,7 @@ export class ServedFiles {
   urlOf(path: string): string | undefined {
     const { publicUrl } = this.#project;
     if (!publicUrl || statSync(path).size <= MAX_INLINED_BYTES) return undefined;
-    if (serverFileRefusal(this.#project, path)) return undefined;
+    if (serverFileError(this.#project, path)) return undefined;
     const name = hashedName(path);
     this.byName.set(name, { path, type: lookup(name) ?? "application/octet-stream" });
     return filesUrl(publicUrl) + name;
@@ -61,7 +61,7 @@ function importsUrl({ path, suffix, with: attributes }: OnLoadArgs): boolean {
   return isAsset(path) && !attributes.type && !/^\?(raw|inline)\b/.test(suffix);
 }
 
-/** Gives scripts and stylesheets the URLs of served files. It goes before the guard, which refuses what is too large. */
+/** Points scripts and stylesheets at served files. It goes before the guard, which refuses what is too large. */
 export function servedFiles(project: Project, current: () => ServedFiles): Plugin {
   return {
     name: "served-files",

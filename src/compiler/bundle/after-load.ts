@@ -1,20 +1,20 @@
 import type { OnLoadArgs, OnLoadResult, Plugin, PluginBuild } from "esbuild";
 
-export type Amend = (
+export type Transform = (
   loaded: OnLoadResult,
   args: OnLoadArgs,
   build: PluginBuild,
 ) => OnLoadResult | Promise<OnLoadResult>;
 
 /** esbuild lets only one plugin load a file. This is how to change what another has loaded. */
-export function afterLoad(plugin: Plugin, amend: Amend): Plugin {
+export function afterLoad(plugin: Plugin, transform: Transform): Plugin {
   return {
     name: plugin.name,
     setup(build) {
       const onLoad: PluginBuild["onLoad"] = (options, load) =>
         build.onLoad(options, async (args) => {
           const loaded = await load(args);
-          return loaded && amend(loaded, args, build);
+          return loaded && transform(loaded, args, build);
         });
       return plugin.setup({ ...build, onLoad });
     },
@@ -22,7 +22,7 @@ export function afterLoad(plugin: Plugin, amend: Amend): Plugin {
 }
 
 /** A plugin such as Tailwind's hands back every stylesheet as plain CSS, which would leave a module with no names. */
-export function keepingCssModules(plugin: Plugin): Plugin {
+export function preserveCssModules(plugin: Plugin): Plugin {
   return afterLoad(plugin, (loaded, { namespace, path }) => {
     const isModule = namespace === "file" && path.endsWith(".module.css");
     return isModule && loaded.loader === "css" ? { ...loaded, loader: "local-css" } : loaded;

@@ -45,7 +45,7 @@ export class HeavyPackages {
   library: { element: string; needs: string[] } | undefined;
   readonly #project: Project;
   #entries = new Map<string, Entry>();
-  #isHopeless = false;
+  #cannotSplit = false;
 
   constructor(project: Project) {
     this.#project = project;
@@ -76,12 +76,12 @@ export class HeavyPackages {
       this.#entries = new Map();
       result = await rebuild();
     }
-    const entries = this.#isHopeless ? undefined : movableEntries(result.metafile);
+    const entries = this.#cannotSplit ? undefined : movableEntries(result.metafile);
     if (!entries) return result;
     this.library = await this.#compile(entries).catch(() => undefined);
     // Top-level await, for one, cannot be put off.
-    this.#isHopeless = !this.library;
-    if (this.#isHopeless) return result;
+    this.#cannotSplit = !this.library;
+    if (this.#cannotSplit) return result;
     this.#entries = entries;
     return rebuild();
   }

@@ -4,19 +4,19 @@ import type { OnLoadArgs, OnLoadResult, Plugin } from "esbuild";
 import type { Project } from "../../project/project.ts";
 import { isInPackage, shownPath } from "../../support/paths.ts";
 import { encodingErrors } from "../../support/utf8-sources.ts";
-import { type Refusal, SERVER_PACKAGES, serverCodeRefusal, serverFileRefusal } from "./server-guard.ts";
+import { type InputError, SERVER_PACKAGES, serverCodeError, serverFileError } from "./server-guard.ts";
 
 /** No host takes a widget anywhere near this size, so a larger file is refused before it is read. */
 export const MAX_FILE_BYTES = 20_000_000;
 const CSS_IMPORT = /^\s*@import\s+(?:url\(\s*)?["']([^"']+)/gm;
 
 /** Why a file may not go into a widget, by whichever route. */
-export function inputRefusal(
+export function inputError(
   project: Project,
   file: string,
   label = shownPath(project.root, file),
-): Refusal | undefined {
-  const refusal = serverFileRefusal(project, file);
+): InputError | undefined {
+  const refusal = serverFileError(project, file);
   if (refusal || (statSync(file, { throwIfNoEntry: false })?.size ?? 0) <= MAX_FILE_BYTES) return refusal;
   return {
     cause: `"${label}" is over the ${MAX_FILE_BYTES / 1e6} MB that can be inlined.`,
@@ -26,7 +26,7 @@ export function inputRefusal(
   };
 }
 
-function failure(refusal: Refusal | undefined): Pick<OnLoadResult, "errors"> | undefined {
+function failure(refusal: InputError | undefined): Pick<OnLoadResult, "errors"> | undefined {
   return refusal && { errors: [{ text: refusal.cause, notes: [{ text: refusal.fix }] }] };
 }
 
@@ -42,22 +42,22 @@ function importedSheets(file: string): string[] {
 function loadFailure(project: Project, args: OnLoadArgs): OnLoadResult | undefined {
   const files = new Set([args.path]);
   for (const path of files) {
-    const failed = failure(inputRefusal(project, path)) ?? encodingErrors({ ...args, path });
+    const failed = failure(inputError(project, path)) ?? encodingErrors({ ...args, path });
     if (failed) return failed;
     for (const sheet of importedSheets(path)) files.add(sheet);
   }
   return undefined;
 }
 
-/** Judges each file of a widget before any loader or other plugin reads it. */
+/** Checks each file of a widget before any loader or other plugin reads it. */
 export function inputGuard(project: Project): Plugin {
   return {
     name: "input-guard",
     setup(build): void {
-      build.onResolve({ filter: SERVER_PACKAGES }, ({ path }) => failure(serverCodeRefusal(project, `"${path}"`)));
+      build.onResolve({ filter: SERVER_PACKAGES }, ({ path }) => failure(serverCodeError(project, `"${path}"`)));
       // Only here is a link still known by its own name.
       build.onResolve({ filter: /(^|\/)\.\.\// }, ({ path, resolveDir }) =>
-        failure(serverFileRefusal(project, resolve(resolveDir, path.replace(/\?.*/, "")))),
+        failure(serverFileError(project, resolve(resolveDir, path.replace(/\?.*/, "")))),
       );
       build.onLoad({ filter: /./, namespace: "file" }, (args) => loadFailure(project, args));
     },

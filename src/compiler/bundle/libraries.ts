@@ -43,8 +43,8 @@ export function librariesUsed(metafile: Metafile): string[] {
 
 const DESCRIPTION = /\.describe\(("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`(?:[^`\\$]|\\.)*`)\)/gs;
 
-const undescribed: Plugin = {
-  name: "undescribed",
+const stripDescriptions: Plugin = {
+  name: "strip-descriptions",
   setup(build): void {
     // ext-apps attaches its documentation to its schemas. No widget reads it, and each would parse it at every mount.
     build.onLoad({ filter: /ext-apps[\\/]dist[\\/]src[\\/](app|react[\\/]index)\.js$/ }, ({ path }) => ({
@@ -78,7 +78,7 @@ export async function bundleLibrary(
       nodePaths: [join(packageRoot, "node_modules"), join(packageRoot, "..")],
       // zod otherwise probes for eval, which hosts log as a CSP violation.
       banner: { js: isMcp ? "(globalThis.__zod_globalConfig??={}).jitless=true;" : "" },
-      plugins: isMcp ? [undescribed, englishZod, importLibraries(REACT)] : [],
+      plugins: isMcp ? [stripDescriptions, englishZod, importLibraries(REACT)] : [],
     }),
   );
   return { code: outputFiles[0]?.text ?? "", metafile };

@@ -15,7 +15,7 @@ import { cssWarnings } from "../html/css-warnings.ts";
 import { attribute, type Page, textOf } from "../html/page.ts";
 import { pageScript } from "../html/page-script.ts";
 import { styleElement } from "../html/styles.ts";
-import { keepingCssModules } from "./after-load.ts";
+import { preserveCssModules } from "./after-load.ts";
 import { HeavyPackages } from "./heavy-packages.ts";
 import { importQueries } from "./import-queries.ts";
 import { inputGuard } from "./input-guard.ts";
@@ -32,7 +32,7 @@ function importMapKeys(page: Page): string[] {
     try {
       return Object.keys(JSON.parse(textOf(element)).imports ?? {});
     } catch (error) {
-      page.fault(
+      page.addError(
         element,
         `This import map is not valid JSON: ${(error as Error).message}.`,
         "Correct it, or remove it.",
@@ -67,7 +67,7 @@ export class ModuleBundle {
     this.#heavy = mode === "live" ? new HeavyPackages(project) : undefined;
   }
 
-  /** Puts the bundle in place of the first script. Gives whether it needs the Fast Refresh runtime. */
+  /** Puts the bundle in place of the first script. Returns whether it needs the Fast Refresh runtime. */
   async inline(compilation: Compilation, scripts: Script[]): Promise<boolean> {
     const { page } = compilation;
     this.#current = { compilation, page, scripts };
@@ -78,7 +78,7 @@ export class ModuleBundle {
     const code = output("widget.js") ?? "";
     for (const { path } of outputFiles.filter((file) => !/widget\.(js|css)(\.map)?$/.test(file.path))) {
       const text = `Cannot inline ${shownPath(this.#project.root, path)}, which a plugin wrote beside the bundle.`;
-      page.faults.push({ text, notes: [{ text: 'Have the plugin use the "dataurl" loader.' }] });
+      page.errors.push({ text, notes: [{ text: 'Have the plugin use the "dataurl" loader.' }] });
     }
 
     compilation.warnings.push(...cssWarnings(warnings));
@@ -137,7 +137,7 @@ export class ModuleBundle {
           inputGuard(this.#project),
           importQueries(current),
           inlineWorkers(current),
-          ...plugins.map(keepingCssModules),
+          ...plugins.map(preserveCssModules),
           rootedPaths(current),
           svgUrls,
           importLibraries(SHARED_LIBRARIES),

@@ -10,7 +10,7 @@ export function rootedFile({ project, page }: Compilation, path: string): string
   return [project.root, folder, join(folder, "public")].map((base) => join(base, path)).find(existsSync);
 }
 
-/** Gives such paths the same meaning in scripts and stylesheets as in the HTML. */
+/** Resolves such paths the same way in scripts and stylesheets as in the HTML. */
 export function rootedPaths(current: () => Compilation): Plugin {
   return {
     name: "rooted-paths",

@@ -25,7 +25,7 @@ export async function scanScript(
     const fix = match[2]
       ? `Write new Worker(new URL("${path}", import.meta.url)) in a module script.`
       : "Correct the path, which is relative to this script. It must name a file that is not the server's. One over 20 MB needs publicUrl in mcp-app.config.ts.";
-    compilation.page.faults.push({
+    compilation.page.errors.push({
       text: `Cannot inline "${path}": it would be fetched at run time.`,
       location,
       notes: [{ text: fix }],

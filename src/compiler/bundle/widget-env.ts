@@ -3,7 +3,7 @@ import { PUBLIC_NAME, publicEnv } from "../../project/env.ts";
 import { esbuild, locationIn } from "../../support/esbuild.ts";
 import { isInside } from "../../support/paths.ts";
 import type { Compilation } from "../compilation.ts";
-import type { Refusal } from "./server-guard.ts";
+import type { InputError } from "./server-guard.ts";
 
 const META_ENV = "import.meta.env";
 const PROPERTY = /\b(?<object>import\.meta\.env|process\.env)(?:\??\.|\[["'`])(?<name>[a-zA-Z_]\w*)(?:["'`]\])?/g;
@@ -41,7 +41,7 @@ async function evaluates(code: string, expression: string): Promise<boolean> {
   return (await esbuild.transform(code, { define: { [expression]: mark } })).code.includes(mark);
 }
 
-function refusalOf({ object, name }: Read, envFile: string): Refusal {
+function errorOf({ object, name }: Read, envFile: string): InputError {
   const isPublic = PUBLIC_NAME.test(name);
   const publish = `If anyone may see it, name it PUBLIC_${name} in .env, and read ${META_ENV}.PUBLIC_${name}. If not, use it in a tool.`;
   if (object !== META_ENV) {
@@ -90,7 +90,7 @@ export class WidgetEnv {
     return `${META_ENV}=${JSON.stringify(values)};${code}`;
   }
 
-  /** Records a fault for each variable that one of the user's scripts reads in vain. */
+  /** Records an error for each unavailable variable that one of the user's scripts reads. */
   async check(label: string, source: string, output: string): Promise<void> {
     const { project, page, inputs } = this.#compilation;
     if (source.includes(META_ENV)) inputs.add(join(project.root, ".env"));
@@ -105,8 +105,8 @@ export class WidgetEnv {
 
     for (const read of readsIn(source)) {
       if (isFine(read) || !(await evaluates(output, read.expression))) continue;
-      const { cause, fix } = refusalOf(read, project.envFile);
-      page.faults.push({ text: cause, location: locationIn(label, source, read.index), notes: [{ text: fix }] });
+      const { cause, fix } = errorOf(read, project.envFile);
+      page.errors.push({ text: cause, location: locationIn(label, source, read.index), notes: [{ text: fix }] });
     }
   }
 }

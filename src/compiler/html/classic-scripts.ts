@@ -5,7 +5,7 @@ import { shownPath } from "../../support/paths.ts";
 import { readText } from "../../support/text-file.ts";
 import { scanScript } from "../bundle/script-source.ts";
 import type { Compilation } from "../compilation.ts";
-import { attribute, attributesBut, type Element, scriptType } from "./page.ts";
+import { attribute, attributesExcept, type Element, scriptType } from "./page.ts";
 
 const LOADERS: Record<string, Loader> = { ".ts": "ts", ".mts": "ts", ".tsx": "tsx", ".jsx": "jsx" };
 
@@ -16,7 +16,7 @@ export interface Script {
 }
 
 /**
- * Inlines classic scripts, whose top-level names stay global. Gives the others, which belong in the bundle: modules,
+ * Inlines classic scripts, whose top-level names stay global. Returns the others, which belong in the bundle: modules,
  * and any script that turns out to import or export.
  */
 export async function inlineClassicScripts(compilation: Compilation, scripts: Script[]): Promise<Script[]> {
@@ -59,7 +59,7 @@ async function classicTag(compilation: Compilation, { element, file }: Script): 
           sourcesContent: false,
         })
       : { code, map };
-  const attributes = attributesBut(element, "src", "defer", "async", "integrity", "crossorigin");
+  const attributes = attributesExcept(element, "src", "defer", "async", "integrity", "crossorigin");
   return `<script${attributes}>${compilation.script(output.code, output.map)}</script>`;
 }
 

@@ -1,6 +1,6 @@
 import type { Page } from "./page.ts";
 
-/** White space, comments, the doctype and the html tag: all that may stand before the head. */
+/** White space, comments, the doctype and the html tag: all that may come before the head. */
 const PROLOGUE = /^(?:\s+|<!--.*?-->|<!doctype[^>]*>|<html(?:"[^"]*"|'[^']*'|[^>"'])*>)*/is;
 
 /**
@@ -12,6 +12,6 @@ export function ensureHead(page: Page): void {
   for (const { index } of prologue.matchAll(/<head/gi)) page.insert(index + 1, " ");
   const hasHead = page.elements.some(({ tagName }) => tagName === "head");
   // What a script or a style brings in is not known yet.
-  const mayMislead = /<(head|script|style|link)/i.test(page.source);
-  if (!hasHead && mayMislead) page.insertFirst(prologue.length, "<head>");
+  const mayContainHeadText = /<(head|script|style|link)/i.test(page.source);
+  if (!hasHead && mayContainHeadText) page.insertFirst(prologue.length, "<head>");
 }

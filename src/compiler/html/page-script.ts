@@ -1,6 +1,6 @@
 import { browserAsset } from "../../support/package.ts";
 
-/** A script element for one of the helpers in `in-page`, which only the widgets that need them get. */
+/** A script element for one of the `.browser.ts` helpers in assets/, which only the widgets that need them get. */
 export function pageScript(name: "load-fonts" | "fetch-inlined"): string {
   return `<script>${browserAsset(`${name}.js`).trim()}</script>`;
 }

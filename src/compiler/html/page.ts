@@ -24,7 +24,7 @@ export function quoted(name: string, value: string): string {
 }
 
 /** The element's attributes as source text, each after a space, without those named. */
-export function attributesBut(element: Element, ...dropped: string[]): string {
+export function attributesExcept(element: Element, ...dropped: string[]): string {
   return element.attrs.flatMap(({ name, value }) => (dropped.includes(name) ? [] : ` ${quoted(name, value)}`)).join("");
 }
 
@@ -51,7 +51,7 @@ export function isInTemplate(node: Tree.ParentNode): boolean {
 export class Page {
   readonly source: string;
   readonly elements: Element[];
-  readonly faults: PartialMessage[] = [];
+  readonly errors: PartialMessage[] = [];
   readonly file: string;
   /** The file's path as messages show it. */
   readonly label: string;
@@ -93,17 +93,17 @@ export class Page {
     this.#edited.prependLeft(offset, text);
   }
 
-  /** Where the closing tag of `head` or `body` stands, if it is written. */
+  /** Where the closing tag of `head` or `body` is, if it is written. */
   endOf(tagName: string): number | undefined {
     return this.elements.find((element) => element.tagName === tagName)?.sourceCodeLocation.endTag?.startOffset;
   }
 
-  fault(element: Element, text: string, fix: string): void {
+  addError(element: Element, text: string, fix: string): void {
     const { startLine, startCol, endOffset, startOffset } =
       element.sourceCodeLocation.startTag ?? element.sourceCodeLocation;
     const lineText = this.source.split("\n")[startLine - 1] ?? "";
     const column = Buffer.byteLength(lineText.slice(0, startCol - 1));
-    this.faults.push({
+    this.errors.push({
       text,
       notes: [{ text: fix }],
       location: { file: this.label, line: startLine, column, length: endOffset - startOffset, lineText },
@@ -112,8 +112,8 @@ export class Page {
 
   /** The edited text, cut in two at a position in the source. */
   render(cut: number): [before: string, after: string] {
-    const knife = randomUUID();
-    const [before = "", after = ""] = this.#edited.appendLeft(cut, knife).toString().split(knife);
+    const marker = randomUUID();
+    const [before = "", after = ""] = this.#edited.appendLeft(cut, marker).toString().split(marker);
     return [before, after];
   }
 }

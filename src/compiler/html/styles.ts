@@ -8,7 +8,7 @@ import { inputGuard } from "../bundle/input-guard.ts";
 import { rootedPaths } from "../bundle/rooted-paths.ts";
 import { browserOptions, type Compilation, hasSlot, isLocal } from "../compilation.ts";
 import { cssWarnings } from "./css-warnings.ts";
-import { attribute, attributesBut, type Element, textOf } from "./page.ts";
+import { attribute, attributesExcept, type Element, textOf } from "./page.ts";
 import { pageScript } from "./page-script.ts";
 
 export function styleElement(compilation: Compilation, id: string | number, css: string, attributes = ""): string {
@@ -63,11 +63,11 @@ async function inlineStyle(compilation: Compilation, element: Element, index: nu
     } as const;
     const needsBundle = /url\(|@import/i.test(stdin.contents);
     const css = await (needsBundle ? bundleCss(compilation, { stdin }) : checkedCss(compilation, element));
-    return page.replace(element, styleElement(compilation, index, css, attributesBut(element)));
+    return page.replace(element, styleElement(compilation, index, css, attributesExcept(element)));
   }
   const file = compilation.localFile(element, attribute(element, "href") ?? "");
   if (!file) return;
-  const attributes = attributesBut(element, "rel", "href", "type", "crossorigin", "integrity");
+  const attributes = attributesExcept(element, "rel", "href", "type", "crossorigin", "integrity");
   page.replace(
     element,
     styleElement(compilation, index, await bundleCss(compilation, { entryPoints: [file] }), attributes),

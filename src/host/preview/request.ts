@@ -1,5 +1,5 @@
 import type { McpUiTheme } from "@modelcontextprotocol/ext-apps";
-import { jsonFault } from "../../support/json-file.ts";
+import { findJsonError } from "../../support/json-file.ts";
 import { encodeRawPayload } from "./raw-payload.ts";
 
 const MAX_PAYLOAD_CHARACTERS = 200_000;
@@ -27,7 +27,7 @@ export interface PreviewRequest {
 }
 
 function syntaxProblem(payload: string): string | undefined {
-  const fault = MEANT_AS_JSON.test(payload) ? jsonFault(payload) : undefined;
+  const fault = MEANT_AS_JSON.test(payload) ? findJsonError(payload) : undefined;
   if (!fault) return undefined;
   const excerpt = payload.slice(Math.max(0, fault.offset - EXCERPT_CHARACTERS), fault.offset + EXCERPT_CHARACTERS);
   return `The payload is not JSON: ${fault.cause} at character ${fault.offset + 1}, in: ${excerpt}`;

@@ -1,6 +1,6 @@
 // window.openai for the profiles that have it. It shares the frame's messages with any bridge of the widget's own.
 import { PendingRequests } from "../../protocol/pending-requests.ts";
-import { createOpenAi, type HostNews, type OpenAiBridge, STATE_KEY } from "../../widget/openai/translate.ts";
+import { createOpenAi, type HostState, type OpenAiBridge, STATE_KEY } from "../../widget/openai/translate.ts";
 import type { OpenAi } from "../../widget/openai/types.ts";
 import { createCallTool } from "../../widget/tools/call-tool.ts";
 import { OPENAI_ID, type OpenAiInit } from "../browser/sandbox/sandbox-messages.ts";
@@ -31,14 +31,14 @@ function createBridge(): OpenAiBridge {
     requestDisplayMode: (params) => request("ui/request-display-mode", params),
     requestTeardown: () => notify("ui/notifications/request-teardown"),
     sendSizeChanged: (params) => notify("ui/notifications/size-changed", params),
-    keepState: (state) => request("ui/set-view-state", { state: { [STATE_KEY]: state } }),
+    saveState: (state) => request("ui/set-view-state", { state: { [STATE_KEY]: state } }),
     tellModel: (text) => request("ui/update-model-context", { content: [{ type: "text", text }] }),
   };
 }
 
 export function provideOpenAi({ hasOwnBridge, ...init }: OpenAiInit): void {
   const { openai, follow } = createOpenAi(createBridge());
-  const snapshot: HostNews = init;
+  const snapshot: HostState = init;
   follow(snapshot);
   addEventListener("message", ({ source, data }) => {
     if (source !== proxy) return;

@@ -35,7 +35,7 @@ function originOf(server: Server, host: string): string {
   return `http://${name.includes(":") ? `[${name}]` : name}:${(server.address() as AddressInfo).port}`;
 }
 
-function refusal({ code, message }: NodeJS.ErrnoException, host: string, port: number, flag: string): UserError {
+function listenError({ code, message }: NodeJS.ErrnoException, host: string, port: number, flag: string): UserError {
   if (code === "EADDRINUSE")
     return new UserError(`Port ${port} is in use. Stop what is running there, or choose another with ${flag}.`);
   if (code === "EACCES") return new UserError(`Port ${port} is reserved by the system. Choose another with ${flag}.`);
@@ -55,7 +55,7 @@ export async function listen(server: Server, options: ListenOptions): Promise<st
       const error = caught as NodeJS.ErrnoException;
       const isTaken = error.code === "EADDRINUSE" || error.code === "EACCES";
       const maySearchOn = port === undefined && candidate < defaultPort + PORTS_TRIED;
-      if (!isTaken || !maySearchOn) throw refusal(error, host, candidate, flag);
+      if (!isTaken || !maySearchOn) throw listenError(error, host, candidate, flag);
     }
   }
 }

@@ -1,7 +1,7 @@
 import type { App } from "@modelcontextprotocol/ext-apps";
 
-/** All that a widget needs of its connection to the host. The official `App` and `LiteApp` both give it. */
-export interface AppLink
+/** All that a widget needs of its connection to the host. The official `App` and `LiteApp` both provide it. */
+export interface HostConnection
   extends Pick<
     App,
     | "addEventListener"

@@ -1,12 +1,12 @@
 import { App } from "@modelcontextprotocol/ext-apps";
 import type { AnyTool } from "../tools/tool-types.ts";
-import { pageWidget, type Widget, type WidgetOptions } from "./widget.ts";
+import { getOrCreateWidget, type Widget, type WidgetOptions } from "./widget.ts";
 
 export * from "./common.ts";
 export type { Widget, WidgetOptions };
 
 /**
- * Connects to the host. Later calls give the same widget, and their options are ignored.
+ * Connects to the host. Later calls return the same widget, and their options are ignored.
  *
  * @example
  * import type { pickContact } from "../../src/tools/pick-contact.ts";
@@ -17,5 +17,5 @@ export type { Widget, WidgetOptions };
 export function connectWidget<Tool extends AnyTool = AnyTool, Helpers extends AnyTool = never>(
   options: WidgetOptions<Tool> = {},
 ): Widget<Tool, Helpers> {
-  return pageWidget(App, options);
+  return getOrCreateWidget(App, options);
 }

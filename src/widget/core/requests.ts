@@ -2,13 +2,13 @@ import type { RequestOptions } from "@modelcontextprotocol/client";
 import { createCallTool } from "../tools/call-tool.ts";
 import { type Data, dataOf, ToolError } from "../tools/result.ts";
 import type { AnyTool, ToolArguments, ToolName, ToolNamed, ToolOutput } from "../tools/tool-types.ts";
-import type { AppLink } from "./host-connection.ts";
+import type { HostConnection } from "./host-connection.ts";
 import type { Store } from "./state.ts";
 import { type TellOptions, type Told, tellModel } from "./tell-model.ts";
 
 /** Requests to the host. Each waits for the connection, and rejects with a sentence that a user can read. */
 export interface Requests<Tools extends AnyTool = AnyTool> {
-  /** Calls a tool of the server and gives its data. Rejects with a `ToolError` if the tool fails. */
+  /** Calls a tool of the server and returns its data. Rejects with a `ToolError` if the tool fails. */
   callTool<Name extends ToolName<Tools>>(
     name: Name,
     ...rest: ToolArguments<ToolNamed<Tools, Name>, [options: RequestOptions]>
@@ -22,7 +22,7 @@ export interface Requests<Tools extends AnyTool = AnyTool> {
   openLink(url: string): Promise<void>;
 }
 
-export function createRequests(app: AppLink, store: Store, connected: Promise<void>): Requests {
+export function createRequests(app: HostConnection, store: Store, connected: Promise<void>): Requests {
   const call = createCallTool(app, connected);
 
   async function callTool(name: string, args?: Data, options?: RequestOptions): Promise<Data> {

@@ -1,5 +1,5 @@
 import { HAS_FALLBACK } from "./has-fallback.ts";
-import type { AppLink } from "./host-connection.ts";
+import type { HostConnection } from "./host-connection.ts";
 
 /** A host may ignore a request that it never announced. */
 const UNANNOUNCED_TIMEOUT_MS = 3000;
@@ -32,7 +32,7 @@ function succeeds(request: Promise<Record<string, unknown>>): Promise<boolean> {
 }
 
 /** Tries the ways to reach the model, best first. */
-export async function tellModel(app: AppLink, text: string, { quiet }: TellOptions = {}): Promise<Told> {
+export async function tellModel(app: HostConnection, text: string, { quiet }: TellOptions = {}): Promise<Told> {
   const offered = app.getHostCapabilities() ?? {};
   const content = [{ type: "text" as const, text }];
   const message = { role: "user" as const, content, _meta: { [HAS_FALLBACK]: true } };

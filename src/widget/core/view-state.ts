@@ -1,17 +1,17 @@
-import type { AppLink } from "./host-connection.ts";
+import type { HostConnection } from "./host-connection.ts";
 import { plainCopy } from "./plain-copy.ts";
 import type { Store } from "./state.ts";
 
 const SAVE_DELAY_MS = 200;
 
-export interface ViewStateKeeper {
+export interface ViewStateSaver {
   set(change: Record<string, unknown>): void;
   /** Saves now what is still waiting. */
   flush(): Promise<void>;
 }
 
 /** Keeps view state with the host where it can, and otherwise in memory: browser storage would leak across chats. */
-export function keepViewState(app: AppLink, store: Store, connected: Promise<void>): ViewStateKeeper {
+export function createViewStateSaver(app: HostConnection, store: Store, connected: Promise<void>): ViewStateSaver {
   let waiting: ReturnType<typeof setTimeout> | undefined;
 
   async function flush(): Promise<void> {

@@ -5,26 +5,29 @@ import { routeLinks } from "../dom/links.ts";
 import { followCall } from "../tools/follow-call.ts";
 import type { AnyTool, ToolInput, ToolOutput } from "../tools/tool-types.ts";
 import { watchForNewerCopy } from "./exclusive.ts";
-import type { AppLink } from "./host-connection.ts";
+import type { HostConnection } from "./host-connection.ts";
 import type { Unsubscribe } from "./observable.ts";
 import { createRequests, type Requests } from "./requests.ts";
 import { createStore, type WidgetState } from "./state.ts";
-import { keepViewState } from "./view-state.ts";
+import { createViewStateSaver } from "./view-state.ts";
 
-export interface WidgetOptions<Tool extends AnyTool = AnyTool, Link extends AppLink = App> {
+export interface WidgetOptions<Tool extends AnyTool = AnyTool, Link extends HostConnection = App> {
   /** An app of your own, not yet connected: to declare display modes, or to register tools on an official `App`. */
   app?: Link;
   /** Of the open widgets that give the same name here, all but the newest are `superseded`. */
   exclusive?: string;
-  /** Narrows `exclusive` to the copies for which this gives the same JSON value, such as an order's number. */
+  /** Narrows `exclusive` to the copies for which this returns the same JSON value, such as an order's number. */
   about?(data: ToolOutput<Tool>, input: ToolInput<Tool> | undefined): unknown;
-  /** Milliseconds without news of the call before `loading` turns to `empty`. Default: 15,000. */
+  /** Milliseconds without a message about the call before `loading` turns to `empty`. Default: 15,000. */
   timeout?: number;
 }
 
 /** `Tool` opens the widget. `Helpers` is the union of the other tools that it calls. */
-export interface Widget<Tool extends AnyTool = AnyTool, Helpers extends AnyTool = never, Link extends AppLink = App>
-  extends Requests<Tool | Helpers> {
+export interface Widget<
+  Tool extends AnyTool = AnyTool,
+  Helpers extends AnyTool = never,
+  Link extends HostConnection = App,
+> extends Requests<Tool | Helpers> {
   /** The official `App`, or the `LiteApp` of a lite widget, for all that this layer doesn't cover. */
   readonly app: Link;
   /** Settles with the handshake. Await it before using `app`. */
@@ -42,7 +45,10 @@ export interface Widget<Tool extends AnyTool = AnyTool, Helpers extends AnyTool 
   setViewState(change: Record<string, unknown>): void;
 }
 
-function createWidget(app: AppLink, options: WidgetOptions<AnyTool, AppLink>): Widget<AnyTool, never, AppLink> {
+function createWidget(
+  app: HostConnection,
+  options: WidgetOptions<AnyTool, HostConnection>,
+): Widget<AnyTool, never, HostConnection> {
   const { timeout = 15_000 } = options;
   const store = createStore();
   followCall(app, store, timeout);
@@ -52,8 +58,8 @@ function createWidget(app: AppLink, options: WidgetOptions<AnyTool, AppLink>): W
 
   const teardownListeners = new Set<() => unknown>();
   app.onteardown ??= async () => {
-    const farewells = [...teardownListeners].map(async (listener) => listener());
-    await Promise.all(farewells.map((farewell) => farewell.catch(reportError)));
+    const results = [...teardownListeners].map(async (listener) => listener());
+    await Promise.all(results.map((result) => result.catch(reportError)));
     await viewState.flush();
     return {};
   };
@@ -65,7 +71,7 @@ function createWidget(app: AppLink, options: WidgetOptions<AnyTool, AppLink>): W
   connected.catch((error) => {
     store.update({ status: "error", data: undefined, message: `Could not connect to the host: ${error.message}` });
   });
-  const viewState = keepViewState(app, store, connected);
+  const viewState = createViewStateSaver(app, store, connected);
   const requests = createRequests(app, store, connected);
   routeLinks(requests.openLink);
   submitForms();
@@ -92,7 +98,7 @@ function createWidget(app: AppLink, options: WidgetOptions<AnyTool, AppLink>): W
 const WIDGET = Symbol.for("create-mcp-app.widget");
 
 /** The page's one widget, whichever runtime made it. The first call makes it, on an `AppClass` unless given an app. */
-export function pageWidget<Tool extends AnyTool, Helpers extends AnyTool, Link extends AppLink>(
+export function getOrCreateWidget<Tool extends AnyTool, Helpers extends AnyTool, Link extends HostConnection>(
   AppClass: new (info: { name: string; version: string }) => Link,
   options: WidgetOptions<Tool, Link>,
 ): Widget<Tool, Helpers, Link> {

@@ -7,7 +7,7 @@ function ancestorsOf({ parentElement }: Element): HTMLElement[] {
 }
 
 /** Never another control, which a second press of Enter would set off. */
-function findStandIn(ancestors: HTMLElement[]): HTMLElement | undefined {
+function findFallback(ancestors: HTMLElement[]): HTMLElement | undefined {
   const around = ancestors.find(canHoldFocus);
   const statuses = around?.querySelectorAll<HTMLElement>("[role=status]") ?? [];
   return [...statuses].find(canHoldFocus) ?? around;
@@ -19,29 +19,29 @@ function findStandIn(ancestors: HTMLElement[]): HTMLElement | undefined {
  */
 export function keepFocus(): void {
   let control: HTMLElement | undefined;
-  // Noted ahead, because a removed element has none.
+  // Saved early, because a removed element has none.
   let ancestors: HTMLElement[] = [];
-  let standIn: HTMLElement | undefined;
+  let fallback: HTMLElement | undefined;
 
   addEventListener("focusin", ({ target }) => {
-    if (target === standIn || !(target instanceof HTMLElement)) return;
+    if (target === fallback || !(target instanceof HTMLElement)) return;
     control = target;
     ancestors = ancestorsOf(target);
-    standIn = undefined;
+    fallback = undefined;
   });
 
   function restore(): void {
     // Focus that has gone to the chat stays there.
     if (!control || !document.hasFocus()) return;
     const focused = document.activeElement;
-    if (focused !== control && focused !== standIn && focused !== document.body) return;
+    if (focused !== control && focused !== fallback && focused !== document.body) return;
     if (canHoldFocus(control)) {
-      if (standIn) control.focus({ preventScroll: true });
+      if (fallback) control.focus({ preventScroll: true });
       return;
     }
-    standIn = findStandIn(ancestors);
-    if (standIn && !standIn.hasAttribute("tabindex")) standIn.tabIndex = -1;
-    standIn?.focus({ preventScroll: true });
+    fallback = findFallback(ancestors);
+    if (fallback && !fallback.hasAttribute("tabindex")) fallback.tabIndex = -1;
+    fallback?.focus({ preventScroll: true });
   }
 
   const changes = { subtree: true, childList: true, attributeFilter: ["disabled", "hidden", "class", "style"] };

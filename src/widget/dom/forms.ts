@@ -31,7 +31,7 @@ function submitsOnEnterAlone(form: HTMLFormElement): boolean {
   return fields.length === 1 && !controls.some(isSubmitter) && !form.querySelector("input[type=image]");
 }
 
-/** Enter also fires `change` for an edit. Gives a function that does so, in place of the event at the next blur. */
+/** Enter also fires `change` for an edit. Returns a function that does so, in place of the event at the next blur. */
 function trackEdits(): (field: HTMLInputElement) => void {
   let edited: EventTarget | undefined;
   let committed: EventTarget | undefined;
@@ -74,9 +74,9 @@ export function submitForms(): void {
     submitting.add(form);
     const isValid = setting("novalidate") !== null || form.reportValidity();
     const event = new SubmitEvent("submit", { bubbles: true, cancelable: true, submitter });
-    const goesOn = isValid && form.dispatchEvent(event);
+    const shouldSubmit = isValid && form.dispatchEvent(event);
     submitting.delete(form);
-    if (!goesOn) return;
+    if (!shouldSubmit) return;
     if (setting("method")?.toLowerCase() === "dialog")
       form.closest("dialog")?.close(submitter?.getAttribute("value") ?? undefined);
     // Without an action, the browser would only reload the widget.

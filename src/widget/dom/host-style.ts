@@ -10,7 +10,7 @@ function addFonts(css: string): void {
   document.head.append(Object.assign(document.createElement("style"), { id: FONTS_ID, textContent: css }));
 }
 
-/** Puts the host's look where CSS can reach it. */
+/** Exposes the host's theme, variables and safe area to CSS. */
 export function applyHostStyle({ theme, styles, safeAreaInsets, displayMode }: McpUiHostContext): void {
   const root = document.documentElement;
   if (theme) {

@@ -4,15 +4,15 @@ import type { HostLink, Message } from "../host-link.ts";
 const DEFAULT_TIMEOUT_MS = 60_000;
 
 // Errors have the official SDK's names and codes, so that code which tells them apart works on both runtimes.
-function refusal({ message, code, data }: NonNullable<Message["error"]>): Error {
+function protocolError({ message, code, data }: NonNullable<Message["error"]>): Error {
   return Object.assign(new Error(message), { name: "ProtocolError", code, data });
 }
 
-function givenUp(reason: string): Error {
+function timeoutError(reason: string): Error {
   return Object.assign(new Error(reason), { name: "SdkError", code: "REQUEST_TIMEOUT" });
 }
 
-/** Requests to the host that time out, can be aborted, and hear of their progress. */
+/** Requests to the host that time out, can be aborted, and report progress. */
 export class HostRequests {
   readonly #link: HostLink;
   readonly #progressListeners = new Map<number, (progress: Progress) => void>();
@@ -22,13 +22,13 @@ export class HostRequests {
   }
 
   /** Takes the parameters of a progress notification. */
-  noteProgress({ progressToken, ...progress }: Record<string, unknown>): void {
+  onProgress({ progressToken, ...progress }: Record<string, unknown>): void {
     this.#progressListeners.get(Number(progressToken))?.(progress as Progress);
   }
 
   async send<Result>(method: string, params: object, options: RequestOptions = {}): Promise<Result> {
     const { signal, onprogress, timeout = DEFAULT_TIMEOUT_MS, maxTotalTimeout, resetTimeoutOnProgress } = options;
-    if (signal?.aborted) throw givenUp(String(signal.reason));
+    if (signal?.aborted) throw timeoutError(String(signal.reason));
     const id = this.#link.nextId();
     const { _meta } = params as { _meta?: object };
     const sent = { ...params, ...(onprogress && { _meta: { ..._meta, progressToken: id } }) };
@@ -36,20 +36,20 @@ export class HostRequests {
     const startedAt = Date.now();
 
     let reject: (error: Error) => void;
-    const abandoned = new Promise<never>((_resolve, rejectWith) => (reject = rejectWith));
-    const giveUp = (reason: string): void => {
+    const cancelled = new Promise<never>((_resolve, rejectWith) => (reject = rejectWith));
+    const cancel = (reason: string): void => {
       this.#link.send({ method: "notifications/cancelled", params: { requestId: id, reason } });
-      reject(givenUp(reason));
+      reject(timeoutError(reason));
     };
-    const onAbort = (): void => giveUp(String(signal?.reason));
-    const startTimer = (): ReturnType<typeof setTimeout> => setTimeout(() => giveUp("Request timed out"), timeout);
+    const onAbort = (): void => cancel(String(signal?.reason));
+    const startTimer = (): ReturnType<typeof setTimeout> => setTimeout(() => cancel("Request timed out"), timeout);
 
     let timer = startTimer();
     signal?.addEventListener("abort", onAbort);
     this.#progressListeners.set(id, (progress) => {
       if (resetTimeoutOnProgress) {
         if (maxTotalTimeout && Date.now() - startedAt >= maxTotalTimeout)
-          return giveUp("Maximum total timeout exceeded");
+          return cancel("Maximum total timeout exceeded");
         clearTimeout(timer);
         timer = startTimer();
       }
@@ -57,8 +57,8 @@ export class HostRequests {
     });
 
     try {
-      const { result = {}, error } = await Promise.race([reply, abandoned]);
-      if (error) throw refusal(error);
+      const { result = {}, error } = await Promise.race([reply, cancelled]);
+      if (error) throw protocolError(error);
       return result as Result;
     } finally {
       clearTimeout(timer);

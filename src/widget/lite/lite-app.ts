@@ -7,7 +7,7 @@ import type {
   McpUiHostContext,
   McpUiInitializeResult,
 } from "@modelcontextprotocol/ext-apps";
-import type { AppLink } from "../core/host-connection.ts";
+import type { HostConnection } from "../core/host-connection.ts";
 import { plainCopy } from "../core/plain-copy.ts";
 import { HostLink, METHOD_NOT_FOUND, type Message, PROTOCOL_VERSION } from "../host-link.ts";
 import { HostRequests } from "./host-requests.ts";
@@ -30,7 +30,7 @@ const EVENTS: Record<string, keyof AppEventMap> = {
 const withContent = (result: object): CallToolResult => ({ content: [], ...result });
 
 /** The part of the official `App` that most widgets use, under the same names. It doesn't validate messages. */
-export class LiteApp implements AppLink {
+export class LiteApp implements HostConnection {
   /** The host waits for this before it removes the widget. */
   onteardown: ((params: Params) => Params | Promise<Params>) | undefined;
   declare ontoolinput: App["ontoolinput"];
@@ -41,19 +41,19 @@ export class LiteApp implements AppLink {
   readonly #link = new HostLink();
   readonly #requests = new HostRequests(this.#link);
   readonly #listeners: { [Name in keyof AppEventMap]?: Set<(params: never) => void> } = {};
-  readonly #greeting: object;
+  readonly #initializeParams: object;
   readonly #autoResize: boolean | undefined;
   #host: Partial<McpUiInitializeResult> = {};
 
   constructor(appInfo: Implementation, appCapabilities: Capabilities = {}, { autoResize = true } = {}) {
-    this.#greeting = { appInfo, appCapabilities, protocolVersion: PROTOCOL_VERSION };
+    this.#initializeParams = { appInfo, appCapabilities, protocolVersion: PROTOCOL_VERSION };
     this.#autoResize = autoResize;
   }
 
   async connect(): Promise<void> {
     this.#link.onMessage = (message) => this.#receive(message);
     try {
-      this.#host = await this.#requests.send("ui/initialize", this.#greeting);
+      this.#host = await this.#requests.send("ui/initialize", this.#initializeParams);
     } catch (error) {
       this.#link.onMessage = () => {};
       throw error;
@@ -75,8 +75,8 @@ export class LiteApp implements AppLink {
 
   /** Asks for progress, so that a slow tool which reports it doesn't time out. */
   callServerTool: App["callServerTool"] = async (params, options) => {
-    const patient = { onprogress: () => {}, resetTimeoutOnProgress: true, ...options };
-    return withContent(await this.#requests.send("tools/call", params, patient));
+    const withProgress = { onprogress: () => {}, resetTimeoutOnProgress: true, ...options };
+    return withContent(await this.#requests.send("tools/call", params, withProgress));
   };
 
   setViewState: App["setViewState"] = async (state, options) => {
@@ -114,7 +114,7 @@ export class LiteApp implements AppLink {
     const { id, method } = message;
     const params = message.params ?? {};
     if (id !== undefined) void this.#answer(method, params).then((reply) => this.#link.send({ id, ...reply }));
-    else if (method === "notifications/progress") this.#requests.noteProgress(params);
+    else if (method === "notifications/progress") this.#requests.onProgress(params);
     else if (EVENTS[method]) this.#dispatch(EVENTS[method], params);
   }
 

@@ -19,7 +19,7 @@ function bridgeOf({ app, connected, setViewState, updateModelContext }: Widget):
     requestDisplayMode: (params) => connected.then(() => app.requestDisplayMode(params)),
     requestTeardown: () => connected.then(() => app.requestTeardown()),
     sendSizeChanged: (params) => connected.then(() => app.sendSizeChanged(params)),
-    keepState: (state) => setViewState({ [STATE_KEY]: state }),
+    saveState: (state) => setViewState({ [STATE_KEY]: state }),
     async tellModel(text) {
       await connected;
       if (app.getHostCapabilities()?.updateModelContext) await updateModelContext(text);

@@ -11,7 +11,7 @@ export const GLOBALS_EVENT = "openai:set_globals";
 export const STATE_KEY = "openai";
 
 /** What the host has said so far. */
-export interface HostNews {
+export interface HostState {
   host: McpUiHostContext;
   input?: Data;
   result?: CallToolResult;
@@ -22,11 +22,11 @@ export type OpenAiBridge = Pick<
   "sendMessage" | "openLink" | "requestDisplayMode" | "requestTeardown" | "sendSizeChanged"
 > & {
   callTool: CallTool;
-  keepState(state: Data | null): unknown;
+  saveState(state: Data | null): unknown;
   tellModel(text: string): unknown;
 };
 
-function globalsOf({ host, input, result }: HostNews): Omit<OpenAiGlobals, "widgetState"> {
+function globalsOf({ host, input, result }: HostState): Omit<OpenAiGlobals, "widgetState"> {
   const { height, maxHeight } = (host.containerDimensions ?? {}) as { height?: number; maxHeight?: number };
   return {
     toolInput: input ?? null,
@@ -45,13 +45,13 @@ function globalsOf({ host, input, result }: HostNews): Omit<OpenAiGlobals, "widg
 }
 
 /** ChatGPT shows the model all of a widget's state, unless that is split into a model's part and a private one. */
-function modelsPartOf(state: Data | null): string {
+function modelContentOf(state: Data | null): string {
   const isSplit = state !== null && ("modelContent" in state || "privateContent" in state);
   const part = (isSplit ? state.modelContent : state) ?? "";
   return typeof part === "string" ? part : JSON.stringify(part);
 }
 
-function methodsOver(bridge: OpenAiBridge, announce: (change: Partial<OpenAiGlobals>) => void): OpenAiMethods {
+function createMethods(bridge: OpenAiBridge, setGlobals: (change: Partial<OpenAiGlobals>) => void): OpenAiMethods {
   return {
     async callTool(name, args) {
       const result = await bridge.callTool(name, args);
@@ -67,20 +67,20 @@ function methodsOver(bridge: OpenAiBridge, announce: (change: Partial<OpenAiGlob
     requestDisplayMode: ({ mode }) => bridge.requestDisplayMode({ mode }),
     requestClose: () => bridge.requestTeardown(),
     async setWidgetState(widgetState) {
-      announce({ widgetState });
+      setGlobals({ widgetState });
       const plain = plainCopy(widgetState ?? null);
-      await Promise.all([bridge.keepState(plain), bridge.tellModel(modelsPartOf(plain))]);
+      await Promise.all([bridge.saveState(plain), bridge.tellModel(modelContentOf(plain))]);
     },
     notifyIntrinsicHeight: (height) => bridge.sendSizeChanged({ height }),
   };
 }
 
 /** Makes the object, and the function that keeps it up to date. */
-export function createOpenAi(bridge: OpenAiBridge): { openai: OpenAi; follow(news: HostNews): void } {
-  const openai: OpenAi = { ...globalsOf({ host: {} }), widgetState: null, ...methodsOver(bridge, announce) };
+export function createOpenAi(bridge: OpenAiBridge): { openai: OpenAi; follow(hostState: HostState): void } {
+  const openai: OpenAi = { ...globalsOf({ host: {} }), widgetState: null, ...createMethods(bridge, setGlobals) };
 
   /** A value that is unchanged keeps its identity, which React's external stores rely on. */
-  function announce(next: Partial<OpenAiGlobals>): void {
+  function setGlobals(next: Partial<OpenAiGlobals>): void {
     const isChanged = ([key, value]: [string, unknown]): boolean =>
       JSON.stringify(value) !== JSON.stringify(openai[key as keyof OpenAi]);
     const changes = Object.entries(next).filter(isChanged);
@@ -90,9 +90,9 @@ export function createOpenAi(bridge: OpenAiBridge): { openai: OpenAi; follow(new
     dispatchEvent(new CustomEvent(GLOBALS_EVENT, { detail: { globals } }));
   }
 
-  function follow(news: HostNews): void {
-    const kept = news.host.viewState?.[STATE_KEY] as Data | undefined;
-    announce({ ...globalsOf(news), widgetState: openai.widgetState ?? kept ?? null });
+  function follow(hostState: HostState): void {
+    const kept = hostState.host.viewState?.[STATE_KEY] as Data | undefined;
+    setGlobals({ ...globalsOf(hostState), widgetState: openai.widgetState ?? kept ?? null });
   }
   return { openai, follow };
 }

@@ -5,7 +5,7 @@ import { currentWidget } from "./runtime.ts";
 // Outside React, so that a component which mounts again finds its action where it was.
 const actions = new Map<string, unknown>();
 
-/** The page's one action for `options.tool`. Later calls give the same action, and their options are ignored. */
+/** The page's one action for `options.tool`. Later calls return the same action, and their options are ignored. */
 export function useAction<Saved extends ActionRecord = ActionRecord & Record<string, unknown>>(
   options: ActionOptions<Saved>,
 ): ActionState<Saved> & Pick<Action<Saved>, "run" | "check"> {

@@ -3,7 +3,7 @@ import type { AnyTool, ToolArguments, ToolName, ToolOutput } from "../core/commo
 import { currentWidget } from "./runtime.ts";
 
 export interface ToolCall<Tool extends AnyTool> {
-  /** Gives the data, or undefined after a failure, which is then in `error`. It never rejects. */
+  /** Returns the data, or undefined after a failure, which is then in `error`. It never rejects. */
   call(...args: ToolArguments<Tool>): Promise<ToolOutput<Tool> | undefined>;
   pending: boolean;
   /** Stays while the next call is pending. */

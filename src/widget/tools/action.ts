@@ -5,7 +5,7 @@ import { type FieldErrors, readFieldErrors } from "../dom/field-errors.ts";
 import { type Data, ToolError } from "./result.ts";
 
 const FIRST_POLL_MS = 300;
-const SLOWEST_POLL_MS = 3000;
+const MAX_POLL_MS = 3000;
 const NO_ERRORS: FieldErrors = {};
 
 /** What both tools answer with. Any `state` but "open" and "running" is final. */
@@ -54,7 +54,7 @@ function phaseOf({ state }: ActionRecord): "open" | "running" | "done" {
 }
 
 /**
- * An action of which the server is the judge. A reopened chat replays the first result, so this asks the server what
+ * An action whose state is kept by the server. A reopened chat replays the first result, so this asks the server what
  * has happened since, follows it to its end, and tells the model.
  */
 export function createAction<Saved extends ActionRecord = ActionRecord & Data, State = WidgetState>(
@@ -75,7 +75,7 @@ export function createAction<Saved extends ActionRecord = ActionRecord & Data, S
     return ++newestCall;
   }
 
-  /** Gives nothing where a later call has overtaken this one, as a cancel does a slow poll. */
+  /** Returns undefined if a later call has started, such as a cancel during a slow poll. */
   async function call(name: string, args?: Data): Promise<{ record: Saved } | { failure: Error } | undefined> {
     const number = dropEarlierCalls();
     const outcome = await widget
@@ -92,7 +92,7 @@ export function createAction<Saved extends ActionRecord = ActionRecord & Data, S
     const phase = phaseOf(record);
     store.update({ phase, record, ...(phase === "done" && { error: "" }) });
     if (phase === "running") {
-      pollDelay = Math.min(pollDelay * 1.2, SLOWEST_POLL_MS);
+      pollDelay = Math.min(pollDelay * 1.2, MAX_POLL_MS);
       poll = setTimeout(check, pollDelay);
     } else if (phase === "done") {
       // Only a click starts a turn: reopening a chat must not.
@@ -108,7 +108,7 @@ export function createAction<Saved extends ActionRecord = ActionRecord & Data, S
     const outcome = await call(statusTool);
     if (!outcome) return;
     if ("record" in outcome) return accept(outcome.record);
-    // This ends the polling: the host may be asking the user's leave for each call.
+    // This ends the polling: the host may be asking the user's permission for each call.
     store.update({ phase: "unknown", error: outcome.failure.message });
   }
 

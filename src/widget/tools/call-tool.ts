@@ -1,5 +1,5 @@
 import type { CallToolResult, RequestOptions } from "@modelcontextprotocol/client";
-import type { AppLink } from "../core/host-connection.ts";
+import type { HostConnection } from "../core/host-connection.ts";
 import { plainCopy } from "../core/plain-copy.ts";
 import { type Data, dataOf } from "./result.ts";
 
@@ -7,7 +7,7 @@ import { type Data, dataOf } from "./result.ts";
 export type CallTool = (name: string, args?: Data, options?: RequestOptions) => Promise<CallToolResult>;
 
 /** The one tool call behind `widget.callTool`, the hooks, actions and `window.openai.callTool`. */
-export function createCallTool(app: Pick<AppLink, "callServerTool">, connected?: Promise<void>): CallTool {
+export function createCallTool(app: Pick<HostConnection, "callServerTool">, connected?: Promise<void>): CallTool {
   return async (name, args = {}, options = {}) => {
     // Copied first, as the caller may change the arguments while the handshake is pending.
     const request = { name, arguments: plainCopy(args) };

@@ -1,13 +1,13 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
-import type { AppLink } from "../core/host-connection.ts";
+import type { HostConnection } from "../core/host-connection.ts";
 import type { Store } from "../core/state.ts";
 import { createCallTool } from "./call-tool.ts";
 import { dataOf, ToolError, textOf } from "./result.ts";
 
 const isSame = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
-/** Follows the call that opened the widget, through what hosts do to it: repeat it, strip it or lose it. */
-export function followCall(app: AppLink, store: Store, timeout: number): void {
+/** Tracks the call that opened the widget. Hosts may repeat its result, strip its data or never send it. */
+export function followCall(app: HostConnection, store: Store, timeout: number): void {
   let deadline: ReturnType<typeof setTimeout> | undefined;
   let hasCalledAgain = false;
 

@@ -9,7 +9,7 @@ import { saveScenario, scenarioList } from "./state/scenarios.ts";
 import type { Turn } from "./state/turn.ts";
 
 /** Leaves room for a number within the 80 characters of a name. */
-const LONGEST_PROPOSAL = 70;
+const MAX_SUGGESTED_LENGTH = 70;
 
 export const turnToSave = signal<Turn | undefined>();
 
@@ -19,7 +19,7 @@ function close(): void {
 
 function freeName(tool: string): string {
   const words = tool.match(/[\p{L}\p{N}]+/gu) ?? ["scenario"];
-  const base = words.join("-").slice(0, LONGEST_PROPOSAL);
+  const base = words.join("-").slice(0, MAX_SUGGESTED_LENGTH);
   const { scenarios, errors } = scenarioList.value;
   const taken = [...scenarios, ...errors].map(({ file }) => file.toLowerCase());
   let name = base;

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { online, status } from "./state/server.ts";
 
-/** The account bar says this, so it is no trouble to report. */
+/** The account bar says this, so it isn't reported as a problem. */
 function awaitsSignIn(): boolean {
   return Boolean(status.value?.unreachable && status.value.account?.oauth?.isRefused);
 }
@@ -31,7 +31,7 @@ export function ServerIdentity(): VNode {
   );
 }
 
-function trouble(): { title: string; advice: string; output?: string } | undefined {
+function serverProblem(): { title: string; advice: string; output?: string } | undefined {
   const { loadError, unreachable, isDev, account, tools = [] } = status.value ?? {};
   if (!online.value) {
     const advice = `Start mcp-app ${isDev ? "dev" : "inspect"} again, and this page will reconnect by itself.`;
@@ -48,7 +48,7 @@ function trouble(): { title: string; advice: string; output?: string } | undefin
 }
 
 export function ServerBanner(): VNode | null {
-  const found = trouble();
+  const found = serverProblem();
   if (!found) return null;
   return (
     <div class="banner" role="alert">

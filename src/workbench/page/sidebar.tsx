@@ -6,11 +6,11 @@ import { CatalogSection } from "./catalog/catalog.tsx";
 import { Composer } from "./composer.tsx";
 import { onSingleClick } from "./controls.tsx";
 import { draftKey, openScenario, playScenario, select, selectedTool, selection } from "./state/composer.ts";
-import { frontTurn } from "./state/conversation.ts";
+import { activeTurn } from "./state/conversation.ts";
 import { scenarioList } from "./state/scenarios.ts";
 import { findTool, status, tools } from "./state/server.ts";
 
-function traits(tool: Tool): string {
+function toolHints(tool: Tool): string {
   const audiences = (["model", "app"] as const).filter((audience) => isVisibleTo(tool, audience));
   const visibility = ["hidden from all", `${audiences[0]} only`, "model and app"][audiences.length];
   return [resourceUriOf(tool) && "widget", visibility, isReadOnly(tool) && "read-only"].filter(Boolean).join(" · ");
@@ -28,7 +28,7 @@ function ToolList({ title, list, ofWidget }: { title: string; list: Tool[]; ofWi
               aria-current={selection.value?.name === tool.name && selection.value.ofWidget === ofWidget}
               onClick={() => select({ name: tool.name, ofWidget })}
             >
-              <span class="mono">{tool.name}</span> {!ofWidget && <span class="hint">{traits(tool)}</span>}
+              <span class="mono">{tool.name}</span> {!ofWidget && <span class="hint">{toolHints(tool)}</span>}
             </button>
           </li>
         ))}
@@ -79,7 +79,7 @@ function Scenarios(): VNode {
 }
 
 export function Sidebar(): VNode {
-  const appTools = frontTurn.value?.record.value.appTools ?? [];
+  const appTools = activeTurn.value?.record.value.appTools ?? [];
   return (
     <aside class="sidebar" aria-label="Tools and scenarios">
       <ToolList title="Tools" list={tools.value} />

@@ -4,7 +4,7 @@ import { PROFILES, type ProfileName } from "../../diagnostics/hosts/profiles.ts"
 import { DEVICES, settingError } from "../../host/settings/settings.ts";
 import { Segments, Select } from "./controls.tsx";
 import { FaultMenu } from "./fault-menu.tsx";
-import { chooseDisplayMode, frontTurn } from "./state/conversation.ts";
+import { activeTurn, chooseDisplayMode } from "./state/conversation.ts";
 import { change, chooseHost, chosenDisplayMode, settings, textOnly } from "./state/settings.ts";
 
 const LOCALES = ["en-US", "en-GB", "de-DE", "fr-FR", "es-MX", "pt-BR", "hi-IN", "ja-JP", "zh-CN", "ar-EG", "he-IL"];
@@ -63,7 +63,7 @@ function RegionInput({
 
 export function Toolbar(): VNode {
   const { theme, device, profile } = settings.value;
-  const front = frontTurn.value?.record.value;
+  const front = activeTurn.value?.record.value;
   const [isOpen, setOpen] = useState(false);
   return (
     <>

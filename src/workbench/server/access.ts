@@ -10,7 +10,7 @@ const TOKEN_IN_URL = /^(?<path>[^?]*)\?token=(?<token>\w*)(?:&resume=(?<id>[\w-]
 const MAX_PENDING = 32;
 /** Browsers refuse a response whose headers are too large, and a preview's link can be. */
 const MAX_LOCATION_LENGTH = 8000;
-const NO_TRACE = { "cache-control": "no-store", "referrer-policy": "no-referrer" };
+const PRIVATE_HEADERS = { "cache-control": "no-store", "referrer-policy": "no-referrer" };
 const REFUSAL =
   "This is only for the person who started mcp-app. Open the workbench's link from its terminal, or add that link's ?token=… to this server's address.";
 
@@ -20,13 +20,13 @@ function isSame(given: string, secret: string): boolean {
 }
 
 function refuse(res: ServerResponse): void {
-  res.writeHead(403, { ...NO_TRACE, "content-type": "text/plain; charset=utf-8" }).end(REFUSAL);
+  res.writeHead(403, { ...PRIVATE_HEADERS, "content-type": "text/plain; charset=utf-8" }).end(REFUSAL);
 }
 
 function redirect(res: ServerResponse, location: string): void {
-  if (location.length <= MAX_LOCATION_LENGTH) res.writeHead(302, { ...NO_TRACE, location }).end();
+  if (location.length <= MAX_LOCATION_LENGTH) res.writeHead(302, { ...PRIVATE_HEADERS, location }).end();
   else {
-    res.writeHead(200, { ...NO_TRACE, "content-type": "text/html; charset=utf-8" });
+    res.writeHead(200, { ...PRIVATE_HEADERS, "content-type": "text/html; charset=utf-8" });
     res.end(`<!doctype html><script>location.replace(${scriptSafeJson(location)} + location.hash)</script>`);
   }
 }

@@ -92,7 +92,7 @@ export async function createWorkbench(options: WorkbenchOptions): Promise<Workbe
     res.set({ "content-security-policy": PAGE_POLICY, "cache-control": "no-store", "referrer-policy": "same-origin" });
     // A widget in the preview has this origin, and could otherwise open the page and work it.
     res.set("cross-origin-opener-policy", "same-origin-allow-popups");
-    res.send(PAGE + model.passFor(req));
+    res.send(PAGE + model.tokenTagFor(req));
   });
 
   return {

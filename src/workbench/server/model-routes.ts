@@ -10,17 +10,17 @@ interface ModelRoutes {
   status: ModelStatus;
   router: Router;
   /** The markup that lets a page use the router. */
-  passFor(req: Request): string;
+  tokenTagFor(req: Request): string;
 }
 
 function streamReply(model: Model): RequestHandler {
   return async (req, res) => {
     if (!Array.isArray(req.body?.messages)) return void res.status(400).type("text").send("Give a list of messages.");
-    const left = new AbortController();
+    const disconnected = new AbortController();
     const send = (event: ModelEvent): void => void res.write(`data: ${JSON.stringify(event)}\n\n`);
     res.writeHead(200, { "content-type": "text/event-stream", "cache-control": "no-store" });
-    res.on("close", () => left.abort());
-    await askModel(model, req.body, { signal: left.signal, onProgress: send }).then(
+    res.on("close", () => disconnected.abort());
+    await askModel(model, req.body, { signal: disconnected.signal, onProgress: send }).then(
       (reply) => send({ type: "reply", reply }),
       (error) => send({ type: "failure", message: messageOf(error) }),
     );
@@ -30,23 +30,23 @@ function streamReply(model: Model): RequestHandler {
 
 /**
  * Lets the page use a model whose key stays in Node. The access cookie is not enough, since the preview runs
- * widgets on this origin. So a request needs a pass, which only a tab that opens the workbench is given.
+ * widgets on this origin. So a request needs a token, which only a tab that opens the workbench is given.
  */
 export function modelRoutes(modelFlag: string | undefined): ModelRoutes {
   const choice = chooseModel(modelFlag);
-  const pass = randomUUID();
-  const requirePass: RequestHandler = (req, res, next) => {
-    if (req.get(MODEL_TOKEN_NAME) === pass) next();
+  const token = randomUUID();
+  const requireToken: RequestHandler = (req, res, next) => {
+    if (req.get(MODEL_TOKEN_NAME) === token) next();
     else res.status(403).type("text").send("mcp-app has restarted since this page was opened. Reload the page.");
   };
   const router = express.Router();
-  if (choice.model) router.post("/", requirePass, express.json({ limit: MAX_BODY }), streamReply(choice.model));
+  if (choice.model) router.post("/", requireToken, express.json({ limit: MAX_BODY }), streamReply(choice.model));
   return {
     status: choice.model ? { name: choice.model.name } : choice,
     router,
-    passFor: (req) =>
+    tokenTagFor: (req) =>
       (req.get("sec-fetch-dest") ?? "document") === "document"
-        ? `<meta name="${MODEL_TOKEN_NAME}" content="${pass}">`
+        ? `<meta name="${MODEL_TOKEN_NAME}" content="${token}">`
         : "",
   };
 }

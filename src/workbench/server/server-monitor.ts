@@ -88,7 +88,7 @@ export function monitorServer(connection: Connection, { dev, account, isWatched,
     if (hasSwitched) {
       hasSwitched = false;
       mayHaveChanged = true;
-      // One user's tools must not stand in for another's.
+      // One user must not be shown another's tools.
       state = { ...state, tools: [] };
     }
     return { ...(await read()), account: await account?.state() };

@@ -1,5 +1,5 @@
 import type { PageReport } from "../../../diagnostics/rules/page-rules.ts";
-import type { HostNews } from "../../../widget/openai/translate.ts";
+import type { HostState } from "../../../widget/openai/translate.ts";
 
 export type ProbeReport = PageReport | { kind: "loaded" };
 
@@ -12,6 +12,6 @@ export interface ProbeMessage {
 export const OPENAI_ID = "openai-request-";
 
 /** What the host's window.openai starts with. The widget's frame holds it as `data-openai`. */
-export interface OpenAiInit extends HostNews {
+export interface OpenAiInit extends HostState {
   hasOwnBridge: boolean;
 }

@@ -1,16 +1,10 @@
 import type { VNode } from "preact";
 import { useRef, useState } from "preact/hooks";
+import { onSingleClick } from "../controls.tsx";
 import { type Approval, approvals } from "../state/chat/approvals.ts";
 import { isAnswering, send, stop } from "../state/chat/chat.ts";
 import { status } from "../state/server.ts";
 import { LongText } from "./content.tsx";
-
-/** The second click of a double click would land on whatever has taken the first one's place. */
-function onSingleClick(act: () => void): (event: MouseEvent) => void {
-  return (event) => {
-    if (event.detail < 2) act();
-  };
-}
 
 function ApprovalView({ approval: { question, detail, answer } }: { approval: Approval }): VNode {
   return (

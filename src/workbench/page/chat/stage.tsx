@@ -7,7 +7,7 @@ import { clearChat } from "../state/chat/chat.ts";
 import { Exchange } from "../state/chat/exchange.ts";
 import { modelName } from "../state/chat/model.ts";
 import { selectedTool } from "../state/composer.ts";
-import { chooseDisplayMode, entries, frontTurn } from "../state/conversation.ts";
+import { activeTurn, chooseDisplayMode, entries } from "../state/conversation.ts";
 import { settings, textOnly } from "../state/settings.ts";
 import { ActivityView } from "./activity.tsx";
 import { ExchangeView } from "./exchange-view.tsx";
@@ -57,9 +57,9 @@ export function Stage(): VNode {
     "--safe-top": `${safeAreaInsets.top}px`,
     "--safe-bottom": `${safeAreaInsets.bottom}px`,
   };
-  const front = frontTurn.value?.record.value;
+  const front = activeTurn.value?.record.value;
   // A link or file that a fullscreen widget offers would be hidden behind it.
-  const covered = front?.displayMode === "fullscreen" ? frontTurn.value?.activities.value.at(-1) : undefined;
+  const covered = front?.displayMode === "fullscreen" ? activeTurn.value?.activities.value.at(-1) : undefined;
   const zoom = scale < 1 ? `, drawn at ${Math.round(scale * 100)}%` : "";
 
   return (

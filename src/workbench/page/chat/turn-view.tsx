@@ -6,7 +6,7 @@ import { duration, plural } from "../format.ts";
 import { ProblemCard } from "../panels/problems.tsx";
 import { turnToSave } from "../save-dialog.tsx";
 import type { ToolCall } from "../state/chat/tool-call.ts";
-import { removeTurns, standingProblems } from "../state/conversation.ts";
+import { currentProblems, removeTurns } from "../state/conversation.ts";
 import { showPanel } from "../state/panel.ts";
 import { status } from "../state/server.ts";
 import { textOnly } from "../state/settings.ts";
@@ -59,7 +59,7 @@ export function TurnView({ turn, byModel }: { turn: Turn; byModel?: ToolCall }):
   const input = Object.keys(args).length > 0 && <code>{JSON.stringify(args, null, 1).replace(/\n */g, " ")}</code>;
   const waiting = byModel && record.running ? BEFORE_THE_CALL[byModel.phase.value] : undefined;
   const { phase } = record;
-  const problems = standingProblems(turn);
+  const problems = currentProblems(turn);
   const hasWidget = resourceUriOf(tool) !== undefined && !textOnly.value;
   return (
     <article class="turn" ref={article} aria-label={`Call of ${tool.name}`}>

@@ -7,12 +7,12 @@ export type Notation = "text" | "number" | "json";
 /** Typed text that means no value yet. It takes the value's place, so that no older or rounded one is sent for it. */
 export class Unfinished {
   readonly text: string;
-  readonly mistake: string;
+  readonly error: string;
   readonly notation?: Notation;
 
-  constructor(text: string, mistake: string, notation?: Notation) {
+  constructor(text: string, error: string, notation?: Notation) {
     this.text = text;
-    this.mistake = mistake;
+    this.error = error;
     this.notation = notation;
   }
 
@@ -44,7 +44,7 @@ function significantDigits(decimal: string): string {
   return decimal.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
 }
 
-function roundingMistake(decimal: string): string | undefined {
+function roundingError(decimal: string): string | undefined {
   const sent = String(Number(decimal));
   const isExact = Number.isFinite(Number(decimal)) && significantDigits(sent) === significantDigits(decimal);
   if (isExact) return undefined;
@@ -52,16 +52,16 @@ function roundingMistake(decimal: string): string | undefined {
 }
 
 function readNumber(text: string): number | Unfinished {
-  const mistake = DECIMAL.test(text.trim()) ? roundingMistake(text.trim()) : "Expected a number, such as 12 or 0.5.";
-  return mistake ? new Unfinished(text, mistake, "number") : Number(text);
+  const error = DECIMAL.test(text.trim()) ? roundingError(text.trim()) : "Expected a number, such as 12 or 0.5.";
+  return error ? new Unfinished(text, error, "number") : Number(text);
 }
 
 function readJson(text: string): unknown {
   try {
     const value: unknown = JSON.parse(text);
     const numbers = text.match(STRINGS_AND_NUMBERS)?.filter((token) => !token.startsWith('"'));
-    const mistake = numbers?.map(roundingMistake).find(Boolean);
-    return mistake ? new Unfinished(text, mistake, "json") : value;
+    const error = numbers?.map(roundingError).find(Boolean);
+    return error ? new Unfinished(text, error, "json") : value;
   } catch (error) {
     return new Unfinished(text, messageOf(error), "json");
   }

@@ -1,13 +1,12 @@
 import type { VNode } from "preact";
-import { type FieldErrors, placeLabel } from "./validate.ts";
+import { type FieldErrors, pathLabel } from "./validate.ts";
 
-const MOST_LISTED = 3;
+const MAX_LISTED = 3;
 
-/** Stands beside the button that sends a form, since a field's own message may be scrolled out of view. */
+/** Shown beside the button that sends a form, since a field's own message may be scrolled out of view. */
 export function ErrorList({ errors }: { errors: FieldErrors }): VNode {
-  const lines = [...errors].map(([place, message]) => `${placeLabel(place) || "Arguments"}: ${message}`);
-  if (lines.length > MOST_LISTED + 1)
-    lines.splice(MOST_LISTED, lines.length, `And ${lines.length - MOST_LISTED} more.`);
+  const lines = [...errors].map(([place, message]) => `${pathLabel(place) || "Arguments"}: ${message}`);
+  if (lines.length > MAX_LISTED + 1) lines.splice(MAX_LISTED, lines.length, `And ${lines.length - MAX_LISTED} more.`);
   return (
     <div class="error-text" role="alert">
       {lines.map((line) => (

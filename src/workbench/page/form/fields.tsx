@@ -15,7 +15,7 @@ import {
   tickableChoices,
 } from "./schema.ts";
 import { useVariant, type ValueProps } from "./use-variant.tsx";
-import { placeOf } from "./validate.ts";
+import { childPath } from "./validate.ts";
 import { requiredOf, tagsOf, valuesOf } from "./variants.ts";
 
 interface FieldProps extends ValueProps {
@@ -52,7 +52,7 @@ function Keys({ variant, value, onChange, place, label, root, errors, hasMenu, w
 
   function field(key: string): VNode {
     const schema = keySchema(variant, key);
-    const shared = { root, errors, schema, place: placeOf(place, key), value: entries.get(key) };
+    const shared = { root, errors, schema, place: childPath(place, key), value: entries.get(key) };
     if (declared.includes(key)) {
       const title = (isRecord(schema) && (schema as Schema).title) || key;
       const isRequired = requiredOf(variant).includes(key);
@@ -102,8 +102,8 @@ function Items({ variant, value, onChange, place, label, root, errors }: GroupPr
     <>
       {items.map((item, index) => (
         <Field
-          key={placeOf(place, index)}
-          {...{ root, errors, schema: itemSchema(variant, index), value: item, place: placeOf(place, index) }}
+          key={childPath(place, index)}
+          {...{ root, errors, schema: itemSchema(variant, index), value: item, place: childPath(place, index) }}
           label={`${label} ${index + 1}`}
           isNew={index === newIndex}
           onChange={(next) => onChange(items.with(index, next === undefined ? BLANK : next))}

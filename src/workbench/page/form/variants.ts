@@ -26,7 +26,7 @@ function jsonType({ type }: Schema): string | undefined {
   return type === "integer" ? "number" : (type as string | undefined);
 }
 
-/** Both schemas in one, or none if their types differ. Where both set a limit, the second's stands. */
+/** Both schemas in one, or none if their types differ. Where both set a limit, the second's wins. */
 function merge(first: Schema, second: Schema): Schema[] {
   if (first.type && second.type && jsonType(first) !== jsonType(second)) return [];
   const merged = { ...first, ...second };
@@ -108,7 +108,7 @@ export function canShow(variant: Schema, value: unknown): boolean {
 }
 
 /** A tag outweighs any number of keys. */
-function likeness(variant: Schema, value: unknown, root: Schema): number {
+function matchScore(variant: Schema, value: unknown, root: Schema): number {
   if (!isObject(value)) return 0;
   const tags = tagsOf(variant, root).filter(([name, tag]) => isSame(value[name], tag));
   const known = Object.keys(value).filter((name) => Object.hasOwn(variant.properties ?? {}, name));
@@ -132,7 +132,7 @@ export function findVariant(variants: Schema[], value: unknown, root: Schema, pi
   const preferred = variants[(isContainer ? builtAs.get(value) : picked) ?? -1];
   if (preferred && able.includes(preferred)) return variants.indexOf(preferred);
   // An empty field starts at a variant that has something to fill in.
-  const score = (variant: Schema): number => (variant.type === "null" ? -1 : likeness(variant, value, root));
+  const score = (variant: Schema): number => (variant.type === "null" ? -1 : matchScore(variant, value, root));
   const [best] = able.length > 1 ? able.toSorted((a, b) => score(b) - score(a)) : able;
   return best ? variants.indexOf(best) : -1;
 }

@@ -18,7 +18,7 @@ export function ConsolePanel(): VNode {
   });
   return (
     <>
-      <FilterBar journal={consoleLines} />
+      <FilterBar buffer={consoleLines} />
       <div ref={list}>
         {older}
         {newest.map(({ id, level, tool, text }) => (

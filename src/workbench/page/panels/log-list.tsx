@@ -2,38 +2,38 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import { count, plural } from "../format.ts";
-import type { Journal } from "../state/log.ts";
+import type { LogBuffer } from "../state/log.ts";
 
 /** Drawing thousands of entries at each new one would slow the page. */
 const PAGE_SIZE = 200;
 
-type AnyJournal = Pick<Journal<never>, "filter" | "dropped" | "clear">;
+type AnyLogBuffer = Pick<LogBuffer<never>, "filter" | "dropped" | "clear">;
 
-export function FilterBar({ journal, children }: { journal: AnyJournal; children?: ComponentChildren }): VNode {
+export function FilterBar({ buffer, children }: { buffer: AnyLogBuffer; children?: ComponentChildren }): VNode {
   return (
     <div class="filter-bar">
       <input
         type="search"
         aria-label="Filter"
         placeholder="Filter"
-        value={journal.filter.value}
+        value={buffer.filter.value}
         onInput={(event) => {
-          journal.filter.value = event.currentTarget.value;
+          buffer.filter.value = event.currentTarget.value;
         }}
       />
       {children}
-      <button type="button" class="quiet" onClick={() => journal.clear()}>
+      <button type="button" class="quiet" onClick={() => buffer.clear()}>
         Clear
       </button>
     </div>
   );
 }
 
-/** The newest entries, and what stands in the place of the rest. */
-export function useNewest<Entry>(entries: Entry[], journal: AnyJournal): { newest: Entry[]; older?: VNode } {
+/** The newest entries, and a placeholder for the rest. */
+export function useNewest<Entry>(entries: Entry[], buffer: AnyLogBuffer): { newest: Entry[]; older?: VNode } {
   const [limit, setLimit] = useState(PAGE_SIZE);
   const hidden = entries.length - limit;
-  const dropped = journal.dropped.value;
+  const dropped = buffer.dropped.value;
   if (hidden <= 0 && dropped === 0) return { newest: entries };
   const older = (
     <p class="hint stack">

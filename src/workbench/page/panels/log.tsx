@@ -10,8 +10,8 @@ import { recordsLiveTraffic, traffic } from "../state/log.ts";
 import { status } from "../state/server.ts";
 import { FilterBar, useNewest } from "./log-list.tsx";
 
-const LONGEST_LINE = 300;
-const LONGEST_CONTENTS = 3000;
+const MAX_LINE_LENGTH = 300;
+const MAX_CONTENTS_LENGTH = 3000;
 const CHANNELS = { all: "All", bridge: "Bridge", mcp: "MCP" };
 const CLOCK = new Intl.DateTimeFormat("en-GB", {
   hour: "2-digit",
@@ -49,8 +49,8 @@ function failureOf({ params, result, error }: TrafficEntry): string | undefined 
 function Contents({ text }: { text: string }): VNode {
   const [isWhole, setWhole] = useState(false);
   // A widget's HTML or an image would bury the fields around it.
-  const lines = text.split("\n").map((line) => truncate(line, LONGEST_LINE));
-  const short = truncate(lines.join("\n"), LONGEST_CONTENTS);
+  const lines = text.split("\n").map((line) => truncate(line, MAX_LINE_LENGTH));
+  const short = truncate(lines.join("\n"), MAX_CONTENTS_LENGTH);
   return (
     <div class="long-text">
       <p class="prose code">{isWhole ? text : short}</p>
@@ -94,7 +94,7 @@ export function LogPanel(): VNode {
   const { newest, older } = useNewest(shown, traffic);
   return (
     <>
-      <FilterBar journal={traffic}>
+      <FilterBar buffer={traffic}>
         <Select
           label="Channel"
           value={channel.value}

@@ -40,7 +40,7 @@ function Size({ result }: { result: CallToolResult }): VNode {
   );
 }
 
-function Given({ given, otherwise }: { given?: ModelContent; otherwise: string }): VNode {
+function ModelContentView({ given, otherwise }: { given?: ModelContent; otherwise: string }): VNode {
   const { content = [], structuredContent } = given ?? {};
   return (
     <>
@@ -75,19 +75,19 @@ function TurnForModel({ turn, number }: { turn: Turn; number: number }): VNode {
       </h3>
       <Part title={given?.isError ? "Error" : "Result"}>
         {isModelsTool ? (
-          <Given given={given} otherwise={running ? "Waiting for it." : "No content."} />
+          <ModelContentView given={given} otherwise={running ? "Waiting for it." : "No content."} />
         ) : (
           <p class="hint">Nothing. Only a widget can call this tool, and its result stays there.</p>
         )}
       </Part>
       {hasWidget && (
         <Part title={`Context from the widget${updates}`}>
-          <Given given={view.context(contextUpdates)} otherwise="None." />
+          <ModelContentView given={view.context(contextUpdates)} otherwise="None." />
         </Part>
       )}
       {(hasWidget || messages.length > 0) && (
         <Part title="Messages from the widget">
-          <Given
+          <ModelContentView
             given={{ content: messages.flatMap(({ content, draft }) => (draft ? [] : content)) }}
             otherwise="None."
           />

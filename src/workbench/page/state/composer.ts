@@ -7,10 +7,10 @@ import { canAutoRun, isReadOnly } from "../../../host/call/tools.ts";
 import type { Scenario } from "../../../host/scenarios/scenario.ts";
 import { isFinished, isObject, readArguments, type Unfinished } from "../form/entry.ts";
 import { defaultArguments } from "../form/schema.ts";
-import { addTurn, frontTurn } from "./conversation.ts";
+import { activeTurn, addTurn } from "./conversation.ts";
 import { loadScenarios, scenarioList } from "./scenarios.ts";
 import { findTool, online, tools } from "./server.ts";
-import { opened } from "./url-state.ts";
+import { initialParams } from "./url-state.ts";
 
 export type Draft = Arguments | Unfinished;
 
@@ -38,7 +38,7 @@ export const draftKey = computed(() => `${selection.value?.ofWidget ? "widget" :
 
 export const selectedTool = computed((): Tool | undefined => {
   const { name, ofWidget } = selection.value ?? {};
-  return ofWidget ? frontTurn.value?.record.value.appTools.find((tool) => tool.name === name) : findTool(name);
+  return ofWidget ? activeTurn.value?.record.value.appTools.find((tool) => tool.name === name) : findTool(name);
 });
 
 const scenariosOfTool = computed(() =>
@@ -76,11 +76,11 @@ function call(): void {
   const { result, file } = openScenario.value ?? {};
   // Only a tool with a widget shows the playback control.
   const shownPlayback = resourceUriOf(tool) ? playback.value : undefined;
-  if (selection.value?.ofWidget) void frontTurn.value?.callAppTool(tool.name, args);
+  if (selection.value?.ofWidget) void activeTurn.value?.callAppTool(tool.name, args);
   else addTurn({ tool, arguments: args, result, playback: shownPlayback }, result && file);
 }
 
-/** Reads the open scenario's file again. Gives false if the user has moved on meanwhile. */
+/** Reads the open scenario's file again. Returns false if the user has moved on meanwhile. */
 async function rereadScenario(): Promise<boolean> {
   const file = openFile.value;
   await loadScenarios();
@@ -111,13 +111,13 @@ export async function playScenario(scenario: Scenario): Promise<void> {
 }
 
 function bestFirstTool(): Tool | undefined {
-  const appeal = (tool: Tool): number =>
+  const score = (tool: Tool): number =>
     (resourceUriOf(tool) ? 4 : 0) + (isVisibleTo(tool, "model") ? 2 : 0) + (canAutoRun(tool) ? 1 : 0);
-  return tools.value.toSorted((a, b) => appeal(b) - appeal(a))[0];
+  return tools.value.toSorted((a, b) => score(b) - score(a))[0];
 }
 
 function linkedArguments(): Draft | undefined {
-  const text = opened.get("args");
+  const text = initialParams.get("args");
   return text ? readArguments(text) : undefined;
 }
 
@@ -125,14 +125,14 @@ function linkedArguments(): Draft | undefined {
  * Selects what the address names, or else the tool that shows most. It runs only if it is read-only and needs no
  * arguments, and never with arguments from the address, which anyone could have written. A fixed result runs nothing.
  */
-export function showFirstSight(): void {
-  const linkedTool = findTool(opened.get("tool"));
+export function selectInitialTool(): void {
+  const linkedTool = findTool(initialParams.get("tool"));
   const tool = linkedTool ?? bestFirstTool();
   if (!tool) return;
   select({ name: tool.name });
-  const linked = scenarioList.value.scenarios.find(({ name }) => name === opened.get("scenario"));
-  const standIn = linkedTool || canAutoRun(tool) ? undefined : scenariosOfTool.value.find(({ result }) => result);
-  const scenario = linked && findTool(linked.tool) ? linked : standIn;
+  const linked = scenarioList.value.scenarios.find(({ name }) => name === initialParams.get("scenario"));
+  const fixedScenario = linkedTool || canAutoRun(tool) ? undefined : scenariosOfTool.value.find(({ result }) => result);
+  const scenario = linked && findTool(linked.tool) ? linked : fixedScenario;
   const args = linkedTool && linkedArguments();
   if (scenario) fill(scenario);
   else if (args) edit(args);
@@ -140,10 +140,10 @@ export function showFirstSight(): void {
   if (scenario?.result || isHarmless) call();
 }
 
-export function composerForAddress(): Record<string, string | undefined> {
+export function composerUrlParams(): Record<string, string | undefined> {
   // Until there are tools, the address still holds the one to select.
   if (!selection.value)
-    return Object.fromEntries(["tool", "args", "scenario"].map((key) => [key, opened.get(key) ?? ""]));
+    return Object.fromEntries(["tool", "args", "scenario"].map((key) => [key, initialParams.get(key) ?? ""]));
   if (openScenario.value) return { scenario: openScenario.value.name };
   if (selection.value.ofWidget) return {};
   const isWorthKeeping = !isUntouched() && isFinished(draft.value);

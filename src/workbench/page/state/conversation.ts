@@ -23,12 +23,12 @@ export const turns = computed(() =>
 const connected = computed(() => turns.value.filter(({ record }) => record.value.phase === "connected"));
 
 /** The widget that the display control and the list of widget tools refer to: one that is not inline, or the newest. */
-export const frontTurn = computed(
+export const activeTurn = computed(
   () => connected.value.findLast(({ record }) => record.value.displayMode !== "inline") ?? connected.value.at(-1),
 );
 
-/** A result or a closed widget can't follow an edit, so a later call of the same tool speaks for it. */
-export function standingProblems(turn: Turn): Finding[] {
+/** A result or a closed widget can't follow an edit, so a later call of the same tool supersedes its problems. */
+export function currentProblems(turn: Turn): Finding[] {
   const { problems, phase } = turn.record.value;
   const later = turns.value.filter(
     ({ id, plan, record }) => id > turn.id && plan.tool.name === turn.plan.tool.name && !record.value.running,
@@ -71,7 +71,7 @@ const declared = computed((): Finding[] => {
 
 /** Mistakes in what the server declares, and what went wrong in the calls on screen. */
 export const problems = computed((): Finding[] => {
-  const all = [...turns.value.toReversed().flatMap(standingProblems), ...declared.value];
+  const all = [...turns.value.toReversed().flatMap(currentProblems), ...declared.value];
   return [...new Map(all.map((problem) => [problem.subject.name + problem.cause, problem])).values()];
 });
 
@@ -101,5 +101,5 @@ export async function removeTurns(removed: Turn[]): Promise<void> {
 
 export function chooseDisplayMode(mode: McpUiDisplayMode): void {
   chosenDisplayMode.value = mode === "inline" ? undefined : mode;
-  frontTurn.value?.call?.view?.setDisplayMode(mode);
+  activeTurn.value?.call?.view?.setDisplayMode(mode);
 }

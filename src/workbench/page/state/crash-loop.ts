@@ -1,8 +1,8 @@
-const FAILURES_OF_A_LOOP = 2;
-const REVIVAL_MS = 5000;
+const CRASH_LOOP_FAILURES = 2;
+const RESTART_WINDOW_MS = 5000;
 
 /** A call that crashes its server makes that restart, which would refresh the call, and so on for ever. */
-export class CrashBrake {
+export class CrashLoopDetector {
   #failures = 0;
   #failedAt = 0;
 
@@ -11,9 +11,9 @@ export class CrashBrake {
     this.#failedAt = Date.now();
   }
 
-  /** Whether to let this change of the server pass. Once is enough: with no call, no restart follows. */
+  /** Whether to ignore this server restart. Once is enough: with no call, no restart follows. */
   shouldSkip(): boolean {
-    const isLoop = this.#failures >= FAILURES_OF_A_LOOP && Date.now() - this.#failedAt < REVIVAL_MS;
+    const isLoop = this.#failures >= CRASH_LOOP_FAILURES && Date.now() - this.#failedAt < RESTART_WINDOW_MS;
     if (isLoop) this.#failures = 0;
     return isLoop;
   }

@@ -12,7 +12,7 @@ export interface ConsoleLine {
 const MAX_ENTRIES = 5000;
 
 /** The entries of a panel, oldest first. */
-export class Journal<Entry extends { id: number }> {
+export class LogBuffer<Entry extends { id: number }> {
   readonly entries = signal<Entry[]>([]);
   /** How many old entries have made room for new ones. */
   readonly dropped = signal(0);
@@ -37,8 +37,8 @@ export class Journal<Entry extends { id: number }> {
   }
 }
 
-export const traffic = new Journal<TrafficEntry>();
-export const consoleLines = new Journal<ConsoleLine>();
+export const traffic = new LogBuffer<TrafficEntry>();
+export const consoleLines = new LogBuffer<ConsoleLine>();
 /** Polls for live reload would drown the rest, so they are recorded only on request. */
 export const recordsLiveTraffic = signal(false);
 

@@ -1,12 +1,14 @@
 import { signal } from "@preact/signals";
-import { opened } from "./url-state.ts";
+import { initialParams } from "./url-state.ts";
 
 export const PANELS = { model: "Model", log: "Log", console: "Console", problems: "Problems" } as const;
 export type PanelName = keyof typeof PANELS;
 
-export const panel = signal((Object.keys(PANELS).find((name) => name === opened.get("panel")) ?? "model") as PanelName);
+export const panel = signal(
+  (Object.keys(PANELS).find((name) => name === initialParams.get("panel")) ?? "model") as PanelName,
+);
 /** In a narrow window the panels lie under the conversation, and start folded to leave the widget its room. */
-export const isPanelOpen = signal(opened.has("panel"));
+export const isPanelOpen = signal(initialParams.has("panel"));
 
 export function showPanel(name: PanelName): void {
   panel.value = name;

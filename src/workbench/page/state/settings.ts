@@ -3,30 +3,30 @@ import { batch, computed, signal } from "@preact/signals";
 import { PROFILES, type ProfileName } from "../../../diagnostics/hosts/profiles.ts";
 import { modelView } from "../../../host/model/model-view.ts";
 import { DEFAULT_SETTINGS, type HostSettings, settingError } from "../../../host/settings/settings.ts";
-import { opened } from "./url-state.ts";
+import { initialParams } from "./url-state.ts";
 
 const { locale, timeZone } = Intl.DateTimeFormat().resolvedOptions();
 const theme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
 const defaults: HostSettings = { ...DEFAULT_SETTINGS, theme, locale, timeZone };
 const names = Object.keys(defaults) as (keyof HostSettings)[];
 
-function fromAddress(name: keyof HostSettings): unknown {
-  const text = opened.get(name);
+function fromUrl(name: keyof HostSettings): unknown {
+  const text = initialParams.get(name);
   const value = name === "faults" ? text?.split(",") : text;
   return text && !settingError(name, value) ? value : defaults[name];
 }
 
-export const settings = signal({ ...defaults, ...Object.fromEntries(names.map((name) => [name, fromAddress(name)])) });
+export const settings = signal({ ...defaults, ...Object.fromEntries(names.map((name) => [name, fromUrl(name)])) });
 
 /** Whether the workbench poses as a host without apps. */
-export const textOnly = signal(opened.get("view") === "text");
+export const textOnly = signal(initialParams.get("view") === "text");
 
 /** What the chosen host gives a model. */
 export const forModel = computed(() => modelView({ ...settings.value, textOnly: textOnly.value }));
 
 /** The mode that the user picked for new widgets. Without one, each gets its own preference. */
 export const chosenDisplayMode = signal<McpUiDisplayMode | undefined>(
-  PROFILES.spec.displayModes.find((mode) => mode === opened.get("display")),
+  PROFILES.spec.displayModes.find((mode) => mode === initialParams.get("display")),
 );
 
 export function change(values: Partial<HostSettings>): void {
@@ -44,7 +44,7 @@ export function chooseHost(choice: ProfileName | "text"): void {
 }
 
 /** The settings that differ from this browser's defaults. */
-export function settingsForAddress(): Record<string, string | undefined> {
+export function settingsUrlParams(): Record<string, string | undefined> {
   const changed = names.filter((name) => String(settings.value[name]) !== String(defaults[name]));
   return {
     ...Object.fromEntries(changed.map((name) => [name, String(settings.value[name])])),

@@ -2,15 +2,15 @@ import { computed, effect, untracked } from "@preact/signals";
 import { applyTheme } from "../../../host/browser/host-context.ts";
 import { activeFaults } from "../../../host/settings/settings.ts";
 import { listenToWidgets } from "./chat/chat.ts";
-import { composerForAddress, selection, showFirstSight } from "./composer.ts";
+import { composerUrlParams, selectInitialTool, selection } from "./composer.ts";
 import { turns } from "./conversation.ts";
 import { isPanelOpen, panel } from "./panel.ts";
 import { loadScenarios } from "./scenarios.ts";
 import { notified, status, tools } from "./server.ts";
-import { settings, settingsForAddress, textOnly } from "./settings.ts";
-import { writeAddress } from "./url-state.ts";
+import { settings, settingsUrlParams, textOnly } from "./settings.ts";
+import { writeUrl } from "./url-state.ts";
 
-/** Calls `act` each time that what `read` gives has changed. */
+/** Calls `act` each time that what `read` returns has changed. */
 function onChange<Value>(read: () => Value, act: (value: Value, before: Value) => void): void {
   const watched = computed(read);
   let last = watched.peek();
@@ -40,7 +40,7 @@ async function followServer(): Promise<void> {
     turns.value.at(-1)?.refresh();
   }
   await loadScenarios();
-  if (!selection.value && tools.value.length > 0) showFirstSight();
+  if (!selection.value && tools.value.length > 0) selectInitialTool();
 }
 
 /** Ties the parts of the state together. */
@@ -51,7 +51,7 @@ export function start(): void {
   });
   effect(() => {
     const shownPanel = isPanelOpen.value ? panel.value : undefined;
-    writeAddress({ ...composerForAddress(), ...settingsForAddress(), panel: shownPanel });
+    writeUrl({ ...composerUrlParams(), ...settingsUrlParams(), panel: shownPanel });
   });
   onChange(() => status.value?.revision, followServer);
   onChange(

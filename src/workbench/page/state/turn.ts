@@ -13,7 +13,7 @@ import { isReadOnly } from "../../../host/call/tools.ts";
 import { readWidget } from "../../../host/call/widget-resource.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import { sampler } from "./chat/sampling.ts";
-import { CrashBrake } from "./crash-loop.ts";
+import { CrashLoopDetector } from "./crash-loop.ts";
 import { logConsole, logTraffic } from "./log.ts";
 import { ask } from "./questions.ts";
 import { findTool, sandboxOrigin, server, status, tools } from "./server.ts";
@@ -44,7 +44,7 @@ export class Turn {
   call?: HostedCall;
   /** The version of the server that was called. */
   revision?: string;
-  readonly #brake = new CrashBrake();
+  readonly #crashLoop = new CrashLoopDetector();
   #box?: HTMLElement;
   #refreshes: Promise<void> = Promise.resolve();
 
@@ -85,7 +85,7 @@ export class Turn {
       if (!tool || !this.call || !this.#box?.isConnected || phase === "closed" || cancelled) return;
       if (!isReadOnly(tool) || !isReadOnly(this.plan.tool) || this.plan.result || this.plan.live)
         return this.refreshWidget();
-      this.isPaused.value = this.#brake.shouldSkip();
+      this.isPaused.value = this.#crashLoop.shouldSkip();
       if (this.isPaused.peek()) return this.refreshWidget();
       const { displayMode } = this.record.peek();
       await this.call.teardown({ keepFrame: true, preserveState: true });
@@ -110,14 +110,14 @@ export class Turn {
       (result) => ({ result }),
       (error) => ({ error: messageOf(error) }),
     );
-    this.#note({ id: ++lastId, list: "appCalls", item: { name, ...outcome } });
+    this.#addActivity({ id: ++lastId, list: "appCalls", item: { name, ...outcome } });
   }
 
   /** A widget that opened by itself must not change anything before the user has touched the page. */
   async #consent(tool: Tool): Promise<void> {
     if (isReadOnly(tool) || navigator.userActivation.hasBeenActive) return;
     const id = ++lastId;
-    await new Promise<void>((allow) => this.#note({ id, list: "heldCalls", item: { name: tool.name, allow } }));
+    await new Promise<void>((allow) => this.#addActivity({ id, list: "heldCalls", item: { name: tool.name, allow } }));
     this.activities.value = this.activities.peek().filter((activity) => activity.id !== id);
   }
 
@@ -131,16 +131,16 @@ export class Turn {
 
   #apply(event: CallEvent): void {
     this.record.value = { ...this.record.peek(), ...recordChanges(this.record.peek(), event) };
-    if (event.type === "state" && event.state.running === false) this.#brake.callEnded(Boolean(event.state.error));
+    if (event.type === "state" && event.state.running === false) this.#crashLoop.callEnded(Boolean(event.state.error));
     if (event.type !== "add") return;
     if (event.list === "console")
       logConsole({ level: event.item.level, text: event.shown ?? event.item.text, tool: this.plan.tool.name });
     if (event.list === "messages" || event.list === "links" || event.list === "downloads") {
-      this.#note({ ...event, id: ++lastId });
+      this.#addActivity({ ...event, id: ++lastId });
     }
   }
 
-  #note(activity: Activity): void {
+  #addActivity(activity: Activity): void {
     this.activities.value = [...this.activities.peek().slice(1 - MAX_ACTIVITIES), activity];
   }
 }

@@ -1,5 +1,5 @@
 /** The address that the page was opened with. Anyone can write a link, so each part is checked before use. */
-export const opened = new URLSearchParams(location.search);
+export const initialParams = new URLSearchParams(location.search);
 
 const WRITE_DELAY_MS = 100;
 /** Node refuses a request whose address and headers pass 16 kB. */
@@ -7,7 +7,7 @@ const MAX_VALUE = 6000;
 
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-export function writeAddress(values: Record<string, string | undefined>): void {
+export function writeUrl(values: Record<string, string | undefined>): void {
   const kept = Object.entries(values).filter(([, value]) => value && encodeURIComponent(value).length <= MAX_VALUE);
   const query = String(new URLSearchParams(kept as string[][]));
   // Browsers limit how often the address may change, and typing would pass that.

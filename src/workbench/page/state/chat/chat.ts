@@ -8,10 +8,10 @@ import { modelName } from "./model.ts";
 import { runExchange } from "./model-loop.ts";
 
 /** A widget that sends a message whenever it mounts would otherwise keep the model going for ever. */
-const WIDGET_MESSAGES_UNASKED = 3;
+const MAX_UNAPPROVED_MESSAGES = 3;
 
 /** How many more messages widgets may send before the user is asked. Only the user starts the spending. */
-let widgetAllowance = 0;
+let unapprovedMessagesLeft = 0;
 
 const openExchange = computed(() =>
   entries.value.findLast((entry): entry is Exchange => entry instanceof Exchange && entry.phase.value !== "over"),
@@ -34,13 +34,13 @@ function addExchange(content: Exchange["content"], sender: Exchange["sender"]): 
 
 export function send(text: string): void {
   stop();
-  widgetAllowance = WIDGET_MESSAGES_UNASKED;
+  unapprovedMessagesLeft = MAX_UNAPPROVED_MESSAGES;
   void runExchange(addExchange([{ type: "text", text }], "user"));
 }
 
 export function stop(): void {
-  widgetAllowance = 0;
-  openExchange.value?.stopper.abort();
+  unapprovedMessagesLeft = 0;
+  openExchange.value?.abortController.abort();
 }
 
 export async function clearChat(): Promise<void> {
@@ -61,16 +61,16 @@ function takeWidgetMessages(): Exchange["content"] {
 
 async function answerWidgets(): Promise<void> {
   const exchange = addExchange(takeWidgetMessages(), "widget");
-  if (widgetAllowance === 0) {
+  if (unapprovedMessagesLeft === 0) {
     const asked = { question: `Send the widget's message to ${modelName.value}?`, detail: textOf(exchange.content) };
-    if (!(await approve(asked, exchange.stopper.signal))) {
+    if (!(await approve(asked, exchange.abortController.signal))) {
       exchange.notice.value = { text: "Not sent to the model." };
       exchange.phase.value = "over";
       return;
     }
-    widgetAllowance = WIDGET_MESSAGES_UNASKED;
+    unapprovedMessagesLeft = MAX_UNAPPROVED_MESSAGES;
   }
-  widgetAllowance--;
+  unapprovedMessagesLeft--;
   await runExchange(exchange);
 }
 

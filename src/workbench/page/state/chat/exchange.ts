@@ -24,7 +24,7 @@ export class Exchange {
   readonly steps = signal<Step[]>([]);
   /** Why it ended before the model had finished. */
   readonly notice = signal<{ text: string; isError?: boolean } | undefined>();
-  readonly stopper = new AbortController();
+  readonly abortController = new AbortController();
   /** What widgets had told the model when the message was sent. Missing if it never was. */
   context?: ContentBlock[];
 

@@ -10,9 +10,9 @@ import { ToolCall } from "./tool-call.ts";
 
 const MAX_STEPS = 10;
 
-/** Asks the model once, and makes its calls in order. Gives whether it made any. */
+/** Asks the model once, and makes its calls in order. Returns whether it made any. */
 async function takeStep(exchange: Exchange): Promise<boolean> {
-  const { signal } = exchange.stopper;
+  const { signal } = exchange.abortController;
   const offered = forModel.value.tools(tools.value);
   const request = { systemPrompt: status.value?.instructions, tools: offered, messages: historyUntil(exchange) };
   const step = new Step();
@@ -55,7 +55,7 @@ export async function runExchange(exchange: Exchange): Promise<void> {
     const isSilent = exchange.calls.length === 0 && !exchange.steps.value[0]?.text.value.trim();
     if (isSilent) exchange.notice.value = { text: "The model's reply was empty." };
   } catch (error) {
-    const isStopped = exchange.stopper.signal.aborted;
+    const isStopped = exchange.abortController.signal.aborted;
     exchange.notice.value = isStopped ? { text: "Stopped." } : { text: messageOf(error), isError: true };
     for (const call of exchange.calls) call.abandon();
   } finally {

@@ -35,8 +35,8 @@ export const sentRequests = signal<SentRequest[]>([]);
 let lastNumber = 0;
 
 async function post(request: ModelRequest, signal: AbortSignal): Promise<ReadableStream<{ data: string }>> {
-  const pass = document.querySelector<HTMLMetaElement>(`meta[name="${MODEL_TOKEN_NAME}"]`)?.content ?? "";
-  const headers = { "content-type": "application/json", [MODEL_TOKEN_NAME]: pass };
+  const token = document.querySelector<HTMLMetaElement>(`meta[name="${MODEL_TOKEN_NAME}"]`)?.content ?? "";
+  const headers = { "content-type": "application/json", [MODEL_TOKEN_NAME]: token };
   const init = { method: "POST", headers, body: JSON.stringify(request), signal };
   const response = await fetch(`${BASE_PATH}/model`, init).catch(() => undefined);
   if (!response?.body) throw new Error("The connection to mcp-app was lost.");
