@@ -117,6 +117,7 @@ export class Reloader {
     const isImported = serverSources.has(path);
     const isSource = isImported || supervisor.source?.dependsOn(path) === true;
     const read = serverFiles.readOf(path);
+    if (!isSource && !serverFiles.isWritten(path) && serverFiles.isAddedOrRemoved(path)) return true;
     if (!isSource && !read) return false;
 
     // The bundle in progress will show whether this is a new import, or only some data that changes all the time.

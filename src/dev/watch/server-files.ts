@@ -1,4 +1,6 @@
 import { EventEmitter } from "node:events";
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { fileStamp } from "../../support/file-stamp.ts";
 import type { WorkerProcess } from "../upstream/app/worker-process.ts";
@@ -10,10 +12,22 @@ interface Read {
   isAtStart: boolean;
 }
 
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
 /** Which of the project's files the app has read and written, as its workers report it. */
 export class ServerFiles extends EventEmitter<{ "read-at-start": [path: string]; change: [] }> {
   readonly #isStarting: () => boolean;
   readonly #reads = new Map<string, Read>();
+  /** What the app looked for as it started, and whether it was there. */
+  readonly #lookups = new Map<string, { worker: WorkerProcess; existed: boolean }>();
+  /** The folders that it listed as it started. */
+  readonly #listings = new Map<string, { worker: WorkerProcess; names: string[] }>();
   /** How the app left each file that it has written. Each report replaces the object. */
   readonly #writes = new Map<string, { stamp?: string; isAtStart?: boolean }>();
   #runningWrites: { worker: WorkerProcess; path: string }[] = [];
@@ -42,13 +56,25 @@ export class ServerFiles extends EventEmitter<{ "read-at-start": [path: string];
     return this.#reads.get(path);
   }
 
+  /** Whether a file has been added or removed where the app looked for it, or listed its folder, as it started. */
+  isAddedOrRemoved(path: string): boolean {
+    const existed =
+      this.#lookups.get(path)?.existed ?? this.#listings.get(dirname(path))?.names.includes(basename(path));
+    if (existed === undefined) return false;
+    // A new folder is usually the app's own, and mkdir isn't observed.
+    return existed
+      ? !existsSync(path)
+      : existsSync(path) && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
+  }
+
   isWritten(path: string): boolean {
     return this.#writes.has(path);
   }
 
   /** Until there is a new version, the reads of one that failed still count: a save of such a file may be the fix. */
   forgetEndedVersions(): void {
-    for (const [path, { worker }] of this.#reads) if (!worker.isAlive) this.#reads.delete(path);
+    for (const records of [this.#reads, this.#lookups, this.#listings])
+      for (const [path, { worker }] of records) if (!worker.isAlive) records.delete(path);
   }
 
   /** Who wrote a file last. It is unknown while the app is writing it. */
@@ -74,6 +100,10 @@ export class ServerFiles extends EventEmitter<{ "read-at-start": [path: string];
       this.#reads.set(path, { worker, isAtStart });
       if (isAtStart) this.emit("read-at-start", path);
       this.emit("change");
+    } else if (access.kind === "lookup" && this.#isStarting()) {
+      this.#lookups.set(path, { worker, existed: existsSync(path) });
+    } else if (access.kind === "list" && this.#isStarting()) {
+      this.#listings.set(path, { worker, names: namesIn(path) });
     } else if (access.kind === "write-start") {
       const isFirst = !this.isWritten(path);
       // One write can be several calls, of which only the first came during the start.

@@ -94,7 +94,7 @@ function loadBuild(file: string): Promise<Runtime> {
 
 async function inspectBuild(file: string): Promise<void> {
   observeVariables();
-  observeFiles(({ kind, path }) => (kind === "read" || kind === "lookup") && send({ type: "read", path }));
+  observeFiles(({ kind, path }) => ["read", "lookup", "list"].includes(kind) && send({ type: "read", path }));
   try {
     const runtime = await loadBuild(file);
     // A factory that returns one server twice fails only the second time.

@@ -6,12 +6,12 @@ import { fileURLToPath } from "node:url";
 import { fileStamp } from "../../support/file-stamp.ts";
 import { isInPackage, isInside } from "../../support/paths.ts";
 
-/** Paths are absolute. Reads and lookups are reported once each, before they happen, and so also if they fail. */
+/** Paths are absolute. Reads, lookups and listings are reported once each, before they happen, and so also if they fail. */
 export type FileAccess =
-  | { kind: "read" | "lookup" | "write-start"; path: string }
+  | { kind: "read" | "lookup" | "list" | "write-start"; path: string }
   | { kind: "write-end"; path: string; stamp: string | undefined };
 
-type Use = "read" | "lookup" | "write";
+type Use = "read" | "lookup" | "list" | "write";
 type Style = "sync" | "callback" | "promise";
 type FsFunction = (...args: unknown[]) => unknown;
 
@@ -35,7 +35,7 @@ const USES: Record<string, (args: unknown[]) => Use[]> = {
   access: () => ["lookup"],
   exists: () => ["lookup"],
   stat: () => ["lookup"],
-  readdir: () => ["lookup"],
+  readdir: () => ["list"],
 };
 
 /** Undefined for a file descriptor, and for a bad argument, which Node will reject in its own words. */

@@ -97,5 +97,5 @@ function receive(message: ToWorker): unknown {
   }
 }
 
-observeFiles((access) => access.kind !== "lookup" && send({ type: "file", access }));
+observeFiles((access) => send({ type: "file", access }));
 listenToParent(receive);

@@ -63,6 +63,31 @@ test("every save of imported data, of .env and of a file read at start-up takes 
   expect(await callText(client, "version")).toBe("6,4,1");
 });
 
+test("a new or removed file takes effect where the server looked at start-up, or where an import now leads", async () => {
+  const top = `${FS} import word from "./word"; const posts = fs.readdirSync("posts").join("+"), hasFlag = fs.existsSync("flag");`;
+  const tools = '{ name: "post", handler: () => text(fs.writeFileSync("posts/own", "")) }';
+  const { project, client } = await devApp({
+    "src/server.ts": versioned("[word, posts, hasFlag]", { top, tools }),
+    "src/word/index.js": 'export default "old";',
+    "posts/a": "a",
+  });
+  const version = () => callText(client, "version");
+  expect(await version()).toBe("old,a,false");
+  project.write("src/word.ts", 'export default "new";');
+  expect(await version()).toBe("new,a,false");
+  project.write("posts/b", "b");
+  expect(await version()).toBe("new,a+b,false");
+  project.write("flag", "on");
+  expect(await version()).toBe("new,a+b,true");
+  project.remove("posts/a");
+  await expect.poll(version).toBe("new,b,true");
+
+  const pid = await callText(client, "pid");
+  await callText(client, "post");
+  project.write("posts/b", "never read");
+  expect(await callText(client, "pid")).toBe(pid);
+});
+
 const READER = {
   "src/server.ts": versioned("1", {
     top: `${FS} import { join } from "node:path";

@@ -18,6 +18,10 @@ const LOAD_DEADLINE_MS = deadline("appLoad", 15_000);
 /** A reload that takes this long is worth a line on how to speed it up. */
 const SLOW_LOAD_MS = deadline("slowLoad", 150);
 const KEPT_BUNDLES = 20;
+const SCRIPT = /\.[cm]?[jt]sx?$/i;
+
+/** The shortest path by which a file can be imported. */
+const importPath = (file: string): string => file.replace(/([\\/]index)?\.\w+$/, "");
 
 export interface AppSourceOptions {
   pool: WorkerPool;
@@ -56,7 +60,10 @@ export class AppSource implements Source {
 
   dependsOn(path: string): boolean {
     if (path === join(this.#project.root, ".env")) return true;
-    return this.#inputs?.has(path) ?? /\.([cm]?[jt]sx?|json)$/i.test(path);
+    if (!this.#inputs) return SCRIPT.test(path) || /\.json$/i.test(path);
+    if (this.#inputs.has(path)) return true;
+    // A new db.ts takes over the imports that led to db.js or db/index.ts.
+    return SCRIPT.test(path) && [...this.#inputs].some((input) => importPath(input) === importPath(path));
   }
 
   /** Drops all state, after a change to the config or the installed packages. */
@@ -79,7 +86,7 @@ export class AppSource implements Source {
     this.usesWidgetHtml = bundle.usesWidgetHtml;
     this.#options.onBundled(bundle.inputs);
     this.#keep(bundle.file);
-    const dataFiles = [...bundle.inputs].filter((path) => !/\.[cm]?[jt]sx?$/i.test(path));
+    const dataFiles = [...bundle.inputs].filter((path) => !SCRIPT.test(path));
     const hashData = (): string => dataFiles.map((path) => contentHash(path) ?? fileStamp(path)).join();
     const bundledData = hashData();
     return { start: ({ signal }) => this.#start(bundle, env, signal), hasOldData: () => hashData() !== bundledData };
