@@ -29,7 +29,7 @@ export async function buildServer(project: Project, target: Target, options: Ser
   const assembling = assemble({ project, widgets, recipe: target.recipe(project), sourcemap });
   const [widgetSizes, build] = await allInOrder([measuring, assembling]);
   const { deployable } = build;
-  assertNoIgnoredImports(project, deployable.imported, build.shipped);
+  assertNoIgnoredImports(project, "The server", deployable.imported, build.shipped);
   const extras = target.extras?.(deployable, project);
   const verdict = options.isolated ? await validateServer(options.isolated, build) : NOT_STARTED;
 

@@ -5,6 +5,7 @@ import { WidgetCompiler } from "../../compiler/widget-compiler.ts";
 import type { WidgetDocument } from "../../dev/widgets/widget-store.ts";
 import { about, formatFinding } from "../../diagnostics/finding.ts";
 import type { Project } from "../../project/project.ts";
+import { findShippedFiles } from "../../project/shipped-files.ts";
 import { findWidgets } from "../../project/widget-files.ts";
 import { widgetUri } from "../../protocol/constants.ts";
 import { FILES_FOLDER } from "../../protocol/served-files.ts";
@@ -12,6 +13,7 @@ import { shortHash } from "../../support/hash.ts";
 import { shownPath } from "../../support/paths.ts";
 import { readText } from "../../support/text-file.ts";
 import { UserError } from "../../support/user-error.ts";
+import { assertNoIgnoredImports } from "./contents/declared.ts";
 import type { OutputFiles } from "./output.ts";
 
 export function compileWidgets(project: Project): Promise<WidgetDocument[]> {
@@ -19,11 +21,12 @@ export function compileWidgets(project: Project): Promise<WidgetDocument[]> {
   return Promise.all(
     [...findWidgets(project)].map(async ([name, file]) => {
       const compiler = new WidgetCompiler(project, "production", libraries);
-      const { parts, served, warnings } = await compiler
+      const { parts, served, inputs, warnings } = await compiler
         .compile(file, { namesScripts: false })
         .finally(() => compiler.dispose());
       if (readText(file).trim() === "")
         throw new UserError(`${shownPath(project.root, file)} is empty. Write the widget's HTML in it, or delete it.`);
+      assertNoIgnoredImports(project, `The widget ${name}`, [...inputs], await findShippedFiles(project, []));
       for (const warning of about("resource", widgetUri(name), warnings))
         if (project.rules[warning.rule] !== "off") console.warn(`Warning: ${formatFinding(warning)}`);
       return { name, parts, served };

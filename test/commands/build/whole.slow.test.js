@@ -85,6 +85,25 @@ describe("files", () => {
     });
   });
 
+  test("a widget holds data that git ignores only through include, and generated code always", async () => {
+    const project = createProject({
+      ".gitignore": ".env\ntoken.json\n*.css\n",
+      ".env": "PUBLIC_TITLE=Hi",
+      "widgets/token.json": "{}",
+      "widgets/_out.css": "p { color: red }",
+      "widgets/a.html": `<link rel="stylesheet" href="_out.css">
+        <script type="module">import token from "./token.json"; console.log(token, import.meta.env.PUBLIC_TITLE);</script>`,
+      "src/server.ts": probing("1"),
+    });
+    for (const target of ["node", "widgets"])
+      expect(await build(project, "--target", target)).toMatchObject({
+        code: 1,
+        stderr: expect.stringMatching(/widget a imports widgets\/token\.json, which git ignores.*include: \[/),
+      });
+    project.write("mcp-app.config.ts", 'export default { include: ["widgets/token.json"] };');
+    expect(await build(project, "--no-validate")).toMatchObject({ code: 0 });
+  });
+
   test("a file that no longer ships is named by the build, and by the server that misses it", async () => {
     const project = createProject({
       "src/welcome.txt": "Hello",
