@@ -68,6 +68,7 @@ test("a failure is never replayed", async () => {
 test.each([
   ["an interval", "setInterval(flush, 30);"],
   ["a loop of timeouts", "(function loop() { flush(); setTimeout(loop, 30); })();"],
+  ["a timeout that was set before the click", "(function loop() { flush(); setTimeout(loop, 1500); })();"],
 ])("an order that a click queued for %s is sent after a save too", async (_, timer) => {
   const script = `${SAVE} let queued = 0; order.onclick = () => queued++; const flush = () => queued && queued-- && save({}); ${timer}`;
   const page = { body: '<button id="order">Order</button>', script };

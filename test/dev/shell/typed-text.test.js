@@ -104,6 +104,7 @@ test("half-typed text comes back unsent, and is saved when the user leaves the f
   save("two", page);
   await shows(view, "two");
   await expect.poll(() => view.evaluate(() => document.activeElement.value)).toBe("half");
+  expect(await view.sent("tools/call")).toEqual([]);
   await chat.page.keyboard.press("Tab");
   await expect.poll(() => view.sent("tools/call")).toMatchObject([{ params: { arguments: { text: "half" } } }]);
   expect(await view.outer.locator("mcp-app-reload").count()).toBe(0);

@@ -4,7 +4,7 @@ import { inspect } from "../../../src/runtime/mcp/inspect.ts";
 import { createRuntime } from "../../../src/runtime/runtime.ts";
 import { embeddedWidgets } from "../../../src/runtime/widgets/widget-source.ts";
 
-afterEach(() => vi.useRealTimers());
+afterEach(() => vi.useRealTimers().restoreAllMocks());
 
 async function inspectSlowApp(ms) {
   function app() {
@@ -15,6 +15,12 @@ async function inspectSlowApp(ms) {
     return server;
   }
   vi.useFakeTimers();
+  // Fake timers leave this one on the real clock, where a deadline would never come.
+  vi.spyOn(AbortSignal, "timeout").mockImplementation((delay) => {
+    const controller = new AbortController();
+    setTimeout(() => controller.abort(), delay);
+    return controller.signal;
+  });
   const inspection = inspect(createRuntime({ app, widgets: embeddedWidgets({}), report() {} }));
   await vi.advanceTimersByTimeAsync(30_000);
   return inspection;
