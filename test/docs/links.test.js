@@ -37,14 +37,25 @@ function relativeLinks(page, markdown = proseOf(page)) {
 const resolves = ({ file, anchor }) =>
   existsSync(join(repoRoot, file)) && (!anchor || anchorsOf(file).includes(anchor));
 
-test.each(["README.md", "CHANGELOG.md", "SECURITY.md", ...MANUAL])("every relative link in %s resolves", (page) => {
-  const broken = relativeLinks(page).filter((link) => !resolves(link));
-  expect(broken.map(({ target }) => target)).toEqual([]);
-});
+test.each(["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md", ...MANUAL])(
+  "every relative link in %s resolves",
+  (page) => {
+    const broken = relativeLinks(page).filter((link) => !resolves(link));
+    expect(broken.map(({ target }) => target)).toEqual([]);
+  },
+);
 
 test("the README's index starts with the tutorial, and lists every page", () => {
   const [, index] = proseOf("README.md").split("## The manual");
   const listed = relativeLinks("README.md", index).map(({ file }) => file);
   expect(listed[0]).toBe("docs/tutorial.md");
   expect(listed).toEqual(expect.arrayContaining(MANUAL));
+});
+
+test.each(["CONTRIBUTING.md", "docs/architecture.md"])("every source file that %s names exists", (page) => {
+  const paths = [...proseOf(page).matchAll(/`((?:[a-z-]+\/)+[\w.-]*)`/g)].map(([, path]) => path);
+  const isKnown = (path) => ["", "src"].some((base) => existsSync(join(repoRoot, base, path)));
+  expect(paths.filter((path) => /\.(ts|js|sh)$|\/$/.test(path) && !path.includes("NAME") && !isKnown(path))).toEqual(
+    [],
+  );
 });
