@@ -4,7 +4,7 @@ import { distance } from "fastest-levenshtein";
 import type * as z from "zod/v4";
 import { about, type Finding, formatFinding, inSettings, type Mistake } from "../../diagnostics/finding.ts";
 import { isRecord, unknownKeys } from "../../diagnostics/shape.ts";
-import { suggest } from "../../diagnostics/suggest.ts";
+import { closest, suggest } from "../../diagnostics/suggest.ts";
 import { widgetUri } from "../../protocol/constants.ts";
 import { isRestricted } from "../auth/access-rules.ts";
 import type { Access } from "../auth/settings.ts";
@@ -32,9 +32,9 @@ export function isGuardLike(key: string): boolean {
 function* unknownGuardKeys(value: object, known: string[], place: string): Generator<Mistake> {
   for (const key of Object.keys(value).filter((name) => !known.includes(name) && isGuardLike(name))) {
     // A guard in the wrong place is not a typo for a key that looks like it, as "roles" looks like "routes".
-    const suggestion = GUARD_KEYS.includes(key) ? "" : suggest(key, known);
-    const fix = suggestion.startsWith("Did you mean")
-      ? suggestion
+    const isTypo = !GUARD_KEYS.includes(key) && closest(key, known) !== undefined;
+    const fix = isTypo
+      ? suggest(key, known)
       : "Write auth and limits in defineApp, and roles and scopes on a tool or a widget.";
     yield { rule: "unknown-key", cause: `"${key}" in ${place} is unknown, and would guard nothing.`, fix };
   }
