@@ -83,7 +83,8 @@ export class McpProxy {
   }
 
   async #forward(request: ProxyRequest): Promise<Response> {
-    await this.#session.settled();
+    // A host may disconnect if its ping waits behind a long call.
+    if (request.message.method !== "ping") await this.#session.settled();
     const response = await deliver(this.#session.supervisor, request);
     this.#reads.trackAuth(request, response);
     return response;

@@ -50,7 +50,8 @@ export class Deployment {
     const idle = new Promise<void>((resolve) => (this.#onIdle = resolve));
     const running = (): string => this.#runningTools().join(", ") || "a request";
     const notice = setTimeout(
-      () => terminal.log("server", `The save waits for ${running()} to end. Until then the old version serves.`),
+      () =>
+        terminal.log("server", `The save waits for ${running()} to end. New requests wait too, unless you cancel it.`),
       DRAIN_NOTICE_MS,
     );
     const timeout = setTimeout(() => {

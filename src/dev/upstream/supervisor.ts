@@ -10,8 +10,6 @@ import type { ExitInfo, Source, StartResult, Version } from "./upstream.ts";
 const SUPERSEDED_START_MS = 1000;
 /** A new version waits this long for another save, unless a request wants it. Each load uses up the spare worker. */
 const DEBOUNCE_MS = deadline("saveDebounce", 300);
-/** How long requests wait for a save that a running call holds up, before the old version answers them. */
-const DRAIN_WAIT_MS = deadline("drainWait", 3000);
 const MAX_FILES_SHOWN = 3;
 
 /**
@@ -52,7 +50,6 @@ export class Supervisor extends EventEmitter<Events> {
   /** How many reloads have been requested, and how many have finished. */
   readonly #reloads = { asked: 0, done: 0 };
   #waitingRequests = 0;
-  #isDrainOverdue = false;
 
   constructor(terminal: Terminal) {
     super();
@@ -84,13 +81,13 @@ export class Supervisor extends EventEmitter<Events> {
     return this.#steps.request();
   }
 
-  /** For a request: resolves when the reloads so far have finished, or are held up by a long call. */
+  /** For a request: resolves when the reloads so far have finished. */
   async settled(): Promise<void> {
     const { asked } = this.#reloads;
     if (this.#reloads.done >= asked) return;
     this.#waitingRequests++;
     this.emit("progress");
-    await this.#until(() => this.#reloads.done >= asked || this.#isDrainOverdue);
+    await this.#until(() => this.#reloads.done >= asked);
     this.#waitingRequests--;
   }
 
@@ -139,16 +136,6 @@ export class Supervisor extends EventEmitter<Events> {
     return performance.now() - startedAt;
   }
 
-  async #drain(deployment: Deployment): Promise<void> {
-    const timer = setTimeout(() => {
-      this.#isDrainOverdue = true;
-      this.emit("progress");
-    }, DRAIN_WAIT_MS);
-    await deployment.drain(this.#terminal);
-    clearTimeout(timer);
-    this.#isDrainOverdue = false;
-  }
-
   async #step(): Promise<void> {
     clearTimeout(this.#retry);
     if (this.state === "closed") return;
@@ -184,7 +171,7 @@ export class Supervisor extends EventEmitter<Events> {
 
     if (this.deployment && !source.isExternal) startedAt += await this.#debounce();
     const old = this.deployment;
-    if (old && !isUnwanted()) await this.#drain(old);
+    if (old && !isUnwanted()) await old.drain(this.#terminal);
     if (old && isUnwanted()) return { outcome: "superseded" };
     // Nobody waits for a retry, which will most likely fail again.
     if (this.#failures === 0) this.#enter({ name: "starting" });

@@ -1,4 +1,5 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
+import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { callText } from "../../support/apps.js";
 import { devApp, isRunning, versioned } from "../support.js";
@@ -30,11 +31,13 @@ export function testSwaps(kind, stdio) {
     const waiting = callText(client, "wait");
     await expect.poll(() => logOf(project)).toBe("started\n");
     for (const label of ["2", "3"]) save(label);
-    expect(await callText(client, "version")).toBe("1");
+    const next = callText(client, "version");
+    // The old version must not answer, however long the call takes.
+    expect(await Promise.race([next, delay(3500, "waiting")])).toBe("waiting");
     expect(pids.map(isRunning)).toEqual([true, true]);
     appendFileSync(project.path("go.log"), "");
     expect(await waiting).toBe("finished");
-    await expect.poll(() => callText(client, "version")).toBe("3");
+    expect(await next).toBe("3");
     expect(pids.filter(isRunning)).toEqual([]);
     expect(logOf(project)).toBe("started\n");
   });
