@@ -48,7 +48,7 @@ export class Reloader {
       onLoop: (path) => this.#reportLoop(path),
     });
     supervisor.on("swap", () => this.#loops.onStarted());
-    serverFiles.on("read-at-start", (path) => this.addWatchFiles([path]));
+    serverFiles.on("read", (path) => this.addWatchFiles([path]));
   }
 
   async watch(): Promise<void> {
@@ -116,9 +116,8 @@ export class Reloader {
     const { supervisor, serverFiles, serverSources, sources } = this.#session;
     const isImported = serverSources.has(path);
     const isSource = isImported || supervisor.source?.dependsOn(path) === true;
-    const read = serverFiles.readOf(path);
     if (!isSource && !serverFiles.isWritten(path) && serverFiles.isAddedOrRemoved(path)) return true;
-    if (!isSource && !read) return false;
+    if (!isSource && !serverFiles.isRead(path)) return false;
 
     // The bundle in progress will show whether this is a new import, or only some data that changes all the time.
     const mayBeImported = !isImported && path.endsWith(".json") && sources.app?.compiles === false;
@@ -129,10 +128,9 @@ export class Reloader {
 
     this.#writtenSources.delete(path);
     if (isSource) return true;
+    if (!serverFiles.isWritten(path)) return serverFiles.hasOldContents(path);
     // Two devs on one project would otherwise restart each other for ever, through the file that both keep data in.
-    if (serverFiles.isWritten(path)) this.#explainNoReload(path, "the server writes it too");
-    else if (!read?.isAtStart) this.#explainNoReload(path, "the server didn't read it at start-up");
-    else return true;
+    this.#explainNoReload(path);
     return false;
   }
 
@@ -159,11 +157,11 @@ export class Reloader {
     void supervisor.reload(paths.map((path) => shownPath(project.root, path)));
   }
 
-  #explainNoReload(path: string, reason: string): void {
+  #explainNoReload(path: string): void {
     const { terminal, project } = this.#session;
     if (this.#explained.has(path)) return;
     this.#explained.add(path);
-    const cause = `${shownPath(project.root, path)} changed. Nothing reloads, as ${reason}.`;
+    const cause = `${shownPath(project.root, path)} changed. Nothing reloads, as the server writes it too.`;
     terminal.log("server", `${cause} If it keeps a copy in memory, save a server file.`);
   }
 

@@ -8,8 +8,10 @@ import type { FileAccess } from "../worker/file-access.ts";
 
 interface Read {
   worker: WorkerProcess;
-  /** Whether it came before the server was ready, which then most likely keeps the contents. */
+  /** Whether it came before the server was ready. */
   isAtStart: boolean;
+  /** The file as it was just before this version first read it. */
+  stamp: string | undefined;
 }
 
 function namesIn(folder: string): string[] {
@@ -21,7 +23,7 @@ function namesIn(folder: string): string[] {
 }
 
 /** Which of the project's files the app has read and written, as its workers report it. */
-export class ServerFiles extends EventEmitter<{ "read-at-start": [path: string]; change: [] }> {
+export class ServerFiles extends EventEmitter<{ read: [path: string]; change: [] }> {
   readonly #isStarting: () => boolean;
   readonly #reads = new Map<string, Read>();
   /** What the app looked for as it started, and whether it was there. */
@@ -52,8 +54,16 @@ export class ServerFiles extends EventEmitter<{ "read-at-start": [path: string];
       .map(([path]) => path);
   }
 
-  readOf(path: string): Read | undefined {
-    return this.#reads.get(path);
+  isRead(path: string): boolean {
+    return this.#reads.has(path);
+  }
+
+  /** Whether the app may hold what a changed file used to contain, or have failed to start because of it. */
+  hasOldContents(path: string): boolean {
+    const read = this.#reads.get(path);
+    if (!read) return false;
+    // A call may read what a child process has just written, before the watcher reports that write.
+    return read.isAtStart || (read.worker.isAlive && read.stamp !== fileStamp(path));
   }
 
   /** Whether a file has been added or removed where the app looked for it, or listed its folder, as it started. */
@@ -96,9 +106,8 @@ export class ServerFiles extends EventEmitter<{ "read-at-start": [path: string];
   #record(worker: WorkerProcess, access: FileAccess): void {
     const { path } = access;
     if (access.kind === "read") {
-      const isAtStart = this.#isStarting();
-      this.#reads.set(path, { worker, isAtStart });
-      if (isAtStart) this.emit("read-at-start", path);
+      this.#reads.set(path, { worker, isAtStart: this.#isStarting(), stamp: access.stamp });
+      this.emit("read", path);
       this.emit("change");
     } else if (access.kind === "lookup" && this.#isStarting()) {
       this.#lookups.set(path, { worker, existed: existsSync(path) });

@@ -8,8 +8,8 @@ import { isInPackage, isInside } from "../../support/paths.ts";
 
 /** Paths are absolute. Reads, lookups and listings are reported once each, before they happen, and so also if they fail. */
 export type FileAccess =
-  | { kind: "read" | "lookup" | "list" | "write-start"; path: string }
-  | { kind: "write-end"; path: string; stamp: string | undefined };
+  | { kind: "lookup" | "list" | "write-start"; path: string }
+  | { kind: "read" | "write-end"; path: string; stamp: string | undefined };
 
 type Use = "read" | "lookup" | "list" | "write";
 type Style = "sync" | "callback" | "promise";
@@ -72,11 +72,15 @@ export function observeFiles(onAccess: (access: FileAccess) => void, root: strin
   // The stamp comes from fs too.
   let isStamping = false;
 
-  function endWrite(path: string): void {
+  function stampOf(path: string): string | undefined {
     isStamping = true;
     const stamp = fileStamp(path);
     isStamping = false;
-    onAccess({ kind: "write-end", path, stamp });
+    return stamp;
+  }
+
+  function endWrite(path: string): void {
+    onAccess({ kind: "write-end", path, stamp: stampOf(path) });
   }
 
   /** Returns the paths that are about to be written. */
@@ -90,7 +94,7 @@ export function observeFiles(onAccess: (access: FileAccess) => void, root: strin
         onAccess({ kind: "write-start", path });
       } else if (!reported.has(use + path)) {
         reported.add(use + path);
-        onAccess({ kind: use, path });
+        onAccess(use === "read" ? { kind: use, path, stamp: stampOf(path) } : { kind: use, path });
       }
     }
     return written;

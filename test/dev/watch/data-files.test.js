@@ -7,12 +7,12 @@ import { devApp, versioned } from "../support.js";
 
 const FS = 'import fs from "node:fs"; import { readFile, rename, writeFile } from "node:fs/promises";';
 
-test("every save of imported data, of .env and of a file read at start-up takes effect, and the app's own writes cause no loop", async () => {
+test("every save of imported data, of .env and of a file that the server has read takes effect, and the app's own writes cause no loop", async () => {
   const top = `${FS} import prices from "../prices.json";
     const stock = await readFile(new URL("../.data/stock.txt", import.meta.url), "utf8");
     fs.writeFileSync("notes.txt", fs.readFileSync("notes.txt", "utf8") + "!");
     fs.writeFileSync("prices.json", JSON.stringify(prices));`;
-  const tools = `{ name: "later", handler: () => text(fs.readFileSync("later.txt", "utf8")) },
+  const tools = `{ name: "later", handler: () => text((globalThis.later ??= fs.readFileSync("later.txt", "utf8"))) },
     { name: "store", async handler() {
       for (let note = 0; note < 20; note++) {
         await writeFile("notes.new", "a" + note);
@@ -39,10 +39,14 @@ test("every save of imported data, of .env and of a file read at start-up takes 
   project.write(".data/stock.txt", "1");
   expect(await callText(client, "version")).toBe("4,4,1");
 
+  for (const number of ["0", "1"]) {
+    expect(await callText(client, "later")).toBe(number);
+    project.write("later.txt", String(Number(number) + 1));
+  }
+  expect(await callText(client, "later")).toBe("2");
+
   const pid = await callText(client, "store");
-  expect(await callText(client, "later")).toBe("0");
-  project.write("later.txt", "1");
-  await dev.waitFor(/later\.txt changed\. Nothing reloads, as the server didn't read it at start-up/);
+  expect(await callText(client, "pid")).toBe(pid);
   expect(dev.output).not.toContain("notes.txt changed");
   project.write("notes.txt", "by hand");
   await dev.waitFor(/notes\.txt changed\. Nothing reloads, as the server writes it too/);
