@@ -6,7 +6,7 @@ import { createProject } from "../support/project.js";
 const STEP =
   "Tests load .env.test, not .env, so the app doesn't get NOTES_DB, NOTES_KEY, PUBLIC_TITLE. Create .env.test";
 
-test("tests load .env.test, and a project that relied on .env is told so", async () => {
+test("tests load .env.test over the shell's variables, and a project that relied on .env is told so", async () => {
   const source = (top) =>
     serverSource('{ name: "env", handler: () => text([process.env.NOTES_DB, process.env.NOTES_KEY]) }', "", top);
   const project = createProject({
@@ -21,6 +21,8 @@ test("tests load .env.test, and a project that relied on .env is told so", async
   await (await startApp({ root: project.root })).close();
   expect(warn.mock.calls).toEqual([[expect.stringContaining(STEP)]]);
 
+  vi.stubEnv("NOTES_DB", "from the shell").stubEnv("PUBLIC_TITLE", "Shell title");
+  onTestFinished(() => vi.unstubAllEnvs());
   project.write(".env.test", "NOTES_DB=scratch\nPUBLIC_TITLE=Test title");
   project.write("widgets/card.html", '<script type="module">document.title = import.meta.env.PUBLIC_TITLE;</script>');
   const app = await startApp({ root: project.root });
