@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
+import { WebSocketServer } from "ws";
 import { DEFAULT_CSP, openChat } from "./chat-host.js";
 import { card, liveApp, promptFor, shows } from "./support.js";
 
@@ -170,6 +171,26 @@ test("the widget's own HTTP writes are guarded too, and its reads are not", asyn
   await promptFor(view.outer, "/beacon").getByRole("button", { name: "Skip" }).click();
   await promptFor(view.outer, "/xhr").getByRole("button", { name: "Run" }).click();
   await expect.poll(() => received.slice(4)).toEqual(["GET /read", "POST /xhr"]);
+});
+
+test("so are its WebSocket messages", async () => {
+  const received = [];
+  const api = new WebSocketServer({ host: "127.0.0.1", port: 0 });
+  api.on("connection", (socket) => socket.on("message", (data) => received.push(String(data))));
+  onTestFinished(() => api.close());
+  await once(api, "listening");
+  const url = `ws://127.0.0.1:${api.address().port}`;
+  const page = atStart(`for (const name of ["order", "join"])
+    new WebSocket("${url}/" + name).onopen = ({ target }) => target.send(name);`);
+  const { dev, save } = await liveApp({ "widgets/card.html": card("one", page) });
+  const chat = await openChat(dev.url, DEFAULT_CSP.replace("connect-src 'none'", `connect-src ${url}`));
+  const view = await chat.mount("show");
+  await expect.poll(() => received.toSorted()).toEqual(["join", "order"]);
+  save("two", page);
+  await shows(view, "two: result 1");
+  await promptFor(view.outer, "/order").getByRole("button", { name: "Skip" }).click();
+  await promptFor(view.outer, "/join").getByRole("button", { name: "Run" }).click();
+  await expect.poll(() => received.slice(2)).toEqual(["join"]);
 });
 
 test("so are those through a host's own window.openai", async () => {

@@ -1,4 +1,4 @@
-// Puts the page's own HTTP requests under the guard, unless their method is one that only reads.
+// Puts the page's own WebSocket messages and HTTP requests under the guard, unless their method only reads.
 import { currentStack, requestStacks, spyOn } from "../../probe/spy.ts";
 import { type GuardWrite, guardCall, type Write } from "./write.ts";
 
@@ -77,6 +77,20 @@ function guardBeacons(guard: GuardWrite, describe: Describe): void {
   };
 }
 
+/** A message has no method, so any may be a write. Nor has it an answer to replay. */
+function guardSockets(guard: GuardWrite): void {
+  const { send } = WebSocket.prototype;
+  WebSocket.prototype.send = function (data) {
+    if (this.readyState !== WebSocket.OPEN) return send.call(this, data);
+    const name = `WebSocket ${this.url.replace(/\?.*/, "")}`;
+    const text = textOf(data);
+    const write = { name, detail: text ?? "", key: text && JSON.stringify([name, text]) };
+    // The widget may reuse a buffer before it is sent.
+    const copy = text ?? structuredClone(data);
+    guard(write, { send: async () => void send.call(this, copy), replay() {}, skip() {} });
+  };
+}
+
 /** Requests to addresses under `ownApi` are the host's, where it shares the page. */
 export function guardNetworkWrites(guard: GuardWrite, ownApi?: string): void {
   const describe: Describe = (method, url, body) => {
@@ -88,5 +102,5 @@ export function guardNetworkWrites(guard: GuardWrite, ownApi?: string): void {
     const name = `${method.toUpperCase()} ${address.origin}${address.pathname}`;
     return { name, detail: `${address.search} ${textOf(body) ?? ""}`.trim() };
   };
-  for (const install of [guardFetch, guardXhr, guardBeacons]) install(guard, describe);
+  for (const install of [guardFetch, guardXhr, guardBeacons, guardSockets]) install(guard, describe);
 }
