@@ -12,7 +12,7 @@ import { toolLayer } from "./mcp/tool-layer.ts";
 import { guardReplies } from "./results/reply-guard.ts";
 import { RunningWork } from "./running-work.ts";
 import type { Report } from "./runtime-event.ts";
-import { addOutermost } from "./sdk/sdk-internals.ts";
+import { addOutermost, assertInternals } from "./sdk/sdk-internals.ts";
 import { addLayers, asOwnClass, ensureHandlers, isMcpServer, isV2 } from "./sdk/user-server.ts";
 import { SetupError } from "./setup-error.ts";
 import { resourceLayer } from "./widgets/resource-layer.ts";
@@ -84,6 +84,7 @@ export function createRuntime({ app, widgets, report }: RuntimeOptions): Runtime
         "The server entry wraps its app in another function, which would drop its auth and limits. Default-export what defineApp returns, and add to the server in its setup().",
       );
     }
+    assertInternals(server);
     used.add(server);
     modern = isV2(server);
     ensureHandlers(server);

@@ -9,6 +9,7 @@ import type {
   ServerContext,
 } from "@modelcontextprotocol/server";
 import type { Handler, Middleware } from "../mcp/layer.ts";
+import { SetupError } from "../setup-error.ts";
 
 type Callback = (...args: unknown[]) => unknown;
 
@@ -38,6 +39,18 @@ interface Internals {
 }
 
 const internals = (server: McpServer): Internals => server as unknown as Internals;
+
+/** Access rules and limits depend on these fields, and any release of the SDK may rename one. */
+export function assertInternals(server: McpServer): void {
+  const { _registeredTools, _registeredResources, _registeredResourceTemplates, server: inner } = internals(server);
+  const { _requestHandlers } = inner;
+  const fields = { _registeredTools, _registeredResources, _registeredResourceTemplates, _requestHandlers };
+  const [missing] = Object.entries(fields).find(([, value]) => !value) ?? [];
+  if (!missing) return;
+  throw new SetupError(
+    `This version of the MCP SDK has no ${missing}, which create-mcp-app needs to guard the server. Upgrade create-mcp-app, or go back to the SDK version that you had.`,
+  );
+}
 
 function handlerOf<Answer>(server: McpServer, method: string): Handler<Answer> | undefined {
   return internals(server).server._requestHandlers.get(method) as Handler<Answer> | undefined;
