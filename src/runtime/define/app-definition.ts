@@ -38,7 +38,7 @@ export interface AppDefinition<Entry extends string = string> extends Implementa
   listWidgets?: boolean;
   /** Answers the paths beside `/mcp`, for webhooks, OAuth callbacks and uploads. */
   routes?: Routes;
-  /** With `auth`, the only routes that need no token, such as "/webhooks/stripe" or "/oauth/*". Default: none. */
+  /** The routes that need no token, and that any site may post to, such as "/webhooks/stripe" or "/oauth/*". Default: none. */
   publicRoutes?: readonly string[];
   /** The routes that `mcp-app dev --tunnel` exposes, such as "/webhooks/stripe" or "/oauth/*". Default: none. */
   tunnelRoutes?: readonly string[];

@@ -46,7 +46,7 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
     allowedOrigins,
   );
   const guard = await createRequestGuard(runtime, authenticator, proxyHops);
-  const serveRoute = routes && createRoutes(routes, runtime, guard);
+  const serveRoute = routes && createRoutes(routes, runtime, guard, sites);
   const endpoint = createMcpEndpoint(runtime);
 
   function serveMetadata(request: Request): Response {
@@ -70,7 +70,7 @@ export async function createHttpApp(runtime: Runtime, { env, isGuarded, compress
     return compress && isRecord(body) && body.method === "resources/read" ? compress(request, response) : response;
   }
 
-  /** Origin is left to the route: a form from an issuer and an upload from a widget both come from other sites. */
+  /** Routes have their own rule for Origin: an issuer's form and a widget's upload both come from other sites. */
   async function answerRoute(request: Request, connection: ConnectionInfo, url: URL): Promise<Response> {
     if (!serveRoute) return notFound();
     const refusal = !isGuarded && siteRefusal(sites, url.host, undefined);

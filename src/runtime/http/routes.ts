@@ -6,6 +6,8 @@ import { HttpError } from "./http-error.ts";
 import { isPublicRoute, notFound } from "./paths.ts";
 import type { ConnectionInfo, RequestGuard } from "./request-guard.ts";
 import { limitsOf } from "./settings.ts";
+import { parseHost } from "./site-guard.ts";
+import type { DeployedPolicy } from "./site-policy.ts";
 
 /** Throws an `HttpError`, or whatever the route throws. */
 export type ServeRoute = (request: Request, connection: ConnectionInfo) => Promise<Response>;
@@ -58,11 +60,26 @@ function answerPreflight({ method, headers }: Request): Response | undefined {
   });
 }
 
+/** A browser lets any site's page post to any server, even one on loopback. It only hides the reply. */
+function assertOwnOrigin({ method, headers, url }: Request, sites: DeployedPolicy): void {
+  const origin = headers.get("origin");
+  if (origin === null || /^(GET|HEAD|OPTIONS)$/.test(method) || sites.sharesWith(origin)) return;
+  // With a strict referrer policy, the server's own page sends the Origin "null".
+  if (headers.get("sec-fetch-site") === "same-origin" || parseHost(origin)?.host === new URL(url).host) return;
+  const fix = "To let a widget or another site use this route, add its path to publicRoutes in defineApp.";
+  throw new HttpError(403, `The Origin "${origin}" is not allowed. ${fix}`);
+}
+
 /** Serves the app's own routes, within its limits. */
-export function createRoutes(routes: Routes, { definition, running }: Runtime, guard: RequestGuard): ServeRoute {
+export function createRoutes(
+  routes: Routes,
+  { definition, running }: Runtime,
+  guard: RequestGuard,
+  sites: DeployedPolicy,
+): ServeRoute {
   const { routeBytes, callSeconds } = limitsOf(definition?.limits);
   const hasAuth = (definition?.auth?.type ?? "none") !== "none";
-  const late = `A route took more than ${callSeconds} s to answer (limits.callSeconds), and was given up.`;
+  const late = `A route took more than ${callSeconds} s to answer (limits.callSeconds). It may still complete, so check its outcome before you repeat it.`;
 
   async function call(request: Request, ctx: RouteContext, execution: unknown): Promise<unknown> {
     return typeof routes === "function"
@@ -71,7 +88,10 @@ export function createRoutes(routes: Routes, { definition, running }: Runtime, g
   }
 
   return async (request, connection) => {
-    const isPrivate = hasAuth && !isPublicRoute(definition?.publicRoutes ?? [], request.url);
+    const isPublic = isPublicRoute(definition?.publicRoutes ?? [], request.url);
+    // With auth, the token is the guard: a browser never adds one by itself.
+    if (!isPublic && !hasAuth) assertOwnOrigin(request, sites);
+    const isPrivate = hasAuth && !isPublic;
     const preflight = isPrivate && answerPreflight(request);
     if (preflight) return preflight;
     const identity = await guard.checkRoute(request, connection, isPrivate);

@@ -12,7 +12,7 @@ export function timeLimitLayer(seconds: number, report: Report): Layer {
   }
 
   function reportLate(method: string, tool?: string): string {
-    const text = `This ${method} took more than ${seconds} s (limits.callSeconds), and was given up.`;
+    const text = `This ${method} took more than ${seconds} s (limits.callSeconds). It may still complete, so check its outcome before you repeat it.`;
     report({ type: "error", error: text, tool });
     return text;
   }

@@ -74,7 +74,9 @@ describe.each(Object.keys(WAYS))("%s", (way) => {
     const hasty = await WAYS[way]({ CALL_SECONDS: "0.3" });
     for (const kind of CLIENT_KINDS) {
       const client = await connect(hasty.url, { kind });
-      expect(await callText(client, "hangs", { id: kind })).toMatch(/more than 0.3 s \(limits.callSeconds\)/);
+      expect(await callText(client, "hangs", { id: kind })).toMatch(
+        /more than 0.3 s \(limits.callSeconds\)\. It may still complete/,
+      );
       await hasty.waitFor(new RegExp(`aborted ${kind}`));
       await expect(client.readResource({ uri: "ui://widgets/slow.html" })).rejects.toThrow(/more than 0.3 s/);
     }

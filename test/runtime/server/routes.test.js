@@ -122,7 +122,8 @@ describe.each(Object.keys(PLACES))("a Hono app's routes in %s", (place) => {
     expect((await send(`${server.origin}/hook`, large)).status).toBe(413);
     expect((await send(`${server.origin}/hook`, large, { "transfer-encoding": "chunked" })).status).toBe(413);
     expect((await send(`${server.origin}/hook`, "small", { "transfer-encoding": "chunked" })).status).toBe(200);
-    expect((await unanswered).status).toBe(504);
+    const late = await unanswered;
+    expect([late.status, await late.text()]).toEqual([504, expect.stringContaining("It may still complete")]);
   });
 
   test("are behind the Host guard, take any Origin, and open no way round MCP's guard", async () => {
@@ -181,6 +182,24 @@ describe("a function's routes", () => {
     await dev.waitFor(/A route returned no Response[\s\S]*defineApp has no auth/);
     expect((await get("/exit")).status).toBe(502);
     expect((await get("/version")).text).toBe("two");
+  });
+
+  test.each([
+    ["dev", (project) => startDev(project.root)],
+    ["a build", async (project) => startBuilt(await buildAlone(project))],
+  ])("take another site's post only under publicRoutes, in %s without auth", async (_place, start) => {
+    const server = await start(createProject({ "src/server.ts": source("one", 'publicRoutes: ["/version"],') }));
+    const post = (path, headers) => send(server.origin + path, "", headers);
+    for (const origin of ["https://other.example.com", "http://localhost:1", "null"]) {
+      expect(await post("/digest", { origin })).toMatchObject({
+        status: 403,
+        text: expect.stringContaining("publicRoutes"),
+      });
+      expect((await post("/version", { origin })).text).toBe("one");
+    }
+    expect(server.output).not.toContain("receiving");
+    for (const headers of [{}, { origin: server.origin }, { origin: "null", "sec-fetch-site": "same-origin" }])
+      expect((await post("/digest", headers)).status).toBe(200);
   });
 
   test("count against the rate limit, and are logged without their query", async () => {
