@@ -12,6 +12,7 @@ import { type ImportedName, importedNames } from "./imported-names.ts";
 import { InstalledPackages, type PackageModule } from "./installed-packages.ts";
 import { isPlace, metaInPlace, modulePlaces } from "./module-places.ts";
 import { awaitPackages, leadingPackages, stubsPlugin } from "./ordered-imports.ts";
+import { reExportedNames } from "./re-exported-names.ts";
 import { assertEntryExists, nodeServerOptions } from "./server-options.ts";
 
 /** What a spare worker may do with a bundle's packages while the last version still runs. All are URLs. */
@@ -100,6 +101,7 @@ export class DevServerBundler {
     const heldBack = rest.filter(({ hasSideEffects }) => !hasSideEffects);
     const inputs = Object.keys(first.metafile.inputs).filter((input) => !isPlace(input));
     const urlsOf = (modules: PackageModule[]): string[] => modules.map(({ url }) => url);
+    const specifierOf = (url: string): string => this.#packages.byUrl.get(url)?.specifier ?? url;
     return {
       file,
       code,
@@ -108,7 +110,7 @@ export class DevServerBundler {
       preloads: { run: urlsOf(ahead), compile: urlsOf(rest).filter((url) => !onDemand.includes(url)) },
       leading: urlsOf(leading),
       heldBack: [...new Set(heldBack.map(({ specifier }) => packageNamed(specifier)))],
-      importedNames: importedNames(first, root, (url) => this.#packages.byUrl.get(url)?.specifier ?? url),
+      importedNames: [...importedNames(first, root, specifierOf), ...reExportedNames(first, root, specifierOf)],
       usesWidgetHtml: code.includes("widgetHtml"),
     };
   }

@@ -13,6 +13,8 @@ export interface ImportedName {
   name: string;
   /** Such as `src/server.ts:4:10`. */
   place: string;
+  /** After several `export *`, the modules of which any one may have the name. */
+  candidates?: string[];
 }
 
 /** In an import statement as esbuild prints it: the default binding, or an export's name between the braces. */

@@ -22,7 +22,14 @@ function missingExport({ specifier, name, place }: ImportedName, namespace: Name
 }
 
 function register(url: string, namespace: Namespace): void {
-  const missing = importedNames.find((imported) => imported.url === url && !(imported.name in namespace));
+  const lacks = (candidate: string, name: string): boolean => {
+    const loaded = candidate === url ? namespace : namespaces.get(candidate);
+    return loaded !== undefined && !(name in loaded);
+  };
+  const missing = importedNames.find(
+    ({ name, candidates = [url], ...imported }) =>
+      imported.url === url && candidates.every((each) => lacks(each, name)),
+  );
   if (missing) throw missingExport(missing, namespace);
   namespaces.set(url, namespace);
 }

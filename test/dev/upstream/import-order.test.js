@@ -63,6 +63,28 @@ test("a build runs them in the same order", async () => {
   expect(await seenBy(await connect(built.url))).toEqual(SEEN);
 });
 
+test("a missing name is an error through export * too, but not on a namespace", async () => {
+  const imports = `import { bump, join, own, value, nope } from "./all.ts"; import * as all from "./all.ts";
+    import { loose } from "./mixed.ts"; import * as outer from "./outer.ts"; Object.keys(outer);`;
+  const source = { top: imports };
+  const { dev, client, save } = await devApp({
+    ...installed("counter", COUNTER),
+    ...installed("other", "export const value = 'value';"),
+    "src/inner.ts": 'export * from "other"; export * from "node:path";',
+    "src/all.ts": 'export * from "counter"; export * from "./inner.ts"; export const own = "own";',
+    "src/loose.cjs": 'exports.loose = "loose";',
+    "src/mixed.ts": 'export * from "counter"; export * from "./loose.cjs";',
+    "src/outer.ts": 'export { SomeType } from "./all.ts";',
+    "src/server.ts": versioned(
+      '[bump(), join("a"), own, value, loose, all.one, all["two"], all\n.three, all?.four]',
+      source,
+    ),
+  });
+  expect(await callText(client, "version")).toBe("0,a,own,value,loose,,,,");
+  save("nope", source);
+  await dev.waitFor(/does not provide an export named 'nope'\n.*src\/server\.ts:\d+/);
+});
+
 test("a package runs only when the old version has ended, and one that awaits can be loaded on demand", async () => {
   const locking = `import { appendFileSync } from "node:fs"; appendFileSync("lock.log", "take ");
     process.on("exit", () => appendFileSync("lock.log", "free "));`;
