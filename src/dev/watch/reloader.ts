@@ -1,6 +1,7 @@
 import { basename, join } from "node:path";
 import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
 import { CONFIG_FILES } from "../../project/root.ts";
+import { deadline } from "../../protocol/deadline.ts";
 import { shownPath } from "../../support/paths.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { DevSession } from "../session.ts";
@@ -8,8 +9,8 @@ import { contentHash } from "./content-hash.ts";
 import { RestartLoops } from "./restart-loops.ts";
 import type { ProjectWatcher } from "./watcher.ts";
 
-/** How long a request waits for the config or the widgets to reload, before the old version answers it. */
-const SETTLE_DEADLINE_MS = 3000;
+/** How long a request waits for the widgets to compile. One slow widget must not hold up every call. */
+const SETTLE_DEADLINE_MS = deadline("widgetsSettle", 3000);
 /** node_modules is too large to watch, so a missing package is looked for this often. */
 const INSTALL_POLL_MS = 1000;
 /** How soon to look again at a change whose writer is still unknown. */
@@ -70,11 +71,8 @@ export class Reloader {
   async settled(): Promise<void> {
     const { config, widgets, supervisor } = this.#session;
     await this.#watcher?.settled();
-    const applied = async (): Promise<void> => {
-      await config.running;
-      await widgets.settled();
-    };
-    await Promise.race([applied(), this.#deadline]);
+    await config.running;
+    await Promise.race([widgets.settled(), this.#deadline]);
     await this.#serverCheck;
     await this.#loops.settled();
     await supervisor.settled();

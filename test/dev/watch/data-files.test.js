@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { callText } from "../../support/apps.js";
+import { deadlinesEnv } from "../../support/deadlines.js";
 import { mcpApp } from "../../support/process.js";
 import { createProject } from "../../support/project.js";
 import { devApp, versioned } from "../support.js";
@@ -90,6 +91,17 @@ test("a new or removed file takes effect where the server looked at start-up, or
   await callText(client, "post");
   project.write("posts/b", "never read");
   expect(await callText(client, "pid")).toBe(pid);
+});
+
+test("a call waits for a config that is slow to load", async () => {
+  const { project, client } = await devApp(
+    { "src/server.ts": versioned("1"), "src/other.ts": versioned("2"), "mcp-app.config.ts": "export default {};" },
+    { env: deadlinesEnv({ widgetsSettle: 1 }) },
+  );
+  expect(await callText(client, "version")).toBe("1");
+  const slow = "await new Promise((resolve) => setTimeout(resolve, 300));";
+  project.write("mcp-app.config.ts", `${slow} export default { entry: "src/other.ts" };`);
+  expect(await callText(client, "version")).toBe("2");
 });
 
 const READER = {
