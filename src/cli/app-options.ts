@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { collectHeader } from "./options.ts";
+import { withServerCommand } from "./server-command.ts";
 
 const LONGEST_TIMEOUT_S = 600;
 
@@ -11,9 +12,9 @@ function parseSeconds(value: string): number {
   return Math.ceil(seconds * 1000);
 }
 
-/** Adds the options that check, call, screenshot and eval share. */
+/** Adds the options that check, call, screenshot and eval share, and `-- COMMAND`. */
 export function withAppOptions(command: Command, timeout: string): Command {
-  return command
+  return withServerCommand(command)
     .option("--header <header>", 'send "Name: value" with each request (repeatable)', collectHeader)
     .option("--as <name>", "act as one of the config's testUsers, in place of a token")
     .option("--timeout <seconds>", timeout, parseSeconds)

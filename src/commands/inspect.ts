@@ -12,6 +12,7 @@ import { Access } from "../workbench/server/access.ts";
 import { createWorkbench } from "../workbench/server/index.ts";
 
 export interface InspectOptions {
+  command?: string[];
   header?: Record<string, string>;
   port?: number;
   host: string;
@@ -23,11 +24,11 @@ export interface InspectOptions {
 const DEFAULT_PORT = 6180;
 const USAGE = "mcp-app inspect http://localhost:8000/mcp, or mcp-app inspect -- python server.py";
 
-function parseTarget(words: string[], isCommand: boolean, headers: InspectOptions["header"]): Target {
-  const [first, ...args] = words;
+function parseTarget(url: string | undefined, { command = [], header: headers }: InspectOptions): Target {
+  const [first, ...args] = url === undefined ? command : [url, ...command];
   if (first === undefined) throw new UserError(`Name the server to inspect: ${USAGE}`);
   const isUrl = /^https?:\/\//i.test(first);
-  if (isCommand && !isUrl) {
+  if (url === undefined && !isUrl) {
     if (headers) throw new UserError("--header applies only to a URL. Give a command its token in the environment.");
     return { command: first, args };
   }
@@ -41,9 +42,9 @@ function parseTarget(words: string[], isCommand: boolean, headers: InspectOption
 }
 
 /** Serves the workbench for any MCP server, until interrupted. */
-export async function inspect(words: string[], isCommand: boolean, options: InspectOptions): Promise<void> {
+export async function inspect(url: string | undefined, options: InspectOptions): Promise<void> {
   const { host, port, allowHost: allowHosts, model } = options;
-  const target = parseTarget(words, isCommand, options.header);
+  const target = parseTarget(url, options);
   const account = "url" in target ? new Account({ url: () => target.url, headers: target.headers }) : undefined;
   const onStderr = (text: string): unknown => process.stderr.write(text);
   const sampling = chooseModel(model).model !== undefined;

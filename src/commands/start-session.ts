@@ -7,11 +7,15 @@ import { UserError } from "../support/user-error.ts";
 /** The flags that `withAppOptions` adds, and the server's URL. */
 export interface AppFlags {
   url?: string;
+  /** What follows `--`. With `url`, it is the command that listens there. */
+  command?: string[];
   root?: string;
   header?: Record<string, string>;
   as?: string;
   timeout?: number;
 }
+
+type StartFlags = AppFlags & Pick<AppOptions, "apps" | "protocolVersion">;
 
 async function projectSession(options: AppOptions, extras: SessionOptions): Promise<AppSession> {
   const session = await AppSession.start(options, { ...extras, usesDev: true });
@@ -21,8 +25,10 @@ async function projectSession(options: AppOptions, extras: SessionOptions): Prom
 }
 
 /** Starts a command's session. With a URL and no token it uses the user's sign-in, and at a terminal asks for one. */
-export async function startSession(options: AppOptions, extras: SessionOptions = {}): Promise<AppSession> {
-  const { url, headers } = options;
+export async function startSession(flags: StartFlags, extras: SessionOptions = {}): Promise<AppSession> {
+  const { url, command, root, header: headers, as, apps, protocolVersion } = flags;
+  const options = { url, root, headers, as, apps, protocolVersion };
+  if (command) return AppSession.start(options, { ...extras, serverCommand: command });
   if (url === undefined) return projectSession(options, extras);
   if (new Headers(headers).has("authorization")) return AppSession.start(options, extras);
   const signIn = new SignIn(url);

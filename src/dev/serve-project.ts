@@ -1,4 +1,4 @@
-import type { Project } from "../project/project.ts";
+import type { ExternalServer, Project } from "../project/project.ts";
 import { findProjectRoot } from "../project/root.ts";
 import { hiddenKeyNotes } from "../support/model-keys.ts";
 import { UserError } from "../support/user-error.ts";
@@ -25,6 +25,8 @@ export interface ServeOptions {
   needsWidgets: boolean;
   /** Takes the place of `.env`. */
   envFile?: string;
+  /** From the command line. It takes the place of the config's. */
+  server?: ExternalServer;
 }
 
 /**
@@ -32,14 +34,15 @@ export interface ServeOptions {
  * scripts are named for stack traces. What the user's code prints, and the errors that it throws, go to stderr.
  */
 export async function serveProject({ root: folder, needsWidgets, ...options }: ServeOptions): Promise<ServedProject> {
-  const root = findProjectRoot(folder);
+  const root = findProjectRoot(folder, { needsServer: !options.server });
   const terminal: Terminal = {
     write: (text) => process.stderr.write(text),
     log: (topic, text, level) =>
       isReady && level === "error" && topic !== "app" && process.stderr.write(`${topic}: ${text}\n`),
   };
   let isReady = false;
-  const upstream = { ...options, stdout: 2, sharesServer: true } as const;
+  // A command that was asked for by name must be the one that answers.
+  const upstream = { ...options, stdout: 2, sharesServer: !options.server } as const;
   const session = new DevSession({ root, terminal, live: false, namesScripts: true, ...upstream });
   const api = projectApi(session);
   const status = await api.status(needsWidgets);

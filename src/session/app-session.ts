@@ -43,6 +43,8 @@ export interface SessionOptions {
   needsWidgets?: boolean;
   /** Uses the project's running dev if there is one, instead of starting a second copy of the app. */
   usesDev?: boolean;
+  /** Starts this as dev would, in place of the project's server. It listens at `url`, or else speaks on stdio. */
+  serverCommand?: string[];
   /** Takes the place of `.env`. */
   envFile?: string;
   /** Makes the requests to `url`. */
@@ -68,7 +70,7 @@ async function setupErrorOf(url: string): Promise<string | undefined> {
 /** A server and, once a widget is wanted, a browser: what the test helpers, check, call and screenshot all start from. */
 export class AppSession {
   readonly connection: Connection;
-  /** Set when the server is the project's own, not a URL or a command. */
+  /** Set when the server is the project's own, or one that a command line starts in its place. */
   readonly served: ServedProject | undefined;
   readonly #options: AppOptions;
   #browser: Promise<Browser> | undefined;
@@ -110,14 +112,12 @@ export class AppSession {
   }
 
   static async #create(options: AppOptions, extras: SessionOptions): Promise<AppSession> {
-    const { needsWidgets = true, usesDev, envFile, fetch } = extras;
+    const { needsWidgets = true, usesDev, serverCommand, envFile, fetch } = extras;
     const { root, url, command, token } = options;
     const headers = Object.fromEntries(new Headers(options.headers));
     if (token !== undefined) headers.authorization = `Bearer ${token}`;
-    if (url !== undefined) {
-      assertEndpoint(url);
-      return new AppSession({ url, headers, fetch }, options);
-    }
+    if (url !== undefined) assertEndpoint(url);
+    if (url !== undefined && !serverCommand) return new AppSession({ url, headers, fetch }, options);
     if (command) return new AppSession({ command: command[0], args: command.slice(1), cwd: root }, options);
     const dev = usesDev ? await connectToDev(root, needsWidgets) : undefined;
     // With this header, dev leaves out live reload and rate limits.
@@ -127,6 +127,7 @@ export class AppSession {
       headers,
       needsWidgets,
       envFile,
+      server: serverCommand && { url, command: serverCommand },
     });
     return new AppSession({ url: served.url, headers }, options, served);
   }

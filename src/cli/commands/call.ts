@@ -28,6 +28,7 @@ export function registerCall(program: Command): void {
         `mcp-app call pick_contact '{"filter":"Ada"}'`,
         "mcp-app call pick_contact @arguments.json --no-apps --protocol-version 2025-11-25",
         "mcp-app call get_time --url http://localhost:8000/mcp",
+        "mcp-app call get_time -- python server.py",
       ),
     )
     .action(async (tool, json, options) => (await import("../../commands/call/call.ts")).call(tool, json, options));

@@ -28,6 +28,8 @@ export function registerCheck(program: Command): void {
         "mcp-app check",
         "mcp-app check --host claude",
         "mcp-app check --directory --json",
+        "mcp-app check -- node dist/server.js --stdio",
+        "mcp-app check http://localhost:3001/mcp -- npm start",
         'mcp-app check https://example.com/mcp --header "Authorization: Bearer TOKEN"',
       ),
     )

@@ -1,12 +1,10 @@
 import { type Command, Option } from "commander";
 import { collect, collectHeader, examples, parsePort, parseUrl } from "../options.ts";
+import { withServerCommand } from "../server-command.ts";
 
 export function registerDev(program: Command): void {
-  program
-    .command("dev")
+  withServerCommand(program.command("dev"))
     .description("serve the app, and reload its widgets and server on each save")
-    .usage("[options] [-- command...]")
-    .argument("[command...]", "after --: a command that runs your own server, in any language, on stdio or at --url")
     .option("--url <url>", "the MCP endpoint of your own server, which dev then proxies", parseUrl)
     .option("--port <number>", "the port to use (default: 3000, or the next free one)", parsePort)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
@@ -35,12 +33,7 @@ export function registerDev(program: Command): void {
         "mcp-app dev --stdio --root ~/my-app",
       ),
     )
-    .action(async (words: string[], { url, ...options }, dev: Command) => {
-      if (words.length > 0 && !process.argv.includes("--"))
-        dev.error(
-          `error: too many arguments. To run a server's command, put -- first: mcp-app dev -- ${words.join(" ")}`,
-        );
-      const command = words.length > 0 ? words : undefined;
+    .action(async ({ url, command, ...options }) => {
       const server = url || command ? { url, command } : undefined;
       await (await import("../../dev/dev.ts")).dev({ ...options, server });
     });

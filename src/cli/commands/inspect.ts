@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import { collect, collectHeader, examples, parsePort } from "../options.ts";
+import { withServerCommand } from "../server-command.ts";
 
 export function registerInspect(program: Command): void {
-  program
+  const command = program
     .command("inspect")
-    .description("open the workbench on any MCP server")
-    .usage("[options] <URL | -- COMMAND...>")
-    .argument("[server...]", "the server's URL or, after --, a command that starts it on stdio")
+    .description("open the workbench on any MCP server, at a URL or on stdio")
+    .argument("[url]", "the server's MCP endpoint");
+  withServerCommand(command)
     .option("--header <header>", 'send "Name: value" with each request to the URL (repeatable)', collectHeader)
     .option("--port <number>", "the workbench's port (default: the first free one from 6180)", parsePort)
     .option("--host <address>", "the address to listen on", "127.0.0.1")
@@ -21,8 +22,5 @@ export function registerInspect(program: Command): void {
         "mcp-app inspect -- python server.py --stdio",
       ),
     )
-    .action(async (words, options) => {
-      const { inspect } = await import("../../commands/inspect.ts");
-      await inspect(words, process.argv.includes("--"), options);
-    });
+    .action(async (url, options) => (await import("../../commands/inspect.ts")).inspect(url, options));
 }

@@ -37,6 +37,7 @@ export function registerScreenshot(program: Command): void {
         `mcp-app screenshot pick_contact '{"filter":"Ada"}' --out picker.png`,
         "mcp-app screenshot --scenario pick-contact --theme dark --device phone --scale 2",
         "mcp-app screenshot --directory",
+        "mcp-app screenshot get_time -- node dist/server.js --stdio",
       ),
     )
     .action(async (tool, json, options) =>

@@ -62,19 +62,15 @@ async function callTool(session: AppSession, name: string, args: Arguments, onEl
 }
 
 export async function call(name: string | undefined, json: string | undefined, flags: CallFlags): Promise<void> {
-  const { url, root, header, apps, protocolVersion, timeout } = flags;
   const args = (await readObject(json, "the arguments")) ?? {};
   const onElicit = answerWith(await readObject(flags.answer, "the answer"));
-  const session = await startSession(
-    { url, root, headers: header, as: flags.as, apps, protocolVersion },
-    { needsWidgets: false },
-  );
+  const session = await startSession(flags, { needsWidgets: false });
   try {
     if (name === undefined) {
       const tools = await session.tools();
       return flags.json ? printJson(tools) : console.log(formatTools(tools));
     }
-    const result = await callTool(session, name, args, onElicit, timeout);
+    const result = await callTool(session, name, args, onElicit, flags.timeout);
     printJson(result);
     if (!result.isError) return;
     note(`${name} answered with an error: ${textOf(result.content).slice(0, 500)}`);

@@ -29,18 +29,16 @@ async function projectAround(folder: string | undefined): Promise<Project | unde
   return loadProject(root);
 }
 
-async function run(
-  url: string | undefined,
-  { root, header, as, off = [], host, directory, browser, allowDestructive, timeout }: CheckFlags,
-): Promise<Report> {
+async function run(url: string | undefined, flags: CheckFlags): Promise<Report> {
+  const { root, off = [], host, directory, browser, allowDestructive, timeout } = flags;
   assertRules(off, "--off");
-  const session = await startSession({ url, root, headers: header, as });
+  const session = await startSession({ ...flags, url });
   try {
     const project = session.served?.project ?? (await projectAround(root));
     const configured = Object.keys(project?.rules ?? {});
     assertRules(configured, "the config's rules");
     // A scenario may change things, so it is played against another server only when --root asks for that.
-    const isOwn = url === undefined || root !== undefined;
+    const isOwn = url === undefined || session.served !== undefined || root !== undefined;
     const report = await checkApp(session, {
       host,
       directory,

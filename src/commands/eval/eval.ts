@@ -47,8 +47,8 @@ function prepare({ name, file, prompt, tool: toolName, arguments: wanted }: Scen
 }
 
 /** All that is needed of the server, which is stopped before the model is asked. */
-async function readApp({ url, root, header, as }: EvalFlags) {
-  const session = await startSession({ url, root, headers: header, as }, { needsWidgets: false });
+async function readApp(flags: EvalFlags) {
+  const session = await startSession(flags, { needsWidgets: false });
   try {
     const tools = modelView(DEFAULT_SETTINGS).tools(await session.tools());
     return { root: session.root, tools, systemPrompt: (await session.connection.client()).getInstructions() };

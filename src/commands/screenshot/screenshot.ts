@@ -36,18 +36,19 @@ export async function screenshot(
   json: string | undefined,
   flags: ScreenshotFlags,
 ): Promise<void> {
-  const { url, root, header, as, out, scenario, directory, ...view } = flags;
+  const { url, command, root, header, as, out, scenario, directory, ...view } = flags;
   if (!tool && !scenario && !directory)
     throw new UserError('Name a tool, or give --scenario or --directory. "mcp-app call" lists the tools.');
   if (scenario && json !== undefined)
     throw new UserError("A scenario has its own arguments. Give the JSON or --scenario, not both.");
   if (out && !directory) assertReplaceable(out);
   const args = await readObject(json, "the arguments");
-  const session = await startSession({ url, root, headers: header, as });
+  const session = await startSession(flags);
   try {
     const chosen = chosenShot(session, tool, args, scenario);
     const folder = (): string => out ?? freePath("screenshots");
-    if (!chosen) return await saveDefaultSet(session, url === undefined || root !== undefined, view, folder());
+    if (!chosen)
+      return await saveDefaultSet(session, session.served !== undefined || root !== undefined, view, folder());
     if (directory) return await saveDirectorySet(session, [{ ...chosen, ...view }], folder());
     const { png, failure } = await capture(session, { ...chosen, ...view });
     savePicture(out ?? freePath(fileStem(chosen.name), ".png"), png);
