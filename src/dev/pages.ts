@@ -8,7 +8,7 @@ import { messageOf } from "../support/user-error.ts";
 import { createWorkbench, type Workbench } from "../workbench/server/index.ts";
 import { placeOf } from "./project-api.ts";
 import type { DevSession } from "./session.ts";
-import { sourceErrors } from "./status/source-errors.ts";
+import { errorWithOutput, sourceErrors } from "./status/source-errors.ts";
 import type { Terminal } from "./status/terminal.ts";
 import { testUsersOf } from "./test-users.ts";
 
@@ -57,9 +57,10 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
   const source: PreviewSource = {
     settled: () => session.settled(),
     widgetNames: () => session.widgets.names,
+    widgetNameOf: (uri) => session.widgets.nameOf(uri),
     compileError: async (name) =>
       session.widgets.names.includes(name) ? (await session.widgets.document(name)).error : undefined,
-    serverError: () => session.error,
+    serverError: () => errorWithOutput(session),
     serverVersion: () => `${run} ${version}`,
     subscribe,
     printReports: (widget, reports) => session.printReports(widget, reports),
@@ -83,7 +84,7 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
       serverStatus: {
         current: () => ({
           version,
-          error: session.error,
+          error: errorWithOutput(session),
           findings: [...sourceErrors(session), ...session.status.findings],
         }),
         subscribe: (listener) => subscribe((what) => what !== "widget" && listener()),

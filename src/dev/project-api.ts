@@ -8,6 +8,7 @@ import { locate } from "../project/places.ts";
 import { messageOf } from "../support/user-error.ts";
 import type { DevSession } from "./session.ts";
 import { TEST_USER_SECRET, testUsersOf } from "./test-users.ts";
+import { WrongEndpointError } from "./upstream/upstream.ts";
 
 export interface ProjectStatus {
   root: string;
@@ -48,8 +49,10 @@ export function projectApi(session: DevSession): ProjectApi {
       const serverError = session.error ?? (deployment ? undefined : "The server ended as it started.");
       const error = serverError ?? (needsWidgets ? await compileWidgets(session) : undefined);
       if (deployment && !error) await session.status.inspect(deployment);
+      const failure = deployment?.health.error;
+      const wrongEndpoint = failure instanceof WrongEndpointError ? failure.message : undefined;
       const testUsers = testUsersOf(session).list();
-      return { root: session.project.root, error, testUsers, testUserSecret: TEST_USER_SECRET };
+      return { root: session.project.root, error: error ?? wrongEndpoint, testUsers, testUserSecret: TEST_USER_SECRET };
     },
     async findings() {
       await session.filesChecked();

@@ -39,3 +39,9 @@ export function isLanguageError(text: string): boolean {
 export function isDateSchemaError(text: string): boolean {
   return /\bDate\b/.test(text);
 }
+
+/** For a server's output, or the body of its error. */
+export function explainSharedServer(text: string): string | undefined {
+  if (!/already connected to a transport/i.test(text)) return undefined;
+  return "It uses one McpServer for several connections, which fails whenever requests overlap, as a host's do. Create a new McpServer for each transport: move that code into a function, and call it in the request's handler.";
+}

@@ -9,6 +9,7 @@ import {
   type ResultTypeMap,
   SdkHttpError,
 } from "@modelcontextprotocol/client";
+import { SPLIT_HEADER } from "../protocol/live-protocol.ts";
 import { UserError } from "../support/user-error.ts";
 import { isServerError, SERVER_GONE } from "./http-transport.ts";
 import { type ClientOptions, closeClient, openClient, type Target } from "./open-client.ts";
@@ -169,7 +170,9 @@ export class Connection extends EventEmitter<{ notification: [Notification]; los
     if (existing) return existing;
     const inFlight = new Set<OpenRequest>();
     const options = name === "plain" ? { ...this.#options, apps: false } : this.#options;
-    const client = openClient(this.target, options, (opening) => {
+    const { target } = this;
+    const split = name === "widget" && "url" in target && { headers: { ...target.headers, [SPLIT_HEADER]: "1" } };
+    const client = openClient({ ...target, ...split }, options, (opening) => {
       answerQuestions(opening, inFlight, options);
       opening.fallbackNotificationHandler = async (notification) => void this.emit("notification", notification);
     });

@@ -12,6 +12,7 @@ import { hiddenKeyNotes } from "../support/model-keys.ts";
 import { packageVersion } from "../support/package.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 import { HttpTransport } from "./http-transport.ts";
+import { explainWrongEndpoint, NO_ROUTE_STATUSES } from "./wrong-endpoint.ts";
 
 export type Target =
   | { url: string; headers?: Record<string, string>; fetch?: FetchLike }
@@ -47,9 +48,19 @@ function advice(target: Target, error: unknown): string {
   return "Check that it is running, and that the URL is its MCP endpoint (often /mcp).";
 }
 
+async function explainFailure(target: Target, error: unknown): Promise<string> {
+  if (!("url" in target && error instanceof SdkHttpError && NO_ROUTE_STATUSES.includes(error.status)))
+    return `${reasonOf(error)}. ${advice(target, error)}`;
+  const headers = { ...target.headers, accept: "text/event-stream" };
+  const send = target.fetch ?? fetch;
+  return explainWrongEndpoint(error.status, (signal) => send(target.url, { headers, signal, redirect: "manual" }));
+}
+
 /** The innermost cause, on one short line. */
 export function reasonOf(error: unknown): string {
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause : undefined;
+  // The SDK quotes the body, and an error page's markup says nothing.
+  if (error instanceof SdkHttpError && /^\s*</.test(String(error.data.text))) return `It answers HTTP ${error.status}`;
   return cause?.message ? reasonOf(cause) : messageOf(error).replace(/\s+/g, " ").replace(/\.$/, "").slice(0, 200);
 }
 
@@ -104,7 +115,7 @@ export async function openClient(
   } catch (error) {
     await client.close();
     const printed = stderr.trim() && !onStderr ? `\nIt printed:\n${stderr.trim()}` : "";
-    const message = `Cannot connect to ${targetLabel(target)}: ${reasonOf(error)}. ${advice(target, error)}${printed}`;
+    const message = `Cannot connect to ${targetLabel(target)}: ${await explainFailure(target, error)}${printed}`;
     throw new UserError(message + hiddenKeyNotes(stderr), EXIT_UNREACHABLE);
   }
 }

@@ -33,10 +33,10 @@ export interface DevServer {
   close(): Promise<void>;
 }
 
-function answerHealth({ supervisor }: DevSession, res: ServerResponse): void {
-  const isUp = supervisor.state === "serving";
-  res.writeHead(isUp ? 200 : 503, { "content-type": "application/json" });
-  res.end(JSON.stringify({ status: isUp ? "ok" : supervisor.state }));
+async function answerHealth({ supervisor }: DevSession, res: ServerResponse): Promise<void> {
+  const status = (await supervisor.deployment?.health.check()) ?? supervisor.state;
+  res.writeHead(status === "ok" ? 200 : 503, { "content-type": "application/json" });
+  res.end(JSON.stringify({ status }));
 }
 
 function isPageRequest(req: IncomingMessage): boolean {
@@ -88,7 +88,7 @@ export async function startDevServer(session: DevSession, options: DevServerOpti
       if (await serveWidgetFile(session, routePolicy, req, res)) return;
       if (!isPage && (await serveAppRoute(session, routePolicy, req, res))) return;
       if (!isAllowed(req, res)) return;
-      if (req.url === "/healthz") return answerHealth(session, res);
+      if (req.url === "/healthz") return await answerHealth(session, res);
       if (isMcpRoute(req.url)) return await serveMcp(endpoint, req, res, testUserOf(req));
       if (!isPage) return answerUnknown(session, res);
       const isCommand = req.url === PROJECT_API_PATH && access.isToken(req.headers.authorization?.split(" ")[1]);

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { APP_MIME_TYPE, UI_EXTENSION } from "../../protocol/constants.ts";
-import { type ClientInfo, clientInfoOf, LEGACY_VERSION, type Rpc } from "./messages.ts";
+import { type ClientInfo, clientInfoOf, envelopeFor, LEGACY_VERSION, type Rpc } from "./messages.ts";
 
 const OWN_SESSION_ID = /^(apps|text)-[^.]*(?:\.(.*))?$/;
 const INITIALIZED: Rpc = { jsonrpc: "2.0", method: "notifications/initialized" };
@@ -54,4 +54,9 @@ export class Client {
     if (method === "resources/subscribe") this.#handshake.set(`subscribe ${params?.uri}`, message);
     if (method === "resources/unsubscribe") this.#handshake.delete(`subscribe ${params?.uri}`);
   }
+}
+
+/** The `_meta` of dev's own 2026-07-28 requests. */
+export function ownEnvelope(version?: string): Record<string, unknown> {
+  return envelopeFor(Client.synthetic({ supportsApps: true }).handshake[0] ?? {}, version);
 }

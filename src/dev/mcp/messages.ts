@@ -28,6 +28,7 @@ export const CANCELLED = "notifications/cancelled";
 export const SUBSCRIPTION_KEY = "io.modelcontextprotocol/subscriptionId";
 export const METHOD_NOT_FOUND = -32601;
 export const INTERNAL_ERROR = -32603;
+export const UNSUPPORTED_VERSION = -32022;
 export const LEGACY_VERSION = "2025-11-25";
 export const MODERN_VERSION = "2026-07-28";
 
@@ -59,8 +60,8 @@ export function modernVersionOf({ params }: Rpc): string | undefined {
 }
 
 /** The `_meta` of a 2026-07-28 request, made from an `initialize` request. */
-export function envelopeFor({ params }: Rpc): Record<string, unknown> {
-  return { [VERSION_KEY]: MODERN_VERSION, [INFO_KEY]: params?.clientInfo, [CAPABILITIES_KEY]: params?.capabilities };
+export function envelopeFor({ params }: Rpc, version: string = MODERN_VERSION): Record<string, unknown> {
+  return { [VERSION_KEY]: version, [INFO_KEY]: params?.clientInfo, [CAPABILITIES_KEY]: params?.capabilities };
 }
 
 export function clientInfoOf({ method, params }: Rpc): ClientInfo | undefined {

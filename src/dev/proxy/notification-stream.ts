@@ -29,8 +29,7 @@ function isAccepted(request: ProxyRequest, response: Response): boolean {
 }
 
 /** Whether an event only opens or closes an upstream stream. The client's own stream outlasts those. */
-function isBoundary(event: string, isFirstStream: boolean): boolean {
-  const message = parseSseEvent(event) ?? {};
+function isBoundary(message: Rpc, isFirstStream: boolean): boolean {
   return isRpcResponse(message) || (!isFirstStream && message.method === "notifications/subscriptions/acknowledged");
 }
 
@@ -44,23 +43,30 @@ export async function openNotificationStream(
   if (!isAccepted(request, first)) return first;
   const events = new PassThrough({ objectMode: true });
 
-  async function relay(response: Response): Promise<void> {
+  /** Returns whether the client's stream goes on. */
+  async function relay(response: Response): Promise<boolean> {
     const { deployment } = supervisor;
     try {
-      for await (const event of sseEvents(response)) if (!isBoundary(event, response === first)) events.write(event);
+      for await (const event of sseEvents(response)) {
+        const message = parseSseEvent(event) ?? {};
+        // Only a GET that resumes a call's stream brings an answer, and that ends it.
+        const isAnswer = request.method === "GET" && isRpcResponse(message);
+        if (isAnswer || !isBoundary(message, response === first)) events.write(event);
+        if (isAnswer) return false;
+      }
     } catch {
       // The server has stopped.
     }
     const isCurrent = supervisor.deployment === deployment && !deployment?.retired.aborted;
-    if (isCurrent && deployment && isSse(response)) return delay(RECONNECT_MS, undefined, { signal });
+    if (isCurrent && deployment && isSse(response)) return delay(RECONNECT_MS, true, { signal });
     if (isCurrent) await once(supervisor, "swap", { signal });
-    await delay(REOPEN_DELAY_MS, undefined, { signal });
+    return delay(REOPEN_DELAY_MS, true, { signal });
   }
 
   async function follow(): Promise<void> {
     const again = { ...request, headers: { ...request.headers, "last-event-id": undefined }, address: undefined };
-    for (let response = first; isAccepted(request, response); response = await deliver(supervisor, again))
-      await relay(response);
+    let response = first;
+    while (isAccepted(request, response) && (await relay(response))) response = await deliver(supervisor, again);
   }
 
   const notify = (list: ListName): void => {

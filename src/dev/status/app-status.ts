@@ -12,8 +12,8 @@ import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
 import { LISTS, type ListName } from "../mcp/messages.ts";
 import { placeIn, tidyStack } from "../upstream/app/stacks.ts";
 import type { Deployment } from "../upstream/deployment.ts";
-import { fetchLists, ListError } from "../upstream/lists.ts";
-import type { RunningServer } from "../upstream/upstream.ts";
+import { fetchLists } from "../upstream/lists.ts";
+import { ServerError } from "../upstream/upstream.ts";
 import type { WidgetStore } from "../widgets/widget-store.ts";
 import type { Terminal } from "./terminal.ts";
 import { ToolErrors } from "./tool-errors.ts";
@@ -143,20 +143,21 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     const lease = deployment.lease();
     // The first lists are what later ones are compared with, so they cannot wait.
     if (this.#lists) await delay(INSPECTION_DELAY_MS);
-    const report = await (deployment.server.app?.inspect() ?? this.#inspectExternal(deployment.server));
+    const report = await (deployment.server.app?.inspect() ?? this.#inspectExternal(deployment));
     lease.release();
     if (report && turn === this.#asked) this.#applyReport(report);
   }
 
   /** Inspects an external server through MCP. The widget files count as its resources. */
-  async #inspectExternal(server: RunningServer): Promise<ServerReport> {
-    const { widgets, headers, terminal } = this.#options;
+  async #inspectExternal({ server, health }: Deployment): Promise<ServerReport> {
+    const { widgets, headers } = this.#options;
     const listed = await fetchLists(server, headers);
-    if (!listed) return { findings: [] };
-    if (listed instanceof ListError) {
-      terminal.log("server", `${listed.message} Its own output should say why.`, "error");
+    if (!listed || listed instanceof ServerError) {
+      if (listed) health.markFailing(listed);
+      else void health.check();
       return { findings: [] };
     }
+    health.markWorking();
     const { tools, resources, prompts } = listed;
     this.resources = resources;
     const toolUris = tools.flatMap((tool) => resourceUriOf(tool) ?? []);

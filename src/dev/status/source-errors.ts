@@ -5,7 +5,13 @@ import { compileError, explainOutput } from "../../diagnostics/rules/page-rules.
 import type { DevSession } from "../session.ts";
 import { placeIn } from "../upstream/app/stacks.ts";
 
-export function sourceErrors({ widgets, error, project, isExternal }: DevSession): Finding[] {
+/** For a page, which unlike the terminal has not shown what the server printed. */
+export function errorWithOutput({ error, configError, supervisor }: DevSession): string | undefined {
+  return error && !configError && supervisor.errorOutput ? `${error}\n${supervisor.errorOutput}` : error;
+}
+
+export function sourceErrors(session: DevSession): Finding[] {
+  const { widgets, project } = session;
   function finding(
     rule: string,
     subject: Subject,
@@ -16,11 +22,9 @@ export function sourceErrors({ widgets, error, project, isExternal }: DevSession
     const text = stripVTControlCharacters(output);
     return [{ rule, severity: "error", subject, place: placeIn(text, project.root), ...explain(text) }];
   }
-  const whereToLook = isExternal ? "Dev's terminal shows what it printed. " : "";
-  const loadError: typeof compileError = (text) =>
-    explainOutput(text, `${whereToLook}Save a fix, and the server loads again.`);
+  const loadError: typeof compileError = (text) => explainOutput(text, "Save a fix, and the server loads again.");
   return [
-    ...finding("load-error", { kind: "app", name: "server" }, error, loadError),
+    ...finding("load-error", { kind: "app", name: "server" }, errorWithOutput(session), loadError),
     ...widgets.names.flatMap((name) =>
       finding("compile-error", { kind: "resource", name: widgets.uriOf(name) }, widgets.errorOf(name), compileError),
     ),

@@ -1,5 +1,7 @@
 import { deadline } from "../../protocol/deadline.ts";
+import type { ProxyRequest } from "../mcp/request.ts";
 import type { Terminal } from "../status/terminal.ts";
+import { Health } from "./health.ts";
 import type { ExitInfo, RunningServer } from "./upstream.ts";
 
 /** How long a save waits for the calls that are running, and when it says so. */
@@ -19,14 +21,16 @@ export interface Lease {
 /** One running server, and its requests in flight. */
 export class Deployment {
   readonly server: RunningServer;
+  readonly health: Health;
   readonly since: number = performance.now();
   readonly #retired = new AbortController();
   readonly #requests = new Set<{ tool?: string }>();
   #lastBrokenCall = Number.NEGATIVE_INFINITY;
   #onIdle: (() => void) | undefined;
 
-  constructor(server: RunningServer) {
+  constructor(server: RunningServer, terminal: Terminal) {
     this.server = server;
+    this.health = new Health(server, terminal, this.retired);
   }
 
   /** Aborted just before the server is stopped. */
@@ -34,10 +38,12 @@ export class Deployment {
     return this.#retired.signal;
   }
 
-  lease(tool?: string): Lease {
+  lease(tool?: string, watched?: ProxyRequest): Lease {
     const request = { tool };
+    const stopWatching = watched && this.health.watch(watched);
     this.#requests.add(request);
     const release: Lease["release"] = (outcome) => {
+      stopWatching?.();
       if (outcome === "broken" && tool) this.#lastBrokenCall = performance.now();
       if (this.#requests.delete(request) && this.#requests.size === 0) this.#onIdle?.();
     };

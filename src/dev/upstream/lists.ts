@@ -1,12 +1,13 @@
 import type { WireResource } from "../../diagnostics/metadata/resource.ts";
 import type { WireTool } from "../../diagnostics/metadata/tool.ts";
-import { Client } from "../mcp/client.ts";
-import { envelopeFor, type Fields } from "../mcp/messages.ts";
+import { deadline } from "../../protocol/deadline.ts";
+import { Client, ownEnvelope } from "../mcp/client.ts";
+import type { Fields } from "../mcp/messages.ts";
 import { internalRequest, withMessage } from "../mcp/request.ts";
 import { bufferResponse } from "../mcp/response.ts";
-import type { RunningServer } from "./upstream.ts";
+import { type RunningServer, ServerError } from "./upstream.ts";
 
-const DEADLINE_MS = 5000;
+const DEADLINE_MS = deadline("lists", 5000);
 const MAX_PAGES = 20;
 
 export interface Lists {
@@ -15,16 +16,13 @@ export interface Lists {
   prompts: unknown[];
 }
 
-/** The server answered tools/list with a 5xx. */
-export class ListError extends Error {}
-
 /** Fetches an external server's lists. Undefined if it refuses, as when it needs a token. */
 export async function fetchLists(
   server: RunningServer,
   headers: Record<string, string>,
-): Promise<Lists | ListError | undefined> {
+): Promise<Lists | ServerError | undefined> {
   const done = new AbortController();
-  const deadline = setTimeout(() => done.abort(), DEADLINE_MS);
+  const timer = setTimeout(() => done.abort(), DEADLINE_MS);
   const client = Client.synthetic({ supportsApps: true });
   const request = internalRequest({ via: "stdio", client, headers, signal: done.signal });
 
@@ -39,7 +37,9 @@ export async function fetchLists(
       const result = (await bufferResponse(response)).answer?.result;
       // A server may fail on a list that it lacks, and still serve its tools.
       if (response.status >= 500 && key === "tools")
-        throw new ListError(`It runs, but answers ${method} with HTTP ${response.status}.`);
+        throw new ServerError(
+          `It runs, but answers ${method} with HTTP ${response.status}. Its own output should say why.`,
+        );
       if (!Array.isArray(result?.[key])) return undefined;
       items.push(...result[key]);
       cursor = result.nextCursor;
@@ -56,12 +56,12 @@ export async function fetchLists(
   }
 
   try {
-    return (await listAll()) ?? (await listAll(envelopeFor(client.handshake[0] ?? {})));
+    return (await listAll()) ?? (await listAll(ownEnvelope()));
   } catch (error) {
-    return error instanceof ListError ? error : undefined;
+    return error instanceof ServerError ? error : undefined;
   } finally {
     await server.send({ ...request, method: "DELETE" }).catch(() => {});
-    clearTimeout(deadline);
+    clearTimeout(timer);
     done.abort();
   }
 }

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { deadline } from "../../protocol/deadline.ts";
 import { messageOf } from "../../support/user-error.ts";
+import type { ProxyRequest } from "../mcp/request.ts";
 import { SerialTask } from "../serial-task.ts";
 import { elapsed, type Terminal } from "../status/terminal.ts";
 import { Deployment, type Lease } from "./deployment.ts";
@@ -34,6 +35,8 @@ interface Events {
 export class Supervisor extends EventEmitter<Events> {
   /** Why the latest sources are not what is serving. */
   error: string | undefined;
+  /** What the server printed before that error. */
+  errorOutput: string | undefined;
   /** Undefined until the config has loaded. */
   source: Source | undefined;
   readonly #terminal: Terminal;
@@ -92,9 +95,9 @@ export class Supervisor extends EventEmitter<Events> {
   }
 
   /** Waits while a server is starting. Returns undefined when the server is down. */
-  async acquire(tool?: string): Promise<Lease | undefined> {
+  async acquire(tool?: string, request?: ProxyRequest): Promise<Lease | undefined> {
     while (this.#state.name === "starting") await once(this, "state");
-    return this.deployment?.lease(tool);
+    return this.deployment?.lease(tool, request);
   }
 
   /** Each call waits for the same shutdown: under npm, one Ctrl+C arrives twice. */
@@ -209,8 +212,9 @@ export class Supervisor extends EventEmitter<Events> {
     this.#start = controller;
     const start = await version.start({ signal: controller.signal, isRetry: this.#failures > 0 });
     this.#start = undefined;
+    this.errorOutput = start.outcome === "failed" ? start.output : undefined;
     if (start.outcome === "failed") return start;
-    const deployment = new Deployment(start.server);
+    const deployment = new Deployment(start.server, this.#terminal);
     this.#enter({ name: "serving", deployment });
     if (this.deployment !== deployment) await start.server.stop();
     else this.emit("swap", deployment);

@@ -7,6 +7,12 @@ import type { ProxyRequest } from "../mcp/request.ts";
 /** Thrown for a request that never reached the server, and so can go to the next one. */
 export class NotDeliveredError extends Error {}
 
+/** A running server fails a request for a reason that dev can explain. The message names the cause and the fix. */
+export class ServerError extends Error {}
+
+/** What listens at the server's URL can't be used as an MCP endpoint. */
+export class WrongEndpointError extends ServerError {}
+
 export interface ExitInfo {
   /** A message for the terminal. */
   reason: string;
@@ -46,7 +52,14 @@ export interface RunningServer {
   stop(): Promise<void>;
 }
 
-export type StartResult = { outcome: "started"; server: RunningServer } | { outcome: "failed"; cause: string };
+export interface StartFailure {
+  outcome: "failed";
+  cause: string;
+  /** The last that its command printed. The terminal has shown that already. */
+  output?: string;
+}
+
+export type StartResult = { outcome: "started"; server: RunningServer } | StartFailure;
 
 export interface StartOptions {
   /** Aborted when the server is no longer wanted. The start then fails, and leaves nothing running. */

@@ -27,7 +27,8 @@ async function listWidgets(source: PreviewSource, server: Requester): Promise<Ma
   const widgets = new Map(source.widgetNames().map((name) => [name, widgetUri(name)]));
   const { resources } = await server.request("resources/list");
   for (const { uri, mimeType } of resources) {
-    if (mimeType === APP_MIME_TYPE) widgets.set(decodeURIComponent(uri.replace(/^.*\/|\.html$/g, "")), uri);
+    if (mimeType !== APP_MIME_TYPE) continue;
+    widgets.set(source.widgetNameOf(uri) ?? decodeURIComponent(uri.replace(/^.*\/|\.html$/g, "")), uri);
   }
   return widgets;
 }

@@ -6,6 +6,8 @@ export interface PreviewSource {
   settled(): Promise<void>;
   /** The widgets that have a file, whether the server lists them or not. */
   widgetNames(): string[];
+  /** The widget whose file is served at this URI. */
+  widgetNameOf(uri: string): string | undefined;
   compileError(widget: string): Promise<string | undefined>;
   /** Why the server's latest sources are not serving. */
   serverError(): string | undefined;

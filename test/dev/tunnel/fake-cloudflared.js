@@ -36,4 +36,9 @@ server.listen(0, "127.0.0.1", () => {
     "INF Terms: https://www.cloudflare.com/website-terms/\nINF Requesting new quick Tunnel on trycloudflare.com...",
   );
   console.error(`INF |  https://${HOST}  |`);
+  // As on a network that blocks UDP, or with STAND_IN_OFFLINE both protocols.
+  const protocol = process.argv.includes("--protocol") ? process.argv[process.argv.indexOf("--protocol") + 1] : "quic";
+  if (protocol === "http2" && !process.env.STAND_IN_OFFLINE)
+    console.error("INF Registered tunnel connection connIndex=0 protocol=http2");
+  else console.error(`ERR Failed to dial a ${protocol} connection error="timeout: no recent network activity"`);
 });

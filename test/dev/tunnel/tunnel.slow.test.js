@@ -8,6 +8,7 @@ import { bearer } from "../../runtime/auth/issuer.js";
 import { rpc, send } from "../../runtime/limits/support.js";
 import { callText, readWidget, serverSource } from "../../support/apps.js";
 import { connect } from "../../support/clients.js";
+import { deadlinesEnv } from "../../support/deadlines.js";
 import { mcpApp, startDev } from "../../support/process.js";
 import { createProject, repoRoot, scratchFolder } from "../../support/project.js";
 import { isRunning } from "../support.js";
@@ -135,6 +136,16 @@ describe.skipIf(process.platform === "win32")("dev --tunnel", () => {
   test("passes on why cloudflared failed", async () => {
     const { code, stderr } = await failedStart({ ...standInEnv(), STAND_IN_FAILS: "1" });
     expect([code, stderr]).toEqual([1, expect.stringMatching(/ended with code 1[\s\S]*no such host/)]);
+  });
+
+  test("announces no address while cloudflared can't connect", async () => {
+    const { code, output } = await failedStart({
+      ...standInEnv(),
+      ...deadlinesEnv({ tunnel: 2000 }),
+      STAND_IN_OFFLINE: "1",
+    });
+    expect([code, output]).toEqual([1, expect.stringMatching(/did not connect in 2 s.*port 7844/)]);
+    expect(output).not.toContain(CONNECTOR);
   });
 
   test("says how to install a missing cloudflared", async () => {

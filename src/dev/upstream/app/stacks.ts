@@ -4,7 +4,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { originalPositionFor, type TraceMap } from "@jridgewell/trace-mapping";
 import type { Place, SourceFrame } from "../../../diagnostics/finding.ts";
 import { distPath } from "../../../support/package.ts";
-import { isInPackage, shownPath } from "../../../support/paths.ts";
+import { isInPackage, isInside, shownPath } from "../../../support/paths.ts";
 
 const WORKER_COPIES: Record<string, string> = { server: "create-mcp-app/server", sdk: "@modelcontextprotocol/server" };
 const OUR_FOLDERS = [distPath(), pathToFileURL(distPath()).href];
@@ -44,8 +44,21 @@ export function tidyStack(text: string, root: string): string {
 /** A line of a code frame or of a stack. These errors are text, as they may come from any program. */
 const POSITION = /^\s*(?:at (?:async )?(?:.*? \()?)?(.+?):(\d+):\d+[:)]?$/gm;
 
-/** The first place in the project's own files that an error's text names. */
+const PYTHON_POSITION = /^[\s|]*File "(.+?)", line (\d+)/gm;
+
+/** Python puts the innermost frame last, and its paths are absolute. */
+function pythonPlaces(text: string, root: string): Place[] {
+  return [...text.matchAll(PYTHON_POSITION)]
+    .map(([, file = "", line]) => ({ path: resolve(root, file), line: Number(line) }))
+    .filter(({ path }) => isInside(root, path) && !path.includes("site-packages"))
+    .map(({ path, line }) => ({ file: shownPath(root, path), line }))
+    .reverse();
+}
+
+/** The innermost place in the project's own files that an error's text names. */
 export function placeIn(text: string, root: string): Place | undefined {
   const places = [...text.matchAll(POSITION)].map(([, file = "", line]) => ({ file, line: Number(line) }));
-  return places.find(({ file }) => !isInPackage(file) && existsSync(resolve(root, file)));
+  return [...places, ...pythonPlaces(text, root)].find(
+    ({ file }) => !isInPackage(file) && existsSync(resolve(root, file)),
+  );
 }

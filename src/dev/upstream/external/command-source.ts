@@ -8,8 +8,9 @@ import type { Terminal } from "../../status/terminal.ts";
 import type { RunningServer, Source, StartOptions, StartResult } from "../upstream.ts";
 import { HttpServer, isListening } from "./http-server.ts";
 import { Program } from "./program.ts";
-import { StdioServer } from "./stdio-server.ts";
-import { shownUrl, untilListening } from "./url-source.ts";
+import { shownUrl } from "./shown-url.ts";
+import { type ProbeMemory, StdioServer } from "./stdio-server.ts";
+import { untilListening } from "./url-source.ts";
 
 /** Long enough for a compiler, as in `go run`. */
 const START_DEADLINE_MS = 120_000;
@@ -31,6 +32,7 @@ export interface CommandOptions {
 
 interface Attempt {
   server: RunningServer;
+  /** False if its process ends first. */
   isReady: Promise<boolean>;
 }
 
@@ -54,12 +56,12 @@ function overHttp(program: Program, url: URL, signal: AbortSignal): Attempt {
   const ended = program.exited.then((reason) => ({ reason }));
   return {
     server: { ended, send: (request) => server.send(request), stop: () => program.stop() },
-    isReady: untilListening(url, () => signal.aborted),
+    isReady: Promise.race([untilListening(url, () => signal.aborted), ended.then(() => false)]),
   };
 }
 
-function overStdio(program: Program, runQuietly: () => Program, signal: AbortSignal): Attempt {
-  const server = new StdioServer(program, runQuietly);
+function overStdio(program: Program, runQuietly: () => Program, memory: ProbeMemory, signal: AbortSignal): Attempt {
+  const server = new StdioServer(program, runQuietly, memory);
   return { server, isReady: server.answers(signal) };
 }
 
@@ -74,6 +76,7 @@ export function commandSource(project: Project, { command, url, watch }: Command
   const name = `"${command.join(" ")}"`;
   const goal = url ? `listen at ${shownUrl(url)}` : "answer on stdio";
   const hint = url ? "Check that it uses this port." : "If it serves HTTP instead, give its address with --url.";
+  const probeMemory: ProbeMemory = {};
 
   async function start(env: Record<string, string>, { signal, isRetry }: StartOptions): Promise<StartResult> {
     if (url && (await isTaken(url)))
@@ -86,7 +89,7 @@ export function commandSource(project: Project, { command, url, watch }: Command
     const done = new AbortController();
     const { server, isReady } = url
       ? overHttp(program, url, done.signal)
-      : overStdio(program, () => run(true), done.signal);
+      : overStdio(program, () => run(true), probeMemory, done.signal);
     const notice = setTimeout(
       () => terminal.log("server", `Waiting for ${name} to ${goal}. ${hint}`, "warn"),
       SLOW_START_MS,
@@ -95,7 +98,6 @@ export function commandSource(project: Project, { command, url, watch }: Command
     const lateCause = `${name} did not ${goal} in ${START_DEADLINE_MS / 1000} s. ${hint}`;
     const cause = await Promise.race([
       isReady.then((ready) => (ready ? undefined : program.exited)),
-      program.exited,
       late.then(
         () => lateCause,
         () => lateCause,
@@ -108,7 +110,7 @@ export function commandSource(project: Project, { command, url, watch }: Command
       return { outcome: "started", server };
     }
     await server.stop();
-    return { outcome: "failed", cause };
+    return { outcome: "failed", cause, output: program.lastOutput };
   }
 
   return {

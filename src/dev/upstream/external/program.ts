@@ -1,11 +1,14 @@
 import type { ChildProcess } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
+import { stripVTControlCharacters } from "node:util";
+import { explainSharedServer } from "../../../diagnostics/sdk-errors.ts";
 import { SHUTDOWN_SECONDS, spawnTethered, stopGroup } from "../../../support/child-process.ts";
 import type { Terminal } from "../../status/terminal.ts";
 
 /** Its last output may still be in the pipe when it exits. */
 const OUTPUT_FLUSH_MS = 20;
 const MAX_BUFFERED_CHARACTERS = 20_000;
+const LAST_LINES = 30;
 const SHUTDOWN_NOTICE_MS = 3000;
 
 export interface ProgramOptions {
@@ -26,12 +29,14 @@ export class Program {
   readonly terminal: Terminal;
   readonly #child: ChildProcess;
   readonly #name: string;
-  #buffered: string | undefined;
+  #printed = "";
+  #isQuiet: boolean;
+  #hasExplained = false;
   #stopping: Promise<void> | undefined;
 
   constructor([file = "", ...args]: string[], { cwd, env, terminal, isQuiet }: ProgramOptions) {
     this.terminal = terminal;
-    this.#buffered = isQuiet ? "" : undefined;
+    this.#isQuiet = isQuiet;
     // Python buffers what it prints to a pipe.
     const child = spawnTethered(file, args, { cwd, env: { PYTHONUNBUFFERED: "1", ...process.env, ...env } });
     this.#child = child;
@@ -51,14 +56,23 @@ export class Program {
     });
   }
 
+  get lastOutput(): string {
+    return stripVTControlCharacters(this.#printed).trimEnd().split(/\r?\n/).slice(-LAST_LINES).join("\n");
+  }
+
   print(text: string): void {
-    if (this.#buffered === undefined) this.terminal.write(text);
-    else this.#buffered = (this.#buffered + text).slice(-MAX_BUFFERED_CHARACTERS);
+    this.#printed = (this.#printed + text).slice(-MAX_BUFFERED_CHARACTERS);
+    if (this.#isQuiet) return;
+    this.terminal.write(text);
+    const explanation = !this.#hasExplained && explainSharedServer(text);
+    if (!explanation) return;
+    this.#hasExplained = true;
+    this.terminal.log("server", explanation, "error");
   }
 
   unmute(): void {
-    if (this.#buffered) this.terminal.write(this.#buffered);
-    this.#buffered = undefined;
+    if (this.#isQuiet && this.#printed) this.terminal.write(this.#printed);
+    this.#isQuiet = false;
   }
 
   stop(): Promise<void> {

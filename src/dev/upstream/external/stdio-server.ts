@@ -1,18 +1,34 @@
 import { createInterface } from "node:readline";
-import { Client } from "../../mcp/client.ts";
-import { DISCOVER, envelopeFor, METHOD_NOT_FOUND, modernVersionOf, parseRpc, rpcError } from "../../mcp/messages.ts";
+import { SPLIT_HEADER } from "../../../protocol/live-protocol.ts";
+import { Client, ownEnvelope } from "../../mcp/client.ts";
+import {
+  DISCOVER,
+  METHOD_NOT_FOUND,
+  modernVersionOf,
+  parseRpc,
+  type Rpc,
+  rpcError,
+  UNSUPPORTED_VERSION,
+} from "../../mcp/messages.ts";
 import { internalRequest, type ProxyRequest, withMessage } from "../../mcp/request.ts";
 import { bufferResponse } from "../../mcp/response.ts";
 import { StdioMultiplexer } from "../stdio-multiplexer.ts";
 import type { ExitInfo, RunningServer } from "../upstream.ts";
 import type { Program } from "./program.ts";
 
-/** Some servers of the 2025 era never answer what they don't know. */
 const DISCOVER_DEADLINE_MS = 10_000;
+const PING: Rpc = { jsonrpc: "2.0", id: 0, method: "ping" };
+/** Older servers allow a ping before the handshake, and ignore its version. One that knows 2026-07-28 refuses this. */
+const VERSION_PROBE: Rpc = { ...PING, params: { _meta: ownEnvelope("9999-12-31") } };
 
 interface Connection {
   program: Program;
   multiplexer: StdioMultiplexer;
+}
+
+/** What a command's later starts need to know, if its server took the probe badly. */
+export interface ProbeMemory {
+  speaksModern?: boolean;
 }
 
 function connect(program: Program): Connection {
@@ -29,24 +45,55 @@ function connect(program: Program): Connection {
   return { program, multiplexer };
 }
 
+/** Returns undefined if the process ends first. */
+async function ask(
+  { multiplexer }: Connection,
+  message: Rpc,
+  signal: AbortSignal,
+  client?: Client,
+): Promise<Rpc | undefined> {
+  const request = withMessage(internalRequest({ via: "stdio", client, headers: {}, signal }), message);
+  return multiplexer
+    .send(request)
+    .then(bufferResponse)
+    .then(
+      ({ answer }) => answer,
+      () => undefined,
+    );
+}
+
+/** Returns the answer to `initialize`, once the server has answered a request after that too. */
+async function shakeHands(connection: Connection, signal: AbortSignal): Promise<Rpc | undefined> {
+  const client = Client.synthetic({ supportsApps: true });
+  const [initialize = {}, initialized = {}] = client.handshake;
+  const answer = await ask(connection, initialize, signal, client);
+  await ask(connection, initialized, signal, client);
+  return (await ask(connection, PING, signal, client)) && answer;
+}
+
+const refusesVersion = (answer: Rpc | undefined): boolean => answer?.error?.code === UNSUPPORTED_VERSION;
+
 /**
  * An external MCP server on stdio. A connection's first message fixes its protocol version, so 2026-07-28 clients get a
- * second process, if the server supports them.
+ * second process, if the server supports them. So do a widget's calls under the fault `split-sessions`.
  */
 export class StdioServer implements RunningServer {
   readonly ended: Promise<ExitInfo>;
   readonly #runQuietly: () => Program;
-  readonly #legacy: Connection;
-  readonly #programs: Program[] = [];
-  #modern: Promise<Connection | undefined> | undefined;
+  readonly #memory: ProbeMemory;
+  readonly #programs: Program[];
+  readonly #others = new Map<string, Promise<Connection | undefined>>();
+  #main: Connection;
+  #speaksModern: boolean;
   #onExit: (reason: string) => void = () => {};
 
-  constructor(first: Program, runQuietly: () => Program) {
+  constructor(first: Program, runQuietly: () => Program, memory: ProbeMemory) {
     this.#runQuietly = runQuietly;
-    this.#programs.push(first);
-    this.#legacy = connect(first);
+    this.#memory = memory;
+    this.#programs = [first];
+    this.#main = connect(first);
+    this.#speaksModern = memory.speaksModern ?? false;
     const exit = new Promise<string>((resolve) => (this.#onExit = resolve));
-    void first.exited.then(this.#onExit);
     this.ended = exit.then(async (reason) => {
       await this.stop();
       return { reason };
@@ -55,18 +102,26 @@ export class StdioServer implements RunningServer {
 
   /** Resolves with whether it answers a handshake, even with a refusal. */
   async answers(signal: AbortSignal): Promise<boolean> {
-    const client = Client.synthetic({ supportsApps: true });
-    const request = internalRequest({ via: "stdio", client, headers: {}, signal });
-    return this.send(withMessage(request, { jsonrpc: "2.0", id: 0, method: "ping" })).then(
-      () => true,
-      () => false,
-    );
+    const isProbed = this.#memory.speaksModern === undefined;
+    // Not awaited: some servers hold every request until the handshake is over.
+    if (isProbed)
+      void ask(this.#main, VERSION_PROBE, signal).then((reply) => (this.#speaksModern ||= refusesVersion(reply)));
+    let answer = await shakeHands(this.#main, signal);
+    // After the probe, Python's SDK 2 refuses a handshake, and older Rust servers exit.
+    if (isProbed && (!answer || refusesVersion(answer))) {
+      this.#speaksModern ||= answer !== undefined;
+      await this.#main.program.stop();
+      if (signal.aborted) return false;
+      this.#main = this.#start();
+      answer = await shakeHands(this.#main, signal);
+      if (answer) this.#memory.speaksModern = this.#speaksModern;
+    }
+    if (answer) this.#keep(this.#main);
+    return answer !== undefined;
   }
 
   async send(request: ProxyRequest): Promise<Response> {
-    if (!modernVersionOf(request.message)) return this.#legacy.multiplexer.send(request);
-    this.#modern ??= this.#connectModern();
-    const connection = await this.#modern;
+    const connection = await this.#connectionFor(request);
     if (connection) return connection.multiplexer.send(request);
     return Response.json(
       rpcError(request.message, "The server speaks only the 2025 versions of MCP.", METHOD_NOT_FOUND),
@@ -77,22 +132,35 @@ export class StdioServer implements RunningServer {
     await Promise.all(this.#programs.map((program) => program.stop()));
   }
 
-  async #connectModern(): Promise<Connection | undefined> {
-    // Python's SDK 1 prints hundreds of lines about a request that it doesn't know.
-    const connection = connect(this.#runQuietly());
-    this.#programs.push(connection.program);
-    const [initialize = {}] = Client.synthetic({ supportsApps: true }).handshake;
-    const request = internalRequest({ via: "stdio", headers: {}, signal: AbortSignal.timeout(DISCOVER_DEADLINE_MS) });
-    const probe = withMessage(request, {
-      jsonrpc: "2.0",
-      id: 0,
-      method: DISCOVER,
-      params: { _meta: envelopeFor(initialize) },
-    });
-    const buffered = await connection.multiplexer.send(probe).then(bufferResponse, () => undefined);
-    if (!buffered?.answer?.result) return void connection.program.stop();
-    connection.program.unmute();
-    void connection.program.exited.then(this.#onExit);
+  #connectionFor({ message, headers }: ProxyRequest): Connection | Promise<Connection | undefined> | undefined {
+    const isModern = modernVersionOf(message) !== undefined;
+    const isSplit = headers[SPLIT_HEADER] !== undefined;
+    if (isModern && !this.#speaksModern) return undefined;
+    if (!isModern && !isSplit) return this.#main;
+    const key = [isModern, isSplit].join();
+    if (!this.#others.has(key)) this.#others.set(key, this.#startAnother(isModern));
+    return this.#others.get(key);
+  }
+
+  async #startAnother(isModern: boolean): Promise<Connection | undefined> {
+    const connection = this.#start();
+    const discover = { ...PING, method: DISCOVER, params: { _meta: ownEnvelope() } };
+    // Its lock or port may be taken by the first process. The client then falls back to that one.
+    const isUsable = !isModern || (await ask(connection, discover, AbortSignal.timeout(DISCOVER_DEADLINE_MS)))?.result;
+    if (!isUsable) return void connection.program.stop();
+    this.#keep(connection);
     return connection;
+  }
+
+  #start(): Connection {
+    const program = this.#runQuietly();
+    this.#programs.push(program);
+    return connect(program);
+  }
+
+  /** From here on its output shows, and its exit is the server's. */
+  #keep({ program }: Connection): void {
+    program.unmute();
+    void program.exited.then(this.#onExit);
   }
 }
