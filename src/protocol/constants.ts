@@ -23,6 +23,9 @@ export const HOST_LIMITS = {
 /** A built widget's file, inside `WIDGET_OUTPUT`. */
 export const widgetFile = (name: string): string => `${name}.html`;
 
+/** The HTTP methods that only read. */
+export const SAFE_METHOD = /^(GET|HEAD|OPTIONS)$/i;
+
 export function widgetUri(name: string): string {
   return `ui://widgets/${encodeURIComponent(name)}.html`;
 }

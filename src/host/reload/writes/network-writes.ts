@@ -1,8 +1,8 @@
 // Puts the page's own WebSocket messages and HTTP requests under the guard, unless their method only reads.
+import { SAFE_METHOD } from "../../../protocol/constants.ts";
 import { currentStack, requestStacks, spyOn } from "../../probe/spy.ts";
 import { type GuardWrite, guardCall, type Write } from "./write.ts";
 
-const SAFE_METHOD = /^(GET|HEAD|OPTIONS)$/i;
 const MAX_STACKS = 100;
 
 interface StoredResponse {
@@ -72,7 +72,7 @@ function guardBeacons(guard: GuardWrite, describe: Describe): void {
   navigator.sendBeacon = (url, body) => {
     const write = describe("POST", url, body);
     if (!write) return nativeSend(url, body);
-    guard(write, { send: async () => void nativeSend(url, body), replay() {}, skip() {} });
+    guard({ ...write, isBeacon: true }, { send: async () => void nativeSend(url, body), replay() {}, skip() {} });
     return true;
   };
 }
@@ -100,7 +100,7 @@ export function guardNetworkWrites(guard: GuardWrite, ownApi?: string): void {
     requestStacks.set(address.href, currentStack());
     if (SAFE_METHOD.test(method)) return undefined;
     const name = `${method.toUpperCase()} ${address.origin}${address.pathname}`;
-    return { name, detail: `${address.search} ${textOf(body) ?? ""}`.trim() };
+    return { name, url: address.href, detail: `${address.search} ${textOf(body) ?? ""}`.trim() };
   };
   for (const install of [guardFetch, guardXhr, guardBeacons, guardSockets]) install(guard, describe);
 }

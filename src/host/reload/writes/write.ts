@@ -11,6 +11,9 @@ export interface Write {
   /** Equal only for identical requests. Missing if that can't be known, or an answer can't be replayed. */
   key?: string;
   tool?: string;
+  url?: string;
+  /** A beacon's sender awaits no answer. */
+  isBeacon?: boolean;
 }
 
 /** The guard calls one of these for each write. */
