@@ -8,6 +8,7 @@ import { type ExternalServer, loadProject, type Project, projectWith } from "../
 import { CompileError } from "../support/esbuild.ts";
 import { hiddenKeyAdvice, hiddenModelKeys } from "../support/model-keys.ts";
 import { messageOf } from "../support/user-error.ts";
+import { FollowedWidgets } from "./follow/followed-widgets.ts";
 import { SerialTask } from "./serial-task.ts";
 import { AppStatus } from "./status/app-status.ts";
 import { LiveReloadStatus } from "./status/live-reload-status.ts";
@@ -44,6 +45,7 @@ export class DevSession extends EventEmitter<{
   readonly isLive: boolean;
   readonly terminal: Terminal;
   readonly widgets: WidgetStore;
+  readonly followed: FollowedWidgets = new FollowedWidgets(this);
   readonly supervisor: Supervisor;
   readonly sources: Sources;
   readonly status: AppStatus;
@@ -78,7 +80,12 @@ export class DevSession extends EventEmitter<{
     this.status = new AppStatus({ ...options, widgets: this.widgets }).on("inspected", () =>
       this.emit("change", "status"),
     );
-    this.liveReloadStatus = new LiveReloadStatus({ ...options, opensWidget: (name) => this.#opensWidget(name) });
+    this.liveReloadStatus = new LiveReloadStatus({
+      ...options,
+      followed: this.followed,
+      opensWidget: (name) => this.#opensWidget(name),
+    });
+    this.followed.on("change", () => this.emit("change", "widget"));
     this.sources = new Sources({
       ...options,
       widgets: this.widgets.provider,
@@ -134,7 +141,7 @@ export class DevSession extends EventEmitter<{
   }
 
   readonly findFrames: FrameFinder = (stack) =>
-    widgetFrames(stack, this.project.root, (url) => this.widgets.sourceMap(url));
+    widgetFrames(stack, this.project.root, (url) => this.widgets.sourceMap(url) ?? this.followed.maps.get(url));
 
   printReports(widget: string, reports: Report[]): void {
     const context = { terminal: this.terminal, findFrames: this.findFrames };

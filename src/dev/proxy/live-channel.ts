@@ -55,7 +55,7 @@ export class LiveChannel {
 
   async answer(request: ProxyRequest, uri: string, poll: Poll): Promise<Response> {
     const asRead = readFor(request, uri);
-    if (!this.#reads.hasGrant(asRead)) {
+    if (!this.#reads.wasAllowed(asRead)) {
       const read = await this.#reads.read(asRead);
       if (read.html === undefined) return read.toResponse();
     }

@@ -57,7 +57,7 @@ export class McpProxy {
     if (asked) return this.#channel.answer(request, asked.uri, asked.poll);
     if (message.method === "resources/read" && String(message.params?.uri).startsWith("ui://")) {
       if (isLive) return this.#channel.readShell(request);
-      const read = await this.#reads.read(request);
+      const read = await this.#reads.read(request, plain === AS_BUILT);
       return plain === AS_BUILT ? respondAsBuilt(session, request, read) : read.toResponse();
     }
     if (message.method === "tools/call") return logToolCall(session.terminal, request, () => this.#forward(request));

@@ -1,19 +1,16 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { APP_MIME_TYPE, WIDGET_OUTPUT, widgetFile } from "../../protocol/constants.ts";
+import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { shortHash } from "../../support/hash.ts";
-import { type Fields, rpcError, rpcResult } from "../mcp/messages.ts";
+import { FollowedReads } from "../follow/followed-reads.ts";
+import { rpcError, rpcResult } from "../mcp/messages.ts";
 import type { ProxyRequest } from "../mcp/request.ts";
 import { type BufferedResponse, bufferResponse } from "../mcp/response.ts";
 import type { DevSession } from "../session.ts";
 import { createFileUrlRewriter, type RewriteFileUrls } from "./served-files.ts";
+import { type Content, isWidget, REFUSAL_STATUSES } from "./widget-content.ts";
 
-/** After the server allows a read, the same caller's polls are allowed for this long. */
+/** After the server allows a read, the same caller's polls get new versions for this long. */
 const GRANT_MS = 60_000;
 const MAX_GRANTS = 500;
-const REFUSAL_STATUSES = [401, 403, 429];
-
-type Content = Fields & { uri?: string; mimeType?: string; text?: string };
 
 export interface Read {
   /** Undefined if the read failed, or returned no widget. */
@@ -37,10 +34,6 @@ function grantKey({ path, headers, testUser }: ProxyRequest, uri: string): strin
   return shortHash(JSON.stringify([uri, path, testUser, credentials.sort()]));
 }
 
-function isWidget(item: Content): item is Content & { text: string } {
-  return item?.mimeType === APP_MIME_TYPE && typeof item.text === "string";
-}
-
 function toRead(buffered: BufferedResponse, rewriteFileUrls: RewriteFileUrls | undefined): Read {
   const { answer } = buffered;
   const returned = answer?.result?.contents;
@@ -57,17 +50,19 @@ function toRead(buffered: BufferedResponse, rewriteFileUrls: RewriteFileUrls | u
 
 /**
  * Reads of `ui://` URIs. The server is always asked, so its access rules and metadata hold. Our own runtime answers with
- * the current HTML. For any other server, the widget's file takes the place of what it returned.
+ * the current HTML. For any other server, the widget's file takes the place of what it returned, if dev has one.
  */
 export class WidgetReads {
   readonly #session: DevSession;
   readonly #forward: (request: ProxyRequest) => Promise<Response>;
+  readonly #followed: FollowedReads;
   readonly #grants = new Map<string, Grant>();
   #hasAuth = false;
 
   constructor(session: DevSession, forward: (request: ProxyRequest) => Promise<Response>) {
     this.#session = session;
     this.#forward = forward;
+    this.#followed = new FollowedReads(session, forward);
   }
 
   /** While a server that uses tokens is down, only callers that it has allowed get its widgets. */
@@ -75,13 +70,19 @@ export class WidgetReads {
     this.#hasAuth ||= headers.authorization !== undefined || status === 401 || status === 403;
   }
 
-  hasGrant(request: ProxyRequest): boolean {
-    return this.#grantOf(request) !== undefined;
+  /** Enough to wait for a change, however long ago it was. So an idle widget's polls never reach the server. */
+  wasAllowed(request: ProxyRequest): boolean {
+    return this.#grants.has(grantKey(request, String(request.message.params?.uri)));
   }
 
-  async read(request: ProxyRequest): Promise<Read> {
+  /** With `isAsBuilt`, a page that the server builds by itself comes exactly as it is served. */
+  async read(request: ProxyRequest, isAsBuilt = false): Promise<Read> {
     const uri = String(request.message.params?.uri);
-    const buffered = await bufferResponse(await this.#forward(request));
+    await this.#session.configured();
+    const buffered =
+      this.#session.followed.has(uri) && !isAsBuilt
+        ? await this.#followed.read(request, grantKey(request, uri))
+        : await bufferResponse(await this.#forward(request));
     if ([401, 403].includes(buffered.response.status)) this.#grants.delete(grantKey(request, uri));
     const { isExternal, widgets, supervisor, status } = this.#session;
     const name = isExternal ? widgets.nameOf(uri) : undefined;
@@ -96,7 +97,6 @@ export class WidgetReads {
     if (isRefused) return { toResponse: () => buffered.response };
 
     const returned = (buffered.answer?.result?.contents as Content[] | undefined)?.[0];
-    if (!returned && supervisor.deployment) this.#warnIfUnserved(uri, name, buffered);
     const listed = status.resources.find((resource) => resource.uri === uri);
     const { text: _text, blob: _blob, ...metadata } = returned ?? earlier?.metadata ?? { _meta: listed?._meta };
     if (supervisor.deployment || !earlier) this.#grant(request, metadata as Content);
@@ -115,20 +115,6 @@ export class WidgetReads {
     const grant = this.#grantOf(request);
     if (name === undefined || !grant) return this.read(request);
     return this.#readFile(request, name, grant.metadata);
-  }
-
-  /** Dev's file would hide that the server can't serve a widget. Before the first build, that is expected. */
-  #warnIfUnserved(uri: string, name: string, { answer }: BufferedResponse): void {
-    const { project, status } = this.#session;
-    const file = `${WIDGET_OUTPUT}/${widgetFile(name)}`;
-    if (!answer?.error || !status.isShownByTool(uri) || !existsSync(join(project.root, file))) return;
-    status.addCallFinding({
-      rule: "unreadable-resource",
-      severity: "warning",
-      subject: { kind: "resource", name: uri },
-      cause: `Your server can't serve this widget by itself, as it must once it is deployed: ${answer.error.message}`,
-      fix: `Register a resource with this URI that returns ${file}.`,
-    });
   }
 
   async #readFile(request: ProxyRequest, name: string, metadata: Content): Promise<Read> {

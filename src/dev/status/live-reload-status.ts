@@ -1,7 +1,8 @@
 import { deadline } from "../../protocol/deadline.ts";
 import { LIVE_TOOL, type Poll, parsePoll } from "../../protocol/live-protocol.ts";
+import type { FollowedWidgets, Reach } from "../follow/followed-widgets.ts";
 import type { ClientInfo, Rpc } from "../mcp/messages.ts";
-import type { Terminal } from "./terminal.ts";
+import type { LogLevel, Terminal } from "./terminal.ts";
 
 /** How long after a call its widget may take to reach dev. */
 const MOUNT_DEADLINE_MS = deadline("widgetMount", 5000);
@@ -11,10 +12,13 @@ If the host has a list of allowed tools, add ${LIVE_TOOL} to it. Otherwise call 
 const NO_FRAMES = `The host doesn't run nested frames, which live reload needs.
 Call your tool again after each save, or edit in the workbench.`;
 const NO_LIVE = "Dev was started with --no-live. Call your tool again after each save, or leave that flag out.";
+const NO_FILE = `Dev can't tell which file it is made from, and reads it again after each save in this folder.
+If your server reads its page only as it starts, restart it, or list that file under server.watch in mcp-app.config.ts.`;
 
 export interface LiveReloadStatusOptions {
   terminal: Terminal;
   live: boolean;
+  followed: FollowedWidgets;
   opensWidget(tool: string): boolean;
 }
 
@@ -25,14 +29,26 @@ interface Host {
   deadline?: NodeJS.Timeout;
 }
 
+function describeReach(host: string, uri: string, { files, isReachable, usesDevServer }: Reach): [string, LogLevel] {
+  if (usesDevServer) return [`Dev can't reload ${uri} in ${host}, as another server gives it its scripts.`, "warn"];
+  if (files.length > 0)
+    return [`Live reload is on in ${host}. It follows ${files.join(" and ")}, so keep your build watching.`, "info"];
+  if (isReachable) return [`Live reload is on in ${host}. It follows what the server serves.`, "info"];
+  return [`Saves may not reach ${uri} in ${host}. ${NO_FILE}`, "warn"];
+}
+
 /** Prints whether live reload works in each host. A shell that can't reach dev is detected by a timeout. */
 export class LiveReloadStatus {
   readonly #options: LiveReloadStatusOptions;
   readonly #hosts = new Map<string, Host>();
   readonly #printed = new Map<string, string | undefined>();
+  /** For each widget that the server builds by itself, the hosts that have shown it. */
+  readonly #followedIn = new Map<string, Set<string>>();
+  readonly #printedReach = new Set<string>();
 
   constructor(options: LiveReloadStatusOptions) {
     this.#options = options;
+    options.followed.on("seen", (uri) => this.#printReach(uri));
   }
 
   observe(request: Rpc, { name = "a host", supportsApps }: ClientInfo = {}): void {
@@ -41,7 +57,7 @@ export class LiveReloadStatus {
     const host = this.#hosts.get(name) ?? {};
     this.#hosts.set(name, host);
     const asked = parsePoll(request);
-    if (asked) this.#onPoll(name, host, asked.poll);
+    if (asked) this.#onPoll(name, host, asked.uri, asked.poll);
     else if (method === "resources/read") host.hasReadWidget ||= String(params?.uri).startsWith("ui://");
     else host.hasCalledTool ||= this.#options.opensWidget(String(params?.name));
 
@@ -52,13 +68,27 @@ export class LiveReloadStatus {
     else this.#print(name, NO_LIVE);
   }
 
-  #onPoll(clientName: string, host: Host, { mount }: Poll): void {
+  #onPoll(clientName: string, host: Host, uri: string, { mount }: Poll): void {
     clearTimeout(host.deadline);
     if (mount) {
       const obstacle = this.#options.live ? mount.obstacle && NO_FRAMES : NO_LIVE;
-      this.#print(String(mount.host ?? clientName), obstacle);
+      const name = String(mount.host ?? clientName);
+      if (!obstacle && this.#options.followed.has(uri)) {
+        this.#followedIn.set(uri, (this.#followedIn.get(uri) ?? new Set<string>()).add(name));
+        this.#printReach(uri);
+      } else this.#print(name, obstacle);
     }
     host.hasPolled = true;
+  }
+
+  #printReach(uri: string): void {
+    const reach = this.#options.followed.reachOf(uri);
+    if (!reach) return;
+    for (const host of this.#followedIn.get(uri) ?? []) {
+      const [text, level] = describeReach(host, uri, reach);
+      if (!this.#printedReach.has(text)) this.#options.terminal.log("host", text, level);
+      this.#printedReach.add(text);
+    }
   }
 
   #print(name: string, obstacle: string | undefined): void {

@@ -5,6 +5,7 @@ import { deadline } from "../../protocol/deadline.ts";
 import { shownPath } from "../../support/paths.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { DevSession } from "../session.ts";
+import { outputFolders } from "./code-files.ts";
 import { contentHash } from "./content-hash.ts";
 import { RestartLoops } from "./restart-loops.ts";
 import type { ProjectWatcher } from "./watcher.ts";
@@ -53,10 +54,14 @@ export class Reloader {
   }
 
   async watch(): Promise<void> {
-    const { project, terminal } = this.#session;
+    const { project, terminal, followed } = this.#session;
     const { ProjectWatcher } = await import("./watcher.ts");
     const onError = (error: unknown): void => terminal.log("watcher", messageOf(error), "warn");
-    this.#watcher = new ProjectWatcher(project.root, this.#startedAt, (paths) => this.#onChange(paths), onError);
+    this.#watcher = new ProjectWatcher(project.root, this.#startedAt, (paths) => this.#onChange(paths), onError, {
+      folders: outputFolders(project),
+      onFound: (path) => followed.isActive && followed.files.add(path),
+    });
+    followed.onScan(this.#watcher.scanned);
     this.#watcher.addWatchFiles(this.#earlyInputs);
     this.#installPoll = setInterval(() => this.#retryMissingPackages(), INSTALL_POLL_MS).unref();
   }
@@ -91,13 +96,14 @@ export class Reloader {
   }
 
   #onChange(paths: string[]): void {
-    const { config, configError, widgets } = this.#session;
+    const { config, configError, widgets, followed } = this.#session;
     const isSetup = configError !== undefined || paths.some((path) => this.#isSetup(path));
     this.#deadline = delay(SETTLE_DEADLINE_MS, undefined, { ref: false });
     // A config that loads reloads the server too. One that doesn't must not swallow the server's save.
     if (isSetup) void config.request().then(() => this.#session.configError && this.#reloadServerIfNeeded(paths));
     else this.#reloadServerIfNeeded(paths);
     widgets.onChange(paths);
+    followed.onChange(paths);
   }
 
   #reloadServerIfNeeded(paths: string[]): void {

@@ -1,12 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { CODE_FILE } from "./code-files.ts";
 import { contentHash } from "./content-hash.ts";
 
 /** This many changes of a file in a row, each during a start, may be a loop. */
 const SUSPECT_CHANGES = 4;
 const PAUSES_TO_CONFIRM = 2;
 const MIN_PAUSE_MS = 500;
-/** A start may generate code, but then the same code each time. New code is always someone's save. */
-const CODE = /\.([cm]?[jt]sx?|py|go|rs|rb|java|cs|php)$/i;
 
 /** The changes of a file that has changed during every start so far. */
 interface ChangeHistory {
@@ -68,7 +67,8 @@ export class RestartLoops {
 
   #count(path: string): ChangeHistory {
     const changedAt = performance.now();
-    const hash = CODE.test(path) ? contentHash(path) : undefined;
+    // A start may generate code, but then the same code each time. New code is always someone's save.
+    const hash = CODE_FILE.test(path) ? contentHash(path) : undefined;
     const before = this.#histories.get(path);
     const history: ChangeHistory =
       before && before.hash === hash && this.#options.isStarting()

@@ -41,9 +41,19 @@ function signatureOf(path: string): string | undefined {
   return `${fileStamp(path)} ${contentHash(path)}`;
 }
 
+export interface WatcherOptions {
+  /** Folders to watch even if they are usually skipped. They need not exist yet. */
+  folders?: string[];
+  /** Called for each file that was there before the watch began. */
+  onFound?(path: string): void;
+}
+
 /** Reports the files that were saved, added or removed, as soon as each is completely written. */
 export class ProjectWatcher {
+  /** Resolves when the first scan has ended. */
+  readonly scanned: Promise<void>;
   readonly #root: string;
+  readonly #folders: string[];
   readonly #watcher: FSWatcher;
   readonly #onChange: (paths: string[]) => void;
   readonly #extras = new Set<string>();
@@ -52,8 +62,15 @@ export class ProjectWatcher {
   readonly #touched = new Map<string, number>();
   #flushing: Promise<void> | undefined;
 
-  constructor(root: string, since: number, onChange: (paths: string[]) => void, onError: (error: unknown) => void) {
+  constructor(
+    root: string,
+    since: number,
+    onChange: (paths: string[]) => void,
+    onError: (error: unknown) => void,
+    { folders = [], onFound }: WatcherOptions = {},
+  ) {
     this.#root = root;
+    this.#folders = folders;
     this.#onChange = onChange;
     this.#watcher = watch(root, {
       ignored: (path) => this.#isIgnored(resolve(path)),
@@ -65,8 +82,10 @@ export class ProjectWatcher {
     // These cover polling, new folders' files, and what was saved between our start and the end of the first scan.
     let isScanned = false;
     this.#watcher.on("ready", () => (isScanned = true));
+    this.scanned = new Promise((resolve) => this.#watcher.on("ready", resolve));
     this.#watcher.on("all", (event, path, stats) => {
       const isOld = event.startsWith("add") && (!isScanned || this.#extras.has(path)) && (stats?.ctimeMs ?? 0) < since;
+      if (isOld && event === "add") onFound?.(resolve(path));
       if (!isOld && path !== root) this.#touch(resolve(path));
     });
     this.#watcher.on("error", onError);
@@ -95,7 +114,10 @@ export class ProjectWatcher {
 
   #isIgnored(path: string): boolean {
     if (this.#extras.has(path)) return false;
-    return !isInside(this.#root, path) || IGNORED.some((pattern) => pattern.test(relative(this.#root, path)));
+    if (!isInside(this.#root, path)) return true;
+    if (this.#folders.some((folder) => isInside(path, folder))) return false;
+    const bases = [this.#root, ...this.#folders.filter((folder) => isInside(folder, path))];
+    return bases.every((base) => IGNORED.some((pattern) => pattern.test(relative(base, path))));
   }
 
   #onRawEvent(name: string | null, { watchedPath }: { watchedPath?: string }): void {

@@ -1,0 +1,82 @@
+import { rpcResult } from "../mcp/messages.ts";
+import { type ProxyRequest, withMessage } from "../mcp/request.ts";
+import { type BufferedResponse, bufferResponse } from "../mcp/response.ts";
+import { type Content, isWidget, REFUSAL_STATUSES } from "../proxy/widget-content.ts";
+import type { DevSession } from "../session.ts";
+import type { Deployment } from "../upstream/deployment.ts";
+import { type Part, withLatestParts } from "./page-files.ts";
+
+const MAX_KEPT_PAGES = 20;
+
+interface Page {
+  html: string;
+  parts: Part[];
+  /** What the server sent, with its metadata. */
+  content: Content;
+  deployment: Deployment | undefined;
+}
+
+interface Attempt {
+  buffered: BufferedResponse;
+  /** Undefined unless the server gave a whole page. */
+  page?: Page;
+}
+
+const isRefused = ({ buffered }: Attempt): boolean => REFUSAL_STATUSES.includes(buffered.response.status);
+
+/** The closing tag is optional, so its absence counts only if the last version had one. */
+function isHalfWritten(html: string, last: string): boolean {
+  const isClosed = (page: string): boolean => /<\/html>\s*$/i.test(page.slice(-100));
+  return isClosed(last) && /<html/i.test(html) && !/<\/html>/i.test(html);
+}
+
+/**
+ * Reads the latest version of a widget that the server builds by itself. Each read is made as its caller, so the
+ * server's access rules hold, and a last good page goes only to the caller who got it before.
+ */
+export class FollowedReads {
+  readonly #session: DevSession;
+  readonly #forward: (request: ProxyRequest) => Promise<Response>;
+  /** By caller and URI, the least recently read first. */
+  readonly #lastGood = new Map<string, Page>();
+
+  constructor(session: DevSession, forward: (request: ProxyRequest) => Promise<Response>) {
+    this.#session = session;
+    this.#forward = forward;
+  }
+
+  async read(request: ProxyRequest, key: string): Promise<BufferedResponse> {
+    const uri = String(request.message.params?.uri);
+    const attempt = await this.#attempt(request, uri, this.#lastGood.get(key));
+    const page = isRefused(attempt) ? undefined : (attempt.page ?? this.#lastGood.get(key));
+    this.#lastGood.delete(key);
+    const { buffered } = attempt;
+    if (!page) return buffered;
+    this.#lastGood.set(key, page);
+    for (const old of [...this.#lastGood.keys()].slice(0, -MAX_KEPT_PAGES)) this.#lastGood.delete(old);
+
+    const text = this.#session.followed.accept(uri, page.html, page.parts);
+    const answer = rpcResult(request.message, { contents: [{ ...page.content, uri, text }] });
+    return { response: buffered.response, answer, with: (other) => Response.json(other) };
+  }
+
+  async #attempt(request: ProxyRequest, uri: string, last: Page | undefined): Promise<Attempt> {
+    const { followed, supervisor } = this.#session;
+    const { message } = request;
+    const read = withMessage(request, { ...message, params: { ...message.params, uri } });
+    const buffered = await bufferResponse(await this.#forward(uri === message.params?.uri ? request : read));
+    const contents = buffered.answer?.result?.contents;
+    const content = Array.isArray(contents) ? contents.find(isWidget) : undefined;
+    if (!content) return { buffered };
+
+    await followed.scanned();
+    const { deployment } = supervisor;
+    const parts = followed.files.partsOf(content.text);
+    // A server that read its files once, as it started, gets the page that it would serve after a restart.
+    const html = withLatestParts(content.text, parts) ?? (last ? "" : content.text);
+    if (!html.trim() || (last && isHalfWritten(html, last.html))) return { buffered };
+    // Some servers answer with a notice while their build's folder is empty.
+    const isGone = last?.deployment === deployment && last?.parts.some(({ file }) => followed.files.isMissing(file));
+    return isGone && parts.length === 0 ? { buffered } : { buffered, page: { html, parts, content, deployment } };
+  }
+}

@@ -1,0 +1,99 @@
+import { EventEmitter } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
+import { about } from "../../diagnostics/finding.ts";
+import { shortHash } from "../../support/hash.ts";
+import { shownPath } from "../../support/paths.ts";
+import type { DevSession } from "../session.ts";
+import { CODE_FILE } from "../watch/code-files.ts";
+import { devServerMistake } from "./dev-server-scripts.ts";
+import { PAGE_FILE, PageFiles, type Part } from "./page-files.ts";
+import { ScriptMaps } from "./script-maps.ts";
+
+/** How long a read waits for the watcher's first scan. */
+const SCAN_DEADLINE_MS = 3000;
+/** A file that changes this often with no effect on a widget is the server's data. Reading on might never end. */
+const MAX_IDLE_CHANGES = 5;
+
+/** What dev has seen of how saves get to a widget. */
+export interface Reach {
+  /** The files that the page is made of, from the project's root. */
+  files: string[];
+  /** Whether it has such files, or has been seen to change after a save. */
+  isReachable: boolean;
+  usesDevServer: boolean;
+}
+
+/**
+ * The widgets that an external server builds by itself. Dev never asks for them on a timer: it emits "change" when a
+ * file changes, and each open widget then reads again.
+ */
+export class FollowedWidgets extends EventEmitter<{ change: []; seen: [uri: string] }> {
+  readonly files: PageFiles = new PageFiles();
+  readonly maps: ScriptMaps = new ScriptMaps();
+  readonly #session: DevSession;
+  readonly #widgets = new Map<string, Reach & { hash: string; saves: number }>();
+  readonly #idleChanges = new Map<string, number>();
+  #scan: Promise<unknown> | undefined;
+  #saves = 0;
+
+  constructor(session: DevSession) {
+    super();
+    this.#session = session;
+  }
+
+  get isActive(): boolean {
+    return this.#session.isLive && this.#session.isExternal;
+  }
+
+  has(uri: string): boolean {
+    return this.isActive && this.#session.widgets.nameOf(uri) === undefined;
+  }
+
+  /** Undefined until the widget has been read. */
+  reachOf(uri: string): Reach | undefined {
+    return this.#widgets.get(uri);
+  }
+
+  onScan(scan: Promise<unknown>): void {
+    this.#scan = Promise.race([scan, delay(SCAN_DEADLINE_MS, undefined, { ref: false })]);
+  }
+
+  async scanned(): Promise<void> {
+    await this.#scan;
+  }
+
+  onChange(paths: string[]): void {
+    if (!this.isActive || paths.filter((path) => this.#mayChangeWidgets(path)).length === 0) return;
+    this.#saves++;
+    this.emit("change");
+  }
+
+  /** Takes note of a good page, and returns it as it should be served. */
+  accept(uri: string, html: string, parts: Part[]): string {
+    const { project, terminal, status } = this.#session;
+    const before = this.#widgets.get(uri);
+    const hash = shortHash(html);
+    // A page with a nonce or a time in it differs at each read, without any save.
+    const isUpdated = before !== undefined && before.hash !== hash && before.saves !== this.#saves;
+    const mistake = devServerMistake(html);
+    const files = parts.map(({ file }) => shownPath(project.root, file));
+    const isReachable = isUpdated || files.length > 0 || before?.isReachable === true;
+    this.#widgets.set(uri, { hash, saves: this.#saves, files, isReachable, usesDevServer: mistake !== undefined });
+    if (isUpdated) {
+      this.#idleChanges.clear();
+      terminal.log(`widget ${uri}`, "has changed");
+    }
+    if (mistake && !before?.usesDevServer)
+      for (const finding of about("resource", uri, [mistake])) status.print({ type: "finding", finding });
+    this.emit("seen", uri);
+    return this.maps.nameScripts(html, parts, project.root);
+  }
+
+  #mayChangeWidgets(path: string): boolean {
+    if (PAGE_FILE.test(path)) return this.files.update(path);
+    if (CODE_FILE.test(path)) return true;
+    const changes = (this.#idleChanges.get(path) ?? 0) + 1;
+    this.#idleChanges.set(path, changes);
+    return changes <= MAX_IDLE_CHANGES;
+  }
+}
