@@ -9,6 +9,7 @@ import { registerEval } from "./commands/eval.ts";
 import { registerInspect } from "./commands/inspect.ts";
 import { registerLogin, registerLogout } from "./commands/login.ts";
 import { registerScreenshot } from "./commands/screenshot.ts";
+import { registerTry } from "./commands/try.ts";
 import { registerUpgrade } from "./commands/upgrade.ts";
 import { examples } from "./options.ts";
 import { run } from "./run.ts";
@@ -30,6 +31,7 @@ const commands = [
   registerInspect,
   registerCheck,
   registerCall,
+  registerTry,
   registerScreenshot,
   registerEval,
   registerLogin,

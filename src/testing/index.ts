@@ -7,14 +7,16 @@ import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
 import { findProjectRoot } from "../project/root.ts";
 import { type AppOptions, AppSession } from "../session/app-session.ts";
 import { UserError } from "../support/user-error.ts";
+import { explainTimeouts } from "./explain-timeouts.ts";
 import { missingVariables, TEST_ENV_FILE } from "./test-env.ts";
 
 export type { Finding as Problem } from "../diagnostics/finding.ts";
 export type { ProfileName } from "../diagnostics/hosts/profiles.ts";
 export type { HostVerdict } from "../diagnostics/hosts/verdict.ts";
+export type { Step } from "../host/scenarios/scenario.ts";
 export type { AppOptions, TestUser };
 export type Widget = HeadlessView;
-export type OpenWidgetOptions = Omit<OpenOptions, "tool" | "arguments">;
+export type OpenWidgetOptions = Omit<OpenOptions, "tool" | "arguments" | "beforeLoad">;
 export type CallOptions = Omit<RequestOptions, "session">;
 
 export interface TestApp extends AsyncDisposable {
@@ -25,7 +27,7 @@ export interface TestApp extends AsyncDisposable {
   callTool(name: string, args?: Arguments, options?: CallOptions): Promise<CallToolResult>;
   /** Calls a tool, shows its widget, and waits until that has settled. */
   openWidget(tool: string, args?: Arguments, options?: OpenWidgetOptions): Promise<Widget>;
-  /** The same for a file of `scenarios/`, by name. */
+  /** The same for a file of `scenarios/`, by name. Its steps are replayed. */
   openScenario(name: string, options?: OpenWidgetOptions): Promise<Widget>;
   /** Makes later requests those of a test user, as the option `as` does. `undefined` ends that. */
   actAs(user: string | TestUser | undefined): void;
@@ -63,6 +65,7 @@ export async function startApp(options: AppOptions = {}): Promise<TestApp> {
   const session =
     options.url === undefined && !options.command ? await startProject(options) : await AppSession.start(options);
   const { connection } = session;
+  const open = (call: OpenOptions): Promise<Widget> => session.open(call).then(explainTimeouts);
 
   return {
     url: "url" in connection.target ? connection.target.url : undefined,
@@ -71,8 +74,8 @@ export async function startApp(options: AppOptions = {}): Promise<TestApp> {
       await session.tool(name);
       return connection.request("tools/call", { name, arguments: args }, callOptions);
     },
-    openWidget: (tool, args, widgetOptions) => session.open({ ...widgetOptions, tool, arguments: args }),
-    openScenario: async (name, widgetOptions) => session.open({ ...session.scenario(name), ...widgetOptions }),
+    openWidget: (tool, args, widgetOptions) => open({ ...widgetOptions, tool, arguments: args }),
+    openScenario: async (name, widgetOptions) => open({ ...session.scenario(name), ...widgetOptions }),
     actAs: (user) => session.actAs(user),
     client: () => connection.client(),
     close: () => session.close(),

@@ -6,9 +6,9 @@ import { printable } from "../../support/printable.ts";
 import type { Report } from "./report.ts";
 
 const count = (number: number, noun: string): string => `${number} ${noun}${number === 1 ? "" : "s"}`;
-const indented = (text: string): string => printable(text).replace(/^/gm, "  ");
+export const indented = (text: string): string => printable(text).replace(/^/gm, "  ");
 
-function formatFinding({ rule, severity, subject, place, cause, fix, hosts, seenIn = [] }: Finding): string {
+export function formatFinding({ rule, severity, subject, place, cause, fix, hosts, seenIn = [] }: Finding): string {
   const label = severity === "error" ? colors.red("error") : colors.yellow("warning");
   const where = [place && `${place.file}:${place.line}`, `${subject.kind} ${subject.name}`].filter(Boolean).join("  ");
   const views = seenIn.slice(0, 3).join("; ") + (seenIn.length > 3 ? `; and ${seenIn.length - 3} more` : "");

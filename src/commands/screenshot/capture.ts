@@ -11,7 +11,10 @@ export interface Picture {
   result: CallToolResult;
   /** Set when the tool itself answered with an error. */
   failure?: string;
+  hasThrown: boolean;
 }
+
+const THROWN_RULES = ["uncaught-error", "logged-error", "no-route"];
 
 /** Runs in the widget's frame. */
 async function assetsLoaded(): Promise<void> {
@@ -34,23 +37,33 @@ function resultOf(view: HeadlessView, tool: string): CallToolResult {
     throw new UserError([`The widget of ${tool} ${what}, so nothing was saved.`, ...problems].join("\n"));
   }
   if (!view.result) throw new UserError(printable(`The call of ${tool} failed, so nothing was saved: ${view.error}`));
-  for (const problem of problems) console.error(problem);
   return view.result;
 }
 
-/** A picture of the widget alone, once it has settled. */
+/** A picture of the widget alone. */
+export async function pictureOf(view: HeadlessView): Promise<Buffer> {
+  await view.frame.evaluate(assetsLoaded);
+  // A frame is painted only where it is in view.
+  const [box, viewport] = [await view.element.boundingBox(), view.page.viewportSize()];
+  if (box && viewport && box.height > viewport.height)
+    await view.page.setViewportSize({ ...viewport, height: Math.ceil(box.height) });
+  await view.settled();
+  return view.element.screenshot({ animations: "disabled" });
+}
+
+/** Opens a widget, takes its picture and prints its problems. */
 export async function capture(host: Pick<HeadlessHost, "open">, options: OpenOptions): Promise<Picture> {
   const view = await host.open(options);
   try {
     const result = resultOf(view, options.tool);
-    await view.frame.evaluate(assetsLoaded);
-    // A frame is painted only where it is in view.
-    const [box, viewport] = [await view.element.boundingBox(), view.page.viewportSize()];
-    if (box && viewport && box.height > viewport.height)
-      await view.page.setViewportSize({ ...viewport, height: Math.ceil(box.height) });
-    await view.settled();
-    const png = await view.element.screenshot({ animations: "disabled" });
-    return { png, result, failure: result.isError && !options.result ? printable(textOf(result.content)) : undefined };
+    const png = await pictureOf(view);
+    for (const problem of view.problems) console.error(describeProblem(problem));
+    return {
+      png,
+      result,
+      failure: result.isError && !options.result ? printable(textOf(result.content)) : undefined,
+      hasThrown: view.problems.some(({ rule, severity }) => severity === "error" && THROWN_RULES.includes(rule)),
+    };
   } finally {
     await view.close();
   }

@@ -8,11 +8,10 @@ import { listScenarios } from "../../host/scenarios/scenario-files.ts";
 import type { AppSession } from "../../session/app-session.ts";
 import { printable } from "../../support/printable.ts";
 import { UserError } from "../../support/user-error.ts";
+import type { NamedCall } from "../choose-call.ts";
 import { GuardedConnection } from "../guarded-connection.ts";
 import { capture } from "./capture.ts";
 import { fileStem, savePicture } from "./output.ts";
-
-export type Shot = OpenOptions & { name: string };
 
 const MOST_PICTURES = 5;
 /** Each scale brings its device's width past 1,000 px. */
@@ -23,11 +22,11 @@ const APPEARANCES = {
 } as const;
 
 /** The scenarios, and the read-only tools that need no arguments, that show a widget. Each tool's first comes first. */
-async function defaultShots(session: AppSession, withScenarios: boolean): Promise<Shot[]> {
+async function defaultShots(session: AppSession, withScenarios: boolean): Promise<NamedCall[]> {
   const tools = (await session.tools()).filter(resourceUriOf);
   const { scenarios, errors } = withScenarios ? listScenarios(session.root) : { scenarios: [], errors: [] };
   if (errors[0]) throw new UserError(errors[0].message);
-  const byTool = tools.map((tool): Shot[] => {
+  const byTool = tools.map((tool): NamedCall[] => {
     const saved = scenarios.filter((scenario) => scenario.tool === tool.name && !scenario.result?.isError);
     const own = saved.filter(({ result }) => result || !mayDestroy(tool));
     for (const { name } of saved.filter((scenario) => !own.includes(scenario)))
@@ -44,17 +43,27 @@ async function defaultShots(session: AppSession, withScenarios: boolean): Promis
 }
 
 /** Saves each shot in light, then in dark, then on a phone, until there are five. Each tool call is made once. */
-export async function saveDirectorySet(host: Pick<HeadlessHost, "open">, shots: Shot[], folder: string): Promise<void> {
+export async function saveDirectorySet(
+  host: Pick<HeadlessHost, "open">,
+  shots: NamedCall[],
+  folder: string,
+): Promise<void> {
   const plan = Object.entries(APPEARANCES).flatMap(([label, view]) => shots.map((shot) => ({ label, view, shot })));
   const pictures = new Map<string, Buffer>();
+  let brokenTool: string | undefined;
   for (const [index, { label, view, shot }] of plan.slice(0, MOST_PICTURES).entries()) {
-    const { png, result, failure } = await capture(host, { ...shot, ...view });
+    const { png, result, failure, hasThrown } = await capture(host, { ...shot, ...view });
     if (failure !== undefined)
       throw new UserError(`${shot.tool} answered with an error, so nothing was saved: ${failure}`);
+    if (hasThrown) brokenTool ??= shot.tool;
     shot.result = result;
     pictures.set(join(folder, `${index + 1}-${fileStem(shot.name)}-${label}.png`), png);
   }
-  for (const [file, png] of pictures) savePicture(file, png);
+  for (const [file, png] of pictures) {
+    savePicture(file, png);
+    console.log(file);
+  }
+  if (brokenTool) throw new UserError(`The widget of ${brokenTool} threw an error, so its pictures may be wrong.`);
 }
 
 /** The same for shots that the user didn't name. So neither they nor their widgets may destroy data. */

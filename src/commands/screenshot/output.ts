@@ -38,5 +38,4 @@ export function savePicture(file: string, png: Buffer): void {
   } catch (error) {
     throw new UserError(`Cannot write ${file}: ${messageOf(error)}. Name another place with --out.`);
   }
-  console.log(file);
 }

@@ -1,12 +1,17 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import type { McpUiDisplayMode } from "@modelcontextprotocol/ext-apps";
 import type { Browser, Frame, Locator, Page } from "playwright-core";
+import { formatFinding } from "../../diagnostics/finding.ts";
 import type { Elicit } from "../../mcp-client/requests.ts";
+import { printable } from "../../support/printable.ts";
 import { UserError } from "../../support/user-error.ts";
 import type { CallPlan } from "../browser/hosted-call.ts";
 import { type Arguments, type CallEvent, type CallRecord, emptyRecord, recordChanges } from "../call/record.ts";
+import type { Step } from "../scenarios/scenario.ts";
 import { DEFAULT_SETTINGS, DEVICES, type HostSettings, settingError } from "../settings/settings.ts";
+import { runSteps, StepError } from "../steps/steps.ts";
 import type { HeadlessControls } from "./headless-page.browser.ts";
+import { watchRequests } from "./open-requests.ts";
 
 interface SettingsChange extends Partial<Omit<HostSettings, "profile">> {
   /** The host to behave like. */
@@ -18,12 +23,16 @@ export type ContextChange = SettingsChange & { displayMode?: McpUiDisplayMode };
 export interface OpenOptions extends SettingsChange, Partial<Omit<CallPlan, "tool">> {
   tool: string;
   onElicit?: Elicit;
+  /** What to fill and click once the widget has drawn, in order. */
+  steps?: Step[];
   /** Device pixels for each CSS pixel. */
   scale?: number;
   /** False returns once the widget has connected or failed to, while the call may still run. */
   settle?: boolean;
   /** Milliseconds that any one wait may take. 30,000 by default. */
   timeout?: number;
+  /** Runs before the page loads anything. */
+  beforeLoad?(page: Page): Promise<void>;
 }
 
 /** The fields of the record stay up to date while the widget runs. */
@@ -44,6 +53,13 @@ export interface HeadlessView extends CallRecord {
   /** Sends `ui/resource-teardown`, awaits the reply and removes the widget. The record stays readable. */
   teardown(): Promise<void>;
   close(): Promise<void>;
+}
+
+/** Adds what is known to be wrong with a widget to a message about its failure. */
+export function withProblems(message: string, { problems }: CallRecord): string {
+  if (problems.length === 0) return message;
+  const lines = problems.map((problem) => `  ${printable(formatFinding(problem))}`);
+  return [message.trimEnd(), "The widget's problems:", ...lines].join("\n");
 }
 
 function merge(settings: HostSettings, { host, ...rest }: SettingsChange): HostSettings {
@@ -78,6 +94,7 @@ export async function openView(
     timezoneId: settings.timeZone,
   });
   page.setDefaultTimeout(timeout);
+  const requestsAnswered = watchRequests(page);
 
   // The deadline is kept here, because a widget in an endless loop stops the page's own timers.
   async function control<Name extends keyof HeadlessControls>(name: Name, ...args: Parameters<HeadlessControls[Name]>) {
@@ -85,7 +102,7 @@ export async function openView(
     const deadline = new Promise<never>((_resolve, reject) => {
       timer = setTimeout(() => {
         const cause = view.running ? "the call has not ended" : "its widget is still busy";
-        reject(new UserError(`Gave up on ${tool.name} after ${timeout} ms: ${cause}.`));
+        reject(new UserError(withProblems(`Gave up on ${tool.name} after ${timeout} ms: ${cause}.`, view)));
       }, timeout);
     });
     const work = page.evaluate(
@@ -97,6 +114,7 @@ export async function openView(
 
   async function waitUntil(state: "settled" | "mounted"): Promise<void> {
     await control(state);
+    if (state === "settled" && (await requestsAnswered())) await control(state);
     frame = await findWidgetFrame(page);
   }
 
@@ -133,13 +151,15 @@ export async function openView(
     await page.exposeBinding("mcpAppElicit", (source, question) => {
       return (source.frame === page.mainFrame() && options.onElicit?.(question)) || { action: "decline" };
     });
+    await options.beforeLoad?.(page);
     await page.goto(origin);
     const plan = { tool, arguments: options.arguments ?? {}, result, displayMode, viewState, playback };
     await control("start", plan, settings, sandboxOrigin);
     await waitUntil(options.settle === false ? "mounted" : "settled");
+    await runSteps(view, options.steps ?? []);
     return view;
   } catch (error) {
     await page.close();
-    throw error;
+    throw error instanceof StepError ? new StepError(withProblems(error.message, view)) : error;
   }
 }

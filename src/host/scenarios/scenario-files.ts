@@ -9,6 +9,13 @@ import type { Scenario, ScenarioList } from "./scenario.ts";
 const FOLDER = "scenarios";
 const EXTENSION = /\.json$/i;
 const NAME_PATTERN = /^[\p{L}\p{N}][\p{L}\p{M}\p{N} _-]{0,79}$/u;
+const STEP_SHAPE = 'must be { "click": "NAME" } or { "fill": "LABEL", "text": "TEXT" }';
+
+const controlName = z.string().regex(/\S/, "must not be empty");
+const stepSchema = z.union(
+  [z.strictObject({ click: controlName }), z.strictObject({ fill: controlName, text: z.string() })],
+  STEP_SHAPE,
+);
 
 const fileSchema = z.strictObject({
   version: z.literal(1, "must be 1, the only version that this mcp-app reads"),
@@ -17,6 +24,7 @@ const fileSchema = z.strictObject({
   tool: z.string("must be a tool's name").min(1, "must be a tool's name"),
   arguments: z.record(z.string(), z.unknown(), "must be an object").default({}),
   result: CallToolResultSchema.optional(),
+  steps: z.array(stepSchema, "must be a list").optional(),
 });
 
 function validate(file: string, data: unknown): z.infer<typeof fileSchema> {

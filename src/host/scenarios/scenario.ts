@@ -1,6 +1,9 @@
 import type { CallToolResult } from "@modelcontextprotocol/client";
 import type { Arguments } from "../call/record.ts";
 
+/** Something that a person does in a widget. It names a control by its accessible name. */
+export type Step = { click: string } | { fill: string; text: string };
+
 /** A saved call. With a `result`, playing it calls no tool. */
 export interface Scenario {
   name: string;
@@ -12,6 +15,7 @@ export interface Scenario {
   tool: string;
   arguments: Arguments;
   result?: CallToolResult;
+  steps?: Step[];
 }
 
 export interface ScenarioList {

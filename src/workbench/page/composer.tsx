@@ -34,7 +34,9 @@ function runNote(): string | undefined {
   const wayOut = "Edit an argument, or select the tool, to call it.";
   if (!online.value) return "Nothing can run until the connection is back.";
   if (lostScenario.value) return `${lostScenario.value} can't be played any more. ${wayOut}`;
-  return openScenario.value?.result && `Shows the result in ${openScenario.value.file}. ${wayOut}`;
+  const { file, result, steps } = openScenario.value ?? {};
+  if (result) return `Shows the result in ${file}. ${wayOut}`;
+  return steps?.length ? `The steps in ${file} are not replayed here.` : undefined;
 }
 
 /** The arguments of the selected tool, and the button that calls it. */

@@ -42,6 +42,7 @@ function SaveForm({ turn }: { turn: Turn }): VNode {
       tool: plan.tool.name,
       arguments: plan.arguments,
       result: result && data.has("fixed") ? ownResult(result) : undefined,
+      steps: turn.scenario?.steps,
     }).then(close, (failure) => setError(messageOf(failure)));
   }
 

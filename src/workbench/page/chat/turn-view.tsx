@@ -72,7 +72,7 @@ export function TurnView({ turn, byModel }: { turn: Turn; byModel?: ToolCall }):
       <div class="call-line">
         <span class="mono">{tool.name}</span>
         <span class="hint" role="status">
-          {waiting ?? summary(record, turn.source)}
+          {waiting ?? summary(record, turn.scenario?.result && turn.scenario.file)}
         </span>
         {problems.length > 0 && (
           <button type="button" class="chip" onClick={() => showPanel("problems")}>

@@ -73,11 +73,11 @@ function call(): void {
   const tool = selectedTool.value;
   const args = draft.value;
   if (!tool || !online.value || lostScenario.value || !isObject(args) || !isFinished(args)) return;
-  const { result, file } = openScenario.value ?? {};
+  const scenario = openScenario.value;
   // Only a tool with a widget shows the playback control.
   const shownPlayback = resourceUriOf(tool) ? playback.value : undefined;
   if (selection.value?.ofWidget) void activeTurn.value?.callAppTool(tool.name, args);
-  else addTurn({ tool, arguments: args, result, playback: shownPlayback }, result && file);
+  else addTurn({ tool, arguments: args, result: scenario?.result, playback: shownPlayback }, scenario);
 }
 
 /** Reads the open scenario's file again. Returns false if the user has moved on meanwhile. */

@@ -5,6 +5,7 @@ import { isVisibleTo, resourceUriOf } from "../../../diagnostics/metadata/tool.t
 import { validateSurface } from "../../../diagnostics/metadata/validate.ts";
 import type { CallPlan } from "../../../host/browser/hosted-call.ts";
 import { textOf } from "../../../host/call/record.ts";
+import type { Scenario } from "../../../host/scenarios/scenario.ts";
 import type { Exchange } from "./chat/exchange.ts";
 import { findTool, status, tools } from "./server.ts";
 import { chosenDisplayMode } from "./settings.ts";
@@ -75,13 +76,13 @@ export const problems = computed((): Finding[] => {
   return [...new Map(all.map((problem) => [problem.subject.name + problem.cause, problem])).values()];
 });
 
-export function createTurn(plan: Omit<CallPlan, "displayMode">, source?: string): Turn {
+export function createTurn(plan: Omit<CallPlan, "displayMode">, scenario?: Scenario): Turn {
   for (const turn of turns.value) turn.call?.view?.setDisplayMode("inline");
-  return new Turn({ ...plan, displayMode: chosenDisplayMode.value }, source);
+  return new Turn({ ...plan, displayMode: chosenDisplayMode.value }, scenario);
 }
 
-export function addTurn(plan: Omit<CallPlan, "displayMode">, source?: string): void {
-  entries.value = [...entries.value, createTurn(plan, source)];
+export function addTurn(plan: Omit<CallPlan, "displayMode">, scenario?: Scenario): void {
+  entries.value = [...entries.value, createTurn(plan, scenario)];
 }
 
 /** What the user said that made the model call this. */

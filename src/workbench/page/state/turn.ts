@@ -11,6 +11,7 @@ import {
 } from "../../../host/call/record.ts";
 import { isReadOnly } from "../../../host/call/tools.ts";
 import { readWidget } from "../../../host/call/widget-resource.ts";
+import type { Scenario } from "../../../host/scenarios/scenario.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import { sampler } from "./chat/sampling.ts";
 import { CrashLoopDetector } from "./crash-loop.ts";
@@ -38,8 +39,8 @@ export class Turn {
   readonly activities = signal<Activity[]>([]);
   /** Whether the last change of the server was taken for a restart that this call caused. */
   readonly isPaused = signal(false);
-  /** The file that its fixed result comes from. */
-  readonly source?: string;
+  /** The scenario that it plays. */
+  readonly scenario?: Scenario;
   plan: CallPlan;
   call?: HostedCall;
   /** The version of the server that was called. */
@@ -48,9 +49,9 @@ export class Turn {
   #box?: HTMLElement;
   #refreshes: Promise<void> = Promise.resolve();
 
-  constructor(plan: CallPlan, source?: string) {
+  constructor(plan: CallPlan, scenario?: Scenario) {
     this.plan = plan;
-    this.source = source;
+    this.scenario = scenario;
   }
 
   /** Makes the call, once the page has a place for the widget. */

@@ -1,0 +1,101 @@
+import { about, type Finding } from "../../diagnostics/finding.ts";
+import { type Outcome, textOf } from "../../host/call/record.ts";
+import type { HeadlessView } from "../../host/headless/headless.ts";
+import type { Step } from "../../host/scenarios/scenario.ts";
+import { runSteps, StepError } from "../../host/steps/steps.ts";
+import type { AppSession } from "../../session/app-session.ts";
+import { UserError } from "../../support/user-error.ts";
+import { chooseCall, type NamedCall, readArguments, scenarioAdvice, type ViewFlags } from "../choose-call.ts";
+import { reportable } from "../reportable.ts";
+import { pictureOf } from "../screenshot/capture.ts";
+import { assertReplaceable, savePicture } from "../screenshot/output.ts";
+import { startSession } from "../start-session.ts";
+import { formatTryReport, type TryReport } from "./report.ts";
+
+export interface TryFlags extends ViewFlags {
+  json?: boolean;
+  out?: string;
+}
+
+const failureOf = ({ result, error }: Outcome): string | undefined =>
+  result?.isError ? textOf(result.content) : error;
+
+/** A widget's own call may be refused on purpose, so its failure is only a warning. */
+function failedCalls(session: AppSession, call: NamedCall, view: HeadlessView): Finding[] {
+  const own = call.result ? [] : [{ name: call.tool, result: view.result, error: view.error }];
+  return [...own, ...view.calls].flatMap((made, index) => {
+    const errorText = failureOf(made);
+    const isListed = view.problems.some(({ subject }) => subject.kind === "tool" && subject.name === made.name);
+    if (errorText === undefined || isListed) return [];
+    const isOwn = index < own.length;
+    return about("tool", made.name, [
+      {
+        rule: "call-failed",
+        severity: isOwn ? "error" : "warning",
+        cause: `It answered with an error: ${errorText.slice(0, 300)}`,
+        fix: (isOwn && scenarioAdvice(session, call)) || "Fix the tool or the arguments.",
+        sourceText: [errorText],
+        errorText,
+      },
+    ]);
+  });
+}
+
+/** Null if hosts would show no widget, or it has hung. */
+async function textOfWidget(view: HeadlessView): Promise<string | null> {
+  if (view.phase !== "connected") return null;
+  const body = view.frame.locator("body");
+  return body.ariaSnapshot().catch(() => null);
+}
+
+async function play(session: AppSession, call: NamedCall, extraSteps: Step[], out?: string): Promise<TryReport> {
+  const view = await session.open({ ...call, steps: undefined });
+  const steps: string[] = [];
+  let error: string | undefined;
+  await runSteps(view, [...(call.steps ?? []), ...extraSteps], (what) => steps.push(what)).catch((failure) => {
+    if (!(failure instanceof StepError)) throw failure;
+    error = failure.message;
+  });
+  const widget = await textOfWidget(view);
+  const picture = widget !== null && view.height !== 0 ? out : undefined;
+  if (picture) savePicture(picture, await pictureOf(view));
+  const project = session.served?.project;
+  const found = [...view.problems, ...failedCalls(session, call, view)];
+  const problems = await reportable(session, found, {
+    project,
+    host: call.host,
+    off: Object.keys(project?.rules ?? {}),
+  });
+  const hasFailed = view.phase === "failed" || (!call.result && failureOf(view) !== undefined);
+  const ok = !error && !hasFailed && !problems.some(({ severity }) => severity === "error");
+  const { phase, result, calls, messages, contextUpdates, links, console } = view;
+  const downloads = view.downloads.map(({ name }) => name);
+  const activity = { calls, messages, contextUpdates, links, downloads, console };
+  return { ok, error, steps, phase, widget, result, ...activity, problems, picture };
+}
+
+async function run(tool: string | undefined, json: string | undefined, steps: Step[], flags: TryFlags) {
+  if (flags.out) assertReplaceable(flags.out);
+  const args = await readArguments(json, flags);
+  const session = await startSession(flags);
+  try {
+    return await play(session, chooseCall(session, tool, args, flags), steps, flags.out);
+  } finally {
+    await session.close();
+  }
+}
+
+export async function tryWidget(
+  tool: string | undefined,
+  json: string | undefined,
+  steps: Step[],
+  flags: TryFlags,
+): Promise<void> {
+  const report = await run(tool, json, steps, flags).catch((error) => {
+    if (flags.json && error instanceof UserError)
+      console.log(JSON.stringify({ ok: false, error: error.message }, null, 2));
+    throw error;
+  });
+  console.log(flags.json ? JSON.stringify(report, null, 2) : formatTryReport(report));
+  process.exitCode = report.ok ? 0 : 1;
+}

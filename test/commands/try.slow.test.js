@@ -1,0 +1,132 @@
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { startApp } from "create-mcp-app/testing";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { serverSource, widgetSource } from "../support/apps.js";
+import { deadlinesEnv, setDeadlines } from "../support/deadlines.js";
+import { mcpApp, startDev } from "../support/process.js";
+import { createProject } from "../support/project.js";
+
+const shop = (api) =>
+  widgetSource(
+    `<h1 id="title"></h1><p id="found"></p>
+<label>Search <input id="search"></label>
+<select id="size" aria-label="Size"><option>Small</option><option>Large</option></select>
+<button id="order">Order</button><button id="stock">Order status</button><button disabled>Pay</button>
+<button onclick="this.remove()">Remove tea</button><button onclick="this.remove()">Remove milk</button>
+<button id="show">Show</button><details><summary>More</summary>Open late</details>`,
+    `const $ = (id) => document.getElementById(id);
+app.ontoolresult = ({ content }) => ($("title").textContent = content[0].text + " " + app.getHostContext().theme);
+$("search").oninput = () => setTimeout(() => ($("found").textContent = "Found " + $("search").value), 700);
+$("stock").onclick = async () => ($("found").textContent = await (await fetch("${api}")).text());
+$("order").onclick = async () => {
+  const { content } = await app.callServerTool({ name: "order", arguments: { item: $("search").value, size: $("size").value } });
+  await app.sendMessage({ role: "user", content });
+};
+$("show").onclick = () => shwo();`,
+  );
+const scenario = (...steps) => JSON.stringify({ version: 1, tool: "shop", steps });
+
+// Slower than a widget takes to settle.
+const api = createServer((_req, res) =>
+  setTimeout(() => res.setHeader("access-control-allow-origin", "*").end("In stock"), 700),
+);
+let project;
+let app;
+let thrownAt;
+beforeAll(async () => {
+  await new Promise((resolve) => api.listen(0, "127.0.0.1", resolve));
+  const origin = `http://127.0.0.1:${api.address().port}`;
+  thrownAt = `widgets/shop.html:${
+    shop(origin)
+      .split("\n")
+      .findIndex((line) => line.includes("shwo")) + 1
+  }`;
+  project = createProject({
+    "src/server.ts": serverSource(
+      `defineTool({ name: "shop", widget: "shop", inputSchema: z.object({ name: z.string().default("Café") }),
+        annotations: { readOnlyHint: true }, handler: ({ name }) => text(name || name.a.b) }),
+      defineTool({ name: "order", visibility: ["app"], inputSchema: z.object({ item: z.string(), size: z.string() }),
+        handler: ({ item, size }) => text("Ordered " + size + " " + item) })`,
+      `widgets: { shop: { csp: { connectDomains: ["${origin}"] } } }`,
+    ),
+    "widgets/shop.html": shop(origin),
+    "scenarios/large.json": scenario({ fill: "Size", text: "Large" }),
+    "scenarios/throws.json": scenario({ click: "Show" }),
+    "scenarios/stale.json": scenario({ click: "Gone" }),
+  });
+  [app] = await Promise.all([startApp({ root: project.root }), startDev(project.root)]);
+});
+afterAll(async () => {
+  api.close();
+  await app.close();
+});
+
+const run = (...args) => mcpApp(args, { cwd: project.root, env: deadlinesEnv({ step: 2000 }) });
+
+test("it does the steps in order through a running dev, and prints what the widget shows, calls and says", async () => {
+  const steps = ["--fill", "search=a=b", "--click", "Order", "--fill", "Size=lar", "--click", "remove[2]"];
+  const { code, stdout, stderr } = await run("try", "shop", "--theme", "dark", "--out", "shop.png", ...steps);
+  expect([code, stderr], stdout).toEqual([0, expect.stringContaining("Using the dev")]);
+  expect(stdout).toContain('heading "Café dark"');
+  expect(stdout).toContain('order {"item":"a=b","size":"Small"} → Ordered Small a=b');
+  expect(stdout).toContain("Messages to the model\n  Ordered Small a=b");
+  expect(stdout).toContain('option "Large" [selected]');
+  expect(stdout).toMatch(/Clicked button "Remove milk".*- button "Remove tea"\n {2}- button "Show"/s);
+  expect(readFileSync(project.path("shop.png"), "latin1")).toMatch(/^\x89PNG/);
+});
+
+test("after a scenario's steps, a throw has its line, and a step that finds nothing lists the names", async () => {
+  const { code, stdout } = await run("try", "--scenario", "throws", "--click", "Buy", "--click", "Order", "--json");
+  const report = JSON.parse(stdout);
+  expect([code, report]).toMatchObject([1, { ok: false, steps: ['Clicked button "Show"'], calls: [] }]);
+  expect(report.error).toMatch(/^Step 2 can't click "Buy".*button "Order status"\n {2}button "Pay" \(disabled\)/s);
+  expect(report.problems.map(({ rule, place }) => `${rule} ${place.file}:${place.line}`)).toEqual([
+    `uncaught-error ${thrownAt}`,
+  ]);
+});
+
+test("a tool that throws is an error at its line", async () => {
+  const { code, stdout } = await run("try", "shop", '{"name":""}');
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/error call-failed {2}src\/server.ts:6 /)]);
+});
+
+test("screenshot replays steps, and exits with 1 if the widget threw", async () => {
+  const { code, stdout, stderr } = await run("screenshot", "--scenario", "throws");
+  expect([code, stdout]).toEqual([1, "throws.png\n"]);
+  expect(stderr).toContain(`${thrownAt}: Uncaught ReferenceError: shwo`);
+});
+
+test("a step waits for the widget's timer and its own request", async () => {
+  const typed = await app.openWidget("shop", {}, { steps: [{ fill: "Search", text: "tea" }] });
+  expect(await typed.frame.locator("#found").textContent()).toBe("Found tea");
+  const asked = await app.openWidget("shop", {}, { steps: [{ click: "More" }, { click: "status" }] });
+  expect(await asked.frame.locator("body").innerText()).toMatch(/In stock.*Open late/s);
+});
+
+test.each([
+  [{ click: "Remove" }, 'Remove[1] is button "Remove tea"\n  Remove[2] is button "Remove milk"'],
+  [{ click: "Pay" }, 'button "Pay" (disabled)'],
+  [{ fill: "Size", text: "Huge" }, 'not one of its options:\n  "Small"\n  "Large"'],
+])("the step %j says why it fails", async (step, message) => {
+  setDeadlines({ step: 0 });
+  await expect(app.openWidget("shop", {}, { steps: [step] })).rejects.toThrow(message);
+  setDeadlines({});
+});
+
+test("a test that waits for a broken widget is told its problems, whichever timeout comes first", async () => {
+  const widget = await app.openScenario("throws");
+  const never = widget.frame.locator("body").filter({ has: widget.frame.getByText("Never") });
+  const problem = expect.stringContaining(`${thrownAt}: Uncaught ReferenceError: shwo`);
+  await expect(never.waitFor({ timeout: 50 })).rejects.toMatchObject({
+    name: "TimeoutError",
+    message: problem,
+    stack: problem,
+  });
+  expect(widget.page.frames()).toContain(widget.frame);
+
+  const printed = vi.spyOn(console, "error").mockImplementation(() => {});
+  await Promise.allSettled([never.click(), widget.close()]);
+  expect(printed.mock.calls).toEqual([[problem]]);
+  printed.mockRestore();
+});
