@@ -38,7 +38,7 @@ test("a running dev serves the new tool, its helpers and its widget under the ne
   expect(structuredContent).toMatchObject({ state: "done", primes: 25 });
   const { contents } = await client.readResource({ uri: "ui://widgets/big-job.html" });
   expect(contents[0]._meta.ui.prefersBorder).toBe(true);
-  expect(read(root, "widgets/big-job.html")).toContain('"big_job_cancel"');
+  expect(read(root, "widgets/big-job.ts")).toContain('"big_job_cancel"');
   expect(JSON.parse(read(root, "scenarios/big-job.json")).tool).toBe("big_job");
 });
 

@@ -24,10 +24,10 @@ test("beside a server in any language, add writes the widget and says what the s
     "mcp-app.config.ts",
     "widgets/_theme.css",
     "widgets/booking.html",
+    "widgets/booking.ts",
   ]);
 
-  expect((await run("add", "team", "--template", "typescript")).stdout).toContain(
-    "widgets/team/contacts.ts imports its",
-  );
+  await run("add", "team", "--template", "typescript");
+  expect(snapshot(root)["widgets/team/contacts.ts"]).not.toContain("src/tools");
   expect((await run("build")).stdout).toMatch(/booking\.html.*team\.html/s);
 });

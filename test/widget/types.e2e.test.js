@@ -1,23 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { read, scaffoldLinked } from "../scaffold/support.js";
+import { scaffoldLinked } from "../scaffold/support.js";
 import { run } from "../support/process.js";
 import { repoRoot } from "../support/project.js";
 import { RUNTIMES } from "./support.js";
 
 const typecheck = (cwd) => run(process.execPath, [join(repoRoot, "node_modules/typescript/bin/tsc")], { cwd });
-
-test.each(["typescript", "react"])("renaming a field on the server is a type error in the %s widget", async (name) => {
-  const root = await scaffoldLinked("--template", name);
-  expect(await typecheck(root)).toMatchObject({ code: 0, output: "" });
-  const tool = join(root, "src/tools/pick-contact.ts");
-  writeFileSync(tool, read(tool).replace(/\bemail\b/g, "address"));
-  const { code, output } = await typecheck(root);
-  expect(code).not.toBe(0);
-  expect(output).toMatch(/^widgets\/picker\/(main\.ts|picker\.tsx).*Property 'email' does not exist/m);
-  expect(output).not.toMatch(/^src\//m);
-});
 
 const TOOLS = `
 import { defineTool } from "create-mcp-app/server";

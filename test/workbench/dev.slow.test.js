@@ -8,7 +8,7 @@ import { createBin, run, startDev } from "../support/process.js";
 import { linkPackages, scratchFolder } from "../support/project.js";
 import { openWorkbench, shows } from "./support.js";
 
-const WIDGET = "widgets/picker.html";
+const WIDGET = "widgets/picker.ts";
 const TOOL = "src/tools/pick-contact.ts";
 
 const starter = join(scratchFolder(), "contacts");

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { APP_MIME_TYPE, widgetUri } from "../../protocol/constants.ts";
 import { shownPath } from "../../support/paths.ts";
-import { type Instance, importPath } from "../templates/instance.ts";
+import type { Instance } from "../templates/instance.ts";
 import { snakeCase } from "../templates/names.ts";
 import { type Starter, toolSourcePath } from "../templates/templates.ts";
 
@@ -42,13 +42,11 @@ function protocolLines({ widget, tool, helperTools }: Instance): string[] {
 /** What a server that runs by itself must add, to show a starter's widget. */
 export function foreignServerAdvice(root: string, starter: Starter, instance: Instance): string {
   const lines = existsSync(join(root, PYTHON_HELPER)) ? pythonLines(instance) : protocolLines(instance);
-  const typedFiles = [...instance.files].filter(([file, text]) => text.includes(importPath(file, instance.toolFile)));
   return [
     `Added the widget ${instance.widget}. Now add this to your server:`,
     "",
     ...lines.map((line) => `  ${line}`.trimEnd()),
     "",
     `For the arguments and results that the widget expects, see ${shownPath(root, toolSourcePath(starter))}.`,
-    ...typedFiles.map(([file]) => `${file} imports its types from a tool in TypeScript. Write them out there.`),
   ].join("\n");
 }

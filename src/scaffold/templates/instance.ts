@@ -42,6 +42,7 @@ function renamer({ tools, widget }: Starter, name: string): (text: string) => st
     [`widget: "${widget}"`, `widget: "${name}"`],
     [`name: "${widget}"`, `name: "${name}"`],
     [`exclusive: "${widget}"`, `exclusive: "${name}"`],
+    [`src="./${widget}.ts"`, `src="./${name}.ts"`],
     [`widgets/${widget}`, `widgets/${name}`],
   ]);
   for (const tool of tools) {
@@ -67,6 +68,14 @@ function linkTailwind(html: string): string {
   return html.replace(/^.*<link .*_theme\.css.*\n/m, (link) => link.replace("_theme", "_tailwind") + link);
 }
 
+/** A server in another language has no tools to import types from. */
+function withoutToolTypes(text: string): string {
+  const [typeImport, names = ""] = /^\/\/ .*\nimport type \{ (.*) \} from ".*src\/tools\/.*";$/m.exec(text) ?? [];
+  if (!typeImport) return text;
+  const declarations = names.split(", ").map((name) => `declare const ${name}: any;`);
+  return `// @ts-nocheck: the server's tools have no types here.\n${text.replace(typeImport, ["", ...declarations].join("\n"))}`;
+}
+
 export function instantiate(starter: Starter, options: InstanceOptions): Instance {
   const { name, layout = DEFAULT_LAYOUT, tailwind, without = [] } = options;
   const rename = name ? renamer(starter, name) : (text: string): string => text;
@@ -75,9 +84,9 @@ export function instantiate(starter: Starter, options: InstanceOptions): Instanc
   for (const [source, template] of starterFiles(starter)) {
     if (without.some((folder) => source.startsWith(`${folder}/`))) continue;
     const file = place(rename(source), layout);
-    const text = rename(template).replace(/"(\.\.\/)+src\/tools\/.*?"/g, () =>
-      JSON.stringify(importPath(file, toolFile)),
-    );
+    const text = without.includes("src")
+      ? withoutToolTypes(rename(template))
+      : rename(template).replace(/"(\.\.\/)+src\/tools\/.*?"/g, () => JSON.stringify(importPath(file, toolFile)));
     files.set(file, tailwind && file.endsWith(".html") ? linkTailwind(text) : text);
   }
   const shared = [...readTemplate("shared"), ...(tailwind ? readTemplate("tailwind", "widgets") : [])];

@@ -49,6 +49,9 @@ export interface Action<Saved extends ActionRecord, State = WidgetState> {
 /** A widget, whatever the types of its tools. */
 type AnyWidget<State> = Pick<Widget, "tellModel" | "onTeardown"> & { readonly state: State };
 
+/** The tools get the data's `id`. Optional, so that it also takes a widget that has no types. */
+type StateWithId = { data: { id?: unknown } | undefined };
+
 function phaseOf({ state }: ActionRecord): "open" | "running" | "done" {
   return state === "open" || state === "running" ? state : "done";
 }
@@ -57,7 +60,7 @@ function phaseOf({ state }: ActionRecord): "open" | "running" | "done" {
  * An action whose state is kept by the server. A reopened chat replays the first result, so this asks the server what
  * has happened since, follows it to its end, and tells the model.
  */
-export function createAction<Saved extends ActionRecord = ActionRecord & Data, State = WidgetState>(
+export function createAction<Saved extends ActionRecord = ActionRecord & Data, State extends StateWithId = WidgetState>(
   typedWidget: AnyWidget<State>,
   { tool, statusTool, report, quiet }: ActionOptions<Saved>,
 ): Action<Saved, State> {

@@ -98,7 +98,7 @@ test("built, it serves its widget by itself, under a URI that changes with it an
 
 test("add writes only the widget, and the lines that it prints work in server.py", async () => {
   const output = await command("add", "import", "--template", "progress");
-  expect(output.match(/^(created|updated) .*/gm)).toEqual(["created widgets/import.html"]);
+  expect(output.match(/^(created|updated) .*/gm)).toEqual(["created widgets/import.html", "created widgets/import.ts"]);
   expect(existsSync(join(root, /see (.*\.ts)\./.exec(output)[1]))).toBe(true);
 
   const lines = output.match(/^ {2}.*/gm).map((line) => line.slice(2));
