@@ -48,6 +48,9 @@ const app = compiledProject({
   "widgets/_lib.ts": 'import { key } from "../src/settings.ts"; console.log(key);',
   "src/settings.ts": 'export const key = "hunter2"; export interface Shape { n: number }',
   "src/keys.js": 'var key = "hunter2";',
+  "widgets/generated.html": inModule(`window.result = 2;
+window.locate = () => new URL("unused.wasm", import.meta.url);
+window.other = () => new URL(/* @vite-ignore */ "ignored.wasm", import.meta.url);`),
   "widgets/near-miss.html": '<script type="module" src="_types.ts"></script>',
   "widgets/_types.ts":
     'import type { Shape } from "../src/settings.ts";\n// new Worker("./w.js")\nwindow.result = ({ n: 1 } satisfies Shape).n;',
@@ -55,6 +58,12 @@ const app = compiledProject({
 
 test.each(Object.keys(CASES))("%s is an error that names its cause", async (name) => {
   await expect(app.html(name)).rejects.toThrow(CASES[name][1]);
+});
+
+test("a URL of a file that isn't there is a warning, as generated code may never load it", async () => {
+  expect(await app.run("generated")).toEqual({ result: 2, problems: [] });
+  await app.dev.waitFor(/generated\.html:3: new URL\("unused\.wasm".*@vite-ignore.*\[relative-url\]/);
+  expect(app.dev.output).not.toContain("ignored.wasm");
 });
 
 test("types from the server, and code in comments, are fine", async () => {

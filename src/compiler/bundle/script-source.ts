@@ -1,4 +1,6 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { Mistake, Place } from "../../diagnostics/finding.ts";
 import { PLACEHOLDER_PATTERN } from "../../protocol/constants.ts";
 import { locationIn } from "../../support/esbuild.ts";
 import { isInPackage, shownPath } from "../../support/paths.ts";
@@ -7,6 +9,16 @@ import { EXT_APPS } from "./libraries.ts";
 
 const LOADS_A_FILE =
   /new\s+(?:Shared)?Worker\(\s*(["'`])(?![a-z]+:)([^"'`$]+)\1|new\s+URL\(\s*(["'`])(?![a-z]+:)([^"'`$]+)\3\s*,\s*import\.meta\.url/g;
+
+function missingFile(path: string, place: Place): Mistake {
+  return {
+    rule: "relative-url",
+    severity: "warning",
+    place,
+    cause: `new URL("${path}", import.meta.url) names no file, so it is left as it is, and can't load in a host.`,
+    fix: `Correct the path. If that code never runs, write new URL(/* @vite-ignore */ "${path}", import.meta.url).`,
+  };
+}
 
 /** Looks in one of the user's scripts for what esbuild passes over: the placeholder, and files loaded at run time. */
 export async function scanScript(
@@ -22,6 +34,13 @@ export async function scanScript(
     // What is only in a comment, or in unused code, is not in the output.
     if (!output.includes(`("${path}"`)) continue;
     const location = locationIn(label, source, match.index);
+    const file = resolve(compilation.project.root, dirname(label), path.replace(/[?#].*/, ""));
+    const isWorker = match[2] !== undefined || /Worker\(\s*$/.test(source.slice(0, match.index));
+    // Generated code, such as Emscripten's, names a file that it loads only if it is given no other source.
+    if (!isWorker && !statSync(file, { throwIfNoEntry: false })?.isFile()) {
+      compilation.warnings.push(missingFile(path, { file: label, line: location.line }));
+      continue;
+    }
     const fix = match[2]
       ? `Write new Worker(new URL("${path}", import.meta.url)) in a module script.`
       : "Correct the path, which is relative to this script. It must name a file that is not the server's. One over 20 MB needs publicUrl in mcp-app.config.ts.";
