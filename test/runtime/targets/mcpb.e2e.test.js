@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { unpackExtension, validateManifest } from "@anthropic-ai/mcpb";
+import { getMcpConfigForManifest, unpackExtension, validateManifest } from "@anthropic-ai/mcpb";
 import { expect, test } from "vitest";
 import { serverSource } from "../../support/apps.js";
 import { mcpApp } from "../../support/process.js";
@@ -56,7 +56,25 @@ test("the manifest takes package.json, mcpb.json and icon.png", async () => {
   });
 });
 
+test("a setting that the user leaves empty never reaches the server as its placeholder", async () => {
+  const setting = (type) => ({ type, title: type, description: type });
+  const own = {
+    user_config: { key: setting("string"), loud: setting("boolean") },
+    env: { API_KEY: reference("key"), LOUD: reference("loud") },
+  };
+  const manifest = await manifestOf(
+    { "package.json": '{ "name": "notes" }', "mcpb.json": JSON.stringify(own) },
+    "notes",
+  );
+  const { env } = await getMcpConfigForManifest({ manifest, extensionPath: "/", systemDirs: {}, pathSeparator: "/" });
+  expect(env).toEqual({ API_KEY: "", LOUD: "false" });
+});
+
+const usedInEnv = (key) => ({ "mcpb.json": JSON.stringify({ user_config: { key }, env: { KEY: reference("key") } }) });
+
 test.each([
+  [usedInEnv({ type: "number" }), 'Give it a "default"'],
+  [usedInEnv({ type: "file", multiple: true }), 'Remove its "multiple"'],
   [{ "mcpb.json": "{" }, "mcpb.json can't be read as JSON: close brace expected in line 1"],
   [{ "mcpb.json": '{ "displayName": "Notes" }' }, 'Did you mean "display_name"?'],
   [{ "mcpb.json": '{ "user_config": { "key": { "type": "string" } } }' }, '"user_config.key" is not valid'],

@@ -29,13 +29,24 @@ function authorOf(author: unknown): Json | undefined {
   return name?.trim() ? { name: name.trim(), email, url } : undefined;
 }
 
+/** A host leaves `${user_config.KEY}` in `env` as it is if the setting has no single value, so each must always have one. */
+function withValue(key: string, setting: unknown): unknown {
+  const mistake = (cause: string): UserError => new UserError(`"env" in ${OWN_FILE} uses user_config.${key}, ${cause}`);
+  if (setting === undefined) throw mistake('which is not there. Add it to "user_config".');
+  if (!isRecord(setting)) return setting;
+  if (setting.multiple) throw mistake('which is a list, and hosts put no list in a variable. Remove its "multiple".');
+  if (setting.required || setting.default !== undefined) return setting;
+  if (setting.type === "number") throw mistake('which may be left empty. Give it a "default", or "required": true.');
+  return { ...setting, default: setting.type === "boolean" ? false : "" };
+}
+
 function ownSettings(root: string): Json {
   const own = readObject(root, OWN_FILE);
   const [mistake] = unknownKeys(own, OWN_KEYS, OWN_FILE);
   if (mistake) throw new UserError(`${mistake.cause} ${mistake.fix}`);
   for (const [, key = ""] of JSON.stringify(own.env ?? {}).matchAll(/\$\{user_config\.([^}]*)\}/g)) {
-    if (!isRecord(own.user_config) || !(key in own.user_config))
-      throw new UserError(`"env" in ${OWN_FILE} uses user_config.${key}, which is not there. Add it to "user_config".`);
+    const settings = isRecord(own.user_config) ? own.user_config : {};
+    settings[key] = withValue(key, settings[key]);
   }
   return own;
 }
