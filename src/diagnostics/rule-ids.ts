@@ -1,4 +1,5 @@
 import { PAGE_RULES } from "./rules/page-rules.ts";
+import { READ_RULES } from "./rules/read-rules.ts";
 import { RESULT_RULES } from "./rules/result-rules.ts";
 import { TOOL_RULES } from "./rules/tool-rules.ts";
 import { WIDGET_RULES } from "./rules/widget-rules.ts";
@@ -8,7 +9,7 @@ const ids = (text: string): string[] => text.trim().split(/\s+/);
 /** Every rule that a report can name. docs/check.md describes each. */
 export const RULE_IDS: string[] = [
   // A new rule usually belongs in one of these tables, and then needs no entry below.
-  ...Object.keys({ ...TOOL_RULES, ...RESULT_RULES, ...WIDGET_RULES, ...PAGE_RULES }),
+  ...Object.keys({ ...TOOL_RULES, ...RESULT_RULES, ...READ_RULES, ...WIDGET_RULES, ...PAGE_RULES }),
   // The rest are reported from within other work. Validating metadata:
   ...ids(`duplicate-name missing-widget uri-scheme uri-template mime-type ui-meta-on-plain-resource csp-on-tool csp-shape
     csp-origin unknown-key unknown-visibility display-mode meta-shape unlistable-tools unsafe-setting missing-text

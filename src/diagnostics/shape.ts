@@ -5,6 +5,15 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Undefined if the text is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 export function* unknownKeys(value: object, known: readonly string[], place: string): Generator<Mistake> {
   for (const key of Object.keys(value).filter((name) => !known.includes(name))) {
     yield {

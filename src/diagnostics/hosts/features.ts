@@ -32,6 +32,8 @@ export const FEATURES = {
   geolocation: { label: "geolocation", strict: "yes" },
   largeResults: { label: "results over 150,000 characters", strict: "yes" },
   resourceLinks: { label: "results with a resource link", strict: "yes" },
+  flatUriKey: { label: "ui/resourceUri alone", strict: "yes" },
+  listedSettings: { label: "csp only in resources/list", strict: "yes" },
   structuredContentForModel: { label: "structuredContent for the model", strict: "no" },
   windowOpenai: { label: "window.openai", strict: "no" },
 } as const satisfies Record<string, { label: string; strict: "yes" | "no" }>;

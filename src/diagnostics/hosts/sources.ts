@@ -38,6 +38,7 @@ export const SOURCES = {
     date: "2026-09",
   },
   cursorEval: thread("modelcontextprotocol/ext-apps", 544),
+  vscodeSource: { title: "The code of VS Code 1.114 (code-server), read but not run", date: "2026-12" },
 } satisfies Record<string, Source>;
 
 export type SourceName = keyof typeof SOURCES;

@@ -3,12 +3,28 @@ import { HOST_LIMITS } from "../../protocol/constants.ts";
 import { applyRules, type Mistake, type RuleTable } from "../finding.ts";
 import { verdictOn } from "../hosts/verdict.ts";
 import { resourceUriOf } from "../metadata/tool.ts";
+import { isRecord, parseJson } from "../shape.ts";
 
 const count = (value: number): string => value.toLocaleString("en-US");
 
 /** Characters of the whole result as JSON, so data that is repeated as text counts twice. */
 export function resultSize(result: CallToolResult): number {
   return JSON.stringify(result).length;
+}
+
+const RESULT_KEYS = ["content", "structuredContent", "isError", "_meta"];
+
+function isToolResult(value: unknown): boolean {
+  if (!isRecord(value) || !Object.keys(value).every((key) => RESULT_KEYS.includes(key))) return false;
+  const [block] = Array.isArray(value.content) ? value.content : [];
+  return isRecord(value.structuredContent) || (block?.type === "text" && typeof block.text === "string");
+}
+
+/** Python's SDK sends what a tool returns as its data, as the data's `result`, or only as JSON text. */
+function holdsResult({ content, structuredContent: data }: CallToolResult): boolean {
+  if (data !== undefined) return isToolResult(data) || (isRecord(data) && isToolResult(data.result));
+  const block = content?.length === 1 ? content[0] : undefined;
+  return block?.type === "text" && isToolResult(parseJson(block.text));
 }
 
 /** These apply to the result of a call by the model. To add a rule, add an entry: its key is the rule's id. */
@@ -24,6 +40,14 @@ export const RESULT_RULES: RuleTable<[tool: Tool, result: CallToolResult]> = {
       fix: `Stay under ${count(safeResultCharacters)}: return one page, and let the widget fetch more with an app-only tool.`,
       hosts: verdictOn("largeResults"),
       group: severity,
+    };
+  },
+  *"nested-result"(tool, result) {
+    if (!resourceUriOf(tool) || !holdsResult(result)) return;
+    yield {
+      cause: "Its data is a whole tool result, nested in the real one, so the widget doesn't find its fields.",
+      fix: "Return only the data, or your SDK's own type for a result, such as CallToolResult in Python.",
+      sourceText: ["structuredContent"],
     };
   },
   *"resource-link"(tool, result) {

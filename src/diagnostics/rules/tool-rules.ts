@@ -2,6 +2,7 @@
 import type { Tool } from "@modelcontextprotocol/client";
 import type { RuleTable } from "../finding.ts";
 import { resourceUriOf } from "../metadata/tool.ts";
+import { flatUriMistakes } from "./read-rules.ts";
 import { SCHEMA_RULES } from "./schema-rules.ts";
 
 /** MCP itself also allows dots, and 128 characters. */
@@ -39,6 +40,7 @@ export const TOOL_RULES: RuleTable<[tool: Tool]> = {
       sourceText: ["openai/outputTemplate"],
     };
   },
+  "flat-uri-key": flatUriMistakes,
   *"missing-annotations"({ annotations }) {
     if (annotations?.readOnlyHint !== undefined || annotations?.destructiveHint !== undefined) return;
     yield {

@@ -65,7 +65,7 @@ export class HostedCall {
       this.#call.reportResultProblems();
       this.#set({ phase: uri === undefined ? "none" : "loading" });
       if (uri === undefined) return;
-      const resource = await loadWidget(this.#host, uri);
+      const resource = await loadWidget(this.#host, tool, uri);
       if (!resource) return this.#set({ phase: "failed" });
       this.#set({ widget: { uri, meta: resource.meta, bytes: new Blob([resource.html]).size } });
       const view: WidgetView = new WidgetView(this.#host, {

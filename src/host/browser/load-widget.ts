@@ -1,3 +1,6 @@
+import type { Tool } from "@modelcontextprotocol/client";
+import { offers, PROFILES } from "../../diagnostics/hosts/profiles.ts";
+import { diagnoseRead, flatUriMistakes, isNotHtml } from "../../diagnostics/rules/read-rules.ts";
 import { diagnose } from "../../diagnostics/rules/view-rules.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import { messageOf } from "../../support/user-error.ts";
@@ -9,13 +12,20 @@ import { ConnectionLostError } from "./gateway-client.ts";
 const lastRead = new Map<string, WidgetResource>();
 
 /** Returns the widget, or reports why a host would not show it. */
-export async function loadWidget(host: Environment, uri: string): Promise<WidgetResource | undefined> {
+export async function loadWidget(host: Environment, tool: Tool, uri: string): Promise<WidgetResource | undefined> {
   const subject = { kind: "resource", name: uri } as const;
+  const profile = PROFILES[host.settings().profile];
+  const [flatUri] = flatUriMistakes(tool);
+  if (flatUri) reportProblem(host, { kind: "tool", name: tool.name }, flatUri);
+  if (flatUri && !offers(profile, "flatUriKey")) return undefined;
   try {
     const resource = (hasFault(host, "cache-forever") && lastRead.get(uri)) || (await readWidget(host.server, uri));
     lastRead.set(uri, resource);
-    if (resource.mimeType === APP_MIME_TYPE) return resource;
-    reportProblem(host, subject, diagnose.wrongMimeType(resource.mimeType));
+    const isWidget = resource.mimeType === APP_MIME_TYPE;
+    for (const mistake of isWidget ? diagnoseRead(resource) : [diagnose.wrongMimeType(resource.mimeType)])
+      reportProblem(host, subject, mistake);
+    if (!isWidget || isNotHtml(resource.html)) return undefined;
+    return resource.listedMeta && !offers(profile, "listedSettings") ? { ...resource, meta: {} } : resource;
   } catch (error) {
     if (error instanceof ConnectionLostError) reportProblem(host, subject, diagnose.readWhileOffline(uri));
     else reportProblem(host, subject, diagnose.unreadableResource(uri, messageOf(error)));

@@ -1,9 +1,9 @@
 import type { McpUiResourceMeta } from "@modelcontextprotocol/ext-apps";
+import type { WidgetRead } from "../../diagnostics/rules/read-rules.ts";
 import type { Requester } from "../../mcp-client/requests.ts";
 
-export interface WidgetResource {
+export interface WidgetResource extends WidgetRead {
   uri: string;
-  html: string;
   mimeType?: string;
   meta: McpUiResourceMeta;
 }
@@ -16,14 +16,16 @@ export function bytesOf(content: { text: string } | { blob: string }): Uint8Arra
 /** Reads a widget as a host does: the content's `_meta.ui` wins whole, and the listing's is the fallback. */
 export async function readWidget(server: Requester, uri: string): Promise<WidgetResource> {
   if (!uri.startsWith("ui://")) throw new Error("its URI doesn't start with ui://.");
-  const [content] = (await server.request("resources/read", { uri })).contents;
+  const { contents } = await server.request("resources/read", { uri });
+  const [content] = contents;
   if (!content) throw new Error("resources/read returned no contents.");
   const html = new TextDecoder().decode(bytesOf(content));
-  const meta = content._meta?.ui ?? (await listedMeta(server, uri)) ?? {};
-  return { uri, html, mimeType: content.mimeType, meta };
+  const listedMeta = content._meta?.ui ? undefined : await readListedMeta(server, uri);
+  const meta = content._meta?.ui ?? listedMeta ?? {};
+  return { uri, html, mimeType: content.mimeType, meta, listedMeta, itemCount: contents.length };
 }
 
-async function listedMeta(server: Requester, uri: string): Promise<unknown> {
+async function readListedMeta(server: Requester, uri: string): Promise<unknown> {
   // Listing is optional.
   const listing = await server.request("resources/list").catch(() => undefined);
   return listing?.resources.find((resource) => resource.uri === uri)?._meta?.ui;

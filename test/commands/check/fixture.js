@@ -75,7 +75,7 @@ function answer(fixture, { method, params }, calls) {
     case "resources/read":
       if (params.uri !== URI) throw new Error("Resource not found");
       if (fixture.readError) throw new Error(fixture.readError);
-      return { contents: [{ ...described, text: html, ...content }] };
+      return { contents: [{ ...described, text: html, ...content }, ...(fixture.moreContents ?? [])] };
     case "tools/call":
       calls.push(params.name);
       return fixture.run?.(params) ?? fixture.result ?? text("Done");

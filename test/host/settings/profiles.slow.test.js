@@ -10,6 +10,9 @@ const open = hostFor({
     html: widget({ body: '<form onsubmit="out.textContent = `Sent`; return false"><button>Go</button></form>' }),
   },
   camera: { html: widget(), ui: { permissions: { camera: {} } } },
+  listed: { html: widget(), listedUi: { permissions: { clipboardWrite: {} } } },
+  envelope: { html: JSON.stringify({ contents: [{ text: widget() }] }) },
+  flat: { _meta: { "ui/resourceUri": "ui://fixture/plain.html" } },
 });
 const summary = (view) => view.problems.map(({ severity, rule }) => `${severity} ${rule}`);
 
@@ -52,6 +55,20 @@ test.each([
   await view.settled();
   expect(view.messages).toHaveLength(count);
   expect(summary(view)).toEqual(problems);
+});
+
+test.each([
+  ["flat", "spec", "connected", "warning flat-uri-key"],
+  ["flat", "vscode", "failed", "warning flat-uri-key"],
+  ["envelope", "spec", "failed", "error not-html"],
+])("the %s widget under the %s profile has %s", async (tool, host, phase, problem) => {
+  const view = await open(tool, { host });
+  expect([view.phase, summary(view)]).toEqual([phase, [problem]]);
+});
+
+test("VS Code's profile ignores settings that are only listed", async () => {
+  const view = await open("listed", { host: "vscode" });
+  expect([view.widget.meta, summary(view)]).toEqual([{}, ["warning listed-settings"]]);
 });
 
 test("a permission that the host withholds is a warning", async () => {

@@ -3,6 +3,7 @@ import { about, type Finding, type Mistake, type Subject } from "../../../diagno
 import type { WireResource } from "../../../diagnostics/metadata/resource.ts";
 import { resourceUriOf, unlistableTools } from "../../../diagnostics/metadata/tool.ts";
 import { validateSurface } from "../../../diagnostics/metadata/validate.ts";
+import { diagnoseRead, isNotHtml } from "../../../diagnostics/rules/read-rules.ts";
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import type { Widget } from "../../../diagnostics/rules/widget-rules.ts";
 import { isResourceNotFound } from "../../../diagnostics/sdk-errors.ts";
@@ -48,14 +49,17 @@ export async function readSurface(session: AppSession, found: Collector): Promis
     const report = (mistake: Mistake): void => found.add(about("resource", uri, [mistake]));
     try {
       const signal = AbortSignal.timeout(READ_TIMEOUT_MS);
-      const [content] = (await connection.request("resources/read", { uri }, { signal })).contents;
+      const items = (await connection.request("resources/read", { uri }, { signal })).contents;
+      const [content] = items;
       if (!content) throw new Error("resources/read returned no contents.");
       contents.push({ ...content, uri });
       if (content.mimeType === undefined && used.includes(uri)) report(diagnose.wrongMimeType(undefined));
       if (content.mimeType !== APP_MIME_TYPE) return;
-      const meta = content._meta?.ui ?? listed?._meta?.ui;
+      const listedMeta = content._meta?.ui ? undefined : listed?._meta?.ui;
+      const meta = content._meta?.ui ?? listedMeta;
       const { html, isLive } = unwrapShell(new TextDecoder().decode(bytesOf(content)));
-      widgets.set(uri, { uri, meta: isRecord(meta) ? meta : {}, html, isLive });
+      diagnoseRead({ html, itemCount: items.length, listedMeta }).forEach(report);
+      if (!isNotHtml(html)) widgets.set(uri, { uri, meta: isRecord(meta) ? meta : {}, html, isLive });
     } catch (error) {
       // One that the server doesn't know is the validation's "missing-widget".
       if (!listed && isResourceNotFound(error)) return;

@@ -1,7 +1,7 @@
 // Each case is [what it must report, a broken fixture, a near miss that must report nothing].
 import { claudeDomain } from "../../../../src/runtime/helpers/claude-domain.ts";
 import { MIME_TYPE, text } from "../../../host/fixture.js";
-import { READ_ONLY, URI } from "../fixture.js";
+import { page, READ_ONLY, URI } from "../fixture.js";
 
 const object = (properties, rest) => ({ type: "object", properties, ...rest });
 const input = (...parts) => ({ tool: { inputSchema: object(...parts) } });
@@ -12,6 +12,7 @@ const output = (...parts) => ({
 const connect = (...connectDomains) => ({ ui: { csp: { connectDomains } } });
 const sized = (characters) => ({ result: text("x".repeat(characters)) });
 const padded = (bytes) => ({ page: { body: `<!--${"x".repeat(bytes)}-->` } });
+const WHOLE_RESULT = text("Hello", { structuredContent: { greeting: "Hello" } });
 const DRAFT_7 = "http://json-schema.org/draft-07/schema#";
 
 function withClaudeDomain(suffix) {
@@ -36,8 +37,31 @@ export const protocolCases = [
   [
     "error uri-scheme",
     { toolUi: { resourceUri: "https://example.com/widget.html" } },
-    { tool: { _meta: { "ui/resourceUri": URI } } },
+    { toolUi: { resourceUri: URI } },
   ],
+  [
+    "warning flat-uri-key",
+    { tool: { _meta: { "ui/resourceUri": URI, ui: { visibility: ["model"] } } } },
+    { tool: { _meta: { "ui/resourceUri": URI, ui: { resourceUri: URI } } } },
+  ],
+  ...[JSON.stringify({ contents: [{ text: page() }] }), "b'<!doctype html>\\n<p>'", "dist/widget.html", ""].map(
+    (html) => ["error not-html", { html }, { html: `{ Loading } ${page()}` }],
+  ),
+  ["warning extra-contents", { moreContents: [{ uri: `${URI}.css`, text: "" }] }, {}],
+  [
+    "warning listed-settings",
+    { listed: { _meta: { ui: { csp: { connectDomains: ["https://example.com"] } } } } },
+    { listed: { _meta: { ui: { prefersBorder: true } } } },
+  ],
+  ...[
+    text(JSON.stringify(WHOLE_RESULT)),
+    text("Done", { structuredContent: WHOLE_RESULT }),
+    text("Done", { structuredContent: { result: WHOLE_RESULT } }),
+  ].map((result) => [
+    "error nested-result",
+    { result },
+    { result: text("Done", { structuredContent: { type: "paragraph", content: WHOLE_RESULT.content } }) },
+  ]),
   [
     "error uri-template",
     { toolUi: { resourceUri: "ui://fixture/{id}.html" } },
