@@ -38,7 +38,7 @@ export async function scanScript(
     const isWorker = match[2] !== undefined || /Worker\(\s*$/.test(source.slice(0, match.index));
     // Generated code, such as Emscripten's, names a file that it loads only if it is given no other source.
     if (!isWorker && !statSync(file, { throwIfNoEntry: false })?.isFile()) {
-      compilation.warnings.push(missingFile(path, { file: label, line: location.line }));
+      compilation.warnings.push(missingFile(path, { file: label, line: location.line ?? 1 }));
       continue;
     }
     const fix = match[2]

@@ -15,9 +15,8 @@ const lastRead = new Map<string, WidgetResource>();
 export async function loadWidget(host: Environment, tool: Tool, uri: string): Promise<WidgetResource | undefined> {
   const subject = { kind: "resource", name: uri } as const;
   const profile = PROFILES[host.settings().profile];
-  const [flatUri] = flatUriMistakes(tool);
-  if (flatUri) reportProblem(host, { kind: "tool", name: tool.name }, flatUri);
-  if (flatUri && !offers(profile, "flatUriKey")) return undefined;
+  // The call reports this, with the tool's other problems.
+  if (flatUriMistakes(tool).length > 0 && !offers(profile, "flatUriKey")) return undefined;
   try {
     const resource = (hasFault(host, "cache-forever") && lastRead.get(uri)) || (await readWidget(host.server, uri));
     lastRead.set(uri, resource);

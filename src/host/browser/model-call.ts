@@ -1,6 +1,7 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
 import { brokenResult, refusedResult } from "../../diagnostics/broken-call.ts";
 import type { Mistake } from "../../diagnostics/finding.ts";
+import { flatUriMistakes } from "../../diagnostics/rules/read-rules.ts";
 import { diagnoseResult } from "../../diagnostics/rules/result-rules.ts";
 import { messageOf } from "../../support/user-error.ts";
 import type { Arguments, Outcome } from "../call/record.ts";
@@ -76,7 +77,7 @@ export class ModelCall {
     this.#host.emit({ type: "fixed", of: "tool" });
     const subject = { kind: "tool", name: tool.name } as const;
     if (this.#toolProblem) reportProblem(this.#host, subject, this.#toolProblem);
-    for (const found of this.#result ? diagnoseResult(tool, this.#result) : [])
+    for (const found of [...flatUriMistakes(tool), ...(this.#result ? diagnoseResult(tool, this.#result) : [])])
       reportProblem(this.#host, subject, found);
   }
 
