@@ -6,12 +6,13 @@ import { proxy } from "./proxy.js";
 import { printTable } from "./report.js";
 import { launch } from "./saves.js";
 import * as scaling from "./scaling.js";
+import { tryWidget } from "./try.js";
 import { vscode } from "./vscode.js";
 import { installOurs, installTheirs, remove } from "./workspace.js";
 
 const { sizes, widgetSaves, serverSaves, starts, calls, heavy } = comparisons;
 const COMPARED = { sizes, widgetSaves, serverSaves, starts, calls, heavy };
-const PARTS = { ...COMPARED, proxy, vscode, ...scaling };
+const PARTS = { ...COMPARED, proxy, vscode, try: tryWidget, ...scaling };
 
 function refuse(message) {
   console.error(message);

@@ -31,15 +31,18 @@ export function remove(root, ...paths) {
   for (const path of paths) rmSync(join(root, path), { recursive: true, force: true });
 }
 
-/** A React project as a user gets it: from the scaffolder, with the packed tool installed. */
-export function installOurs() {
-  const root = join(workspace, "ours");
-  remove(workspace, "ours");
-  const flags = ["--template", "react", "--yes", "--no-git", "--no-install"];
+/** A project as a user gets it: from the scaffolder, with the packed tool installed. */
+function install(name, template, packages = []) {
+  const root = join(workspace, name);
+  remove(workspace, name);
+  const flags = ["--template", template, "--yes", "--no-git", "--no-install"];
   execFileSync(process.execPath, [join(repoRoot, "bin/create-mcp-app.js"), root, ...flags], { stdio: "ignore" });
-  npm(root, "install", ...APP_PACKAGES);
+  npm(root, "install", ...packages);
   return root;
 }
+
+export const installOurs = () => install("ours", "react", APP_PACKAGES);
+export const installStarter = () => install("starter", "picker");
 
 export function installTheirs() {
   const root = join(workspace, "mcp-use");

@@ -63,6 +63,7 @@ export function createPages(session: DevSession, options: PageOptions): Pages {
     serverError: () => errorWithOutput(session),
     serverVersion: () => `${run} ${version}`,
     subscribe,
+    findFrames: session.findFrames,
     printReports: (widget, reports) => session.printReports(widget, reports),
     log: (subject, text, level) => terminal.log(subject, text, level),
   };

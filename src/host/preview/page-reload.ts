@@ -19,6 +19,7 @@ const HANDSHAKE_MS = 500;
 
 export interface PageReload {
   guard: WriteGuard;
+  panel: Panel;
   /** Call once the widget has its result. */
   restoreFields(): Promise<void>;
   /** Call just before reloading the page for a save. */
@@ -76,5 +77,5 @@ export function setUpPageReload(readOnlyTools: string[], onNote: (note: ReloadNo
     freezeFields();
     storeHandover({ writes, page: unrestored ?? capturePageState() });
   }
-  return { guard, restoreFields, handOver };
+  return { guard, panel, restoreFields, handOver };
 }

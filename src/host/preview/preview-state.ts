@@ -7,6 +7,8 @@ export const MAX_LOG_CHARACTERS = 2000;
 /** What the preview's page is told by dev. */
 export interface PreviewState {
   widget: string;
+  /** False for a page that says why there is no widget. */
+  isWidget: boolean;
   theme: McpUiTheme;
   payload?: string;
   readOnlyTools: string[];

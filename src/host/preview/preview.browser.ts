@@ -1,5 +1,7 @@
 // Runs first in the preview's page, ahead of the widget's own scripts.
 import "../browser/jitless.ts";
+import type { PageReport } from "../../diagnostics/rules/page-rules.ts";
+import { deadline } from "../../protocol/deadline.ts";
 import { GatewayClient } from "../browser/gateway-client.ts";
 import { watchPage } from "../probe/watch-page.ts";
 import { API_URL, currentFingerprint, postToDev } from "./dev-api.ts";
@@ -7,6 +9,10 @@ import { startPageHost } from "./page-host.ts";
 import { setUpPageReload } from "./page-reload.ts";
 import { MAX_LOG_CHARACTERS, type PreviewState, STATE_ELEMENT_ID } from "./preview-state.ts";
 import { encodeRawPayload } from "./raw-payload.ts";
+import { showError } from "./show-errors.ts";
+
+/** How long a loaded page may take to connect and draw. */
+const START_MS = deadline("hostHandshake", 4000);
 
 const stateElement = document.getElementById(STATE_ELEMENT_ID);
 const state: PreviewState = JSON.parse(stateElement?.textContent ?? "");
@@ -17,6 +23,7 @@ const { info } = console;
 const nativeSetTimeout = window.setTimeout.bind(window);
 const reload = setUpPageReload(state.readOnlyTools, (note) => postToDev("reports", { widget, reports: [note] }));
 let isReloading = false;
+let isConnected = false;
 
 function log(label: string, text: string): void {
   info(`[${label}] ${text}`);
@@ -46,10 +53,29 @@ function resendCutPayload(): void {
 }
 
 const server = new GatewayClient(`${API_URL}/link`, { onStatus: reloadIfStale });
-startPageHost(state, { server, guard: reload.guard, log, onStarted: reload.restoreFields });
+
+function report(seen: PageReport): void {
+  postToDev("reports", { widget, reports: [seen] });
+  void showError(seen, reload.panel, server.findFrames);
+}
+
+function onStarted(): void {
+  isConnected = true;
+  void reload.restoreFields();
+}
+
+/** The causes of a blank page that throw nothing. */
+function checkStart(): void {
+  if (!isConnected) report({ kind: "no-handshake" });
+  else if (state.payload === undefined && document.body.offsetHeight === 0)
+    reload.panel.showProblem("It is empty, and was sent no result.", "Add payload=JSON to the address.");
+}
+
+startPageHost(state, { server, guard: reload.guard, log, onStarted });
+if (state.isWidget) addEventListener("load", () => nativeSetTimeout(checkStart, START_MS));
 // Our copy of zod has these by now. The widget's copy must not share them.
 for (const name of ["__zod_globalConfig", "__zod_globalRegistry"]) Reflect.deleteProperty(globalThis, name);
-watchPage((report) => postToDev("reports", { widget, reports: [report] }));
+watchPage(report);
 resendCutPayload();
 
 // A host paints the page behind a transparent widget. In a layer, this yields to any style of the widget's.

@@ -34,7 +34,7 @@ export function createPreview(
   target: { url: string; headers: Record<string, string>; fetch: FetchLike },
 ): Preview {
   const connection = new Connection({ ...target, headers: { ...target.headers, [PLAIN_HEADER]: "1" } });
-  const gateway = new Gateway(connection);
+  const gateway = new Gateway(connection, source.findFrames);
   let serverVersion = source.serverVersion();
   /** New after each change to the project. Each tab then finds out by its fingerprint whether it is affected. */
   let revision: string = randomUUID();
@@ -53,11 +53,12 @@ export function createPreview(
   function sendPage(
     res: Response,
     page: PreviewPage,
-    given: Omit<PreviewState, "widget" | "fingerprint" | "readOnlyTools">,
+    given: Omit<PreviewState, "widget" | "isWidget" | "fingerprint" | "readOnlyTools">,
   ): void {
     const state = {
       ...given,
       widget: page.widget ?? "",
+      isWidget: page.status === 200,
       readOnlyTools: page.readOnlyTools ?? [],
       fingerprint: fingerprintOf(page),
     };

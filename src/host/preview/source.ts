@@ -1,3 +1,4 @@
+import type { FrameFinder } from "../../diagnostics/finding.ts";
 import type { Report } from "../reload/report.ts";
 
 /** All that the preview knows of a project, apart from what its server says over MCP. */
@@ -15,6 +16,7 @@ export interface PreviewSource {
   serverVersion(): string;
   /** Calls the listener after each change to any of these. Returns the function that stops it. */
   subscribe(listener: () => void): () => void;
+  findFrames: FrameFinder;
   printReports(widget: string, reports: Report[]): void;
   log(subject: string, text: string, level?: "warn"): void;
 }

@@ -4,6 +4,7 @@ import type { Write } from "./writes/write.ts";
 
 const TAG = "mcp-app-reload";
 const MAX_DETAIL_CHARACTERS = 2000;
+const MAX_PROBLEMS = 5;
 
 export interface Prompt {
   /** True for Run, false for Skip. */
@@ -34,12 +35,14 @@ export function isInPanel({ target }: Event): boolean {
   return target instanceof Element && target.localName === TAG;
 }
 
-/** The bar under a reloaded widget. It shows the writes that wait, and the typed text that could not be put back. */
+/** The bar under a reloaded widget. It shows the writes that wait, and the typed text that could not be put back. In the preview it shows errors too. */
 export class Panel {
   readonly #host = document.createElement(TAG);
   readonly #writes = element("div");
+  readonly #problems = element("div");
   readonly #texts = element("div");
   readonly #parent: HTMLElement;
+  readonly #shownCauses = new Set<string>();
   #shownTexts = "[]";
 
   constructor(parent: HTMLElement, onResize: (height: number) => void) {
@@ -47,6 +50,7 @@ export class Panel {
     const groups = element(
       "div",
       { id: "groups", ariaLive: "polite" },
+      section("The widget has a problem", this.#problems),
       section("The reloaded widget wants to send this", this.#writes),
       section("Your text could not be put back", this.#texts),
     );
@@ -78,6 +82,20 @@ export class Panel {
     return { decision, remove, setCount: (count) => title.replaceChildren(count > 1 ? `${count} × ${name}` : name) };
   }
 
+  /** A cause is shown once, so that a widget in a loop can't bring back what was dismissed. */
+  showProblem(cause: string, fix: string): void {
+    if (this.#shownCauses.has(cause) || this.#shownCauses.size >= MAX_PROBLEMS) return;
+    this.#shownCauses.add(cause);
+    const dismiss = element("button", {}, "Dismiss");
+    const problem = row(element("code", {}, element("b", {}, cause), element("br"), fix), dismiss);
+    dismiss.onclick = () => {
+      problem.remove();
+      this.#update();
+    };
+    this.#problems.append(problem);
+    this.#update();
+  }
+
   showTexts(texts: UnrestoredText[], onDismiss: () => void): void {
     // The same rows stay, as the user may be selecting their text.
     if (JSON.stringify(texts) !== this.#shownTexts) {
@@ -99,7 +117,7 @@ export class Panel {
   }
 
   #update(): void {
-    if (!this.#writes.hasChildNodes() && !this.#texts.hasChildNodes()) this.#host.remove();
+    if (![this.#problems, this.#writes, this.#texts].some((group) => group.hasChildNodes())) this.#host.remove();
     else if (!this.#host.isConnected) this.#parent.append(this.#host);
   }
 }

@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { serverSource, widgetSource } from "../../support/apps.js";
 import { newPage } from "../../support/browser.js";
+import { setPageDeadlines } from "../../support/deadlines.js";
 import { startDev } from "../../support/process.js";
 import { createProject } from "../../support/project.js";
 
@@ -175,6 +176,19 @@ test("a tab reloads for its own widget and the server, and keeps its text throug
   await Promise.all([page.waitForEvent("load"), other.write("src/server.ts", serverSource("", "", "console.log(2);"))]);
   other.write("widgets/a.html", own("two"));
   await page.getByText("two").waitFor();
+});
+
+test.each([
+  ["throws", widgetSource("", "\nshwo();"), /widgets\/a\.html:9:\d+: Uncaught ReferenceError: shwo/],
+  ["never connects", "<p hidden>Hello</p>", "never connected"],
+  ["has no result", widgetSource(""), "Add payload="],
+])("a blank widget that %s says why on its page", async (_, html, cause) => {
+  project.write("widgets/a.html", html);
+  const tab = await newPage();
+  await setPageDeadlines(tab, { hostHandshake: 1000 });
+  await tab.goto(`${dev.origin}/widget-preview`);
+  await tab.getByRole("region", { name: "The widget has a problem" }).getByText(cause).waitFor();
+  await tab.close();
 });
 
 test("a bad link says what to change", async () => {
