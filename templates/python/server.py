@@ -6,25 +6,14 @@ import time
 import unicodedata
 from typing import Annotated
 
-from mcp.server.fastmcp import FastMCP
 from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BaseModel, Field
 
+from app_server import AppServer
 from widget_files import add_widget
 
-public_names = os.environ.get("ALLOWED_HOSTS", "").replace(",", " ").split()
-
-mcp = FastMCP(
-    "my-mcp-app",
-    log_level="WARNING",
-    host=os.environ.get("HOST", "127.0.0.1"),
-    port=int(os.environ.get("PORT", "8000")),
-    stateless_http=True,
-    transport_security=TransportSecuritySettings(
-        allowed_hosts=["127.0.0.1:*", "localhost:*", *public_names],
-    ),
-)
+mcp = AppServer("my-mcp-app", log_level="WARNING")
 
 # A widget can reach no network until it names the origins here: csp={"connectDomains": ["https://…"]}.
 picker = add_widget(mcp, "picker", title="Contact picker", prefersBorder=True)
@@ -97,4 +86,13 @@ def pick_contact(
 
 
 if __name__ == "__main__":
-    mcp.run("streamable-http" if "--http" in sys.argv else "stdio")
+    if "--http" in sys.argv:
+        public_names = os.environ.get("ALLOWED_HOSTS", "").replace(",", " ").split()
+        mcp.run_http(
+            host=os.environ.get("HOST", "127.0.0.1"),
+            port=int(os.environ.get("PORT", "8000")),
+            stateless_http=True,
+            transport_security=TransportSecuritySettings(allowed_hosts=["127.0.0.1:*", "localhost:*", *public_names]),
+        )
+    else:
+        mcp.run()

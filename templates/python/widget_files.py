@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from mcp.server.fastmcp import FastMCP
+from app_server import AppServer
 
 BUILT = Path(__file__).parent / "dist" / "widgets"
 MIME_TYPE = "text/html;profile=mcp-app"
@@ -14,7 +14,21 @@ MIME_TYPE = "text/html;profile=mcp-app"
 NOT_BUILT = "<!doctype html><p>This widget isn't built. Run npm run build, and deploy dist/widgets with the server.</p>"
 
 
-def add_widget(mcp: FastMCP, name: str, *, title: str, **ui: Any) -> str:
+def resource_meta(ui: dict[str, Any]) -> dict[str, Any]:
+    """ChatGPT was reported to take a CSP only from its own key."""
+    meta: dict[str, Any] = {"ui": ui}
+    if "prefersBorder" in ui:
+        meta["openai/widgetPrefersBorder"] = ui["prefersBorder"]
+    if csp := ui.get("csp"):
+        meta["openai/widgetCSP"] = {
+            "connect_domains": csp.get("connectDomains", []),
+            "resource_domains": csp.get("resourceDomains", []),
+            **({"frame_domains": csp["frameDomains"]} if "frameDomains" in csp else {}),
+        }
+    return meta
+
+
+def add_widget(mcp: AppServer, name: str, *, title: str, **ui: Any) -> str:
     """Registers a widget, and returns the URI for its tools. `ui` is its _meta.ui, such as csp or prefersBorder."""
     file = BUILT / f"{name}.html"
     html = file.read_text(encoding="utf-8") if file.exists() else NOT_BUILT
@@ -29,7 +43,7 @@ def add_widget(mcp: FastMCP, name: str, *, title: str, **ui: Any) -> str:
     version = hashlib.sha256(json.dumps([html, ui]).encode()).hexdigest()[:12]
     prefix = f"ui://widgets/{quote(name)}"
     uri = f"{prefix}.{version}.html"
-    details = {"name": name, "title": title, "mime_type": MIME_TYPE, "meta": {"ui": ui}}
+    details = {"name": name, "title": title, "mime_type": MIME_TYPE, "meta": resource_meta(ui)}
     mcp.resource(uri, **details)(read)
     mcp.resource(prefix + ".{version}.html", **details)(read_older)
     return uri
