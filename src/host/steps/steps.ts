@@ -31,7 +31,7 @@ interface Target {
 const stepTimeout = (): number => deadline("step", STEP_TIMEOUT_MS);
 const nameIn = (step: Step): string => ("click" in step ? step.click : step.fill);
 
-/** Returns the step's one target, or else why there is none. */
+/** Returns the step's one target, or else why there is none yet. */
 async function lookUp(frame: Frame, step: Step): Promise<Target | string> {
   const name = nameIn(step);
   const controls = await listControls(frame, "click" in step ? CLICK_ROLES : FIELD_ROLES);
@@ -39,7 +39,7 @@ async function lookUp(frame: Frame, step: Step): Promise<Target | string> {
   const [first] = matches;
   if (matches.length > 1) {
     const choices = matches.map((match, index) => `${name}[${index + 1}] is ${describeControl(match)}`);
-    return `${matches.length} controls match. Give more of the name, or add its number:${listLines(choices)}`;
+    throw new StepError(`${matches.length} controls match. Give more of the name, or add its number:${listLines(choices)}`);
   }
   if (first?.disabled) return `It found only ${describeControl(first)}.`;
   if (first) return { locator: first.locator, description: describeControl(first) };

@@ -17,12 +17,15 @@ function trackTimers({ shortest, longest }: typeof DEBOUNCE_MS): () => Promise<b
   });
   return async () => {
     window.setTimeout = original;
-    if (dueAt > 0) await new Promise((resolve) => setTimeout(resolve, dueAt - performance.now()));
-    return dueAt > 0;
+    const remaining = dueAt - performance.now();
+    // One that has only just fired may not have reached the host yet.
+    if (remaining < -shortest) return false;
+    await new Promise((resolve) => setTimeout(resolve, remaining));
+    return true;
   };
 }
 
-/** Call before a step. The function that it returns waits for the step's short timers, and says if there were any. */
+/** Call before a step. The function that it returns waits for the step's short timers, and says if it had to. */
 export async function watchTimers(frame: Frame): Promise<() => Promise<boolean>> {
   const tracker = await frame.evaluateHandle(trackTimers, DEBOUNCE_MS);
   return () =>
