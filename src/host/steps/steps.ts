@@ -39,7 +39,9 @@ async function lookUp(frame: Frame, step: Step): Promise<Target | string> {
   const [first] = matches;
   if (matches.length > 1) {
     const choices = matches.map((match, index) => `${name}[${index + 1}] is ${describeControl(match)}`);
-    throw new StepError(`${matches.length} controls match. Give more of the name, or add its number:${listLines(choices)}`);
+    throw new StepError(
+      `${matches.length} controls match. Give more of the name, or add its number:${listLines(choices)}`,
+    );
   }
   if (first?.disabled) return `It found only ${describeControl(first)}.`;
   if (first) return { locator: first.locator, description: describeControl(first) };
