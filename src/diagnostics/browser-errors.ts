@@ -30,6 +30,8 @@ const KNOWN_ERRORS: [RegExp, string][] = [
 ];
 /** How React Router, Vue Router and Angular say it. */
 export const NO_ROUTE = /No routes? (matched location|matches URL)|No match found for location|NG04002/;
+/** How Chromium refuses eval and WebAssembly. */
+export const CSP_REFUSAL = /'unsafe-eval' is not an allowed source/;
 /** How ext-apps itself warns of it. */
 export const LATE_HANDLER = /^\[ext-apps\] "tool(input|result)" handler registered after connect/;
 

@@ -26,6 +26,19 @@ test.each([
   for (const words of [mistake.cause, mistake.fix, rule]) expect(printed(report)).toContain(words);
 });
 
+test.each([
+  ["img-src", "http://localhost:3000/a.png", /^Inline the file/],
+  [
+    "img-src",
+    "http://cdn.example.com/a.png",
+    /^Load it from https:.* resourceDomains: \["https:\/\/cdn.example.com"\]$/,
+  ],
+  ["connect-src", "ws://api.example.com/", /connectDomains: \["wss:\/\/api.example.com"\]$/],
+  ["frame-src", "https://maps.example.com", /^Open it with app.openLink/],
+])("the first fix for %s %s is not an entry that another rule warns of", (directive, blocked, fix) => {
+  expect(diagnoseReport({ kind: "csp-violation", directive, blocked }).fix).toMatch(fix);
+});
+
 test("whatever a page sends in a report's place, nothing throws", () => {
   const kind = fc.constantFrom("error", "csp", "blocked", "console", "relative-url", "constructor", "newer");
   const value = fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constant("popup"));

@@ -99,9 +99,10 @@ test("check says which hosts run them, even if they start only later", async () 
     cause: expect.stringContaining(what),
   });
   expect(await check()).toMatchObject([
-    finding("error", "wasm", "WebAssembly"),
     finding("warning", "workers", "a worker"),
     finding("warning", "workers", "WebAssembly"),
+    // It catches the refusal, and draws.
+    finding("warning", "wasm", "WebAssembly"),
   ]);
   expect(await check("--host", "claude")).toEqual([]);
 });

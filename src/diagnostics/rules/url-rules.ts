@@ -1,6 +1,6 @@
 // What keeps a widget from loading a URL, whether that is read from its document or seen in the browser.
 
-import { allowsUrl, cspKeyFor, type Policy, webUrl } from "../../protocol/csp.ts";
+import { allowsUrl, type CspKey, cspKeyFor, isSecureSource, type Policy, webUrl } from "../../protocol/csp.ts";
 import { isOwnMachine } from "../../protocol/loopback.ts";
 import type { Mistake } from "../finding.ts";
 import type { Feature } from "../hosts/features.ts";
@@ -31,11 +31,24 @@ function cspFailureKey(directive: string, blocked: string): string {
   return origin ? `${cspKeyFor(directive) ?? directive} ${origin}` : `${directive} ${blocked}`;
 }
 
+/** Hosts drop some entries, so adding those would only lead to the next finding. */
+function originFix(key: CspKey, { origin, hostname }: URL): string {
+  if (isOwnMachine(hostname)) {
+    const first = key === "resourceDomains" ? "Inline the file, or fetch it" : "Fetch it";
+    return `${first} through a tool. Or serve it from a public https origin, and add that to the csp's ${key}.`;
+  }
+  const secure = isSecureSource(origin) ? origin : origin.replace(":", "s:");
+  const entry = `${key}: [${JSON.stringify(secure)}]`;
+  if (key === "frameDomains")
+    return `Open it with app.openLink({ url }). Or, for the hosts that allow frames, add to the widget's csp: ${entry}`;
+  return `${secure === origin ? "Add" : `Load it from ${secure}, and add`} to the widget's csp: ${entry}`;
+}
+
 /** The csp entry to add, or what to do when no entry can allow it. */
 function cspFix(directive: string, blocked: string): string {
   const key = cspKeyFor(directive);
   const url = webUrl(blocked);
-  if (key && url) return `Add to the widget's csp: ${key}: [${JSON.stringify(url.origin)}]`;
+  if (key && url) return originFix(key, url);
   if (blocked === "eval")
     return "No csp entry allows eval or new Function. Use a build of the library that avoids them.";
   if (blocked === "wasm-eval") return "No csp entry allows WebAssembly. Run that work in a tool on the server.";
@@ -60,10 +73,13 @@ function violatedFeature(directive: string, blocked: string): Feature | undefine
 export function cspViolation(directive: string, blocked: string): Mistake {
   const feature = violatedFeature(directive, blocked);
   const url = webUrl(blocked);
+  // Code may try these, and fall back. If it doesn't, what it throws or fails to draw is the error.
+  const mayFallBack = feature !== undefined && feature !== "dataFonts";
   return {
     rule: "csp-violation",
+    ...(mayFallBack && { severity: "warning" }),
     cause: `The CSP blocked ${blocked} (${directive}).`,
-    fix: cspFix(directive, blocked),
+    fix: cspFix(directive, blocked) + (mayFallBack ? " If the widget falls back, it needs no change." : ""),
     ...(feature && { hosts: verdictOn(feature) }),
     sourceText: url ? [blocked, url.host] : [],
     failureKey: cspFailureKey(directive, blocked),
@@ -120,16 +136,13 @@ function nestedFrame({ origin }: URL, { isCertain }: Reference): Mistake {
 
 function undeclaredOrigin({ origin, hostname }: URL, { directive, referrer }: Reference): Mistake {
   const { fix, failureKey } = cspViolation(directive, origin);
-  const hints = { group: failureKey, predictsFailure: failureKey };
-  if (!isOwnMachine(hostname)) {
-    const cause = `${referrer} loads from ${origin}, which the widget's csp doesn't allow.`;
-    return { rule: "undeclared-origin", cause, fix, ...hints };
-  }
+  const isLocal = isOwnMachine(hostname);
   return {
-    rule: "loopback-origin",
-    cause: `${referrer} loads from ${origin}, which is each user's own machine.`,
-    fix: "Inline the file, serve it from a public origin, or fetch it through a tool.",
-    ...hints,
+    rule: isLocal ? "loopback-origin" : "undeclared-origin",
+    cause: `${referrer} loads from ${origin}, which ${isLocal ? "is each user's own machine" : "the widget's csp doesn't allow"}.`,
+    fix,
+    group: failureKey,
+    predictsFailure: failureKey,
   };
 }
 

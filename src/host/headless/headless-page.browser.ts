@@ -71,6 +71,13 @@ const controls = {
     }
     await reported;
   },
+  /** Whether, for two frames, the widget has sent nothing and has waited for nothing. */
+  async isIdle(): Promise<boolean> {
+    const [lastActiveAt, wasBusy] = [activeAt, call.view?.isBusy];
+    for (let frames = 0; frames < 2; frames++) await new Promise(requestAnimationFrame);
+    await reported;
+    return !wasBusy && !call.view?.isBusy && activeAt === lastActiveAt;
+  },
   async update(next: HostSettings, displayMode?: McpUiDisplayMode): Promise<void> {
     const isOtherHost = next.profile !== settings.profile || `${activeFaults(next)}` !== `${activeFaults(settings)}`;
     settings = next;

@@ -44,6 +44,8 @@ export interface HeadlessView extends CallRecord {
   element: Locator;
   /** Waits until the call has ended and the widget is idle, then brings `frame` and the record up to date. */
   settled(): Promise<void>;
+  /** A quick look, after the widget's open fetches: whether it has sent nothing and waits for nothing. */
+  isIdle(): Promise<boolean>;
   /** Theme, device, locale, time zone and display mode apply live. A new host or faults mount the widget again. */
   setContext(change: ContextChange): Promise<void>;
   callAppTool(name: string, args?: Arguments): Promise<CallToolResult>;
@@ -128,6 +130,7 @@ export async function openView(
       throw new UserError(`${tool.name} shows no widget. ${why || "It has none, or it was torn down."}`);
     },
     settled: () => waitUntil("settled"),
+    isIdle: async () => !(await requestsAnswered()) && control("isIdle"),
     async setContext(change) {
       settings = merge(settings, change);
       await Promise.all([page.setViewportSize(viewport()), page.emulateMedia({ colorScheme: settings.theme })]);

@@ -89,10 +89,10 @@ test("neither the check nor a widget calls a tool that may change things", async
   expect(report.skipped.map(({ subject, reason }) => `${subject.name}: ${reason}`)).toEqual([
     expect.stringMatching(/^erase: Not called: it is not marked read-only/),
     expect.stringMatching(/^search: Not called: it needs arguments/),
-    expect.stringMatching(/^ui:.*Its call of erase was refused/),
+    expect.stringMatching(/^ui:.*Held back: call of erase/),
   ]);
-  // The widget would not have thrown with a real answer.
-  expect(summary(report)).toEqual(["warning uncaught-error"]);
+  // It would have thrown at a refusal.
+  expect(summary(report)).toEqual([]);
 });
 
 test("a widget whose tool can't be called is still loaded, and may be empty", async () => {

@@ -15,7 +15,9 @@ const EVAL_VERDICT =
 let browser, evaluating;
 beforeAll(async () => {
   browser = await launchBrowser();
-  evaluating = await serve({ page: { script: 'try { root.textContent = eval("6 * 7") } catch {}' } });
+  evaluating = await serve({
+    page: { script: 'try { root.textContent = eval("6 * 7") } catch (error) { root.append(error) }' },
+  });
 });
 afterAll(() => {
   evaluating.close();
@@ -47,8 +49,8 @@ test("the test helpers take a host for the app, and another for one widget", asy
   onTestFinished(() => app.close());
   const shown = async (options) => (await app.openWidget("show", {}, options)).frame.textContent("main");
   expect(await shown()).toBe("42");
-  expect(await shown({ host: "vscode" })).toBe("Hello");
-  expect(await shown({ host: "spec" })).toBe("Hello");
+  expect(await shown({ host: "vscode" })).toMatch(/^HelloEvalError/);
+  expect(await shown({ host: "spec" })).toMatch(/^HelloEvalError/);
 });
 
 test("a name that is no host's gets the choices", async () => {

@@ -32,11 +32,11 @@ const fetchIn = (view) =>
     origin,
   );
 
-test("an undeclared origin is blocked, and the problem gives the entry to add", async () => {
+test("an undeclared origin is blocked, and the problem gives a fix that works in a host", async () => {
   const view = await open("undeclared");
   expect(await fetchIn(view)).toBe("blocked");
   await expect.poll(() => view.problems).toMatchObject([{ rule: "csp-violation" }]);
-  expect(view.problems[0].fix).toContain(`connectDomains: ["${origin}"]`);
+  expect(view.problems[0].fix).toMatch(/^Fetch it through a tool.* public https origin.* connectDomains/);
 });
 
 test.each([

@@ -1,13 +1,16 @@
+import { CSP_REFUSAL } from "../../../diagnostics/browser-errors.ts";
 import { about, type Finding, type Mistake } from "../../../diagnostics/finding.ts";
-import { offers, PROFILES, type ProfileName } from "../../../diagnostics/hosts/profiles.ts";
+import type { ProfileName } from "../../../diagnostics/hosts/profiles.ts";
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import type { Widget } from "../../../diagnostics/rules/widget-rules.ts";
 import type { HeadlessHost, HeadlessView } from "../../../host/headless/headless.ts";
 import { browserAsset } from "../../../support/package.ts";
-import { UserError } from "../../../support/user-error.ts";
 import type { PlannedCall } from "../calls.ts";
 import { type Appearance, directoryMistakes, safeAreaMistakes } from "./directory.ts";
 import { isDrawn } from "./drawn.ts";
+import { isPageLost, within } from "./page-lost.ts";
+import { pressControls, type WidgetPage } from "./press.ts";
+import { WidgetNetwork } from "./widget-network.ts";
 
 export interface ViewCheck {
   call: PlannedCall;
@@ -16,62 +19,72 @@ export interface ViewCheck {
   profile: ProfileName;
   directory: boolean;
   timeout: number;
+  /** The tools whose calls are held back. */
+  writeTools: string[];
+  /** The keys of the controls that need no press in this view. Without it, nothing is pressed. */
+  knownControls?: Set<string>;
   assertServing(): Promise<unknown>;
 }
 
-/** How Playwright says that a page has died or hung. */
-const PAGE_LOST = /crashed|context was destroyed|detached|Timeout/;
+export interface ViewReport {
+  findings: Finding[];
+  /** One for each page that was opened. */
+  networks: WidgetNetwork[];
+  unpressed: string[];
+}
+
 /** Without its data a widget may rightly show nothing. */
 const NEED_DATA = ["zero-height", "no-size"];
 /** After these there is no layout to measure. */
 const NO_LAYOUT = ["zero-height", "resize-loop", "leaves-page"];
 
-/** Where popups are allowed, the links that the check clicks would otherwise be visited. */
-async function stopNavigation({ page }: HeadlessView): Promise<void> {
-  await page
-    .context()
-    .route("**", (route) => (route.request().isNavigationRequest() ? route.abort() : route.fallback()));
-}
-
 async function pageMistakes(
   view: HeadlessView,
-  { call, widget, appearance, profile, directory }: ViewCheck,
+  { call, widget, appearance, directory }: ViewCheck,
 ): Promise<Mistake[]> {
   if (!(await isDrawn(view))) return [diagnose.blank(Boolean(call.result?.isError))];
   await view.frame.evaluate(browserAsset("measure.js"));
   const measures = await view.frame.evaluate(() => window.mcpAppCheck.measure());
   const mistakes = directory ? await directoryMistakes(view, measures, appearance, widget.html) : [];
   if (appearance.device === "phone" && measures.overflow > 1) mistakes.push(diagnose.phoneOverflow(measures.overflow));
-  if (offers(PROFILES[profile], "popups")) await stopNavigation(view);
-  if (await view.frame.evaluate(() => window.mcpAppCheck.clickLinks())) await view.settled();
   const isStillThere = !view.problems.some(({ rule }) => NO_LAYOUT.includes(rule));
   if (directory && appearance.device === "phone" && isStillThere) mistakes.push(...(await safeAreaMistakes(view)));
   return mistakes;
 }
 
-/** A page that has stopped answering would hold an evaluation for ever. */
-function within<Value>(timeout: number, work: Promise<Value>): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(new UserError("The page stopped answering.")), timeout);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
+/** A widget that prints the browser's refusal of a feature has no fallback for it. */
+async function withoutFallback(view: HeadlessView, problems: Finding[]): Promise<Finding[]> {
+  const isBlocked = ({ rule }: Finding): boolean => rule === "csp-violation";
+  if (!problems.some(isBlocked) || !CSP_REFUSAL.test(await view.frame.locator("html").innerText())) return problems;
+  return problems.map((problem) => (isBlocked(problem) ? { ...problem, severity: "error" } : problem));
 }
 
 /** Shows a widget in one theme on one device, and returns what goes wrong. A call with no result only loads the widget. */
-export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<Finding[]> {
-  const { call, widget, appearance, profile, timeout } = check;
+export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<ViewReport> {
+  const { call, widget, appearance, profile, timeout, knownControls } = check;
   const { result } = call;
   const data = result ? { result } : { result: { content: [] }, faults: ["drop-result" as const] };
-  let view: HeadlessView | undefined;
-  try {
-    view = await host.open({
+  const report: ViewReport = { findings: [], networks: [], unpressed: [] };
+  let latest: HeadlessView | undefined;
+
+  async function open(): Promise<WidgetPage> {
+    await latest?.close();
+    const network = new WidgetNetwork(check.writeTools);
+    report.networks.push(network);
+    latest = await host.open({
       tool: call.tool.name,
       arguments: call.arguments,
       ...data,
       ...appearance,
       host: profile,
       timeout,
+      beforeLoad: network.guard,
     });
+    return { view: latest, network };
+  }
+
+  try {
+    const { view, network } = await open();
     const hasLayout =
       result && view.phase === "connected" && !view.problems.some(({ rule }) => NO_LAYOUT.includes(rule));
     const mistakes = hasLayout ? await within(timeout, pageMistakes(view, check)) : [];
@@ -79,13 +92,21 @@ export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<F
     const problems = view.problems.filter(
       ({ rule, subject }) => subject.kind !== "tool" && (result || !NEED_DATA.includes(rule)),
     );
-    return [...problems, ...about("resource", widget.uri, mistakes)];
+    const judged = hasLayout ? await withoutFallback(view, problems) : problems;
+    report.findings = network.excuse([...judged, ...about("resource", widget.uri, mistakes)]);
+    if (hasLayout && knownControls) {
+      const options = { uri: widget.uri, timeout, known: knownControls, reopen: open };
+      const { findings, unpressed } = await pressControls({ view, network }, options);
+      report.findings.push(...findings);
+      report.unpressed = unpressed;
+    }
   } catch (error) {
     // If it is the server that has gone, this throws and says so.
     await check.assertServing();
-    if (!(error instanceof UserError) && !PAGE_LOST.test(String(error))) throw error;
-    return about("resource", widget.uri, [diagnose.unresponsive(timeout / 1000)]);
+    if (!isPageLost(error)) throw error;
+    report.findings.push(...about("resource", widget.uri, [diagnose.unresponsive(timeout / 1000)]));
   } finally {
-    await view?.close();
+    await latest?.close();
   }
+  return report;
 }

@@ -1,4 +1,6 @@
 // Measures a widget's page from inside its frame.
+import { elementsIn, isVisible, selectorOf } from "../../../host/probe/elements.ts";
+import { CONTROLS, TAPPABLE } from "./tappable.ts";
 
 export interface Box {
   selector: string;
@@ -19,28 +21,6 @@ export interface Measures {
   background?: string;
   colorScheme: string;
   hasHostVariables: boolean;
-}
-
-const CONTROLS = "button, a[href], input, select, textarea, summary";
-const ROLES = ["button", "link", "checkbox", "radio", "switch", "tab", "menuitem", "option"];
-const TAPPABLE = `:is(${CONTROLS}, ${ROLES.map((role) => `[role=${role}]`).join()}):not(:disabled, [inert] *, [aria-disabled=true])`;
-const MOST_LINKS = 5;
-
-function elementsIn(root: ParentNode): Element[] {
-  return [...root.querySelectorAll("*")].flatMap((element) => [
-    element,
-    ...(element.shadowRoot ? elementsIn(element.shadowRoot) : []),
-  ]);
-}
-
-function isVisible(element: Element): boolean {
-  const { width, height } = element.getBoundingClientRect();
-  // Text for screen readers alone is shrunk to a pixel.
-  return width > 1 && height > 1 && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-}
-
-function selectorOf({ localName, id, classList }: Element): string {
-  return id ? `${localName}#${id}` : [localName, classList[0] ?? []].flat().join(".");
 }
 
 const hasText = (node: Node | null): boolean =>
@@ -102,23 +82,7 @@ function measure(): Measures {
   };
 }
 
-/** Clicks links that lead away, so that the host notices those that the widget doesn't handle. Returns how many. */
-function clickLinks(): number {
-  const links = elementsIn(document).filter(
-    (element): element is HTMLAnchorElement =>
-      element instanceof HTMLAnchorElement &&
-      /^(https?:)?\/\//i.test(element.getAttribute("href") ?? "") &&
-      isVisible(element),
-  );
-  for (const link of links.slice(0, MOST_LINKS)) {
-    // Following the link in this frame would end the page. A named window lets the probe still tell the two kinds apart.
-    if (link.target !== "_blank") link.target = "mcp-app-check";
-    link.click();
-  }
-  return links.length;
-}
-
-const tools = { measure, clickLinks };
+const tools = { measure };
 
 declare global {
   interface Window {

@@ -1,6 +1,4 @@
-import type { Browser, BrowserContext } from "playwright-core";
-import type { Finding } from "../../../diagnostics/finding.ts";
-import { resourceUriOf } from "../../../diagnostics/metadata/tool.ts";
+import { isVisibleTo, resourceUriOf } from "../../../diagnostics/metadata/tool.ts";
 import { isReadOnly } from "../../../host/call/tools.ts";
 import type { AppSession } from "../../../session/app-session.ts";
 import { messageOf } from "../../../support/user-error.ts";
@@ -8,7 +6,7 @@ import { GuardedConnection } from "../../guarded-connection.ts";
 import type { PlannedCall } from "../calls.ts";
 import type { Surface } from "../protocol/surface.ts";
 import type { Collector } from "../report.ts";
-import { checkView, type ViewCheck } from "./check-view.ts";
+import { checkView, type ViewCheck, type ViewReport } from "./check-view.ts";
 import type { Appearance } from "./directory.ts";
 
 const APPEARANCES = {
@@ -19,10 +17,6 @@ const APPEARANCES = {
 
 /** These show in any theme and on any device, and each takes seconds, so the other views are skipped. */
 const FATAL = ["no-handshake", "unresponsive-widget", "sandbox-unreachable", "unreadable-resource", "resize-loop"];
-/** What a correct widget may show when the check refuses it a tool, or can't reach an origin. */
-const CONSEQUENCES = ["uncaught-error", "logged-error", "no-handshake", "blank-widget", "zero-height"];
-/** Chromium's codes. */
-const NETWORK_FAILURE = /ERR_(NAME_|INTERNET_|CONNECTION_|ADDRESS_|NETWORK_|PROXY_|TUNNEL_|TIMED_OUT|CERT_)/;
 
 type PlannedView = Pick<ViewCheck, "call" | "widget">;
 
@@ -44,23 +38,19 @@ function planViews(calls: PlannedCall[], { tools, widgets }: Surface, found: Col
   return views;
 }
 
-/** Notes the origins that pages can't reach from this machine, until `stop`. */
-function watchNetwork(browser: Browser): { unreachable: Set<string>; stop(): void } {
-  const unreachable = new Set<string>();
-  const watch = (context: BrowserContext): void => {
-    context.on("requestfailed", (request) => {
-      if (NETWORK_FAILURE.test(request.failure()?.errorText ?? "")) unreachable.add(new URL(request.url()).origin);
-    });
-  };
-  browser.on("context", watch);
-  return { unreachable, stop: () => void browser.off("context", watch) };
+function abridged(items: string[]): string {
+  return items.slice(0, 5).join(", ") + (items.length > 5 ? ` and ${items.length - 5} more` : "");
 }
 
-/** Downgrades a finding from a run that lacked a tool or an origin. A widget is right to log such a failure. */
-function downgraded(finding: Finding, lacks: string[]): Finding[] {
-  if (lacks.length === 0 || !CONSEQUENCES.includes(finding.rule)) return [finding];
-  if (finding.rule === "logged-error") return [];
-  return [{ ...finding, severity: "warning", cause: `${finding.cause} (It ran without ${lacks.join(" and ")}.)` }];
+/** What the views of one result had to leave out. */
+function* skipReasons(reports: ViewReport[]): Generator<string> {
+  const networks = reports.flatMap((report) => report.networks);
+  const held = [...new Set(networks.flatMap((network) => [...network.held]))];
+  const unpressed = reports.flatMap((report) => report.unpressed);
+  if (held.length > 0) yield `What follows a write was not checked. Held back: ${abridged(held)}.`;
+  for (const origin of networks.flatMap((network) => [...network.unreachable]))
+    yield `It ran without ${origin}, which can't be reached from here.`;
+  if (unpressed.length > 0) yield `Not pressed: ${abridged(unpressed)}.`;
 }
 
 /** Shows each widget in our host: in light, in dark and on a phone. */
@@ -81,37 +71,40 @@ export async function checkViews(
   if (!browser) return;
   const connection = new GuardedConnection(session.connection.target, surface.tools.filter(isReadOnly));
   const host = await session.createHost(connection);
-  const { unreachable, stop } = watchNetwork(browser);
+  // A call of a tool that is hidden from widgets goes on to the host, which reports it.
+  const writeTools = surface.tools
+    .filter((tool) => !isReadOnly(tool) && isVisibleTo(tool, "app"))
+    .map(({ name }) => name);
 
-  async function show(view: PlannedView, name: keyof typeof APPEARANCES): Promise<boolean> {
-    const findings = await checkView(host, {
+  async function show(
+    view: PlannedView,
+    name: keyof typeof APPEARANCES,
+    knownControls?: Set<string>,
+  ): Promise<ViewReport> {
+    const report = await checkView(host, {
       ...view,
       ...options,
       appearance: APPEARANCES[name],
+      writeTools,
+      knownControls,
       assertServing: () => session.tools(),
     });
-    const subject = { kind: "resource", name: view.widget.uri } as const;
-    for (const tool of connection.refused)
-      found.skip(subject, `Its call of ${tool} was refused: that is not marked read-only.`);
-    for (const origin of unreachable)
-      found.skip(subject, `It ran without ${origin}, which can't be reached from here.`);
-    const lacks = [...connection.refused, ...unreachable];
-    found.add(
-      findings.flatMap((finding) => downgraded(finding, lacks)),
-      `${view.call.label}, ${name}`,
-    );
+    found.add(report.findings, `${view.call.label}, ${name}`);
     found.checked.views++;
-    return !findings.some(({ rule }) => FATAL.includes(rule));
+    return report;
   }
 
   try {
     for (const view of views) {
-      connection.refused.clear();
-      unreachable.clear();
-      if ((await show(view, "light")) && view.call.result) await Promise.all([show(view, "dark"), show(view, "phone")]);
+      // On the phone, only the controls that the desktop lacks are pressed.
+      const controls = new Set<string>();
+      const light = await show(view, "light", controls);
+      const goesOn = view.call.result && !light.findings.some(({ rule }) => FATAL.includes(rule));
+      const others = goesOn ? await Promise.all([show(view, "dark"), show(view, "phone", controls)]) : [];
+      for (const reason of skipReasons([light, ...others]))
+        found.skip({ kind: "resource", name: view.widget.uri }, reason);
     }
   } finally {
-    stop();
     await host.close();
     await connection.close();
   }

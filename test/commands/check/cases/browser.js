@@ -90,7 +90,7 @@ export const browserCases = {
       { script: 'history.pushState(null, "", "#/towns");' },
     ],
     [
-      "error csp-violation",
+      "warning csp-violation",
       { script: 'try { eval("1 + 1"); } catch {}' },
       { script: `try { new Function(""); } catch {} new Image().src = "${PIXEL}";` },
     ],
