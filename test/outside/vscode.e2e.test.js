@@ -2,6 +2,7 @@
 import { describe } from "vitest";
 import { startVsCode } from "./hosts/vscode.js";
 import { testHost } from "./suite.js";
+import { testOwnBuild } from "./vscode/own-build.js";
 import { PICTURE_SCALE, testPicker } from "./vscode/picker.js";
 import { testProfile } from "./vscode/profile.js";
 import { testTutorial } from "./vscode/tutorial.js";
@@ -14,5 +15,6 @@ const getVsCode = testHost(() => startVsCode({ pageOptions }), {
 describe("in a new chat", { timeout: 300_000 }, () => {
   testTutorial(getVsCode);
   testPicker(getVsCode);
+  testOwnBuild(getVsCode);
   testProfile(getVsCode);
 });

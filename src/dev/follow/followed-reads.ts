@@ -1,4 +1,4 @@
-import { rpcResult } from "../mcp/messages.ts";
+import { type Rpc, rpcResult } from "../mcp/messages.ts";
 import { type ProxyRequest, withMessage } from "../mcp/request.ts";
 import { type BufferedResponse, bufferResponse } from "../mcp/response.ts";
 import { type Content, isWidget, REFUSAL_STATUSES } from "../proxy/widget-content.ts";
@@ -39,6 +39,7 @@ export class FollowedReads {
   readonly #forward: (request: ProxyRequest) => Promise<Response>;
   /** By caller and URI, the least recently read first. */
   readonly #lastGood = new Map<string, Page>();
+  #requests = 0;
 
   constructor(session: DevSession, forward: (request: ProxyRequest) => Promise<Response>) {
     this.#session = session;
@@ -47,7 +48,7 @@ export class FollowedReads {
 
   async read(request: ProxyRequest, key: string): Promise<BufferedResponse> {
     const uri = String(request.message.params?.uri);
-    const attempt = await this.#attempt(request, uri, this.#lastGood.get(key));
+    const attempt = await this.#readLatest(request, uri, this.#lastGood.get(key));
     const page = isRefused(attempt) ? undefined : (attempt.page ?? this.#lastGood.get(key));
     this.#lastGood.delete(key);
     const { buffered } = attempt;
@@ -58,6 +59,22 @@ export class FollowedReads {
     const text = this.#session.followed.accept(uri, page.html, page.parts);
     const answer = rpcResult(request.message, { contents: [{ ...page.content, uri, text }] });
     return { response: buffered.response, answer, with: (other) => Response.json(other) };
+  }
+
+  /** A host keeps asking for the URI that it first saw. If that has a hash, the widget is now where its tool points. */
+  async #readLatest(request: ProxyRequest, uri: string, last: Page | undefined): Promise<Attempt> {
+    const { status, supervisor } = this.#session;
+    const known = status.currentUri(uri);
+    const attempt = await this.#attempt(request, known ?? uri, last);
+    const isNew = attempt.page && attempt.page.html !== last?.html;
+    if (isNew || known === undefined || isRefused(attempt)) return attempt;
+
+    await this.#listTools(request);
+    const moved = status.currentUri(uri) ?? uri;
+    if (moved === known) return attempt;
+    // This tells clients that the lists have changed.
+    if (supervisor.deployment) void status.inspect(supervisor.deployment);
+    return this.#attempt(request, moved, last);
   }
 
   async #attempt(request: ProxyRequest, uri: string, last: Page | undefined): Promise<Attempt> {
@@ -78,5 +95,13 @@ export class FollowedReads {
     // Some servers answer with a notice while their build's folder is empty.
     const isGone = last?.deployment === deployment && last?.parts.some(({ file }) => followed.files.isMissing(file));
     return isGone && parts.length === 0 ? { buffered } : { buffered, page: { html, parts, content, deployment } };
+  }
+
+  async #listTools(request: ProxyRequest): Promise<void> {
+    const params = { _meta: request.message.params?._meta };
+    const message: Rpc = { jsonrpc: "2.0", id: `mcp-app-${++this.#requests}`, method: "tools/list", params };
+    const response = await this.#forward(withMessage({ ...request, address: undefined }, message));
+    const tools = (await bufferResponse(response)).answer?.result?.tools;
+    if (Array.isArray(tools)) this.#session.status.addTools(tools);
   }
 }

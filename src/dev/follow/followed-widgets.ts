@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { about } from "../../diagnostics/finding.ts";
 import { shortHash } from "../../support/hash.ts";
 import { shownPath } from "../../support/paths.ts";
+import { SerialTask } from "../serial-task.ts";
 import type { DevSession } from "../session.ts";
 import { CODE_FILE } from "../watch/code-files.ts";
 import { devServerMistake } from "./dev-server-scripts.ts";
@@ -33,6 +34,10 @@ export class FollowedWidgets extends EventEmitter<{ change: []; seen: [uri: stri
   readonly #session: DevSession;
   readonly #widgets = new Map<string, Reach & { hash: string; saves: number }>();
   readonly #idleChanges = new Map<string, number>();
+  /** A server that restarts by itself may serve something new, and be back before a request finds it gone. */
+  readonly #restartCheck = new SerialTask(async () => {
+    await this.#session.supervisor.deployment?.server.stopsSoon?.();
+  });
   #scan: Promise<unknown> | undefined;
   #saves = 0;
 
@@ -66,6 +71,7 @@ export class FollowedWidgets extends EventEmitter<{ change: []; seen: [uri: stri
     if (!this.isActive || paths.filter((path) => this.#mayChangeWidgets(path)).length === 0) return;
     this.#saves++;
     this.emit("change");
+    void this.#restartCheck.request();
   }
 
   /** Takes note of a good page, and returns it as it should be served. */

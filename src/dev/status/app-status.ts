@@ -50,6 +50,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   #widgetWarnings: Finding[] = [];
   #fileFindings: Finding[] = [];
   #tools = new Map<string, Tool>();
+  readonly #lastToolByUri = new Map<string, string>();
   /** What clients may have seen. "unknown" if the server wouldn't say, or was down. */
   #lists: ServerReport["lists"] | "unknown";
   #inspection: Promise<void> = Promise.resolve();
@@ -83,7 +84,11 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
 
   /** Adds tools from a client's tools/list, since its token may reveal more than dev can list. */
   addTools(tools: Tool[]): void {
-    for (const tool of tools) this.#tools.set(tool?.name, tool);
+    for (const tool of tools) {
+      this.#tools.set(tool?.name, tool);
+      const uri = tool && resourceUriOf(tool);
+      if (uri) this.#lastToolByUri.set(uri, tool.name);
+    }
   }
 
   tool(name: string): Tool | undefined {
@@ -97,8 +102,11 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     return typeof stack === "string" ? placeIn(tidyStack(stack, root), root) : undefined;
   }
 
-  isShownByTool(uri: string): boolean {
-    return [...this.#tools.values()].some((tool) => resourceUriOf(tool) === uri);
+  /** The URI itself while a tool names it, and after that the one that its tool names instead. */
+  currentUri(uri: string): string | undefined {
+    if ([...this.#tools.values()].some((tool) => tool && resourceUriOf(tool) === uri)) return uri;
+    const tool = this.#tools.get(this.#lastToolByUri.get(uri) ?? "");
+    return tool && resourceUriOf(tool);
   }
 
   async readOnlyTools(): Promise<string[]> {

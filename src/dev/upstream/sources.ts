@@ -5,7 +5,7 @@ import { UserError } from "../../support/user-error.ts";
 import { AppSource, type AppSourceOptions } from "./app/app-source.ts";
 import { type PoolOptions, WorkerPool } from "./app/worker-pool.ts";
 import type { WorkerProcess } from "./app/worker-process.ts";
-import { isListening, portOf } from "./external/http-server.ts";
+import { isListening, portOf } from "./external/listening.ts";
 import { shownUrl } from "./external/shown-url.ts";
 import { urlSource } from "./external/url-source.ts";
 import type { Source } from "./upstream.ts";

@@ -5,7 +5,7 @@ import type { ProxyRequest } from "../mcp/request.ts";
 import { SerialTask } from "../serial-task.ts";
 import { elapsed, type Terminal } from "../status/terminal.ts";
 import { Deployment, type Lease } from "./deployment.ts";
-import type { ExitInfo, Source, StartResult, Version } from "./upstream.ts";
+import type { ExitInfo, RunningServer, Source, StartResult, Version } from "./upstream.ts";
 
 /** A version that takes longer than this to start is dropped when a newer save is waiting. */
 const SUPERSEDED_START_MS = 1000;
@@ -47,6 +47,8 @@ export class Supervisor extends EventEmitter<Events> {
   /** The saved files that no version includes yet. Undefined when no reload is pending. */
   #changedFiles: Set<string> | undefined;
   #start: AbortController | undefined;
+  /** A server that has ended and may come back by itself. Its command is left running until a reload. */
+  #awaited: RunningServer | undefined;
   #retry: NodeJS.Timeout | undefined;
   #closing: Promise<void> | undefined;
   #failures = 0;
@@ -112,7 +114,7 @@ export class Supervisor extends EventEmitter<Events> {
     this.#enter({ name: "closed" });
     clearTimeout(this.#retry);
     this.#start?.abort();
-    await Promise.all([deployment?.server.stop(), isSwapping && this.running]);
+    await Promise.all([deployment?.server.stop(), this.#awaited?.stop(), isSwapping && this.running]);
   }
 
   #enter(state: State): void {
@@ -179,6 +181,7 @@ export class Supervisor extends EventEmitter<Events> {
     // Nobody waits for a retry, which will most likely fail again.
     if (this.#failures === 0) this.#enter({ name: "starting" });
     await old?.retire();
+    if (this.#failures === 0) await this.#awaited?.stop();
     if (source.isExternal) this.#goodVersions = [];
     // The old server may have saved a file that it imports as it shut down. No version may start with the data before.
     if (old && version.hasOldData?.()) {
@@ -214,6 +217,7 @@ export class Supervisor extends EventEmitter<Events> {
     this.#start = undefined;
     this.errorOutput = start.outcome === "failed" ? start.output : undefined;
     if (start.outcome === "failed") return start;
+    this.#awaited = undefined;
     const deployment = new Deployment(start.server, this.#terminal);
     this.#enter({ name: "serving", deployment });
     if (this.deployment !== deployment) await start.server.stop();
@@ -224,6 +228,7 @@ export class Supervisor extends EventEmitter<Events> {
 
   #onCrash(deployment: Deployment, exit: ExitInfo): void {
     this.#enter({ name: "starting" });
+    if (exit.isExpected) this.#awaited = deployment.server;
     this.#terminal.log("server", exit.reason, exit.isExpected ? "info" : "error");
     if (!exit.isExpected && deployment.crashedOnItsOwn(exit)) {
       this.#goodVersions.shift();

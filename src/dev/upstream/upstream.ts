@@ -50,6 +50,8 @@ export interface RunningServer {
   readonly app?: AppInfo;
   readonly routes?: AppRoutes;
   stop(): Promise<void>;
+  /** For a server that may have a watcher of its own. Call it after a save. True once the server has ended. */
+  stopsSoon?(): Promise<boolean>;
 }
 
 export interface StartFailure {
@@ -82,6 +84,8 @@ export interface Source {
   /** Throws if the sources don't compile. */
   prepare(): Promise<Version>;
   dependsOn(path: string): boolean;
+  /** Call it as files that it depends on are saved. Resolves with whether the server restarts without dev. */
+  restartsItself?(paths: string[]): Promise<boolean>;
   /** How long to wait before trying again, where something other than a save can fix it. */
   retryDelayMs?(failures: number): number;
 }

@@ -107,6 +107,22 @@ export class Reloader {
   }
 
   #reloadServerIfNeeded(paths: string[]): void {
+    if (this.#session.isExternal) this.#restartCommandIfNeeded(paths);
+    else this.#reloadAppIfNeeded(paths);
+  }
+
+  /** The command's own watcher has seen the same save, so this can't wait its turn to see what that does. */
+  #restartCommandIfNeeded(paths: string[]): void {
+    const { source } = this.#session.supervisor;
+    const saved = paths.filter((path) => source?.dependsOn(path));
+    if (saved.length === 0) return;
+    const check = async (): Promise<void> => {
+      if (!(await source?.restartsItself?.(saved))) this.#loops.onChange(saved);
+    };
+    this.#serverCheck = Promise.all([this.#serverCheck, check()]).then(() => {});
+  }
+
+  #reloadAppIfNeeded(paths: string[]): void {
     this.#serverCheck = this.#serverCheck.then(async () => {
       // Lets the worker's reports of these files arrive.
       await nextTurn();

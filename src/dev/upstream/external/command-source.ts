@@ -1,27 +1,21 @@
-import { relative } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import picomatch from "picomatch";
 import { readEnv } from "../../../project/env.ts";
 import type { Project } from "../../../project/project.ts";
-import { isInside } from "../../../support/paths.ts";
 import type { Terminal } from "../../status/terminal.ts";
 import type { RunningServer, Source, StartOptions, StartResult } from "../upstream.ts";
-import { HttpServer, isListening } from "./http-server.ts";
+import { CommandFiles } from "./command-files.ts";
+import { HttpCommand } from "./http-command.ts";
+import { isListening } from "./listening.ts";
 import { Program } from "./program.ts";
 import { shownUrl } from "./shown-url.ts";
 import { type ProbeMemory, StdioServer } from "./stdio-server.ts";
-import { untilListening } from "./url-source.ts";
+import { HEARTBEAT_MS } from "./url-source.ts";
 
 /** Long enough for a compiler, as in `go run`. */
 const START_DEADLINE_MS = 120_000;
 const SLOW_START_MS = 10_000;
 const PORT_RELEASE_MS = 500;
 const MAX_RETRY_MS = 15_000;
-
-/** Code and manifests only: a server that writes its data or logs into the project must not restart itself. */
-const CODE = "py,js,mjs,cjs,ts,mts,cts,jsx,tsx,go,rs,rb,php,java,kt,scala,cs,fs,swift,ex,exs,c,cc,cpp,h,lua,dart";
-const DEFAULT_WATCH = [`**/*.{${CODE}}`, "{pyproject.toml,requirements*.txt,uv.lock,go.mod,Cargo.toml,Gemfile.lock}"];
-const TESTS = ["**/{test,tests,__tests__}/**", "**/*.{test,spec}.*", "**/test_*.py", "**/*_test.go"];
 
 export interface CommandOptions {
   command: string[];
@@ -31,38 +25,19 @@ export interface CommandOptions {
 }
 
 interface Attempt {
-  server: RunningServer;
-  /** False if its process ends first. */
-  isReady: Promise<boolean>;
+  /** Undefined if its process ends first. */
+  ready: Promise<RunningServer | undefined>;
+  stop(): Promise<void>;
 }
 
-function watchedBy({ root, widgetFolder }: Project, watch: string[] | undefined): (path: string) => boolean {
-  const wanted = watch?.filter((glob) => !glob.startsWith("!")) ?? DEFAULT_WATCH;
-  const ignore = watch?.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1)) ?? TESTS;
-  // A folder stands for all that is in it.
-  const withContents = (globs: string[]): string[] => globs.flatMap((glob) => [glob, `${glob.replace(/\/$/, "")}/**`]);
-  const matches = picomatch([".env", ...withContents(wanted)], {
-    dot: true,
-    nocase: true,
-    ignore: withContents(ignore),
-  });
-  return (path) =>
-    (watch !== undefined || !isInside(widgetFolder, path)) && matches(relative(root, path).replaceAll("\\", "/"));
-}
-
-function overHttp(program: Program, url: URL, signal: AbortSignal): Attempt {
-  const server = new HttpServer(url);
+function overHttp(program: Program, http: HttpCommand, signal: AbortSignal): Attempt {
   program.output.setEncoding("utf8").on("data", (text: string) => program.print(text));
-  const ended = program.exited.then((reason) => ({ reason }));
-  return {
-    server: { ended, send: (request) => server.send(request), stop: () => program.stop() },
-    isReady: Promise.race([untilListening(url, () => signal.aborted), ended.then(() => false)]),
-  };
+  return { ready: http.connect(program, () => signal.aborted), stop: () => program.stop() };
 }
 
 function overStdio(program: Program, runQuietly: () => Program, memory: ProbeMemory, signal: AbortSignal): Attempt {
   const server = new StdioServer(program, runQuietly, memory);
-  return { server, isReady: server.answers(signal) };
+  return { ready: server.answers(signal).then((answers) => (answers ? server : undefined)), stop: () => server.stop() };
 }
 
 async function isTaken(url: URL): Promise<boolean> {
@@ -71,12 +46,30 @@ async function isTaken(url: URL): Promise<boolean> {
   return isListening(url);
 }
 
-/** A server that dev starts, and starts again when its files change. */
+/** A server that dev starts, and starts again when its files change, unless the command does so by itself. */
 export function commandSource(project: Project, { command, url, watch }: CommandOptions, terminal: Terminal): Source {
   const name = `"${command.join(" ")}"`;
   const goal = url ? `listen at ${shownUrl(url)}` : "answer on stdio";
   const hint = url ? "Check that it uses this port." : "If it serves HTTP instead, give its address with --url.";
   const probeMemory: ProbeMemory = {};
+  const files = new CommandFiles(project, command, watch);
+  const http = url && new HttpCommand(url);
+  let hasExplained = false;
+
+  function dependsOn(path: string): boolean {
+    if (!hasExplained && files.isUndecided(path)) {
+      hasExplained = true;
+      const fix = "If it should, list them under server.watch in mcp-app.config.ts.";
+      terminal.log("server", `Dev can't tell which scripts ${name} runs, so it doesn't restart it for them. ${fix}`);
+    }
+    return files.needsRestart(path);
+  }
+
+  async function restartsItself(paths: string[]): Promise<boolean> {
+    const isHandled = paths.every((path) => files.isServerCode(path)) && (await http?.restartsItself()) === true;
+    if (isHandled) await files.scan();
+    return isHandled;
+  }
 
   async function start(env: Record<string, string>, { signal, isRetry }: StartOptions): Promise<StartResult> {
     if (url && (await isTaken(url)))
@@ -87,8 +80,8 @@ export function commandSource(project: Project, { command, url, watch }: Command
     const run = (isQuiet: boolean): Program => new Program(command, { cwd: project.root, env, terminal, isQuiet });
     const program = run(isRetry);
     const done = new AbortController();
-    const { server, isReady } = url
-      ? overHttp(program, url, done.signal)
+    const { ready, stop } = http
+      ? overHttp(program, http, done.signal)
       : overStdio(program, () => run(true), probeMemory, done.signal);
     const notice = setTimeout(
       () => terminal.log("server", `Waiting for ${name} to ${goal}. ${hint}`, "warn"),
@@ -96,8 +89,8 @@ export function commandSource(project: Project, { command, url, watch }: Command
     );
     const late = delay(START_DEADLINE_MS, undefined, { signal: AbortSignal.any([signal, done.signal]) });
     const lateCause = `${name} did not ${goal} in ${START_DEADLINE_MS / 1000} s. ${hint}`;
-    const cause = await Promise.race([
-      isReady.then((ready) => (ready ? undefined : program.exited)),
+    const result = await Promise.race([
+      ready.then(async (server) => server ?? program.exited),
       late.then(
         () => lateCause,
         () => lateCause,
@@ -105,22 +98,25 @@ export function commandSource(project: Project, { command, url, watch }: Command
     ]);
     clearTimeout(notice);
     done.abort();
-    if (cause === undefined) {
+    if (typeof result !== "string") {
       program.unmute();
-      return { outcome: "started", server };
+      return { outcome: "started", server: result };
     }
-    await server.stop();
-    return { outcome: "failed", cause, output: program.lastOutput };
+    await stop();
+    return { outcome: "failed", cause: result, output: program.lastOutput };
   }
 
   return {
     isExternal: true,
     recoveryHint: "Dev tries again at each save, and from time to time.",
-    dependsOn: watchedBy(project, watch),
-    retryDelayMs: (failures) => Math.min(1000 * 2 ** failures, MAX_RETRY_MS),
+    dependsOn,
+    restartsItself,
+    retryDelayMs: (failures) => (http?.isBetweenServers ? HEARTBEAT_MS : Math.min(1000 * 2 ** failures, MAX_RETRY_MS)),
     async prepare() {
       const env = readEnv(project.root, project.envFile);
-      return { start: (options) => start(env, options) };
+      // Retries come twice a second while the command is between servers.
+      if (!http?.isBetweenServers) await files.scan();
+      return { start: async (options) => (await http?.resume(options)) ?? start(env, options) };
     },
   };
 }

@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { connect } from "node:net";
 import { explainSharedServer } from "../../../diagnostics/sdk-errors.ts";
 import { explainWrongEndpoint, NO_ROUTE_STATUSES } from "../../../mcp-client/wrong-endpoint.ts";
 import type { Client } from "../../mcp/client.ts";
@@ -12,22 +11,6 @@ import { ServerError, WrongEndpointError } from "../upstream.ts";
 import { exchangeWithinOrigin } from "./redirects.ts";
 import { eventsUntilAnswer } from "./resumable-stream.ts";
 import { shownUrl } from "./shown-url.ts";
-
-const CONNECT_DEADLINE_MS = 3000;
-
-export function portOf(url: URL): number {
-  return Number(url.port || (url.protocol === "https:" ? 443 : 80));
-}
-
-export async function isListening(url: URL): Promise<boolean> {
-  const socket = connect({ host: url.hostname.replace(/^\[|\]$/g, ""), port: portOf(url) });
-  const isConnected = await once(socket, "connect", { signal: AbortSignal.timeout(CONNECT_DEADLINE_MS) }).then(
-    () => true,
-    () => false,
-  );
-  socket.destroy();
-  return isConnected;
-}
 
 /** The spec says 404. Servers written from the SDKs' examples say 400. */
 function hasForgottenSession({ status }: Response, body: string): boolean {

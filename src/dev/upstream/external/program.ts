@@ -56,6 +56,11 @@ export class Program {
     });
   }
 
+  get isRunning(): boolean {
+    const { pid, exitCode, signalCode } = this.#child;
+    return pid !== undefined && exitCode === null && signalCode === null && !this.#stopping;
+  }
+
   get lastOutput(): string {
     return stripVTControlCharacters(this.#printed).trimEnd().split(/\r?\n/).slice(-LAST_LINES).join("\n");
   }

@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { deadline } from "../../../protocol/deadline.ts";
 import { isOwnMachine } from "../../../protocol/loopback.ts";
 import {
   type ExitInfo,
@@ -8,56 +8,64 @@ import {
   type StartOptions,
   type StartResult,
 } from "../upstream.ts";
-import { HttpServer, isListening } from "./http-server.ts";
+import { HttpServer } from "./http-server.ts";
+import { isListening, stopsListening, untilListening } from "./listening.ts";
+import { shownUrl } from "./shown-url.ts";
 
-/** A server with its own watcher is briefly down at each save. Requests wait this long for it. */
-const GRACE_MS = 3000;
-const POLL_MS = 25;
-const HEARTBEAT_MS = 500;
+/** How long requests wait for a server that has not been up yet. */
+const FIRST_WAIT_MS = 3000;
+/** A server with its own watcher is down for a while at each save. Requests wait this long for it. */
+export const RESTART_WAIT_MS: number = deadline("ownRestart", 10_000);
+/** How soon after a save such a watcher stops the server. */
+const WATCHER_DELAY_MS = deadline("ownWatcher", 2000);
+export const HEARTBEAT_MS = 500;
 
-/** Names a server without the parts of its address that can hold a token. */
-export function shownUrl(url: URL): string {
-  return `${url.origin}${url.pathname}`;
-}
-
-/** Resolves with true once the server listens, or with false if `shouldGiveUp` says so first. */
-export async function untilListening(url: URL, shouldGiveUp: () => boolean): Promise<boolean> {
-  while (!(await isListening(url))) {
-    if (shouldGiveUp()) return false;
-    await delay(POLL_MS);
-  }
-  return true;
-}
-
-/** A server that dev did not start. It counts as ended when it stops listening. */
-function watchedServer(url: URL): RunningServer {
+/** A server whose process dev doesn't hold. It counts as ended once it is seen to have stopped listening. */
+export function serverAt(url: URL): RunningServer {
   const server = new HttpServer(url);
-  let end = (): void => {};
-  const ended = new Promise<ExitInfo>((resolve) => {
-    const check = async (): Promise<unknown> => (await isListening(url)) || end();
-    const heartbeat = isOwnMachine(url.hostname) ? setInterval(check, HEARTBEAT_MS).unref() : undefined;
-    end = () => {
-      clearInterval(heartbeat);
-      resolve({ reason: `${shownUrl(url)} has stopped listening.`, isExpected: true });
-    };
-  });
+  const over = new AbortController();
+  const exit: ExitInfo = { reason: `${shownUrl(url)} has stopped listening.`, isExpected: true };
   return {
-    ended,
-    stop: async () => end(),
+    ended: new Promise((resolve) => over.signal.addEventListener("abort", () => resolve(exit))),
+    stop: async () => over.abort(),
     send: (request) =>
       server.send(request).catch((error: unknown) => {
-        if (error instanceof NotDeliveredError) end();
+        if (error instanceof NotDeliveredError) over.abort();
         throw error;
       }),
+    async stopsSoon() {
+      if (!isOwnMachine(url.hostname)) return false;
+      const done = new AbortController();
+      const giveUp = (): void => done.abort();
+      const timer = setTimeout(giveUp, WATCHER_DELAY_MS);
+      over.signal.addEventListener("abort", giveUp, { signal: done.signal });
+      if (!over.signal.aborted && (await stopsListening(url, done.signal))) over.abort();
+      clearTimeout(timer);
+      giveUp();
+      return over.signal.aborted;
+    },
   };
 }
 
+/** Its owner may stop it at any time. */
+function withHeartbeat(server: RunningServer, url: URL): RunningServer {
+  if (!isOwnMachine(url.hostname)) return server;
+  const heartbeat = setInterval(async () => (await isListening(url)) || server.stop(), HEARTBEAT_MS).unref();
+  void server.ended.then(() => clearInterval(heartbeat));
+  return server;
+}
+
 export function urlSource(url: URL): Source {
+  let waitMs = FIRST_WAIT_MS;
   async function start({ signal, isRetry }: StartOptions): Promise<StartResult> {
-    const deadline = performance.now() + GRACE_MS;
-    const shouldGiveUp = (): boolean => isRetry || signal.aborted || performance.now() > deadline;
-    if (await untilListening(url, shouldGiveUp)) return { outcome: "started", server: watchedServer(url) };
-    return { outcome: "failed", cause: `Nothing listens at ${shownUrl(url)}. Start your server, or correct that URL.` };
+    const giveUpAt = performance.now() + waitMs;
+    if (!(await untilListening(url, () => isRetry || signal.aborted || performance.now() > giveUpAt)))
+      return {
+        outcome: "failed",
+        cause: `Nothing listens at ${shownUrl(url)}. Start your server, or correct that URL.`,
+      };
+    waitMs = RESTART_WAIT_MS;
+    return { outcome: "started", server: withHeartbeat(serverAt(url), url) };
   }
   return {
     isExternal: true,
