@@ -4,6 +4,7 @@ import type { Mistake } from "./finding.ts";
 import {
   failedPydanticModel,
   isClientValidationError,
+  isHiddenCrash,
   isLanguageError,
   isOutputValidationError,
 } from "./sdk-errors.ts";
@@ -43,6 +44,7 @@ export function brokenResult(tool: Tool, result: CallToolResult): Mistake | unde
   if (replacesInvalidResult(result) || breaksOutputModel(tool, reason)) return callFailed(reason, INVALID_RESULT_FIX);
   if (isLanguageError(reason))
     return callFailed(reason, "Look for a typo, a missing import or a missing value in the tool's code.");
+  if (isHiddenCrash(reason)) return callFailed(reason, "The tool raised an exception. Its server has logged where.");
   return undefined;
 }
 

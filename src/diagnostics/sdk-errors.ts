@@ -35,6 +35,11 @@ export function isLanguageError(text: string): boolean {
   );
 }
 
+/** From 2.1, Python's SDK gives a reason only for a refusal. For a crash it names just the tool. */
+export function isHiddenCrash(text: string): boolean {
+  return /^Error executing tool [^\s:]+$/.test(text);
+}
+
 /** Whether a schema library says that JSON Schema can't express a date. */
 export function isDateSchemaError(text: string): boolean {
   return /\bDate\b/.test(text);

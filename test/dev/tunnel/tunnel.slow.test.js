@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { pollUri } from "../../../src/protocol/live-protocol.ts";
 import { bearer } from "../../runtime/auth/issuer.js";
 import { rpc, send } from "../../runtime/limits/support.js";
+import { accessHeaders } from "../../support/access.js";
 import { callText, readWidget, serverSource } from "../../support/apps.js";
 import { connect } from "../../support/clients.js";
 import { deadlinesEnv } from "../../support/deadlines.js";
@@ -55,7 +56,7 @@ describe.skipIf(process.platform === "win32")("dev --tunnel", () => {
     project.write("widgets/card.html", "<p>Second</p>");
     expect((await held).widget.page).toContain("Second");
 
-    expect((await send(`${dev.origin}/`)).status).toBe(200);
+    expect((await send(`${dev.origin}/`, undefined, await accessHeaders(dev.origin))).status).toBe(200);
     for (const path of ["/", "/widget-preview?payload={}", "/mcp/workbench", "/.well-known/oauth-x/..%2f..%2f"]) {
       for (const headers of [{}, { "x-host": "localhost" }])
         expect((await send(outside + path, undefined, headers)).status, path).toBe(404);
