@@ -28,7 +28,7 @@ async function projectSession(options: AppOptions, extras: SessionOptions): Prom
 export async function startSession(flags: StartFlags, extras: SessionOptions = {}): Promise<AppSession> {
   const { url, command, root, header: headers, as, apps, protocolVersion } = flags;
   const options = { url, root, headers, as, apps, protocolVersion };
-  if (command) return AppSession.start(options, { ...extras, serverCommand: command });
+  if (command) return AppSession.start(options, { ...extras, serverCommand: command, asServed: true });
   if (url === undefined) return projectSession(options, extras);
   if (new Headers(headers).has("authorization")) return AppSession.start(options, extras);
   const signIn = new SignIn(url);

@@ -3,7 +3,7 @@ import { findProjectRoot } from "../project/root.ts";
 import { hiddenKeyNotes } from "../support/model-keys.ts";
 import { UserError } from "../support/user-error.ts";
 import { startDevServer } from "./listen/dev-server.ts";
-import { type ProjectApi, type ProjectStatus, projectApi } from "./project-api.ts";
+import { type ProjectApi, type ProjectStatus, projectApi, type StatusOptions } from "./project-api.ts";
 import { McpProxy } from "./proxy/proxy.ts";
 import { DevSession } from "./session.ts";
 import type { Terminal } from "./status/terminal.ts";
@@ -18,11 +18,9 @@ export interface ServedProject extends ProjectStatus {
   close(): Promise<void>;
 }
 
-export interface ServeOptions {
+export interface ServeOptions extends StatusOptions {
   root?: string;
   headers: Record<string, string>;
-  /** Whether a widget that doesn't compile is an error. */
-  needsWidgets: boolean;
   /** Takes the place of `.env`. */
   envFile?: string;
   /** From the command line. It takes the place of the config's. */
@@ -33,19 +31,24 @@ export interface ServeOptions {
  * Serves a project's current sources once, for commands and tests. Its widgets are as in a build, except that their
  * scripts are named for stack traces. What the user's code prints, and the errors that it throws, go to stderr.
  */
-export async function serveProject({ root: folder, needsWidgets, ...options }: ServeOptions): Promise<ServedProject> {
+export async function serveProject({
+  root: folder,
+  needsWidgets,
+  asServed,
+  ...options
+}: ServeOptions): Promise<ServedProject> {
   const root = findProjectRoot(folder, { needsServer: !options.server });
   const terminal: Terminal = {
     write: (text) => process.stderr.write(text),
     log: (topic, text, level) =>
-      isReady && level === "error" && topic !== "app" && process.stderr.write(`${topic}: ${text}\n`),
+      isReady && level === "error" && !/^(app$|widget )/.test(topic) && process.stderr.write(`${topic}: ${text}\n`),
   };
   let isReady = false;
   // A command that was asked for by name must be the one that answers.
   const upstream = { ...options, stdout: 2, sharesServer: !options.server } as const;
   const session = new DevSession({ root, terminal, live: false, namesScripts: true, ...upstream });
   const api = projectApi(session);
-  const status = await api.status(needsWidgets);
+  const status = await api.status({ needsWidgets, asServed });
   if (status.error) {
     await session.close();
     throw new UserError(status.error + hiddenKeyNotes(status.error), 2);

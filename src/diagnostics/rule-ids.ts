@@ -16,6 +16,8 @@ export const RULE_IDS: string[] = [
     unshipped-file public-routes`),
   // Loading and calling the app
   ...ids("unreadable-resource call-failed unlisted-schema load-error css-syntax"),
+  // A server that we didn't build
+  ...ids("no-ping protocol-version undeclared-capability stdout-noise unbuilt-widget stale-build"),
   // Parsing a widget's document
   ...ids("undeclared-origin placeholder-left data-font base-tag nested-frame unportable-code viewport-height"),
   // Showing a widget

@@ -25,6 +25,8 @@ export interface ClientOptions {
   sampling?: boolean;
   /** Such as "2025-11-25". By default, the newest that the server speaks. */
   protocolVersion?: string;
+  /** Speaks only the versions of 2025, whichever of them the server has. */
+  legacy?: boolean;
   /** Gets what a stdio server prints to stderr. */
   onStderr?: (text: string) => void;
 }
@@ -76,7 +78,7 @@ export async function closeClient(client: Client): Promise<void> {
 /** An official client, connected. `prepare` sets its handlers first. A failure is a UserError with exit code 2. */
 export async function openClient(
   target: Target,
-  { apps = true, sampling, protocolVersion, onStderr }: ClientOptions,
+  { apps = true, sampling, protocolVersion, legacy, onStderr }: ClientOptions,
   prepare: (client: Client) => void,
 ): Promise<Client> {
   const client = new Client(
@@ -89,7 +91,7 @@ export async function openClient(
       },
       ...(protocolVersion && protocolVersion < FIRST_MODERN_VERSION
         ? { supportedProtocolVersions: [protocolVersion] }
-        : { versionNegotiation: { mode: protocolVersion ? { pin: protocolVersion } : "auto" } }),
+        : { versionNegotiation: { mode: protocolVersion ? { pin: protocolVersion } : legacy ? "legacy" : "auto" } }),
     },
   );
   prepare(client);

@@ -15,6 +15,11 @@ export const HANDOVER_KEY = "create-mcp-app/handover";
 /** Names dev scripts in stack traces. It is never fetched. */
 export const SCRIPT_ORIGIN = "https://widget.invalid";
 
+/** A widget's HTML as a build writes it. */
+export function withoutScriptNames(html: string): string {
+  return html.replace(new RegExp(`//# sourceURL=${SCRIPT_ORIGIN}/\\w+\\.js\n`, "g"), "");
+}
+
 /** A React file that can be swapped in a running page. */
 export interface HotModule {
   /** The names that it imports, by specifier. */

@@ -8,6 +8,8 @@ export const LIVE_TOOL = "mcp_app_live";
 export const PLAIN_HEADER = "mcp-app-plain";
 /** As that header's value, this also gets the widgets as a build compiles them. */
 export const AS_BUILT = "built";
+/** With this header, dev passes on an external server's answers, and puts none of its own widgets in their place. */
+export const AS_SERVED_HEADER = "mcp-app-as-served";
 /** Marks a widget's requests under the fault `split-sessions`. Dev gives them their own process of a stdio server. */
 export const SPLIT_HEADER = "mcp-app-split-session";
 /** Dev sets this in the `_meta` of a list of tools while the server's latest save doesn't load. */

@@ -13,7 +13,7 @@ import { settingError } from "../host/settings/settings.ts";
 import { Connection, type Target } from "../mcp-client/connection.ts";
 import { type ClientOptions, EXIT_UNREACHABLE } from "../mcp-client/open-client.ts";
 import type { TestUser } from "../mcp-client/sign-in/account-state.ts";
-import { AS_BUILT, PLAIN_HEADER } from "../protocol/live-protocol.ts";
+import { AS_BUILT, AS_SERVED_HEADER, PLAIN_HEADER } from "../protocol/live-protocol.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { messageOf, UserError } from "../support/user-error.ts";
 import { connectToDev } from "./dev-client.ts";
@@ -41,6 +41,8 @@ export interface AppOptions extends Pick<ClientOptions, "apps" | "protocolVersio
 /** What commands and the test helpers set, beyond the user's options. */
 export interface SessionOptions {
   needsWidgets?: boolean;
+  /** Takes an external server's widgets as it serves them, where dev would compile their sources. */
+  asServed?: boolean;
   /** Uses the project's running dev if there is one, instead of starting a second copy of the app. */
   usesDev?: boolean;
   /** Starts this as dev would, in place of the project's server. It listens at `url`, or else speaks on stdio. */
@@ -112,20 +114,23 @@ export class AppSession {
   }
 
   static async #create(options: AppOptions, extras: SessionOptions): Promise<AppSession> {
-    const { needsWidgets = true, usesDev, serverCommand, envFile, fetch } = extras;
+    const { needsWidgets = true, asServed, usesDev, serverCommand, envFile, fetch } = extras;
     const { root, url, command, token } = options;
-    const headers = Object.fromEntries(new Headers(options.headers));
-    if (token !== undefined) headers.authorization = `Bearer ${token}`;
+    const serversHeaders = Object.fromEntries(new Headers(options.headers));
+    if (token !== undefined) serversHeaders.authorization = `Bearer ${token}`;
+    // A URL may be a dev's too.
+    const headers = asServed ? { ...serversHeaders, [AS_SERVED_HEADER]: "1" } : serversHeaders;
     if (url !== undefined) assertEndpoint(url);
     if (url !== undefined && !serverCommand) return new AppSession({ url, headers, fetch }, options);
     if (command) return new AppSession({ command: command[0], args: command.slice(1), cwd: root }, options);
-    const dev = usesDev ? await connectToDev(root, needsWidgets) : undefined;
+    const dev = usesDev ? await connectToDev(root, { needsWidgets, asServed }) : undefined;
     // With this header, dev leaves out live reload and rate limits.
     if (dev) return new AppSession({ url: dev.url, headers: { ...headers, [PLAIN_HEADER]: AS_BUILT } }, options, dev);
     const served = await (await import("../dev/serve-project.ts")).serveProject({
       root,
-      headers,
+      headers: serversHeaders,
       needsWidgets,
+      asServed,
       envFile,
       server: serverCommand && { url, command: serverCommand },
     });

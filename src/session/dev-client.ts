@@ -1,4 +1,4 @@
-import type { ProjectApi } from "../dev/project-api.ts";
+import type { ProjectApi, StatusOptions } from "../dev/project-api.ts";
 import type { ServedProject } from "../dev/serve-project.ts";
 import { EXIT_UNREACHABLE } from "../mcp-client/open-client.ts";
 import { loadProject } from "../project/project.ts";
@@ -41,13 +41,13 @@ function remoteApi({ pid, origin, token }: RunningDev): ProjectApi {
 /** The project as its running dev serves it. Undefined if no dev is running. */
 export async function connectToDev(
   folder: string | undefined,
-  needsWidgets: boolean,
+  options: StatusOptions,
 ): Promise<ServedProject | undefined> {
   const root = findProjectRoot(folder);
   for (const dev of runningDevs(root)) {
     const api = remoteApi(dev);
     // A dev that was killed leaves its record, and its process id may be in use again.
-    const status = await api.status(needsWidgets).catch((error) => {
+    const status = await api.status(options).catch((error) => {
       if (!(error instanceof DevStoppedError)) throw error;
     });
     if (status?.root !== root) continue;

@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { parse } from "dotenv";
 import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
+import { MANIFEST_FILE } from "../../project/widget-build.ts";
 import { WIDGET_OUTPUT, widgetFile } from "../../protocol/constants.ts";
 import { FILES_FOLDER, filesUrl } from "../../protocol/served-files.ts";
 import { shownPath } from "../../support/paths.ts";
@@ -16,7 +17,7 @@ import { nodeTarget } from "./targets/node.ts";
 import { IsolatedServer } from "./validate/isolated-server.ts";
 import { widgetSettings } from "./validate/validate.ts";
 import { widgetManifest } from "./widget-manifest.ts";
-import { MANIFEST_FILE, writeWidgets } from "./widget-output.ts";
+import { writeWidgets } from "./widget-output.ts";
 import { compileWidgets, servedBy, servedOutput } from "./widgets.ts";
 
 const SERVER_TARGETS = {

@@ -1,14 +1,13 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isRecord } from "../../diagnostics/shape.ts";
+import { MANIFEST_FILE } from "../../project/widget-build.ts";
 import { WIDGET_OUTPUT, widgetFile } from "../../protocol/constants.ts";
 import { FILES_FOLDER } from "../../protocol/served-files.ts";
 import { readJson } from "../../support/json-file.ts";
 import { UserError } from "../../support/user-error.ts";
 import { type OutputFiles, writeOutput } from "./output.ts";
 import { sha256, type WidgetManifest } from "./widget-manifest.ts";
-
-export const MANIFEST_FILE = "manifest.json";
 
 function notOurs(file: string): UserError {
   return new UserError(

@@ -13,6 +13,7 @@ import { checkViews } from "./browser/views.ts";
 import { type PlannedCall, planCalls, runCall } from "./calls.ts";
 import { documentMistakes } from "./document/document.ts";
 import { directoryAuthMistakes, directoryToolMistakes } from "./protocol/directory.ts";
+import { serverMistakes } from "./protocol/server.ts";
 import { readSurface, type Surface } from "./protocol/surface.ts";
 import { Collector, type Report } from "./report.ts";
 
@@ -100,6 +101,8 @@ export async function checkApp(session: AppSession, options: CheckOptions = {}):
   const found = new Collector();
   const surface = await readSurface(session, found);
   await checkSurface(session, surface, directory, found);
+  if (!session.served || session.served.project.server)
+    found.add(about("app", surface.app.name, await serverMistakes(session.connection, surface, timeout)));
   const calls: PlannedCall[] = [];
   const planned = planCalls(surface, { root: project?.root, allowDestructive }, found);
   for (const call of planned) calls.push(await runCall(session, call, timeout, found));

@@ -32,7 +32,7 @@ async function projectAround(folder: string | undefined): Promise<Project | unde
 async function run(url: string | undefined, flags: CheckFlags): Promise<Report> {
   const { root, off = [], host, directory, browser, allowDestructive, timeout } = flags;
   assertRules(off, "--off");
-  const session = await startSession({ ...flags, url });
+  const session = await startSession({ ...flags, url }, { asServed: true });
   try {
     const project = session.served?.project ?? (await projectAround(root));
     const configured = Object.keys(project?.rules ?? {});

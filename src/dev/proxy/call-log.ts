@@ -20,6 +20,7 @@ export async function logToolCall(
   terminal: Terminal,
   { message }: ProxyRequest,
   send: () => Promise<Response>,
+  onResult: (result: CallToolResult) => void,
 ): Promise<Response> {
   const startedAt = performance.now();
   const response = await send();
@@ -29,6 +30,7 @@ export async function logToolCall(
     const reason = failure ? `: ${String(failure).slice(0, MAX_REASON_LENGTH)}` : "";
     const outcome = failure === undefined ? "ok" : "failed";
     terminal.log("call", `${message.params?.name} ${outcome} in ${elapsed(startedAt)}${reason}`);
+    if (answer?.result) onResult(answer.result as CallToolResult);
   }
 
   async function* watchEvents(): AsyncGenerator<string> {

@@ -1,13 +1,15 @@
-import { AS_BUILT, PLAIN_HEADER, parsePoll } from "../../protocol/live-protocol.ts";
+import { AS_BUILT, AS_SERVED_HEADER, PLAIN_HEADER, parsePoll } from "../../protocol/live-protocol.ts";
 import { CANCELLED, type ClientInfo, clientInfoOf, DISCOVER, isRpcRequest, isRpcResponse } from "../mcp/messages.ts";
 import type { ProxyRequest } from "../mcp/request.ts";
 import { accepted } from "../mcp/response.ts";
 import type { DevSession } from "../session.ts";
+import { inspectRead, inspectResult } from "../status/served-findings.ts";
 import { deliver, isNotificationStream } from "../upstream/deliver.ts";
 import { respondAsBuilt } from "./built-reads.ts";
 import { logToolCall } from "./call-log.ts";
 import { LiveChannel } from "./live-channel.ts";
 import { openNotificationStream } from "./notification-stream.ts";
+import { respondAsServed } from "./served-reads.ts";
 import { withCapabilities, withFileOrigin, withTools, withWidgetFiles } from "./transforms.ts";
 import { WidgetReads } from "./widget-reads.ts";
 
@@ -19,14 +21,16 @@ export class McpProxy {
 
   constructor(session: DevSession) {
     this.#session = session;
-    this.#reads = new WidgetReads(session, (request) => this.#forward(request));
+    this.#reads = new WidgetReads(session, async (request) =>
+      inspectRead(session, request, await this.#forward(request)),
+    );
     this.#channel = new LiveChannel(session, this.#reads);
   }
 
   /** Never rejects because of the server. Abort the request's signal when done with the response. */
   async handle(original: ProxyRequest): Promise<Response> {
     const { client, message } = original;
-    const { [PLAIN_HEADER]: plain, ...headers } = original.headers;
+    const { [PLAIN_HEADER]: plain, [AS_SERVED_HEADER]: asServed, ...headers } = original.headers;
     const request = {
       ...original,
       headers,
@@ -37,7 +41,7 @@ export class McpProxy {
     const clientInfo = clientInfoOf(message) ?? client?.clientInfo;
     if (!plain) this.#session.liveReloadStatus.observe(message, clientInfo);
 
-    const response = await this.#route(request, plain?.toString(), clientInfo);
+    const response = await this.#route(request, plain?.toString(), asServed !== undefined, clientInfo);
     // Only after sending, or a new server would get this message twice: once more in the replayed handshake.
     if (response.status < 400) client?.remember(message);
     return response;
@@ -46,6 +50,7 @@ export class McpProxy {
   async #route(
     request: ProxyRequest,
     plain: string | undefined,
+    asServed: boolean,
     clientInfo: ClientInfo | undefined,
   ): Promise<Response> {
     const { message } = request;
@@ -53,6 +58,10 @@ export class McpProxy {
     const isLive = session.isLive && !plain;
     if (isRpcResponse(message) || message.method === CANCELLED) return this.#toRunningCall(request);
     if (isNotificationStream(request)) return openNotificationStream(session, request);
+    if (asServed && session.isExternal && message.method !== "tools/call") {
+      const response = await this.#forward(request);
+      return message.method === "resources/read" ? respondAsServed(session, request, response) : response;
+    }
     const asked = isLive ? parsePoll(message) : undefined;
     if (asked) return this.#channel.answer(request, asked.uri, asked.poll);
     if (message.method === "resources/read" && String(message.params?.uri).startsWith("ui://")) {
@@ -60,7 +69,15 @@ export class McpProxy {
       const read = await this.#reads.read(request, plain === AS_BUILT);
       return plain === AS_BUILT ? respondAsBuilt(session, request, read) : read.toResponse();
     }
-    if (message.method === "tools/call") return logToolCall(session.terminal, request, () => this.#forward(request));
+    if (message.method === "tools/call") {
+      const name = String(message.params?.name);
+      return logToolCall(
+        session.terminal,
+        request,
+        () => this.#forward(request),
+        (result) => inspectResult(session, name, result),
+      );
+    }
 
     const response = await this.#forward(request);
     switch (message.method) {

@@ -2,10 +2,11 @@ import { EventEmitter } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Tool } from "@modelcontextprotocol/server";
-import { type Finding, formatFinding, type Place, type Subject } from "../../diagnostics/finding.ts";
+import { about, type Finding, formatFinding, type Place, type Subject } from "../../diagnostics/finding.ts";
 import type { WireResource } from "../../diagnostics/metadata/resource.ts";
 import { resourceUriOf } from "../../diagnostics/metadata/tool.ts";
 import { validateSurface } from "../../diagnostics/metadata/validate.ts";
+import { flatUriMistakes } from "../../diagnostics/rules/read-rules.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import type { CallSites } from "../../runtime/define/call-sites.ts";
 import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
@@ -15,6 +16,7 @@ import type { Deployment } from "../upstream/deployment.ts";
 import { fetchLists } from "../upstream/lists.ts";
 import { ServerError } from "../upstream/upstream.ts";
 import type { WidgetStore } from "../widgets/widget-store.ts";
+import { strayOutputFindings } from "./served-findings.ts";
 import type { Terminal } from "./terminal.ts";
 import { ToolErrors } from "./tool-errors.ts";
 
@@ -46,6 +48,8 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   resources: WireResource[] = [];
   readonly #options: StatusOptions;
   readonly #printed = new Set<string>();
+  /** What is wrong in an external server's last read of each URI. */
+  readonly #readFindings = new Map<string, Finding[]>();
   #serverFindings: Finding[] = [];
   #widgetWarnings: Finding[] = [];
   #fileFindings: Finding[] = [];
@@ -66,13 +70,21 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   }
 
   get findings(): Finding[] {
-    return [...this.#serverFindings, ...this.#widgetWarnings, ...this.#fileFindings];
+    return [
+      ...this.#serverFindings,
+      ...[...this.#readFindings.values()].flat(),
+      ...this.#widgetWarnings,
+      ...this.#fileFindings,
+    ];
   }
 
   /** Every version is inspected, however briefly it serves: a client may have listed it. */
   inspect(deployment: Deployment): Promise<void> {
     // The new version may have fixed these.
-    if (deployment !== this.#inspected) this.callFindings.clear();
+    if (deployment !== this.#inspected) {
+      this.callFindings.clear();
+      this.#readFindings.clear();
+    }
     this.#inspected = deployment;
     this.#inspection = this.#inspect(deployment, ++this.#asked);
     return this.#inspection;
@@ -116,6 +128,21 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
 
   addCallFinding(finding: Finding): void {
     this.callFindings.set(JSON.stringify(finding), finding);
+  }
+
+  setReadFindings(uri: string, all: Finding[]): void {
+    const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
+    if (isDeepStrictEqual(findings, this.#readFindings.get(uri) ?? [])) return;
+    this.#readFindings.set(uri, findings);
+    for (const finding of findings) this.#printFinding(finding);
+    this.emit("inspected");
+  }
+
+  /** Prints it once for each version of the server. */
+  printOnce(finding: Finding): void {
+    const key = JSON.stringify([finding.rule, finding.subject]);
+    if (!this.callFindings.has(key)) this.#printFinding(finding);
+    this.callFindings.set(key, finding);
   }
 
   /** Each version reads its files again, so each finding is printed only the first time. */
@@ -166,7 +193,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
       return { findings: [] };
     }
     health.markWorking();
-    const { tools, resources, prompts } = listed;
+    const { tools, resources, prompts, mistakes } = listed;
     this.resources = resources;
     const toolUris = tools.flatMap((tool) => resourceUriOf(tool) ?? []);
     const uris = [...widgets.names.map((name) => widgets.uriOf(name)), ...toolUris];
@@ -179,7 +206,13 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
       resources: JSON.stringify([resources, widgets.names]),
       prompts: JSON.stringify(prompts),
     };
-    return { findings: validateSurface({ tools, resources, contents }), lists };
+    const findings = [
+      ...validateSurface({ tools, resources, contents }),
+      ...tools.flatMap((tool) => about("tool", tool.name, flatUriMistakes(tool))),
+      ...about("app", "server", mistakes),
+      ...strayOutputFindings(server),
+    ];
+    return { findings, lists };
   }
 
   /** Warns when a tool's URI matches no widget file, since edits to that widget would silently do nothing. */

@@ -1,5 +1,7 @@
+import type { Mistake } from "../../diagnostics/finding.ts";
 import type { WireResource } from "../../diagnostics/metadata/resource.ts";
 import type { WireTool } from "../../diagnostics/metadata/tool.ts";
+import { diagnoseServer } from "../../diagnostics/rules/server-rules.ts";
 import { deadline } from "../../protocol/deadline.ts";
 import { Client, ownEnvelope } from "../mcp/client.ts";
 import type { Fields } from "../mcp/messages.ts";
@@ -14,6 +16,8 @@ export interface Lists {
   tools: WireTool[];
   resources: WireResource[];
   prompts: unknown[];
+  /** What a host would hold against the server, in how it answered. */
+  mistakes: Mistake[];
 }
 
 /** Fetches an external server's lists. Undefined if it refuses, as when it needs a token. */
@@ -47,12 +51,24 @@ export async function fetchLists(
     return items;
   }
 
+  /** A server that hangs has a message of its own. */
+  async function pingMistakes(): Promise<Mistake[]> {
+    const ping = withMessage(request, { jsonrpc: "2.0", id: 0, method: "ping" });
+    const reply = await server
+      .send(ping)
+      .then(bufferResponse)
+      .catch(() => undefined);
+    if (!reply || reply.answer?.result || done.signal.aborted) return [];
+    return [diagnoseServer.noPing(reply.answer?.error?.message ?? `HTTP ${reply.response.status}`)];
+  }
+
   async function listAll(_meta?: Fields["_meta"]): Promise<Lists | undefined> {
     const tools = await list("tools/list", "tools", _meta);
     if (!tools) return undefined;
     const resources = (await list("resources/list", "resources", _meta)) ?? [];
     const prompts = (await list("prompts/list", "prompts", _meta)) ?? [];
-    return { tools, resources, prompts } as Lists;
+    const mistakes = _meta ? [diagnoseServer.noLegacyVersions("it lists no tools for one")] : await pingMistakes();
+    return { tools, resources, prompts, mistakes } as Lists;
   }
 
   try {

@@ -49,6 +49,8 @@ export interface RunningServer {
   readonly ended: Promise<ExitInfo>;
   readonly app?: AppInfo;
   readonly routes?: AppRoutes;
+  /** The first line on a stdio server's stdout that was not MCP. */
+  readonly strayLine?: string;
   stop(): Promise<void>;
   /** For a server that may have a watcher of its own. Call it after a save. True once the server has ended. */
   stopsSoon?(): Promise<boolean>;

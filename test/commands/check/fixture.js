@@ -65,9 +65,12 @@ function answer(fixture, { method, params }, calls) {
     case "initialize":
       return {
         protocolVersion: "2025-11-25",
-        capabilities: { tools: {}, resources: {} },
+        capabilities: fixture.capabilities ?? { tools: {}, resources: {} },
         serverInfo: { name: "fixture", version: "1" },
       };
+    case "ping":
+      if (fixture.pingError) throw new Error(fixture.pingError);
+      return {};
     case "tools/list":
       return { tools: [main, ...tools].map((entry) => ({ inputSchema, annotations: READ_ONLY, ...entry })) };
     case "resources/list":

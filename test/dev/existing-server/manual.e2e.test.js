@@ -81,7 +81,8 @@ describe.each(Object.entries(EXAMPLES))("the %s example", (name, { serverFile, i
       expect(result.structuredContent).toEqual({ greeting: "Hello, Zoë!" });
     });
 
-    test("check finds nothing", async () => {
+    test("check finds nothing in a build", async () => {
+      await command("build", "--target", "widgets");
       expect(JSON.parse(await command("check", "--json")).findings).toEqual([]);
     });
   } else {
@@ -123,7 +124,7 @@ describe.each(Object.entries(EXAMPLES))("the %s example", (name, { serverFile, i
     expect(stderr).not.toMatch(/Failed to validate|error/i);
     edit(serverFile, "dist/widgets/greeting.html", "dist/greeting.html");
     expect(JSON.parse((await check()).stdout).findings).toMatchObject([
-      { rule: "unreadable-resource", severity: "warning", cause: expect.stringMatching(/no such file/i) },
+      { rule: "unreadable-resource", severity: "error", cause: expect.stringMatching(/no such file/i) },
     ]);
   });
 });

@@ -5,7 +5,7 @@ import { read, scaffoldLinked, succeed } from "../../scaffold/support.js";
 import { callText } from "../../support/apps.js";
 import { connect } from "../../support/clients.js";
 import { freePort } from "../../support/free-port.js";
-import { mcpAppBin, start, startDev } from "../../support/process.js";
+import { mcpApp, mcpAppBin, start, startDev } from "../../support/process.js";
 import { openWorkbench } from "../../workbench/support.js";
 import { openChat } from "../shell/chat-host.js";
 import { shows } from "../shell/support.js";
@@ -60,8 +60,11 @@ test("its own test passes", async () => {
   expect(await succeed("npm", ["test"], { cwd: root })).toMatch(/pass 1\n.*fail 0/);
 });
 
-test("check finds nothing", async () => {
-  expect(JSON.parse(await command("check", "--json")).findings).toEqual([]);
+test("check asks for a build, and finds nothing once its script has made one", async () => {
+  const { stdout } = await mcpApp(["check", "--json"], { cwd: root });
+  expect(JSON.parse(stdout).findings).toMatchObject([{ rule: "unbuilt-widget" }]);
+  const report = await succeed("npm", ["run", "--silent", "check", "--", "--json"], { cwd: root });
+  expect(JSON.parse(report).findings).toEqual([]);
 });
 
 test.each([

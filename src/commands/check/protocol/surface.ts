@@ -13,6 +13,7 @@ import { APP_MIME_TYPE } from "../../../protocol/constants.ts";
 import type { AppSession } from "../../../session/app-session.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import type { Collector } from "../report.ts";
+import { staleBuild, unbuiltWidget } from "./builds.ts";
 import { unwrapShell } from "./live-shell.ts";
 
 export interface Surface {
@@ -47,6 +48,8 @@ export async function readSurface(session: AppSession, found: Collector): Promis
   async function read(uri: string): Promise<void> {
     const listed = resources.find((resource) => resource.uri === uri);
     const report = (mistake: Mistake): void => found.add(about("resource", uri, [mistake]));
+    const unbuilt = unbuiltWidget(session.served, uri);
+    staleBuild(session.served, uri).forEach(report);
     try {
       const signal = AbortSignal.timeout(READ_TIMEOUT_MS);
       const items = (await connection.request("resources/read", { uri }, { signal })).contents;
@@ -58,13 +61,15 @@ export async function readSurface(session: AppSession, found: Collector): Promis
       const listedMeta = content._meta?.ui ? undefined : listed?._meta?.ui;
       const meta = content._meta?.ui ?? listedMeta;
       const { html, isLive } = unwrapShell(new TextDecoder().decode(bytesOf(content)));
+      // Such a page only says that there is no build.
+      if (unbuilt && !/<script/i.test(html)) return report(unbuilt);
       diagnoseRead({ html, itemCount: items.length, listedMeta }).forEach(report);
       if (!isNotHtml(html)) widgets.set(uri, { uri, meta: isRecord(meta) ? meta : {}, html, isLive });
     } catch (error) {
       // One that the server doesn't know is the validation's "missing-widget".
-      if (!listed && isResourceNotFound(error)) return;
+      if (!listed && !unbuilt && isResourceNotFound(error)) return;
       contents.push({ uri });
-      report(diagnose.unreadableResource(uri, messageOf(error)));
+      report(unbuilt ?? diagnose.unreadableResource(uri, messageOf(error)));
     }
   }
 

@@ -24,6 +24,7 @@ const VERSION_PROBE: Rpc = { ...PING, params: { _meta: ownEnvelope("9999-12-31")
 interface Connection {
   program: Program;
   multiplexer: StdioMultiplexer;
+  strayLine?: string;
 }
 
 /** What a command's later starts need to know, if its server took the probe badly. */
@@ -36,13 +37,17 @@ function connect(program: Program): Connection {
     (message) => program.input.write(`${JSON.stringify(message)}\n`),
     (text) => program.terminal.log("server", text, "warn"),
   );
+  const connection: Connection = { program, multiplexer };
   createInterface({ input: program.output }).on("line", (line) => {
     const message = parseRpc(line);
     if (message?.jsonrpc) multiplexer.receive(message);
-    else if (line.trim()) program.print(`${line}\n`);
+    else if (line.trim()) {
+      connection.strayLine ??= line.trim();
+      program.print(`${line}\n`);
+    }
   });
   void program.exited.then(() => multiplexer.close());
-  return { program, multiplexer };
+  return connection;
 }
 
 /** Returns undefined if the process ends first. */
@@ -98,6 +103,10 @@ export class StdioServer implements RunningServer {
       await this.stop();
       return { reason };
     });
+  }
+
+  get strayLine(): string | undefined {
+    return this.#main.strayLine;
   }
 
   /** Resolves with whether it answers a handshake, even with a refusal. */
