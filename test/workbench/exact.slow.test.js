@@ -1,6 +1,6 @@
 // What is entered, chosen or saved is what takes effect.
 import { once } from "node:events";
-import { rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { toNodeHandler } from "@modelcontextprotocol/node";
@@ -161,9 +161,16 @@ test("a hidden playback doesn't apply, the proposed name is accepted, and a scen
   await pick("py-tool");
   await shows(turn(), "Fixed result");
   const file = join(inspect.cwd, "scenarios/py-tool.json");
-  writeFileSync(file, JSON.stringify({ version: 1, tool: "_py.tool", result: text("Edited") }));
+  const steps = [{ click: "Go" }];
+  writeFileSync(file, JSON.stringify({ version: 1, tool: "_py.tool", result: text("Edited"), steps }));
   await run();
   await shows(turn(), "Edited");
+  await press(turn(), "Save scenario");
+  await press(page.getByRole("dialog"), "Save");
+  await page.getByRole("dialog").waitFor({ state: "hidden" });
+  const copy = join(inspect.cwd, "scenarios/py-tool-2.json");
+  expect(JSON.parse(readFileSync(copy, "utf8")).steps).toEqual(steps);
+  rmSync(copy);
   rmSync(file);
   await run();
   await shows(form, "scenarios/py-tool.json can't be played any more");

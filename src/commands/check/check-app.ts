@@ -1,14 +1,13 @@
-import { about, applyRules, type Finding, type Mistake } from "../../diagnostics/finding.ts";
+import { about, applyRules, type Mistake } from "../../diagnostics/finding.ts";
 import type { ProfileName } from "../../diagnostics/hosts/profiles.ts";
-import { isKnownAs } from "../../diagnostics/hosts/verdict.ts";
 import { TOOL_RULES } from "../../diagnostics/rules/tool-rules.ts";
 import { WIDGET_RULES } from "../../diagnostics/rules/widget-rules.ts";
-import { locate } from "../../project/places.ts";
 import type { Project } from "../../project/project.ts";
 import { LOAD_ERROR_KEY } from "../../protocol/live-protocol.ts";
 import { claudeDomain } from "../../runtime/helpers/claude-domain.ts";
 import type { AppSession } from "../../session/app-session.ts";
 import { messageOf } from "../../support/user-error.ts";
+import { reportable } from "../reportable.ts";
 import { checkViews } from "./browser/views.ts";
 import { type PlannedCall, planCalls, runCall } from "./calls.ts";
 import { documentMistakes } from "./document/document.ts";
@@ -76,20 +75,9 @@ async function loadMistakes({ connection }: AppSession): Promise<Mistake[]> {
   return [{ rule: "load-error", cause, fix: "Dev's terminal says why. Save a fix, and check again." }];
 }
 
-async function toReport(
-  { served }: AppSession,
-  found: Collector,
-  { project, off = [], host = "spec" }: CheckOptions,
-): Promise<Report> {
-  const placed = found.findings
-    .filter(({ rule, hosts }) => !off.includes(rule) && !isKnownAs("works", host, hosts))
-    .map(async (finding): Promise<Finding> => {
-      const { rule, subject, cause, fix, hosts, seenIn, detail } = finding;
-      const place = finding.place ?? (served ? await served.api.placeOf(finding) : project && locate(project, finding));
-      const severity = finding.isCertain && isKnownAs("blocked", host, hosts) ? "error" : finding.severity;
-      return { rule, severity, subject, place, cause, fix, hosts, seenIn, detail };
-    });
-  const findings = (await Promise.all(placed)).sort((a, b) => a.severity.localeCompare(b.severity));
+async function toReport(session: AppSession, found: Collector, options: CheckOptions): Promise<Report> {
+  const { host = "spec" } = options;
+  const findings = await reportable(session, found.findings, options);
   const errors = findings.filter(({ severity }) => severity === "error").length;
   const { skipped, checked } = found;
   return { ok: errors === 0, host, errors, warnings: findings.length - errors, findings, skipped, checked };

@@ -26,6 +26,7 @@ test("each bad file gets an error that names it, and the good ones still load", 
     "scenarios/cut.json": '{ "version": 1,',
     "scenarios/newer.json": '{ "version": 2, "tool": "pick" }',
     "scenarios/result.json": '{ "version": 1, "tool": "pick", "result": { "content": "text" } }',
+    "scenarios/steps.json": '{ "version": 1, "tool": "pick", "steps": [{ "click": "Go" }, { "fill": "Name" }] }',
     "scenarios/typo.json": '{ "version": 1, "tool": "pick", "args": {} }',
     "scenarios/notes.txt": "ignored",
   });
@@ -35,6 +36,7 @@ test("each bad file gets an error that names it, and the good ones still load", 
     expect.stringMatching(/^scenarios\/cut\.json can't be read as JSON/),
     expect.stringMatching(/^scenarios\/newer\.json .*"version": must be 1/),
     expect.stringMatching(/^scenarios\/result\.json .*"result\.content"/),
+    expect.stringMatching(/^scenarios\/steps\.json .*"steps\.1": must be .*"text": "TEXT"/),
     expect.stringMatching(/^scenarios\/typo\.json .*"args"/),
   ]);
   expect(() => readScenario(root, "absent")).toThrow(/no scenario "absent".*Choose from: Windows/);
