@@ -3,6 +3,7 @@ import type { ProfileName } from "../diagnostics/hosts/profiles.ts";
 import { isKnownAs } from "../diagnostics/hosts/verdict.ts";
 import { locate } from "../project/places.ts";
 import type { Project } from "../project/project.ts";
+import { isRuleOff, type RuleSettings } from "../project/rule-settings.ts";
 import type { AppSession } from "../session/app-session.ts";
 
 export interface ReportOptions {
@@ -10,18 +11,18 @@ export interface ReportOptions {
   host?: ProfileName;
   /** The project in whose sources findings are placed. */
   project?: Project;
-  /** The ids of the rules that are turned off. */
-  off?: string[];
+  /** The rules that are turned off. By default, the project's. */
+  settings?: RuleSettings;
 }
 
 /** The findings that apply, each with its place, errors first. */
 export async function reportable(
   { served }: AppSession,
   findings: Finding[],
-  { project, off = [], host = "spec" }: ReportOptions,
+  { project, settings = project, host = "spec" }: ReportOptions,
 ): Promise<Finding[]> {
   const placed = findings
-    .filter(({ rule, hosts }) => !off.includes(rule) && !isKnownAs("works", host, hosts))
+    .filter((finding) => !(settings && isRuleOff(finding, settings)) && !isKnownAs("works", host, finding.hosts))
     .map(async (finding): Promise<Finding> => {
       const { rule, subject, cause, fix, hosts, seenIn, detail } = finding;
       const place = finding.place ?? (served ? await served.api.placeOf(finding) : project && locate(project, finding));

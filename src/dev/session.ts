@@ -203,7 +203,7 @@ export class DevSession extends EventEmitter<{
     this.configError = error;
     if (error && !isFirst) return;
     if (!error) {
-      this.status.rules = this.project.rules;
+      this.status.ruleSettings = this.project;
       this.#reloader.addWatchFiles(this.project.configInputs);
       this.widgets.reset(this.project);
     }

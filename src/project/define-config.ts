@@ -18,8 +18,8 @@ export interface Config {
   include?: string[];
   /** Where the deployed server is reached. With it, widgets load files over 500 kB from there, in place of holding them. */
   publicUrl?: string;
-  /** Rules of `mcp-app check` to turn off, by id. */
-  rules?: Record<string, "off">;
+  /** Rules of `mcp-app check` to turn off, by id: everywhere, or only for the widgets and tools that `off` names. */
+  rules?: Record<string, "off" | { off: string[] }>;
   /** A server that runs by itself, in any language, in place of `entry`. Give `command`, `url` or both. */
   server?: {
     /** Where it answers MCP over HTTP. Without this, `command` speaks MCP on stdin and stdout. */

@@ -30,7 +30,7 @@ export interface Project {
   include: string[];
   /** Without `/mcp` or a slash at its end. */
   publicUrl: string | undefined;
-  rules: Record<string, "off">;
+  rules: NonNullable<Config["rules"]>;
   /** If there is one, it takes the place of `entry`. */
   server: ExternalServer | undefined;
   /** Widgets' names, by `ui://` URI. */

@@ -58,12 +58,15 @@ function assertEndpoint(url: string): void {
   throw new UserError(`"${url}" is not a URL. Write it like http://localhost:3000/mcp.`, EXIT_UNREACHABLE);
 }
 
-/** An app with incomplete or unsafe settings answers every request with a 503 that says what is wrong. */
-async function setupErrorOf(url: string): Promise<string | undefined> {
+/** Why the project's app refuses a client: it has incomplete or unsafe settings, or it wants a user. */
+async function refusalOf(url: string, testUser: string | undefined): Promise<string | undefined> {
+  const advice =
+    testUser && `To act as a test user, pass --as ${testUser}, or startApp({ as: "${testUser}" }) in a test.`;
   try {
     const response = await fetch(url, { method: "POST" });
+    if (response.status === 401) return advice && `The app needs a signed-in user. ${advice}`;
     const { error } = (await response.json()) as { error: { message: string } };
-    return response.status === 503 ? error.message : undefined;
+    return response.status === 503 ? [error.message, advice ?? []].flat().join("\n") : undefined;
   } catch {
     return undefined;
   }
@@ -107,9 +110,9 @@ export class AppSession {
       await session.connection.client();
       return session;
     } catch (error) {
-      const setupError = session.served && (await setupErrorOf(session.served.url));
+      const refusal = session.served && (await refusalOf(session.served.url, session.#unusedTestUser));
       await session.close();
-      throw setupError ? new UserError(setupError, EXIT_UNREACHABLE) : error;
+      throw refusal ? new UserError(refusal, EXIT_UNREACHABLE) : error;
     }
   }
 
@@ -135,6 +138,13 @@ export class AppSession {
       server: serverCommand && { url, command: serverCommand },
     });
     return new AppSession({ url: served.url, headers }, options, served);
+  }
+
+  /** The name of a test user to suggest, if the config has any and this session has neither a user nor a token. */
+  get #unusedTestUser(): string | undefined {
+    const { token, headers } = this.#options;
+    const isSignedIn = this.#testUser || token !== undefined || new Headers(headers).has("authorization");
+    return isSignedIn ? undefined : this.served?.testUsers?.[0]?.name;
   }
 
   actAs(user: string | TestUser | undefined): void {

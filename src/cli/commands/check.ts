@@ -19,7 +19,7 @@ export function registerCheck(program: Command): void {
     .option("--allow-destructive", "let scenarios call tools that may destroy data")
     .option("--json", "print the report as JSON")
     .option("--no-browser", "don't run the widgets")
-    .option("--off <rule>", "turn a rule off (repeatable)", collect);
+    .option("--off <rule>", "turn a rule off, or as RULE:NAME for one widget or tool (repeatable)", collect);
   withAppOptions(command, "how long one call or one view may take (default: 30)")
     .addHelpText("after", NOTES)
     .addHelpText(

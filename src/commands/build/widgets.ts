@@ -5,6 +5,7 @@ import { WidgetCompiler } from "../../compiler/widget-compiler.ts";
 import type { WidgetDocument } from "../../dev/widgets/widget-store.ts";
 import { about, formatFinding } from "../../diagnostics/finding.ts";
 import type { Project } from "../../project/project.ts";
+import { isRuleOff } from "../../project/rule-settings.ts";
 import { findShippedFiles } from "../../project/shipped-files.ts";
 import { findWidgets } from "../../project/widget-files.ts";
 import { widgetUri } from "../../protocol/constants.ts";
@@ -28,7 +29,7 @@ export function compileWidgets(project: Project): Promise<WidgetDocument[]> {
         throw new UserError(`${shownPath(project.root, file)} is empty. Write the widget's HTML in it, or delete it.`);
       assertNoIgnoredImports(project, `The widget ${name}`, [...inputs], await findShippedFiles(project, []));
       for (const warning of about("resource", widgetUri(name), warnings))
-        if (project.rules[warning.rule] !== "off") console.warn(`Warning: ${formatFinding(warning)}`);
+        if (!isRuleOff(warning, project)) console.warn(`Warning: ${formatFinding(warning)}`);
       return { name, parts, served };
     }),
   );

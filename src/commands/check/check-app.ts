@@ -2,7 +2,9 @@ import { about, applyRules, type Mistake } from "../../diagnostics/finding.ts";
 import type { ProfileName } from "../../diagnostics/hosts/profiles.ts";
 import { TOOL_RULES } from "../../diagnostics/rules/tool-rules.ts";
 import { WIDGET_RULES } from "../../diagnostics/rules/widget-rules.ts";
+import { suggest } from "../../diagnostics/suggest.ts";
 import type { Project } from "../../project/project.ts";
+import { namesOf, type RuleSettings } from "../../project/rule-settings.ts";
 import { LOAD_ERROR_KEY } from "../../protocol/live-protocol.ts";
 import { claudeDomain } from "../../runtime/helpers/claude-domain.ts";
 import type { AppSession } from "../../session/app-session.ts";
@@ -26,8 +28,8 @@ export interface CheckOptions {
   browser?: boolean;
   /** The project whose scenarios are played, and in whose sources findings are placed. */
   project?: Project;
-  /** The ids of the rules that are turned off. */
-  off?: string[];
+  /** The rules that are turned off. By default, the project's. */
+  settings?: RuleSettings;
   /** Milliseconds that one call or one view may take. */
   timeout?: number;
 }
@@ -67,6 +69,17 @@ async function checkSurface(
   found.add(about("app", surface.app.name, mistakes ?? []));
 }
 
+/** Not an error, since a server may list other tools for another user. */
+function noteUnknownNames(settings: RuleSettings, { app, tools, widgets }: Surface, found: Collector): void {
+  const known = [...widgets.keys(), ...tools.map(({ name }) => name)].flatMap((name) => namesOf(name, settings));
+  const names = Object.values(settings.rules).flatMap((setting) => (setting === "off" ? [] : setting.off));
+  for (const name of names.filter((wanted) => !known.includes(wanted)))
+    found.skip(
+      app,
+      `A rule is off for "${name}", which is no widget or tool here. ${suggest(name, [...new Set(known)])}`,
+    );
+}
+
 /** Only dev answers so. It is asked last, as the user may have saved while the check ran. */
 async function loadMistakes({ connection }: AppSession): Promise<Mistake[]> {
   const list = await connection.request("tools/list").catch(() => undefined);
@@ -88,6 +101,7 @@ export async function checkApp(session: AppSession, options: CheckOptions = {}):
   const { host = "spec", directory = false, browser = true, timeout = 30_000, project, allowDestructive } = options;
   const found = new Collector();
   const surface = await readSurface(session, found);
+  if (options.settings) noteUnknownNames(options.settings, surface, found);
   await checkSurface(session, surface, directory, found);
   if (!session.served || session.served.project.server)
     found.add(about("app", surface.app.name, await serverMistakes(session.connection, surface, timeout)));

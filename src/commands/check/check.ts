@@ -1,6 +1,7 @@
 import type { ProfileName } from "../../diagnostics/hosts/profiles.ts";
 import { loadProject, type Project } from "../../project/project.ts";
 import { findProjectRoot } from "../../project/root.ts";
+import { withRulesOff } from "../../project/rule-settings.ts";
 import { UserError } from "../../support/user-error.ts";
 import { assertRules } from "../known-rules.ts";
 import { type AppFlags, startSession } from "../start-session.ts";
@@ -31,12 +32,12 @@ async function projectAround(folder: string | undefined): Promise<Project | unde
 
 async function run(url: string | undefined, flags: CheckFlags): Promise<Report> {
   const { root, off = [], host, directory, browser, allowDestructive, timeout } = flags;
-  assertRules(off, "--off");
+  assertRules(Object.keys(withRulesOff({}, off)), "--off");
   const session = await startSession({ ...flags, url }, { asServed: true });
   try {
     const project = session.served?.project ?? (await projectAround(root));
-    const configured = Object.keys(project?.rules ?? {});
-    assertRules(configured, "the config's rules");
+    const { rules = {}, uris = {} } = project ?? {};
+    assertRules(Object.keys(rules), "the config's rules");
     // A scenario may change things, so it is played against another server only when --root asks for that.
     const isOwn = url === undefined || session.served !== undefined || root !== undefined;
     const report = await checkApp(session, {
@@ -46,7 +47,7 @@ async function run(url: string | undefined, flags: CheckFlags): Promise<Report> 
       allowDestructive,
       timeout,
       project: isOwn ? project : undefined,
-      off: [...off, ...configured],
+      settings: { rules: withRulesOff(rules, off), uris },
     });
     if (project && !isOwn) {
       const reason = "The project's scenarios were not played. Add --root . to play them against this URL.";

@@ -61,11 +61,7 @@ async function play(session: AppSession, call: NamedCall, extraSteps: Step[], ou
   if (picture) savePicture(picture, await pictureOf(view));
   const project = session.served?.project;
   const found = [...view.problems, ...failedCalls(session, call, view)];
-  const problems = await reportable(session, found, {
-    project,
-    host: call.host,
-    off: Object.keys(project?.rules ?? {}),
-  });
+  const problems = await reportable(session, found, { project, host: call.host });
   const hasFailed = view.phase === "failed" || (!call.result && failureOf(view) !== undefined);
   const ok = !error && !hasFailed && !problems.some(({ severity }) => severity === "error");
   const { phase, result, calls, messages, contextUpdates, links, console } = view;

@@ -7,6 +7,7 @@ import type { WireResource } from "../../diagnostics/metadata/resource.ts";
 import { resourceUriOf } from "../../diagnostics/metadata/tool.ts";
 import { validateSurface } from "../../diagnostics/metadata/validate.ts";
 import { flatUriMistakes } from "../../diagnostics/rules/read-rules.ts";
+import { isRuleOff, type RuleSettings } from "../../project/rule-settings.ts";
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
 import type { CallSites } from "../../runtime/define/call-sites.ts";
 import type { RuntimeEvent } from "../../runtime/runtime-event.ts";
@@ -43,7 +44,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   /** The findings that show only when a tool is called. */
   readonly callFindings = new Map<string, Finding>();
   readonly toolErrors: ToolErrors = new ToolErrors();
-  rules: Record<string, "off"> = {};
+  ruleSettings: RuleSettings = { rules: {}, uris: {} };
   /** The resources that an external server lists. */
   resources: WireResource[] = [];
   readonly #options: StatusOptions;
@@ -131,7 +132,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   }
 
   setReadFindings(uri: string, all: Finding[]): void {
-    const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
+    const findings = all.filter(this.#isOn);
     if (isDeepStrictEqual(findings, this.#readFindings.get(uri) ?? [])) return;
     this.#readFindings.set(uri, findings);
     for (const finding of findings) this.#printFinding(finding);
@@ -147,7 +148,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
 
   /** Each version reads its files again, so each finding is printed only the first time. */
   setFileFindings(all: Finding[]): void {
-    const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
+    const findings = all.filter(this.#isOn);
     if (isDeepStrictEqual(findings, this.#fileFindings)) return;
     this.#fileFindings = findings;
     for (const finding of findings.filter(({ cause }) => !this.#printed.has(cause))) {
@@ -230,14 +231,16 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     }
   }
 
+  readonly #isOn = (finding: Finding): boolean => !isRuleOff(finding, this.ruleSettings);
+
   #printFinding(finding: Finding): void {
-    if (this.rules[finding.rule] !== "off")
+    if (this.#isOn(finding))
       this.#options.terminal.log("app", formatFinding(finding), finding.severity === "error" ? "error" : "warn");
   }
 
   #updateWarnings(): void {
     const before = this.#widgetWarnings;
-    this.#widgetWarnings = this.#options.widgets.warnings.filter(({ rule }) => this.rules[rule] !== "off");
+    this.#widgetWarnings = this.#options.widgets.warnings.filter(this.#isOn);
     if (isDeepStrictEqual(before, this.#widgetWarnings)) return;
     for (const warning of this.#widgetWarnings)
       if (!before.some((known) => isDeepStrictEqual(known, warning))) this.#printFinding(warning);
@@ -252,7 +255,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
       this.#tools = new Map();
       this.addTools(JSON.parse(lists.tools));
     }
-    const findings = all.filter(({ rule }) => this.rules[rule] !== "off");
+    const findings = all.filter(this.#isOn);
     const hasChanged = JSON.stringify(findings) !== JSON.stringify(this.#serverFindings);
     this.#serverFindings = findings;
     if (hasChanged) for (const finding of findings) this.#printFinding(finding);

@@ -207,6 +207,25 @@ test("mistakes that never reach the wire are found, and the config turns rules o
   });
 });
 
+test("a rule can be off for one widget, by the config or a flag", async () => {
+  const names = ["a", "b", "c", "d"];
+  const project = createProject({
+    "src/server.ts": serverSource(
+      names.map((name) => `{ name: "show_${name}", widget: "${name}", ${READS}, handler: () => text("Hi") }`).join(),
+    ),
+    ...Object.fromEntries(
+      names.map((name) => [`widgets/${name}.html`, widgetSource("Hi", "", "<style>p { width 300px }</style>")]),
+    ),
+    "mcp-app.config.ts": 'export default { rules: { "css-syntax": { off: ["a", "show_e"] } } };',
+  });
+  const flags = ["--off", "css-syntax:b", "--off", "css-syntax:ui://widgets/c.html"];
+  const report = await check(project.root, ["--no-browser", ...flags]);
+  expect(places(report)).toEqual(["css-syntax widgets/d.html:2"]);
+  expect(report.skipped[0].reason).toMatch(/off for "show_e", which is no widget or tool here. Did you mean/);
+  const { stderr } = await mcpApp(["build", "--no-validate"], { cwd: project.root });
+  expect(stderr.match(/widgets\/\w\.html/g).sort()).toEqual(["widgets/b.html", "widgets/c.html", "widgets/d.html"]);
+});
+
 test("a server that can't be reached, wants a token or doesn't compile exits with 2", async () => {
   const cwd = scratchFolder();
   const server = await serve({ challenge: "Bearer" });

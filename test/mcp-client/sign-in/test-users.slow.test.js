@@ -66,6 +66,13 @@ test("tests and commands act as test users", async () => {
   expect([remote.code, remote.stderr]).toEqual([1, expect.stringContaining("needs the project's own app")]);
 });
 
+test("check with no user names --as", async () => {
+  const server = serverSource("", 'auth: { type: "custom", verify: () => undefined }');
+  const { root } = createProject({ "src/server.ts": server, ...configOf(USERS) });
+  const { code, stderr } = await mcpApp(["check"], { cwd: root });
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/The app needs a signed-in user.*pass --as adalind/)]);
+});
+
 test("a misspelt test user is an error in the config", async () => {
   const { root } = notesProject(configOf({ bob: { role: ["admin"] } }));
   await expect(startApp({ root })).rejects.toThrow(/"testUsers" in mcp-app.config.ts has the wrong shape/);

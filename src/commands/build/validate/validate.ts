@@ -1,4 +1,5 @@
 import { formatFinding } from "../../../diagnostics/finding.ts";
+import { isRuleOff } from "../../../project/rule-settings.ts";
 import type { Inspection } from "../../../runtime/mcp/inspect.ts";
 import { UserError } from "../../../support/user-error.ts";
 import type { ServerBuild } from "../assemble.ts";
@@ -23,7 +24,7 @@ async function validate(server: IsolatedServer, build: ServerBuild): Promise<Val
     return { notStarted: text };
   }
 
-  const findings = result.inspection.findings.filter(({ rule }) => project.rules[rule] !== "off");
+  const findings = result.inspection.findings.filter((finding) => !isRuleOff(finding, project));
   for (const finding of findings)
     if (finding.severity === "warning") console.warn(`Warning: ${formatFinding(finding)}`);
   const errors = findings.filter(({ severity }) => severity === "error").map((error) => `  ${formatFinding(error)}`);
