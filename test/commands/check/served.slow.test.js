@@ -8,9 +8,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { checkApp } from "../../../src/commands/check/check-app.ts";
 import { AppSession } from "../../../src/session/app-session.ts";
 import { createFixtureServer } from "../../host/fixture.js";
-import { connect } from "../../support/clients.js";
 import { mcpApp, startDev } from "../../support/process.js";
 import { createProject, repoRoot, scratchFolder } from "../../support/project.js";
+import { openWorkbench } from "../../workbench/support.js";
 import { page, summary } from "./fixture.js";
 
 const URI = "ui://widgets/card.html";
@@ -71,7 +71,7 @@ test("check judges the build that the server serves, and says when there is none
   expect(summary(await check(root)).sort()).toEqual(["error stale-build", "error uncaught-error"]);
 });
 
-test("what real hosts refuse in a server is reported by check, and in dev's terminal", async () => {
+test("what real hosts refuse in a server is reported by check, dev's terminal and the workbench", async () => {
   const { root } = createProject({ "server.mjs": SERVER });
   const command = ["--", "node", "server.mjs", "--faulty"];
   const rules = ["flat-uri-key", "nested-result", "not-html", "no-ping", "stdout-noise"];
@@ -81,11 +81,11 @@ test("what real hosts refuse in a server is reported by check, and in dev's term
 
   const dev = await startDev(root, command);
   onTestFinished(() => dev.stop());
-  const client = await connect(dev.url, { kind: "v1" });
-  await client.listTools();
-  await client.callTool({ name: "card", arguments: {} });
-  await client.readResource({ uri: URI });
-  for (const rule of rules) await dev.waitFor(new RegExp(`\\[${rule}\\]`));
+  const problems = await (await openWorkbench(dev.origin, "?tool=card")).panel("Problems");
+  for (const rule of rules) {
+    await dev.waitFor(new RegExp(`\\[${rule}\\]`));
+    await expect.poll(() => problems.getByText(`· ${rule} ·`).count(), { message: rule }).toBe(1);
+  }
 });
 
 test("a published app is checked by its command, in a folder with nothing in it", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { read, scaffoldLinked, succeed } from "../../scaffold/support.js";
@@ -63,6 +63,8 @@ test("its own test passes", async () => {
 test("check asks for a build, and finds nothing once its script has made one", async () => {
   const { stdout } = await mcpApp(["check", "--json"], { cwd: root });
   expect(JSON.parse(stdout).findings).toMatchObject([{ rule: "unbuilt-widget" }]);
+  mkdirSync(join(root, "node_modules/.bin"));
+  symlinkSync(mcpAppBin, join(root, "node_modules/.bin/mcp-app"));
   const report = await succeed("npm", ["run", "--silent", "check", "--", "--json"], { cwd: root });
   expect(JSON.parse(report).findings).toEqual([]);
 });
