@@ -13,7 +13,7 @@ export const RULE_IDS: string[] = [
   // The rest are reported from within other work. Validating metadata:
   ...ids(`duplicate-name missing-widget uri-scheme uri-template mime-type ui-meta-on-plain-resource csp-on-tool csp-shape
     csp-origin unknown-key unknown-visibility display-mode meta-shape unlistable-tools unsafe-setting missing-text
-    unshipped-file public-routes`),
+    unshipped-file public-routes entrypoint`),
   // Loading and calling the app
   ...ids("unreadable-resource call-failed unlisted-schema load-error css-syntax"),
   // A server that we didn't build
@@ -22,7 +22,7 @@ export const RULE_IDS: string[] = [
   ...ids("undeclared-origin placeholder-left data-font base-tag nested-frame unportable-code viewport-height"),
   // Showing a widget
   ...ids(`blank-widget resize-loop no-size early-request rejected-request refused-tool unsupported-feature
-    phone-overflow unresponsive-widget`),
+    phone-overflow needs-storage unresponsive-widget`),
   // --directory
   ...ids(`auth tool-name annotations helper-tool height nested-scroll touch-target safe-area background color-scheme
     host-styles contrast accessibility`).map((name) => `directory-${name}`),

@@ -90,6 +90,9 @@ describe("the list of rules", () => {
       "unsupported-feature",
       "unlisted-schema",
       "directory-tool-name",
+      "ignored-result",
+      "failed-load",
+      "non-object-output",
     ];
     expect(sorted([...cases.map(([expected]) => expected.split(" ")[1]), ...elsewhere])).toEqual(sorted(RULE_IDS));
   });

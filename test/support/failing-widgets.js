@@ -2,10 +2,10 @@ import { serverSource } from "./apps.js";
 import { createProject } from "./project.js";
 
 /** A project with one read-only tool for each widget, of the widget's name. `echo` gives back its arguments. */
-export function projectOf(widgets, { files = {}, settings = {}, folder } = {}) {
+export function projectOf(widgets, { files = {}, settings = {}, data = { ok: true }, folder } = {}) {
   const tools = Object.keys(widgets).map(
     (name) => `{ name: "${name}", widget: "${name}", description: "Shows it.", annotations: { readOnlyHint: true },
-      handler: () => ({ ...text("Done"), structuredContent: { count: 1 } }) }`,
+      handler: () => ({ ...text("Done"), structuredContent: ${JSON.stringify(data)} }) }`,
   );
   const echo = `{ name: "echo", visibility: ["app"], annotations: { readOnlyHint: true }, inputSchema: z.object({}).loose(),
     handler: (args) => ({ ...text("Echo"), structuredContent: args }) }`;

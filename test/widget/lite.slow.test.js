@@ -41,7 +41,7 @@ describe("a correct lite widget", () => {
       ),
       react: REACT_PAGE,
     },
-    { files: REACT_FILES },
+    { files: REACT_FILES, data: { count: 1 } },
   );
 
   test("is built without ext-apps and zod, to under 15 kB if it is plain", async () => {

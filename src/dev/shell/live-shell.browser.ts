@@ -51,7 +51,7 @@ function showCompileError(text: string | null): void {
 
 function report(event: Report): void {
   if (!isReloadNote(event)) window.__mcpAppReport?.(event);
-  if (!["reloaded", "patched", "layout"].includes(event.kind)) reports.add(event);
+  if (!["reloaded", "patched", "layout", "judging", "drew-late"].includes(event.kind)) reports.add(event);
 }
 
 async function apply({ widget, error, readOnlyTools }: PollReply): Promise<void> {

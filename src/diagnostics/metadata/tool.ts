@@ -3,6 +3,7 @@ import type { Mistake } from "../finding.ts";
 import { isDateSchemaError } from "../sdk-errors.ts";
 import { isRecord, unknownKeys, unknownValues, wrongShape } from "../shape.ts";
 import { closest } from "../suggest.ts";
+import { entrypointMistakes } from "./entrypoints.ts";
 import { asUiUri, misplacedKeys, readFailureKey } from "./resource.ts";
 
 const TOOL_UI_KEYS = ["resourceUri", "visibility", "entrypoints"];
@@ -10,6 +11,7 @@ const RESOURCE_ONLY_KEYS = ["csp", "permissions"];
 
 export interface WireTool {
   name: string;
+  inputSchema?: { required?: string[] };
   _meta?: Record<string, unknown>;
 }
 
@@ -81,6 +83,8 @@ export function* toolMistakes(tool: WireTool, widgetUris: string[]): Generator<M
     yield wrongShape("resourceUri", ui.resourceUri, "a string");
   const uri = resourceUriOf(tool);
   if (uri !== undefined) yield* uriMistakes(uri, widgetUris);
+  if (ui.entrypoints !== undefined)
+    yield* entrypointMistakes(ui.entrypoints, uri !== undefined, tool.inputSchema?.required ?? []);
 }
 
 /** `errorText` is the SDK's or the schema library's message. */

@@ -6,6 +6,7 @@ import type { Explanation, Mistake } from "../finding.ts";
 import type { Feature } from "../hosts/features.ts";
 import { verdictOn } from "../hosts/verdict.ts";
 import { lacksAdapter } from "./openai-rules.ts";
+import { OUTCOME_RULES } from "./outcome-rules.ts";
 import { PLATFORM_RULES } from "./platform-rules.ts";
 import { cspViolation, relativeUrl } from "./url-rules.ts";
 import { diagnose } from "./view-rules.ts";
@@ -51,6 +52,7 @@ export const PAGE_RULES = {
     ...(!isBug && { severity: "warning", loggedAt }),
   }),
   "zero-height": (_nothing: object) => diagnose.zeroHeight(),
+  ...OUTCOME_RULES,
   ...PLATFORM_RULES,
   "csp-violation": ({ directive, blocked }: { directive: string; blocked: string }) => cspViolation(directive, blocked),
   "relative-url": ({ url }: { url: string }) => relativeUrl(url),
@@ -101,6 +103,10 @@ export type PageReport = { stack?: string } & (
   // The running page gets new styles, and new versions of these source files.
   | { kind: "patched"; files: string[] }
   | { kind: "layout"; isCollapsed: boolean }
+  // Whether the probe has yet to decide if the page looks right.
+  | { kind: "judging"; isJudging: boolean }
+  // The page has changed after all, which ends "ignored-result".
+  | { kind: "drew-late" }
 );
 
 export type Reporter = (report: PageReport) => void;

@@ -1,8 +1,8 @@
 import type { CallToolResult, Tool } from "@modelcontextprotocol/client";
-import { HOST_LIMITS } from "../../protocol/constants.ts";
-import { applyRules, type Mistake, type RuleTable } from "../finding.ts";
+import { APP_MIME_TYPE, HOST_LIMITS } from "../../protocol/constants.ts";
+import { applyRules, type Explanation, type Mistake, type RuleTable } from "../finding.ts";
 import { verdictOn } from "../hosts/verdict.ts";
-import { resourceUriOf } from "../metadata/tool.ts";
+import { isVisibleTo, resourceUriOf } from "../metadata/tool.ts";
 import { isRecord, parseJson } from "../shape.ts";
 
 const count = (value: number): string => value.toLocaleString("en-US");
@@ -27,6 +27,23 @@ function holdsResult({ content, structuredContent: data }: CallToolResult): bool
   return block?.type === "text" && isToolResult(parseJson(block.text));
 }
 
+/** Known from a tool's outputSchema, or else from its result. */
+export function nonObjectOutput(): Explanation {
+  return {
+    cause:
+      "Its data is not an object. Its widget gets that as it is from some hosts, and as { result: … } from others.",
+    fix: "Put it in an object, such as { items: […] }, in the outputSchema and in structuredContent.",
+    sourceText: ["outputSchema", "structuredContent"],
+  };
+}
+
+/** The page that a result embeds, as for mcp-ui's first protocol, or names in its own `_meta`. */
+function pageIn(result: CallToolResult): string | undefined {
+  const embedded = (result.content ?? []).flatMap((block) => (block.type === "resource" ? block.resource : []));
+  const page = embedded.find(({ uri, mimeType }) => uri.startsWith("ui://") || mimeType === APP_MIME_TYPE);
+  return page?.uri ?? resourceUriOf(result);
+}
+
 /** These apply to the result of a call by the model. To add a rule, add an entry: its key is the rule's id. */
 export const RESULT_RULES: RuleTable<[tool: Tool, result: CallToolResult]> = {
   *"result-size"(_tool, result) {
@@ -48,6 +65,19 @@ export const RESULT_RULES: RuleTable<[tool: Tool, result: CallToolResult]> = {
       cause: "Its data is a whole tool result, nested in the real one, so the widget doesn't find its fields.",
       fix: "Return only the data, or your SDK's own type for a result, such as CallToolResult in Python.",
       sourceText: ["structuredContent"],
+    };
+  },
+  *"non-object-output"(tool, { structuredContent: data }) {
+    if (resourceUriOf(tool) && data != null && !isRecord(data)) yield nonObjectOutput();
+  },
+  *"unshown-page"(tool, result) {
+    const uri = pageIn(result);
+    if (!uri || resourceUriOf(tool) || !isVisibleTo(tool, "model")) return;
+    yield {
+      cause: `Its result holds the page ${uri}, but hosts show only a widget that the tool names in tools/list.`,
+      fix: "Serve the page as a ui:// resource, name it in the tool's widget or _meta.ui.resourceUri, and return only its data.",
+      sourceText: [uri, "ui://"],
+      group: "unshown-page",
     };
   },
   *"resource-link"(tool, result) {

@@ -3,6 +3,7 @@ import type { Tool } from "@modelcontextprotocol/client";
 import type { RuleTable } from "../finding.ts";
 import { resourceUriOf } from "../metadata/tool.ts";
 import { flatUriMistakes } from "./read-rules.ts";
+import { nonObjectOutput } from "./result-rules.ts";
 import { SCHEMA_RULES } from "./schema-rules.ts";
 
 /** MCP itself also allows dots, and 128 characters. */
@@ -49,6 +50,10 @@ export const TOOL_RULES: RuleTable<[tool: Tool]> = {
         "It doesn't say whether it changes anything, so hosts treat it as destructive and may ask before each call.",
       fix: "Set annotations: { readOnlyHint, destructiveHint, openWorldHint } to what is true of it.",
     };
+  },
+  *"non-object-output"(tool) {
+    const type = tool.outputSchema?.type;
+    if (resourceUriOf(tool) && type !== undefined && type !== "object") yield nonObjectOutput();
   },
   ...SCHEMA_RULES,
 };

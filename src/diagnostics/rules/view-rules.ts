@@ -135,6 +135,12 @@ export const diagnose = {
     hosts: verdictOn(REQUEST_FEATURES[method]),
     sourceText: sendersOf(method),
   }),
+  refusedByFault: (method: OptionalRequest, fault: string) => ({
+    rule: "unsupported-feature",
+    cause: `The widget sent ${method}, which was refused because the fault "${fault}" is on.`,
+    fix: `Some hosts do the same. ${CHECK_CAPABILITIES}`,
+    sourceText: sendersOf(method),
+  }),
   unofferedRequest: (method: OptionalRequest, host: string) => ({
     rule: "unsupported-feature",
     severity: "warning",

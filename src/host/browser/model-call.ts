@@ -27,6 +27,8 @@ export interface ModelPlan {
   result?: CallToolResult;
   /** "stream" sends the input in pieces first. "cancel" does so too, then cancels instead of calling the tool. */
   playback?: "stream" | "cancel";
+  /** Makes the call this many milliseconds after the widget has connected, so that it starts without its result. */
+  delay?: number;
   /** Takes the place of `arguments`. */
   live?: LiveInput;
 }
@@ -104,6 +106,7 @@ export class ModelCall {
     if (live) await this.#follow(live);
     this.#hasInput = playback !== "cancel" && !this.#ended.signal.aborted;
     this.#sendInput();
+    if (this.#plan.delay) await firstView.then(() => delay(this.#plan.delay ?? 0));
     const started = performance.now();
     const { result, error, cancelled }: Outcome = this.#hasInput ? await this.#call() : { cancelled: true };
     const milliseconds = performance.now() - started;

@@ -10,6 +10,7 @@ import { type Arguments, type CallEvent, type CallRecord, emptyRecord, recordCha
 import type { Step } from "../scenarios/scenario.ts";
 import { DEFAULT_SETTINGS, DEVICES, type HostSettings, settingError } from "../settings/settings.ts";
 import { runSteps, StepError } from "../steps/steps.ts";
+import { explainFailedLoads } from "./failed-loads.ts";
 import type { HeadlessControls } from "./headless-page.browser.ts";
 import { watchRequests } from "./open-requests.ts";
 
@@ -83,7 +84,7 @@ export async function openView(
   { origin, sandboxOrigin, tool }: { origin: string; sandboxOrigin: string; tool: Tool },
   options: OpenOptions,
 ): Promise<HeadlessView> {
-  const { timeout = 30_000, result, displayMode, viewState, playback } = options;
+  const { timeout = 30_000, result, displayMode, viewState, playback, delay } = options;
   let settings = merge(DEFAULT_SETTINGS, options);
   let frame: Frame | undefined;
   const viewport = () => ({ width: DEVICES[settings.device].width, height: DEVICES[settings.device].height });
@@ -97,6 +98,7 @@ export async function openView(
   });
   page.setDefaultTimeout(timeout);
   const requestsAnswered = watchRequests(page);
+  explainFailedLoads(page);
 
   // The deadline is kept here, because a widget in an endless loop stops the page's own timers.
   async function control<Name extends keyof HeadlessControls>(name: Name, ...args: Parameters<HeadlessControls[Name]>) {
@@ -156,7 +158,7 @@ export async function openView(
     });
     await options.beforeLoad?.(page);
     await page.goto(origin);
-    const plan = { tool, arguments: options.arguments ?? {}, result, displayMode, viewState, playback };
+    const plan = { tool, arguments: options.arguments ?? {}, result, displayMode, viewState, playback, delay };
     await control("start", plan, settings, sandboxOrigin);
     await waitUntil(options.settle === false ? "mounted" : "settled");
     await runSteps(view, options.steps ?? []);

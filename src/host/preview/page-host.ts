@@ -72,7 +72,7 @@ export function startPageHost(
     },
   };
   const report = ({ cause, fix }: Mistake): void => log("problem", `${cause} ${fix}`);
-  const checks = { report, gate: createRequestGate(profile, report) };
+  const checks = { report, gate: createRequestGate({ profile: settings.profile, faults: [] }, report) };
   forwardServerRequests(bridge, host, checks);
   recordHostRequests(bridge, host, checks);
 

@@ -1,12 +1,13 @@
 // A page whose content is all positioned still has the height of its margins, so its size alone doesn't give it away.
 import type { Reporter } from "../../diagnostics/rules/page-rules.ts";
 import { ZERO_HEIGHT_TIMEOUT_MS } from "../../diagnostics/rules/view-rules.ts";
+import { isDevShell } from "./elements.ts";
 import { onHostMessage } from "./spy.ts";
 
 /** Margins and padding alone seldom add up to more. */
 const STRIP_PX = 100;
 
-const isPositioned = (element: Element): boolean => /absolute|fixed/.test(getComputedStyle(element).position);
+export const isPositioned = (element: Element): boolean => /absolute|fixed/.test(getComputedStyle(element).position);
 
 function contentHeight(element: Element): number {
   const { paddingTop, paddingBottom } = getComputedStyle(element);
@@ -27,10 +28,9 @@ function isCutOff(element: Element): boolean {
   return bottom >= innerHeight || element.scrollHeight > element.clientHeight + 1;
 }
 
-function isCollapsed(): boolean {
+export function isCollapsed(): boolean {
   const { body } = document;
-  // Dev's shell holds the widget in a frame, which has a probe of its own.
-  if (!body || innerHeight > STRIP_PX || document.getElementById("shell-style") || hasFlow(body)) return false;
+  if (!body || innerHeight > STRIP_PX || isDevShell() || hasFlow(body)) return false;
   return [...body.querySelectorAll("*")].some((element) => isPositioned(element) && isCutOff(element));
 }
 

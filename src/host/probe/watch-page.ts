@@ -1,4 +1,5 @@
 import type { PageReport, Reporter } from "../../diagnostics/rules/page-rules.ts";
+import { watchOutcome } from "./outcome/watch-outcome.ts";
 import { requestStacks } from "./spy.ts";
 import { watchConsole } from "./watch-console.ts";
 import { position, watchErrors } from "./watch-errors.ts";
@@ -18,6 +19,8 @@ declare global {
 const EMPTY_FUNCTION = /^\(?(function )?anonymous\(\s*\) \{\s*\}\)?$/;
 /** A map asks for its tiles by the dozen. */
 const DEDUPE_MS = 5000;
+/** After these, it is no news that the page didn't draw. */
+const FAILURES = ["uncaught-error", "logged-error", "csp-violation", "relative-url"];
 
 /** A failed load doesn't bubble, and throws nothing. */
 function watchLoads(report: Reporter): void {
@@ -65,7 +68,12 @@ function deduplicate(send: Reporter): Reporter {
 
 /** Call before the widget's own scripts, and after any `document.open()`, which drops the window's listeners. */
 export function watchPage(send: Reporter): void {
-  const report = deduplicate(send);
+  let hasFailed = false;
+  const report = deduplicate((each) => {
+    hasFailed ||= FAILURES.includes(each.kind);
+    send(each);
+  });
+  watchOutcome(report, () => hasFailed);
   for (const watch of [
     watchConsole,
     watchErrors,

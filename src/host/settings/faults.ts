@@ -18,6 +18,7 @@ export const FAULTS = {
   "draft-messages": { label: "Only draft messages", effect: "A message waits in the input box, as in VS Code." },
   "no-downloads": { label: "Offer no downloads", effect: "downloadFile is refused, as in ChatGPT." },
   "no-view-state": { label: "Keep no view state", effect: "A remounted widget starts afresh, as in VS Code." },
+  "no-storage": { label: "Block storage", effect: "localStorage, IndexedDB and cookies throw when they are used." },
   "cache-forever": {
     label: "Cache HTML and tools",
     effect: "The HTML and tool list last read are kept. Live reload stops.",

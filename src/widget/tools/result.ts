@@ -15,8 +15,8 @@ export class ToolError extends Error {
 
 /** Some hosts replay a lost result as `{}`, so an empty object counts as no data. */
 function asData(value: unknown): Data | undefined {
-  const isObject = typeof value === "object" && value !== null && !Array.isArray(value);
-  return isObject && Object.keys(value).length > 0 ? (value as Data) : undefined;
+  const isObject = typeof value === "object" && value !== null;
+  return isObject && (Array.isArray(value) || Object.keys(value).length > 0) ? (value as Data) : undefined;
 }
 
 function parseJson(text: string): unknown {

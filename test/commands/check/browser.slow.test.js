@@ -18,6 +18,7 @@ afterEach(() => setDeadlines({}));
 const DEADLINES = {
   "error no-handshake": { hostHandshake: 500 },
   "error blank-widget": { firstPaint: 0 },
+  "warning needs-storage": { hostHandshake: 1500 },
   "warning no-size": { firstSize: 300 },
 };
 

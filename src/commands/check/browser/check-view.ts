@@ -4,6 +4,7 @@ import type { ProfileName } from "../../../diagnostics/hosts/profiles.ts";
 import { diagnose } from "../../../diagnostics/rules/view-rules.ts";
 import type { Widget } from "../../../diagnostics/rules/widget-rules.ts";
 import type { HeadlessHost, HeadlessView } from "../../../host/headless/headless.ts";
+import type { Fault } from "../../../host/settings/faults.ts";
 import { browserAsset } from "../../../support/package.ts";
 import type { PlannedCall } from "../calls.ts";
 import { type Appearance, directoryMistakes, safeAreaMistakes } from "./directory.ts";
@@ -17,6 +18,7 @@ export interface ViewCheck {
   widget: Widget;
   appearance: Appearance;
   profile: ProfileName;
+  faults: Fault[];
   directory: boolean;
   timeout: number;
   /** The tools whose calls are held back. */
@@ -33,6 +35,8 @@ export interface ViewReport {
   unpressed: string[];
 }
 
+/** Longer than our adapter for window.openai holds back a page's scripts. */
+const LATE_RESULT_MS = 300;
 /** Without its data a widget may rightly show nothing. */
 const NEED_DATA = ["zero-height", "no-size"];
 /** After these there is no layout to measure. */
@@ -42,7 +46,9 @@ async function pageMistakes(
   view: HeadlessView,
   { call, widget, appearance, directory }: ViewCheck,
 ): Promise<Mistake[]> {
-  if (!(await isDrawn(view))) return [diagnose.blank(Boolean(call.result?.isError))];
+  // Text that can't be read may be all that there is, and says more than that the page is blank.
+  const isExplained = view.problems.some(({ rule }) => rule === "unreadable-text");
+  if (!isExplained && !(await isDrawn(view))) return [diagnose.blank(Boolean(call.result?.isError))];
   await view.frame.evaluate(browserAsset("measure.js"));
   const measures = await view.frame.evaluate(() => window.mcpAppCheck.measure());
   const mistakes = directory ? await directoryMistakes(view, measures, appearance, widget.html) : [];
@@ -61,9 +67,12 @@ async function withoutFallback(view: HeadlessView, problems: Finding[]): Promise
 
 /** Shows a widget in one theme on one device, and returns what goes wrong. A call with no result only loads the widget. */
 export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<ViewReport> {
-  const { call, widget, appearance, profile, timeout, knownControls } = check;
+  const { call, widget, appearance, profile, faults, timeout, knownControls } = check;
   const { result } = call;
-  const data = result ? { result } : { result: { content: [] }, faults: ["drop-result" as const] };
+  // A page may have its data as it starts, or get it later. The first view tries the one, and the rest the other.
+  const isFirst = appearance.theme === "light" && appearance.device === "desktop";
+  const delay = isFirst ? undefined : LATE_RESULT_MS;
+  const data = result ? { result, faults, delay } : { result: { content: [] }, faults: ["drop-result" as const] };
   const report: ViewReport = { findings: [], networks: [], unpressed: [] };
   let latest: HeadlessView | undefined;
 

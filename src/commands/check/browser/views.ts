@@ -1,5 +1,6 @@
 import { isVisibleTo, resourceUriOf } from "../../../diagnostics/metadata/tool.ts";
 import { isReadOnly } from "../../../host/call/tools.ts";
+import type { Fault } from "../../../host/settings/faults.ts";
 import type { AppSession } from "../../../session/app-session.ts";
 import { messageOf } from "../../../support/user-error.ts";
 import { GuardedConnection } from "../../guarded-connection.ts";
@@ -8,6 +9,7 @@ import type { Surface } from "../protocol/surface.ts";
 import type { Collector } from "../report.ts";
 import { checkView, type ViewCheck, type ViewReport } from "./check-view.ts";
 import type { Appearance } from "./directory.ts";
+import { showWithoutStorage } from "./storage.ts";
 
 const APPEARANCES = {
   light: { theme: "light", device: "desktop" },
@@ -53,7 +55,7 @@ function* skipReasons(reports: ViewReport[]): Generator<string> {
   if (unpressed.length > 0) yield `Not pressed: ${abridged(unpressed)}.`;
 }
 
-/** Shows each widget in our host: in light, in dark and on a phone. */
+/** Shows each widget in our host: in light, in dark, and on a phone that has no storage. */
 export async function checkViews(
   session: AppSession,
   surface: Surface,
@@ -80,15 +82,20 @@ export async function checkViews(
     view: PlannedView,
     name: keyof typeof APPEARANCES,
     knownControls?: Set<string>,
+    light?: ViewReport,
   ): Promise<ViewReport> {
-    const report = await checkView(host, {
-      ...view,
-      ...options,
-      appearance: APPEARANCES[name],
-      writeTools,
-      knownControls,
-      assertServing: () => session.tools(),
-    });
+    const run = (faults: Fault[]): Promise<ViewReport> =>
+      checkView(host, {
+        ...view,
+        ...options,
+        appearance: APPEARANCES[name],
+        faults,
+        writeTools,
+        // A view with a fault may be shown again without it, and must then press the same controls.
+        knownControls: faults.length > 0 ? knownControls && new Set(knownControls) : knownControls,
+        assertServing: () => session.tools(),
+      });
+    const report = await (light ? showWithoutStorage(run, light) : run([]));
     found.add(report.findings, `${view.call.label}, ${name}`);
     found.checked.views++;
     return report;
@@ -100,7 +107,7 @@ export async function checkViews(
       const controls = new Set<string>();
       const light = await show(view, "light", controls);
       const goesOn = view.call.result && !light.findings.some(({ rule }) => FATAL.includes(rule));
-      const others = goesOn ? await Promise.all([show(view, "dark"), show(view, "phone", controls)]) : [];
+      const others = goesOn ? await Promise.all([show(view, "dark"), show(view, "phone", controls, light)]) : [];
       for (const reason of skipReasons([light, ...others]))
         found.skip({ kind: "resource", name: view.widget.uri }, reason);
     }

@@ -1,12 +1,11 @@
 import type { Page } from "playwright-core";
 import type { Finding } from "../../../diagnostics/finding.ts";
+import { NETWORK_FAILURE } from "../../../diagnostics/load-failures.ts";
 import { SAFE_METHOD } from "../../../protocol/constants.ts";
 import { browserAsset } from "../../../support/package.ts";
 
-/** Chromium's codes. */
-const NETWORK_FAILURE = /ERR_(NAME_|INTERNET_|CONNECTION_|ADDRESS_|NETWORK_|PROXY_|TUNNEL_|TIMED_OUT|CERT_)/;
 /** What a correct widget may show while it waits for an answer. */
-const NEED_ANSWER = ["no-handshake", "blank-widget", "zero-height"];
+const NEED_ANSWER = ["no-handshake", "blank-widget", "zero-height", "ignored-result"];
 /** What a correct widget may do when a request fails. */
 const NEED_SUCCESS = [...NEED_ANSWER, "uncaught-error", "logged-error"];
 
@@ -61,6 +60,8 @@ export class WidgetNetwork {
     const lacks = [...this.unreachable].join(" and ");
     return findings.flatMap((finding) => {
       if (ours.includes(finding.rule)) return [];
+      // The origin is listed as skipped.
+      if (finding.rule === "failed-load" && NETWORK_FAILURE.test(finding.errorText ?? "")) return [];
       if (!lacks || !NEED_SUCCESS.includes(finding.rule)) return finding;
       // A widget is right to log such a failure.
       if (finding.rule === "logged-error") return [];

@@ -174,6 +174,7 @@ addEventListener("message", ({ data, ports: [offered] }) => {
   port = offered;
   port.onmessage = (event) => handleCommand(event.data);
   trackTimers();
+  frameElement?.ownerDocument.defaultView?.__mcpAppBlockStorage?.(window);
   guardNetworkWrites(guard);
   replaceParent((message) => {
     noteSent(message as Message);

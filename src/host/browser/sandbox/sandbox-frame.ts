@@ -15,11 +15,12 @@ export interface Grants {
 export function createSandboxFrame(
   origin: string,
   title: string,
-  { theme, profile, device }: HostSettings,
+  { theme, profile, device, faults }: HostSettings,
   grants: Grants,
 ): HTMLIFrameElement {
   const query = new URLSearchParams({ parent: location.origin, theme, profile, ...(grants.csp && { csp: "" }) });
   if (DEVICES[device].touch) query.set("touch", "");
+  if (faults.includes("no-storage")) query.set("no-storage", "");
   for (const key of CSP_KEYS) for (const source of grants.csp?.[key] ?? []) query.append(key, source);
   const frame = document.createElement("iframe");
   frame.title = title;

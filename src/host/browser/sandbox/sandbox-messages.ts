@@ -8,6 +8,14 @@ export interface ProbeMessage {
   mcpAppReport: ProbeReport;
 }
 
+/** The event with which the headless host tells a frame why a load failed. */
+export const LOAD_FAILED_EVENT = "mcp-app:load-failed";
+
+export interface LoadFailure {
+  url: string;
+  reason: string;
+}
+
 /** Starts the id of each request that the host's window.openai makes. Those need no handshake. */
 export const OPENAI_ID = "openai-request-";
 

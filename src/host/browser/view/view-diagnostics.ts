@@ -18,11 +18,13 @@ const TIMEOUTS_MS = {
   "zero-height": ZERO_HEIGHT_TIMEOUT_MS,
 };
 const SLOW_LOAD_MS = 15_000;
+/** How long to wait for the probe's verdict. A frame that is out of sight never gives one. */
+const VERDICT_MS = 5000;
 
 /** These problems are cleared as soon as they end, so a patch need not consider them. */
 const SELF_CLEARING_RULES = [...Object.keys(TIMEOUTS_MS), "resize-loop", "compile-error"];
 /** What a stylesheet can cause. */
-const FAILED_LOAD_RULES = ["csp-violation", "relative-url"];
+const STYLE_RULES = ["csp-violation", "relative-url", "failed-load", "unreadable-text", "clipped-content"];
 /** Code that runs again throws again, if it is still wrong. */
 const THROWN_ERROR_RULES = ["uncaught-error", "logged-error"];
 
@@ -38,6 +40,7 @@ export class ViewDiagnostics {
   /** Keeps problems and console lines in order while their stacks are source-mapped. */
   #queue: Promise<void> = Promise.resolve();
   #queued = 0;
+  #verdictDueAt = 0;
   /** Counts the widget's reloads. A late report from an earlier version is dropped. */
   #version = 0;
   /** The mistakes of the running code, by cause. */
@@ -51,7 +54,7 @@ export class ViewDiagnostics {
   }
 
   get isWaiting(): boolean {
-    return this.#timers.size > 0 || this.#queued > 0;
+    return this.#timers.size > 0 || this.#queued > 0 || Date.now() < this.#verdictDueAt;
   }
 
   readonly report = (mistake: Mistake, frames: SourceFrame[] = []): void => {
@@ -82,7 +85,7 @@ export class ViewDiagnostics {
    */
   handlePatch(files: string[]): boolean {
     const mistakes = [...this.#active.values()];
-    if (files.length === 0) return !mistakes.some(({ rule }) => FAILED_LOAD_RULES.includes(rule));
+    if (files.length === 0) return !mistakes.some(({ rule }) => STYLE_RULES.includes(rule));
     const isFixable = mistakes.every(
       ({ rule, frames }) => THROWN_ERROR_RULES.includes(rule) && frames.some(({ file }) => files.includes(file)),
     );
@@ -110,6 +113,9 @@ export class ViewDiagnostics {
 
   read(report: ProbeReport): void {
     if (report.kind === "loaded") return;
+    if (report.kind === "judging") this.#verdictDueAt = report.isJudging ? Date.now() + VERDICT_MS : 0;
+    if (report.kind === "drew-late")
+      this.#enqueue(async () => this.#host.emit({ type: "fixed", rule: "ignored-result" }));
     if (report.kind === "compiled")
       this.#enqueue(async () => this.#host.emit({ type: "fixed", rule: "compile-error" }));
     // A widget that never connected, or has navigated away, needs no size problem as well.
@@ -134,6 +140,7 @@ export class ViewDiagnostics {
   stop(): void {
     for (const timer of this.#timers.values()) clearTimeout(timer);
     this.#timers.clear();
+    this.#verdictDueAt = 0;
   }
 
   #repeatsFailedCall({ errorText }: Mistake): boolean {

@@ -128,7 +128,7 @@ export class WidgetView {
   #listen(profile: HostProfile, grants: Grants): void {
     const { bridge, options } = this;
     const { report, reportFailedCall } = this.#diagnostics;
-    const checks = { report, reportFailedCall, gate: createRequestGate(profile, report) };
+    const checks = { report, reportFailedCall, gate: createRequestGate(this.#host.settings(), report) };
     forwardServerRequests(bridge, this.#host, checks);
     recordHostRequests(bridge, this.#host, checks);
     bridge.onsandboxready = () => {

@@ -22,8 +22,18 @@ export const browserCases = {
     ],
     [
       "error blank-widget",
-      { css: "main { color: light-dark(black, var(--color-background-primary)) }" },
+      { css: "@media (prefers-color-scheme: dark) { main { visibility: hidden } }" },
       { body: "<canvas></canvas>" },
+    ],
+    [
+      "error unreadable-text",
+      { css: "main { color: light-dark(black, var(--color-background-primary)) }" },
+      { body: '<p style="color: gray">Quiet</p>' },
+    ],
+    [
+      "warning needs-storage",
+      { start: '(localStorage.getItem("loud"), await connect())' },
+      { script: 'try { localStorage.getItem("loud"); } catch (error) { console.error(error); }' },
     ],
     [
       "error uncaught-error",
@@ -71,8 +81,8 @@ export const browserCases = {
     ],
     [
       "warning blocked-cookie",
-      { script: 'document.cookie = "seen=1; domain=example.invalid";' },
-      { script: 'document.cookie = "seen=1; max-age=0";' },
+      { script: 'try { document.cookie = "seen=1; domain=example.invalid"; } catch {}' },
+      { script: 'try { document.cookie = "seen=1; max-age=0"; } catch {}' },
     ],
     [
       "error refused-sprite",
@@ -130,6 +140,16 @@ export const browserCases = {
       "error blocked-dialog",
       { script: 'confirm("Sure?");' },
       { body: '<dialog id="ask">Sure?</dialog>', script: "ask.show();" },
+    ],
+    [
+      "error broken-value",
+      { body: '<p id="team"></p>', script: 'team.textContent = "Team: " + (await result).team;' },
+      { body: "<p>Its team is undefined.</p>" },
+    ],
+    [
+      "warning clipped-content",
+      { body: '<p style="position: absolute; top: 900px">Menu</p>' },
+      { body: '<p style="position: absolute; top: 900px" hidden>Menu</p>' },
     ],
     [
       "warning phone-overflow",

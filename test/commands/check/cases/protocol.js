@@ -27,7 +27,29 @@ function fails() {
   throw new Error("The database is down");
 }
 
+const opens = (type, rest) => ({ toolUi: { entrypoints: [{ type }] }, ...rest });
+const embeds = (uri) => ({ content: [{ type: "resource", resource: { uri, mimeType: "text/html", text: "<p>Hi" } }] });
+const NO_WIDGET = { _meta: {} };
+
 export const protocolCases = [
+  [
+    "error entrypoint",
+    opens("global", input({ id: {} }, { required: ["id"] })),
+    opens("global", input({ id: { type: "string" } })),
+  ],
+  ["warning entrypoint", opens("globl"), opens("vendor/sidebar")],
+  ["warning entrypoint", { tool: { _meta: { ui: { entrypoints: [{ type: "thread" }] } } } }, opens("thread")],
+  ["error meta-shape", { toolUi: { entrypoints: ["global"] } }, { toolUi: { entrypoints: [] } }],
+  [
+    "error unshown-page",
+    { tool: NO_WIDGET, result: embeds(URI) },
+    { tool: NO_WIDGET, result: embeds("file:///a.html") },
+  ],
+  [
+    "error unshown-page",
+    { tool: NO_WIDGET, result: text("Done", { _meta: { ui: { resourceUri: URI } } }) },
+    { result: embeds(URI) },
+  ],
   [
     "error duplicate-name",
     { tools: [{ name: "twin" }, { name: "twin" }] },
