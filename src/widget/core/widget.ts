@@ -1,4 +1,5 @@
 import type { App } from "@modelcontextprotocol/ext-apps";
+import { fitPopups } from "../dom/fit-popups.ts";
 import { submitForms } from "../dom/forms.ts";
 import { applyHostStyle } from "../dom/host-style.ts";
 import { routeLinks } from "../dom/links.ts";
@@ -67,6 +68,7 @@ function createWidget(
   const connected = app.connect().then(() => {
     const host = app.getHostContext() ?? {};
     store.update({ host, viewState: { ...host.viewState, ...store.get().viewState } });
+    fitPopups(() => store.get().host);
   });
   connected.catch((error) => {
     store.update({ status: "error", data: undefined, message: `Could not connect to the host: ${error.message}` });

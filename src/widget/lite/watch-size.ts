@@ -1,12 +1,4 @@
-/** As tall as the content, whatever the frame's height is now, so that a widget can shrink too. */
-function contentHeight(): number {
-  const root = document.documentElement;
-  const { height } = root.style;
-  root.style.height = "max-content";
-  const measured = root.getBoundingClientRect().height;
-  root.style.height = height;
-  return Math.ceil(measured);
-}
+import { contentHeight } from "../dom/content-height.ts";
 
 /** Calls the listener with the page's size, and again when that changes, once a frame at most. */
 export function watchSize(listener: (size: { width: number; height: number }) => void): void {
