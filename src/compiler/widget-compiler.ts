@@ -9,6 +9,7 @@ import { MAX_FILE_BYTES } from "./bundle/input-guard.ts";
 import type { Libraries } from "./bundle/libraries.ts";
 import { ModuleBundle } from "./bundle/module-bundle.ts";
 import { serverFileError } from "./bundle/server-guard.ts";
+import { TailwindSources } from "./bundle/tailwind-sources.ts";
 import { Compilation, isLocal, type Mode } from "./compilation.ts";
 import { inlineClassicScripts, type Script } from "./html/classic-scripts.ts";
 import { ensureHead } from "./html/head.ts";
@@ -49,15 +50,28 @@ export class WidgetCompiler {
   readonly #mode: Mode;
   readonly #libraries: Libraries;
   readonly #bundle: ModuleBundle;
+  readonly #tailwind: TailwindSources;
 
   constructor(project: Project, mode: Mode, libraries: Libraries) {
-    this.#project = project;
+    this.#tailwind = new TailwindSources(project.root);
+    this.#project = { ...project, plugins: project.plugins.map((plugin) => this.#tailwind.wrap(plugin)) };
     this.#mode = mode;
     this.#libraries = libraries;
-    this.#bundle = new ModuleBundle(project, mode);
+    this.#bundle = new ModuleBundle(this.#project, mode);
   }
 
   async compile(file: string, { namesScripts = true } = {}): Promise<CompiledWidget> {
+    const widget = await this.#compile(file, namesScripts);
+    // Only a finished bundle tells which files the widget imports.
+    return this.#tailwind.update(widget.inputs) ? this.#compile(file, namesScripts) : widget;
+  }
+
+  dispose(): Promise<void> {
+    this.#tailwind.dispose();
+    return this.#bundle.dispose();
+  }
+
+  async #compile(file: string, namesScripts: boolean): Promise<CompiledWidget> {
     const label = shownPath(this.#project.root, file);
     if (statSync(file).size > MAX_FILE_BYTES) {
       throw new CompileError(
@@ -90,10 +104,6 @@ export class WidgetCompiler {
       sourceMaps: compilation.sourceMaps,
       warnings: compilation.warnings,
     };
-  }
-
-  dispose(): Promise<void> {
-    return this.#bundle.dispose();
   }
 
   async #inlineScripts(compilation: Compilation, elements: Element[]): Promise<boolean> {

@@ -49,8 +49,10 @@ beforeAll(async () => {
   write(
     "widgets/modules/main.ts",
     `import { connectWidget } from "create-mcp-app/widget"; import classes from "./card.module.css";
-    connectWidget(); document.querySelector("p")?.classList.add(classes.card);`,
+    import { badge } from "../../src/shared/badge.ts";
+    connectWidget(); document.querySelector("p")?.classList.add(classes.card, badge);`,
   );
+  write("src/shared/badge.ts", 'export const badge = "indent-7";');
 }, 600_000);
 
 test("they pass the project's type check", () => npm("run", "typecheck"));
@@ -88,6 +90,11 @@ describe.each([
     const { frame } = await app.openWidget("modules");
     const style = await frame.$eval("p", (p) => ["order", "zIndex", "padding"].map((key) => getComputedStyle(p)[key]));
     expect(style).toEqual(["4", "7", "8px"]);
+  });
+
+  test("Tailwind sees a class in a file outside the widget folder", async () => {
+    const { frame } = await app.openWidget("modules");
+    expect(await frame.$eval("p", (p) => getComputedStyle(p).textIndent)).toBe("28px");
   });
 });
 
