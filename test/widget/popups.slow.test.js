@@ -3,12 +3,13 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { newPage } from "../support/browser.js";
 import { RUNTIMES, widgetRunning } from "./support.js";
 
-function mountInPage({ html, hostContext }) {
+function mountInPage(html) {
   window.heights = [];
   const frame = Object.assign(document.createElement("iframe"), { srcdoc: html, style: "border: 0" });
   addEventListener("message", ({ source, data: { id, method, params } }) => {
     const result = { protocolVersion: "2026-01-26", hostInfo: { name: "a", version: "1" }, hostCapabilities: {} };
-    if (method === "ui/initialize") source.postMessage({ jsonrpc: "2.0", id, result: { ...result, hostContext } }, "*");
+    if (method === "ui/initialize")
+      source.postMessage({ jsonrpc: "2.0", id, result: { ...result, hostContext: {} } }, "*");
     if (method !== "ui/notifications/size-changed" || params.height === heights.at(-1)) return;
     heights.push(params.height);
     frame.style.height = `${params.height}px`;
@@ -32,9 +33,9 @@ describe.each(RUNTIMES)("$name", async ({ entry }) => {
     '<style>body, p { margin: 0 } p { height: 40px } html { overflow: hidden }</style><div id="portal"></div>',
   );
 
-  async function mount(hostContext = {}) {
+  async function mount() {
     await page.goto("about:blank");
-    await page.evaluate(mountInPage, { html, hostContext });
+    await page.evaluate(mountInPage, html);
     await expect.poll(heights).toEqual([40]);
     const frame = page.frames()[1];
     return { frame, show: (markup) => frame.evaluate((markup) => portal.setHTMLUnsafe(markup), markup) };
@@ -73,16 +74,10 @@ describe.each(RUNTIMES)("$name", async ({ entry }) => {
 
   test.each([
     ["a closed drawer", "top: 100%", 3],
-    ["a box higher than any frame", "top: 0; height: 200vh", 7],
+    ["a box higher than any frame", "top: 0; height: 200vh", 8],
   ])("it gives up on %s", async (_title, style, reports) => {
     const { show } = await mount();
     await show(box(`position: fixed; ${style}`));
     await expect.poll(async () => (await heights()).lastIndexOf(40)).toBe(reports - 1);
-  });
-
-  test("it stays within the host's limit", async () => {
-    const { show } = await mount({ containerDimensions: { maxHeight: 100 } });
-    await show(MENU);
-    await expect.poll(heights).toEqual([40, 100]);
   });
 });

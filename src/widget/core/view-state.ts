@@ -15,7 +15,7 @@ export function createViewStateSaver(app: HostConnection, store: Store, connecte
   let waiting: ReturnType<typeof setTimeout> | undefined;
 
   async function flush(): Promise<void> {
-    if (waiting === undefined) return;
+    if (!waiting) return;
     clearTimeout(waiting);
     waiting = undefined;
     try {

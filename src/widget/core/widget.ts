@@ -55,7 +55,8 @@ function createWidget(
   followCall(app, store, timeout);
   if (options.exclusive) watchForNewerCopy(store, options.exclusive, options.about);
   store.watch("host", applyHostStyle);
-  app.addEventListener("hostcontextchanged", () => store.update({ host: app.getHostContext() ?? {} }));
+  const hostContext = () => app.getHostContext() ?? {};
+  app.addEventListener("hostcontextchanged", () => store.update({ host: hostContext() }));
 
   const teardownListeners = new Set<() => unknown>();
   app.onteardown ??= async () => {
@@ -66,9 +67,9 @@ function createWidget(
   };
 
   const connected = app.connect().then(() => {
-    const host = app.getHostContext() ?? {};
+    const host = hostContext();
     store.update({ host, viewState: { ...host.viewState, ...store.get().viewState } });
-    fitPopups(() => store.get().host);
+    fitPopups();
   });
   connected.catch((error) => {
     store.update({ status: "error", data: undefined, message: `Could not connect to the host: ${error.message}` });

@@ -3,7 +3,7 @@ import type { McpUiHostContext } from "@modelcontextprotocol/ext-apps";
 /** The id that `applyHostFonts` of ext-apps uses, so that a widget which calls that too gets the fonts once. */
 const FONTS_ID = "__mcp-host-fonts";
 
-let appliedVariables: string[] = [];
+let variables: [name: string, value?: string][] = [];
 
 function addFonts(css: string): void {
   if (document.getElementById(FONTS_ID)) return;
@@ -12,18 +12,18 @@ function addFonts(css: string): void {
 
 /** Exposes the host's theme, variables and safe area to CSS. */
 export function applyHostStyle({ theme, styles, safeAreaInsets, displayMode }: McpUiHostContext): void {
-  const root = document.documentElement;
+  const { dataset, style } = document.documentElement;
   if (theme) {
-    root.dataset.theme = theme;
-    root.style.colorScheme = theme;
+    dataset.theme = theme;
+    style.colorScheme = theme;
   }
   // A variable that the host has stopped sending would otherwise keep the last theme's colour.
-  for (const name of appliedVariables) root.style.removeProperty(name);
-  appliedVariables = Object.keys(styles?.variables ?? {});
-  for (const [name, value] of Object.entries(styles?.variables ?? {})) root.style.setProperty(name, value ?? "");
+  for (const [name] of variables) style.removeProperty(name);
+  variables = Object.entries(styles?.variables ?? {});
+  for (const [name, value] of variables) style.setProperty(name, value ?? "");
   if (styles?.css?.fonts) addFonts(styles.css.fonts);
   for (const side of ["top", "right", "bottom", "left"] as const) {
-    root.style.setProperty(`--safe-area-${side}`, `${safeAreaInsets?.[side] ?? 0}px`);
+    style.setProperty(`--safe-area-${side}`, `${safeAreaInsets?.[side] ?? 0}px`);
   }
-  root.dataset.displayMode = displayMode ?? "inline";
+  dataset.displayMode = displayMode ?? "inline";
 }

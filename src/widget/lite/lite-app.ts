@@ -18,13 +18,8 @@ type Params = Record<string, unknown>;
 
 const INTERNAL_ERROR = -32603;
 
-const EVENTS: Record<string, keyof AppEventMap> = {
-  "ui/notifications/tool-input": "toolinput",
-  "ui/notifications/tool-input-partial": "toolinputpartial",
-  "ui/notifications/tool-result": "toolresult",
-  "ui/notifications/tool-cancelled": "toolcancelled",
-  "ui/notifications/host-context-changed": "hostcontextchanged",
-};
+/** An event has its notification's name, without the dashes. */
+const EVENT = /^ui\/notifications\/(tool-(input|input-partial|result|cancelled)|host-context-changed)$/;
 
 /** A host may leave out a result's `content`, which its type promises. */
 const withContent = (result: object): CallToolResult => ({ content: [], ...result });
@@ -32,7 +27,7 @@ const withContent = (result: object): CallToolResult => ({ content: [], ...resul
 /** The part of the official `App` that most widgets use, under the same names. It doesn't validate messages. */
 export class LiteApp implements HostConnection {
   /** The host waits for this before it removes the widget. */
-  onteardown: ((params: Params) => Params | Promise<Params>) | undefined;
+  declare onteardown: ((params: Params) => Params | Promise<Params>) | undefined;
   declare ontoolinput: App["ontoolinput"];
   declare ontoolinputpartial: App["ontoolinputpartial"];
   declare ontoolresult: App["ontoolresult"];
@@ -113,9 +108,10 @@ export class LiteApp implements HostConnection {
     if (message?.jsonrpc !== "2.0" || typeof message.method !== "string") return;
     const { id, method } = message;
     const params = message.params ?? {};
+    const event = EVENT.exec(method)?.[1]?.replaceAll("-", "") as keyof AppEventMap | undefined;
     if (id !== undefined) void this.#answer(method, params).then((reply) => this.#link.send({ id, ...reply }));
     else if (method === "notifications/progress") this.#requests.onProgress(params);
-    else if (EVENTS[method]) this.#dispatch(EVENTS[method], params);
+    else if (event) this.#dispatch(event, params);
   }
 
   async #answer(method: string, params: Params): Promise<Message> {

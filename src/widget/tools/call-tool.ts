@@ -14,7 +14,7 @@ export function createCallTool(app: Pick<HostConnection, "callServerTool">, conn
     await connected;
     const result = await app.callServerTool(request, options);
     // Puts back the structured content that some hosts strip.
-    const structuredContent = result.isError ? undefined : dataOf(result);
+    const structuredContent = !result.isError && dataOf(result);
     return structuredContent ? { ...result, structuredContent } : result;
   };
 }

@@ -4,7 +4,7 @@ export type Data = Record<string, unknown>;
 
 /** A tool answered with `isError`. The message is the result's text. */
 export class ToolError extends Error {
-  readonly result: CallToolResult;
+  declare readonly result: CallToolResult;
 
   constructor(result: CallToolResult) {
     super(textOf(result) ?? "The tool failed.");
