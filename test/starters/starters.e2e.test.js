@@ -66,6 +66,13 @@ describe.each(readdirSync(join(repoRoot, "templates/starters")))("the %s starter
     expect(report).toMatchObject({ ok: true, findings: [] });
   });
 
+  if (!isPickerVariant) {
+    test("the try command in its AGENTS.md works", async () => {
+      const [command] = /^npm run .* try .*/m.exec(read(root, "AGENTS.md"));
+      await succeed("sh", ["-c", command], { cwd: root });
+    });
+  }
+
   test("mentions its widget, and hides its helper tools from the model", async () => {
     const { tools } = await client.listTools();
     expect(tools.map((tool) => tool.name)).toEqual(starter.tools);

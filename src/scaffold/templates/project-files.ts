@@ -2,6 +2,7 @@ import { wirePlugins, wireServer } from "../edit/wire.ts";
 import { addNeeds, formatManifest, type Manifest } from "../packages/manifest.ts";
 import { OWN_NAME, sdkVersions } from "../packages/own-package.ts";
 import { forManager, type PackageManager } from "../packages/package-manager.ts";
+import { agentsFile } from "./agents-file.ts";
 import { DEFAULT_LAYOUT, instantiate } from "./instance.ts";
 import { type Files, readTemplate, type Starter } from "./templates.ts";
 
@@ -34,6 +35,7 @@ export function projectFiles({ name, starter, tailwind, manager, specifier, isIn
   const base = [...readTemplate(externalServer ?? "base"), ...settings];
   const files: Files = new Map([
     ...base.map(([file, text]) => [file, forManager(text, manager).replaceAll(NAME_IN_TEMPLATE, name)] as const),
+    ["AGENTS.md", forManager(agentsFile(starter, instance, tailwind), manager)],
     ...instance.sharedFiles,
     ...instance.files,
   ]);

@@ -36,6 +36,8 @@ export interface Starter extends Needs {
   widgetOptions: Record<string, unknown>;
   /** The tool that opens the widget, then its helpers, whose names start with that tool's. */
   tools: [string, ...string[]];
+  /** Flags of `mcp-app try` that use the widget, as AGENTS.md shows them. */
+  trySteps?: string;
   /** Files and folders borrowed from other starters, as STARTER/PATH. */
   include?: string[];
   /** The folder of templates that holds its server, where that is not an app of ours. */
