@@ -26,11 +26,14 @@ export class HostRequests {
     this.#progressListeners.get(Number(progressToken))?.(progress as Progress);
   }
 
-  async send<Result>(method: string, params: { _meta?: object }, options: RequestOptions = {}): Promise<Result> {
+  async send<Result>(method: string, params: object, options: RequestOptions = {}): Promise<Result> {
     const { signal, onprogress, timeout = DEFAULT_TIMEOUT_MS, maxTotalTimeout, resetTimeoutOnProgress } = options;
     if (signal?.aborted) throw timeoutError(String(signal.reason));
     const id = this.#link.nextId();
-    const sent = { ...params, ...(onprogress && { _meta: { ...params._meta, progressToken: id } }) };
+    const sent = {
+      ...params,
+      ...(onprogress && { _meta: { ...(params as { _meta?: object })._meta, progressToken: id } }),
+    };
     const reply = this.#link.request(method, sent, id);
     const startedAt = Date.now();
 
