@@ -2,6 +2,7 @@
 import { cpus, totalmem } from "node:os";
 import * as comparisons from "./comparisons.js";
 import { mcpUse, ours } from "./contenders.js";
+import { ownBuild } from "./own-build.js";
 import { proxy } from "./proxy.js";
 import { printTable } from "./report.js";
 import { launch } from "./saves.js";
@@ -12,7 +13,7 @@ import { installOurs, installTheirs, remove } from "./workspace.js";
 
 const { sizes, widgetSaves, serverSaves, starts, calls, heavy } = comparisons;
 const COMPARED = { sizes, widgetSaves, serverSaves, starts, calls, heavy };
-const PARTS = { ...COMPARED, proxy, vscode, try: tryWidget, ...scaling };
+const PARTS = { ...COMPARED, ownBuild, proxy, vscode, try: tryWidget, ...scaling };
 
 function refuse(message) {
   console.error(message);
