@@ -1,4 +1,5 @@
-import { type Rpc, rpcResult } from "../mcp/messages.ts";
+import { APP_MIME_TYPE } from "../../protocol/constants.ts";
+import { type Fields, type Rpc, rpcResult } from "../mcp/messages.ts";
 import { type ProxyRequest, withMessage } from "../mcp/request.ts";
 import { type BufferedResponse, bufferResponse } from "../mcp/response.ts";
 import { type Content, isWidget, REFUSAL_STATUSES } from "../proxy/widget-content.ts";
@@ -11,8 +12,8 @@ const MAX_KEPT_PAGES = 20;
 interface Page {
   html: string;
   parts: Part[];
-  /** What the server sent, with its metadata. */
-  content: Content;
+  /** The server's result, with another text for the widget. */
+  resultWith(text: string): Fields;
   deployment: Deployment | undefined;
 }
 
@@ -23,6 +24,12 @@ interface Attempt {
 }
 
 const isRefused = ({ buffered }: Attempt): boolean => REFUSAL_STATUSES.includes(buffered.response.status);
+
+/** A server may send a widget in base64. */
+function asText(item: Content): Content {
+  if (item?.mimeType !== APP_MIME_TYPE || typeof item.blob !== "string") return item;
+  return { ...item, blob: undefined, text: Buffer.from(item.blob, "base64").toString() };
+}
 
 /** The closing tag is optional, so its absence counts only if the last version had one. */
 function isHalfWritten(html: string, last: string): boolean {
@@ -57,7 +64,7 @@ export class FollowedReads {
     for (const old of [...this.#lastGood.keys()].slice(0, -MAX_KEPT_PAGES)) this.#lastGood.delete(old);
 
     const text = this.#session.followed.accept(uri, page.html, page.parts);
-    const answer = rpcResult(request.message, { contents: [{ ...page.content, uri, text }] });
+    const answer = rpcResult(request.message, page.resultWith(text));
     return { response: buffered.response, answer, with: (other) => Response.json(other) };
   }
 
@@ -82,9 +89,15 @@ export class FollowedReads {
     const { message } = request;
     const read = withMessage(request, { ...message, params: { ...message.params, uri } });
     const buffered = await bufferResponse(await this.#forward(uri === message.params?.uri ? request : read));
-    const contents = buffered.answer?.result?.contents;
-    const content = Array.isArray(contents) ? contents.find(isWidget) : undefined;
+    const result = buffered.answer?.result;
+    const contents = Array.isArray(result?.contents) ? result.contents.map(asText) : [];
+    const content = contents.find(isWidget);
     if (!content) return { buffered };
+    const widget = { ...content, uri: content.uri === uri ? message.params?.uri : content.uri };
+    const resultWith = (text: string): Fields => ({
+      ...result,
+      contents: contents.map((item) => (item === content ? { ...widget, text } : item)),
+    });
 
     await followed.scanned();
     const { deployment } = supervisor;
@@ -94,7 +107,7 @@ export class FollowedReads {
     if (!html.trim() || (last && isHalfWritten(html, last.html))) return { buffered };
     // Some servers answer with a notice while their build's folder is empty.
     const isGone = last?.deployment === deployment && last?.parts.some(({ file }) => followed.files.isMissing(file));
-    return isGone && parts.length === 0 ? { buffered } : { buffered, page: { html, parts, content, deployment } };
+    return isGone && parts.length === 0 ? { buffered } : { buffered, page: { html, parts, resultWith, deployment } };
   }
 
   async #listTools(request: ProxyRequest): Promise<void> {

@@ -85,10 +85,8 @@ export class FollowedWidgets extends EventEmitter<{ change: []; seen: [uri: stri
     const files = parts.map(({ file }) => shownPath(project.root, file));
     const isReachable = isUpdated || files.length > 0 || before?.isReachable === true;
     this.#widgets.set(uri, { hash, saves: this.#saves, files, isReachable, usesDevServer: mistake !== undefined });
-    if (isUpdated) {
-      this.#idleChanges.clear();
-      terminal.log(`widget ${uri}`, "has changed");
-    }
+    if (isUpdated || !before) this.#idleChanges.clear();
+    if (isUpdated) terminal.log(`widget ${uri}`, "has changed");
     if (mistake && !before?.usesDevServer)
       for (const finding of about("resource", uri, [mistake])) status.print({ type: "finding", finding });
     this.emit("seen", uri);

@@ -9,6 +9,7 @@ import { createProject } from "../../support/project.js";
 import { devBefore } from "../proxy/servers.js";
 import { openChat } from "../shell/chat-host.js";
 import { shows } from "../shell/support.js";
+import { isRunning, processTree } from "../support.js";
 
 const script = (label) => `addEventListener("message", ({ data }) => {
   if (data.id === 1) parent.postMessage({ jsonrpc: "2.0", method: "ui/notifications/initialized" }, "*");
@@ -36,7 +37,8 @@ function create() {
     server.registerTool(name, { _meta: { ui: { resourceUri: uri } } }, () => text("result"));
     server.registerResource(name, uri, {}, () => {
       fs.writeFileSync("reads.json", String(++reads));
-      return { contents: [{ uri, mimeType: "text/html;profile=mcp-app", text: html() }] };
+      const body = name === "inlined" ? { blob: btoa(html()) } : { text: html() };
+      return { contents: [{ uri, mimeType: "text/html;profile=mcp-app", ...body }] };
     });
   }
   return server;
@@ -164,4 +166,40 @@ test("a command with no watcher is restarted for what it imports, or for what se
   expect(await restartsFor("dist/page.html", page("three"))).toBe(true);
   expect(await restartsFor("dist/page.html", page("three"))).toBe(false);
   expect(await restartsFor("dist/app.js", "// Built")).toBe(false);
+});
+
+test("a command whose watcher outlives a broken server is waited for, and stopped with dev", async () => {
+  const port = await freePort();
+  const source = (label) => serverWith("{}", `console.log("Running ${label}");`);
+  const project = createProject({ "server.js": source("one") });
+  const args = [
+    "--url",
+    `http://127.0.0.1:${port}/mcp`,
+    "--",
+    "sh",
+    "-c",
+    "echo Started && exec node --watch server.js",
+  ];
+  const dev = await devBefore(project, args, { PORT: port, ...deadlinesEnv({ ownWatcher: 30_000, ownRestart: 300 }) });
+  const client = await connect(dev.url, { kind: "legacy" });
+  async function breakServer() {
+    const from = dev.output.length;
+    project.write("server.js", "this is ( not code");
+    await dev.waitFor(/Your command still runs, but nothing listens/, from);
+    await dev.waitFor(/Failed running/, from);
+  }
+  await breakServer();
+  await expect(callText(client, "pid")).rejects.toThrow(/doesn't start/);
+  project.write("server.js", source("two"));
+  await dev.waitFor(/Running two[\s\S]*is up again/);
+  expect(await callText(client, "reads")).toBe("0");
+  expect(dev.output.match(/^Started$/gm)).toHaveLength(1);
+
+  // The command can't know of dev's .env.
+  await breakServer();
+  project.write(".env", "A=1");
+  await dev.waitFor(/^Started$[\s\S]*^Started$/m);
+  const tree = processTree(dev.child.pid);
+  await dev.stop();
+  await expect.poll(() => tree.filter((row) => isRunning(row.pid))).toEqual([]);
 });
