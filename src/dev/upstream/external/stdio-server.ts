@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline";
+import { setTimeout as delay } from "node:timers/promises";
 import { SPLIT_HEADER } from "../../../protocol/live-protocol.ts";
 import { Client, ownEnvelope } from "../../mcp/client.ts";
 import {
@@ -17,6 +18,7 @@ import type { ExitInfo, RunningServer } from "../upstream.ts";
 import type { Program } from "./program.ts";
 
 const DISCOVER_DEADLINE_MS = 10_000;
+const PING_WAIT_MS = 2000;
 const PING: Rpc = { jsonrpc: "2.0", id: 0, method: "ping" };
 /** Older servers allow a ping before the handshake, and ignore its version. One that knows 2026-07-28 refuses this. */
 const VERSION_PROBE: Rpc = { ...PING, params: { _meta: ownEnvelope("9999-12-31") } };
@@ -73,7 +75,9 @@ async function shakeHands(connection: Connection, signal: AbortSignal): Promise<
   const [initialize = {}, initialized = {}] = client.handshake;
   const answer = await ask(connection, initialize, signal, client);
   await ask(connection, initialized, signal, client);
-  return (await ask(connection, PING, signal, client)) && answer;
+  // A server written by hand may ignore what it doesn't know.
+  const isUp = await Promise.race([ask(connection, PING, signal, client), delay(PING_WAIT_MS, true, { ref: false })]);
+  return isUp ? answer : undefined;
 }
 
 const refusesVersion = (answer: Rpc | undefined): boolean => answer?.error?.code === UNSUPPORTED_VERSION;
