@@ -27,5 +27,5 @@ export const RULE_IDS: string[] = [
   ...ids(`auth tool-name annotations helper-tool height nested-scroll touch-target safe-area background color-scheme
     host-styles contrast accessibility`).map((name) => `directory-${name}`),
   // The check itself
-  ...ids("bad-scenario stale-scenario no-browser sandbox-unreachable"),
+  ...ids("bad-scenario stale-scenario failed-step no-browser sandbox-unreachable"),
 ];

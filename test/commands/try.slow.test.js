@@ -51,9 +51,7 @@ beforeAll(async () => {
       `widgets: { shop: { csp: { connectDomains: ["${origin}"] } } }`,
     ),
     "widgets/shop.html": shop(origin),
-    "scenarios/large.json": scenario({ fill: "Size", text: "Large" }),
     "scenarios/throws.json": scenario({ click: "Show" }),
-    "scenarios/stale.json": scenario({ click: "Gone" }),
   });
   [app] = await Promise.all([startApp({ root: project.root }), startDev(project.root)]);
 });
@@ -95,6 +93,32 @@ test("screenshot replays steps, and exits with 1 if the widget threw", async () 
   const { code, stdout, stderr } = await run("screenshot", "--scenario", "throws");
   expect([code, stdout]).toEqual([1, "throws.png\n"]);
   expect(stderr).toContain(`${thrownAt}: Uncaught ReferenceError: shwo`);
+});
+
+test("check replays steps, names the one that fails, and holds back their writes", async () => {
+  const own = createProject({
+    "src/server.ts": serverSource(`
+      defineTool({ name: "shop", widget: "shop", annotations: { destructiveHint: false }, handler: () => text("Open") }),
+      defineTool({ name: "order", visibility: ["app"], handler: () => (console.log("Sent"), text("Done")) })`),
+    "widgets/shop.html": widgetSource(
+      '<p id="out"></p><input id="code" aria-label="Code">',
+      `app.ontoolresult = ({ content }) => (out.textContent = content[0].text);
+      code.oninput = () => (code.value === "buy" ? app.callServerTool({ name: "order" }) : shwo());`,
+    ),
+    "scenarios/held.json": scenario({ fill: "Code", text: "buy" }, { click: "Receipt" }),
+    "scenarios/stale.json": scenario({ fill: "Code", text: "x" }, { click: "Gone" }),
+  });
+  const { code, stdout, stderr } = await mcpApp(["check", "--json"], {
+    cwd: own.root,
+    env: deadlinesEnv({ step: 1000 }),
+  });
+  const errors = JSON.parse(stdout).findings.filter(({ severity }) => severity === "error");
+  expect([code, errors.map(({ rule, place }) => `${rule} ${place.file}`)]).toEqual([
+    1,
+    ["uncaught-error widgets/shop.html", "failed-step scenarios/stale.json"],
+  ]);
+  expect(stdout).toContain("Held back: call of order");
+  expect(stderr).not.toContain("Sent");
 });
 
 test("a step waits for the widget's timer and its own request", async () => {

@@ -78,6 +78,7 @@ describe("the list of rules", () => {
       "css-syntax",
       "load-error",
       "stale-scenario",
+      "failed-step",
       "stale-build",
       "unbuilt-widget",
       "stdout-noise",

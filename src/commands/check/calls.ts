@@ -21,6 +21,7 @@ export interface PlannedCall {
   tool: Tool;
   arguments: Arguments;
   result?: CallToolResult;
+  scenario?: Scenario;
 }
 
 function schemaMismatch({ outputSchema }: Tool, { result }: Scenario): string | undefined {
@@ -65,7 +66,7 @@ function scenarioCalls(root: string, { app, tools }: Surface, found: Collector):
         fix: "Save the scenario again, or fix its result.",
       });
     }
-    return { label: `scenario ${name}`, tool, arguments: args, result };
+    return { label: `scenario ${name}`, tool, arguments: args, result, scenario };
   });
 }
 
@@ -81,7 +82,9 @@ export function planCalls(surface: Surface, { root, allowDestructive }: PlanOpti
   for (const tool of surface.tools) {
     const own = calls.filter((call) => call.tool === tool);
     if (canAutoRun(tool)) {
-      const isCovered = own.some((call) => !call.result && Object.keys(call.arguments).length === 0);
+      const isCovered = own.some(
+        (call) => !call.result && !call.scenario?.steps?.length && Object.keys(call.arguments).length === 0,
+      );
       if (!isCovered) calls.push({ label: tool.name, tool, arguments: {} });
     } else if (own.length === 0) {
       const why = isReadOnly(tool) ? "it needs arguments" : "it is not marked read-only";

@@ -11,6 +11,7 @@ import { type Appearance, directoryMistakes, safeAreaMistakes } from "./director
 import { isDrawn } from "./drawn.ts";
 import { isPageLost, within } from "./page-lost.ts";
 import { pressControls, type WidgetPage } from "./press.ts";
+import { replaySteps } from "./replay.ts";
 import { WidgetNetwork } from "./widget-network.ts";
 
 export interface ViewCheck {
@@ -76,7 +77,7 @@ export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<V
   const report: ViewReport = { findings: [], networks: [], unpressed: [] };
   let latest: HeadlessView | undefined;
 
-  async function open(): Promise<WidgetPage> {
+  async function open(): Promise<WidgetPage & { failedSteps: Mistake[] }> {
     await latest?.close();
     const network = new WidgetNetwork(check.writeTools);
     report.networks.push(network);
@@ -89,11 +90,13 @@ export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<V
       timeout,
       beforeLoad: network.guard,
     });
-    return { view: latest, network };
+    const failedSteps = await replaySteps(latest, call);
+    // In another theme or on a phone, a control may rightly have another name or place.
+    return { view: latest, network, failedSteps: isFirst ? failedSteps : [] };
   }
 
   try {
-    const { view, network } = await open();
+    const { view, network, failedSteps } = await open();
     const hasLayout =
       result && view.phase === "connected" && !view.problems.some(({ rule }) => NO_LAYOUT.includes(rule));
     const mistakes = hasLayout ? await within(timeout, pageMistakes(view, check)) : [];
@@ -102,7 +105,7 @@ export async function checkView(host: HeadlessHost, check: ViewCheck): Promise<V
       ({ rule, subject }) => subject.kind !== "tool" && (result || !NEED_DATA.includes(rule)),
     );
     const judged = hasLayout ? await withoutFallback(view, problems) : problems;
-    report.findings = network.excuse([...judged, ...about("resource", widget.uri, mistakes)]);
+    report.findings = network.excuse([...judged, ...about("resource", widget.uri, [...failedSteps, ...mistakes])]);
     if (hasLayout && knownControls) {
       const options = { uri: widget.uri, timeout, known: knownControls, reopen: open };
       const { findings, unpressed } = await pressControls({ view, network }, options);
