@@ -1,4 +1,6 @@
+import { offers, PROFILES, type ProfileName } from "../../../diagnostics/hosts/profiles.ts";
 import { isVisibleTo, resourceUriOf } from "../../../diagnostics/metadata/tool.ts";
+import { flatUriMistakes } from "../../../diagnostics/rules/read-rules.ts";
 import { isReadOnly } from "../../../host/call/tools.ts";
 import type { Fault } from "../../../host/settings/faults.ts";
 import type { AppSession } from "../../../session/app-session.ts";
@@ -23,10 +25,16 @@ const FATAL = ["no-handshake", "unresponsive-widget", "sandbox-unreachable", "un
 type PlannedView = Pick<ViewCheck, "call" | "widget">;
 
 /** Each call that has a result and a widget, then each widget that none of them shows, without data. */
-function planViews(calls: PlannedCall[], { tools, widgets }: Surface, found: Collector): PlannedView[] {
+function planViews(
+  calls: PlannedCall[],
+  { tools, widgets }: Surface,
+  host: ProfileName,
+  found: Collector,
+): PlannedView[] {
   const views: PlannedView[] = [];
   const idle = tools.map((tool): PlannedCall => ({ label: `${tool.name} without data`, tool, arguments: {} }));
   for (const call of [...calls.filter(({ result }) => result), ...idle]) {
+    if (flatUriMistakes(call.tool).length > 0 && !offers(PROFILES[host], "flatUriKey")) continue;
     const widget = widgets.get(resourceUriOf(call.tool) ?? "");
     if (widget && (call.result || !views.some((view) => view.widget === widget))) views.push({ call, widget });
   }
@@ -34,7 +42,7 @@ function planViews(calls: PlannedCall[], { tools, widgets }: Surface, found: Col
     const first = views.find((view) => view.widget === widget);
     const reason = first
       ? "Loaded, but never seen with a result. Save a scenario for it."
-      : "Not shown: no tool uses it.";
+      : "Not shown: the host finds no tool that uses it.";
     if (!first?.call.result) found.skip({ kind: "resource", name: widget.uri }, reason);
   }
   return views;
@@ -63,7 +71,7 @@ export async function checkViews(
   options: Pick<ViewCheck, "profile" | "directory" | "timeout">,
   found: Collector,
 ): Promise<void> {
-  const views = planViews(calls, surface, found);
+  const views = planViews(calls, surface, options.profile, found);
   if (views.length === 0) return;
   const browser = await session.browser().catch((error) => {
     const cause = "No widget was run, as no browser started. Pass --no-browser to check without one.";

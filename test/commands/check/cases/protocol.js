@@ -69,6 +69,13 @@ export const protocolCases = [
   ...[JSON.stringify({ contents: [{ text: page() }] }), "b'<!doctype html>\\n<p>'", "dist/widget.html", ""].map(
     (html) => ["error not-html", { html }, { html: `{ Loading } ${page()}` }],
   ),
+  ["warning no-ping", { pingError: "No such method" }, {}],
+  ["error undeclared-capability", { capabilities: {} }, {}],
+  [
+    "warning undeclared-capability",
+    { capabilities: { tools: {} } },
+    { capabilities: { tools: {} }, tool: { _meta: {} } },
+  ],
   ["warning extra-contents", { moreContents: [{ uri: `${URI}.css`, text: "" }] }, {}],
   [
     "warning listed-settings",
