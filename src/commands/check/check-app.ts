@@ -82,6 +82,9 @@ function noteUnknownNames(settings: RuleSettings, { app, tools, widgets }: Surfa
 
 /** Only dev answers so. It is asked last, as the user may have saved while the check ran. */
 async function loadMistakes({ connection }: AppSession): Promise<Mistake[]> {
+  const client = await connection.client().catch(() => undefined);
+  // The SDK would print a notice to stdout, in the middle of --json.
+  if (!client?.getServerCapabilities()?.tools) return [];
   const list = await connection.request("tools/list").catch(() => undefined);
   if (!list?._meta?.[LOAD_ERROR_KEY]) return [];
   const cause = "The server's latest save doesn't load, so this is not a check of it.";
