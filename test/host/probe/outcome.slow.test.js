@@ -1,8 +1,13 @@
 // What a person would see is wrong with a page, and pages that only resemble those.
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { afterAll, expect, test } from "vitest";
+import { startApp } from "create-mcp-app/testing";
+import { afterAll, expect, onTestFinished, test } from "vitest";
+import { joined } from "../../commands/check/cases/browser.js";
 import { page } from "../../commands/check/fixture.js";
+import { serverSource } from "../../support/apps.js";
+import { startDev } from "../../support/process.js";
+import { createProject } from "../../support/project.js";
 import { text, widget } from "../fixture.js";
 import { hostFor, rules } from "../support.js";
 
@@ -28,35 +33,53 @@ function show({ draw = "", data, html, ...parts }, options) {
   return open("show", { result, deadlines: { outcome: 200, ignoredResult: 200 }, ...options });
 }
 
-const menu = (style) => `<ul style="margin: 0; ${style}">${"<li>Monday".repeat(9)}</ul>`;
+const menu = (style) => `<ul style="margin: 0; ${style}">${"<li>Monday".repeat(20)}</ul>`;
 const NAME = { name: "Ada" };
 
-test.each([
-  ["broken-value", /"Team: undefined" in p/, { data: NAME, draw: 'add("<p>Team: " + data.team)' }],
-  ["broken-value", /"NaNkm" in input/, { data: NAME, draw: 'add("<input value=" + data.far * 2 + "km>")' }],
+/** Each page has one mistake of each rule, as a page reports only its first of a kind. */
+const PAGES = [
   [
-    "broken-value",
-    /\[object Object]/,
-    { body: "<p id=host></p>", data: NAME, draw: 'host.attachShadow({ mode: "open" }).innerHTML = "<b>" + data' },
+    ["broken-value", /"Team: undefined" in p/, { script: 'add("<p>Team: " + data.team)' }],
+    ["clipped-content", /"Monday" in li.*bottom edge/, { body: menu("position: absolute; top: 10px") }],
+    [
+      "failed-load",
+      /gone\.png, but it failed to load: the server answered/,
+      { body: `<img src="${origin}/gone.png">` },
+    ],
+    ["unreadable-text", /dark theme, "Quiet" in p.*#222222 on #1b1c1f/, { body: '<p style="color: #222">Quiet</p>' }],
   ],
-  ["unreadable-text", /dark theme, "Quiet" in p.*#222222 on #1b1c1f/, { body: '<p style="color: #222">Quiet</p>' }],
-  ["unreadable-text", /#f2f2f4 on #ffffff/, { body: '<div style="background: oklch(1 0 0)"><p>Card</p></div>' }],
-  ["unreadable-text", /"May" in text/, { body: '<svg><text y="20">May</text></svg>' }],
-  ["unreadable-text", /"Hello".*on #ffffff/, { css: ":root { color-scheme: normal }" }],
-  ["clipped-content", /"Monday" in li.*bottom edge/, { body: menu("position: absolute; top: 10px") }],
-  ["clipped-content", /top edge/, { body: menu("position: fixed; bottom: 0") }],
-  ["clipped-content", /bottom edge/, { css: "main { height: 40px }", body: menu("") }],
-  ["failed-load", /gone\.png, but it failed to load: the server answered/, { body: `<img src="${origin}/gone.png">` }],
-  ["failed-load", /paper\.png.*the server answered/, { css: `main { background: url(${origin}/paper.png) }` }],
   [
-    "failed-load",
-    /a\.woff2.*HTTP 404/,
-    { css: `@font-face { font-family: A; src: url(${origin}/a.woff2) } main { font-family: A }` },
+    ["broken-value", /"NaNkm" in input/, { script: 'add("<input value=" + data.far * 2 + "km>")' }],
+    ["clipped-content", /top edge/, { body: menu("position: fixed; bottom: 0") }],
+    ["failed-load", /paper\.png.*the server answered/, { css: `main { background: url(${origin}/paper.png) }` }],
+    ["unreadable-text", /#f2f2f4 on #ffffff/, { body: '<div style="background: oklch(1 0 0)"><p>Card</p></div>' }],
   ],
-  ["failed-load", /rows.*CORS policy: No 'Access-Control/, { draw: `fetch("${origin}/rows").catch(() => {})` }],
-])("%s: %s", async (rule, cause, parts) => {
-  const { problems } = await show(parts, { theme: "dark" });
-  expect(problems).toMatchObject([{ rule, cause: expect.stringMatching(cause) }]);
+  [
+    [
+      "broken-value",
+      /\[object Object]/,
+      { body: "<p id=host></p>", script: 'host.attachShadow({ mode: "open" }).innerHTML = "<b>" + data' },
+    ],
+    ["clipped-content", /bottom edge/, { css: "main { height: 40px }", body: menu("") }],
+    [
+      "failed-load",
+      /a\.woff2.*HTTP 404/,
+      { css: `@font-face { font-family: A; src: url(${origin}/a.woff2) } main { font-family: A }` },
+    ],
+    ["unreadable-text", /"May" in text/, { body: '<svg><text y="20">May</text></svg>' }],
+  ],
+  [
+    ["failed-load", /rows.*CORS policy: No 'Access-Control/, { script: `fetch("${origin}/rows").catch(() => {})` }],
+    ["unreadable-text", /"Hello".*on #ffffff/, { css: ":root { color-scheme: normal }" }],
+  ],
+];
+
+test.each(PAGES.map((mistakes) => [mistakes]))("the mistakes of page %# are found", async (mistakes) => {
+  const { script: draw, ...parts } = joined(mistakes.map(([, , part]) => part));
+  const { problems } = await show({ ...parts, draw, data: NAME }, { theme: "dark" });
+  expect(problems.toSorted((a, b) => a.rule.localeCompare(b.rule))).toMatchObject(
+    mistakes.map(([rule, cause]) => ({ rule, cause: expect.stringMatching(cause) })),
+  );
 });
 
 test("what only resembles those is no problem, in either theme", async () => {
@@ -120,4 +143,27 @@ test("under a fault, storage throws and a refusal names the fault", async () => 
     { cause: expect.stringContaining('the fault "no-messages"') },
     { rule: "uncaught-error", fix: expect.stringContaining("may have no storage") },
   ]);
+});
+
+test("under live reload, a widget gets an array and has no storage, and the terminal tells what it shows", async () => {
+  const project = createProject({
+    "src/server.ts":
+      serverSource(`{ name: "list", widget: "list", outputSchema: z.array(z.object({ name: z.string() })),
+      handler: () => ({ ...text("One"), structuredContent: [{ name: "Ada" }] }) }`),
+    "widgets/list.html": `<!doctype html><p id="out"></p><script type="module">
+      import { connectWidget } from "create-mcp-app/widget";
+      connectWidget().onData(([{ name, team }]) => { out.textContent = name + " " + team; localStorage.seen = 1; });
+    </script>`,
+  });
+  const dev = await startDev(project.root);
+  onTestFinished(() => dev.stop());
+  const app = await startApp({ url: dev.url });
+  onTestFinished(() => app.close());
+  const view = await app.openWidget("list", {}, { faults: ["no-storage"] });
+  expect(view.problems).toMatchObject([
+    { rule: "non-object-output" },
+    { cause: expect.stringContaining("'localStorage'"), place: { file: "widgets/list.html", line: 3 } },
+    { rule: "broken-value" },
+  ]);
+  await dev.waitFor(/shows "Ada undefined" in p#out/);
 });

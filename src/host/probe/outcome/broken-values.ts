@@ -1,7 +1,7 @@
 // Finds what JavaScript prints in place of a value that is missing or of the wrong type.
 import type { PageReport } from "../../../diagnostics/rules/page-rules.ts";
 import { jsonOrPreview } from "../describe.ts";
-import { elementsIn } from "../elements.ts";
+import { elementsIn, isDevShell } from "../elements.ts";
 import { excerptOf, textOf, uncutBox } from "./page-text.ts";
 
 const BROKEN = /(?<![A-Za-z])undefined|NaN|\[object Object\]/g;
@@ -29,8 +29,10 @@ export function watchValues(): (texts: Element[]) => Generator<PageReport> {
   function note(text: string): void {
     for (const [word] of text.replace(/\\[nrt]/g, " ").matchAll(BROKEN)) given.add(word);
   }
-  // The handshake holds the tool's description, which is no data.
-  addEventListener("message", ({ data }) => data?.jsonrpc && !data.result?.hostContext && note(jsonOrPreview(data)));
+  addEventListener("message", ({ data }) => {
+    // The handshake holds the tool's description, which is no data.
+    if (data?.jsonrpc && !data.result?.hostContext && !isDevShell()) note(jsonOrPreview(data));
+  });
   addEventListener("input", (event) => note(textOf(event.composedPath()[0] as Element)), { capture: true });
   // The first change comes when the page is parsed, before its modules run.
   document.addEventListener("readystatechange", () => (markup = new Set(elementsIn(document).map(textOf))), {

@@ -1,5 +1,5 @@
 // Tells whether a page looks the same as before its call's input and result came.
-import { elementsIn } from "../elements.ts";
+import { elementsIn, isDevShell } from "../elements.ts";
 import { textOf } from "./page-text.ts";
 
 function snapshot(): string {
@@ -27,9 +27,10 @@ export function watchResult(): () => boolean {
   let input = new Set<unknown>();
   let hasData = false;
   addEventListener("message", ({ data }) => {
-    if (!String(data?.method).startsWith("ui/notifications/tool-")) return;
-    // A page that has window.openai waits for its toolOutput, which it may have had from the start.
-    const openai = Reflect.get(window, "openai");
+    if (!String(data?.method).startsWith("ui/notifications/tool-") || isDevShell()) return;
+    // A page that is written for window.openai waits for its toolOutput, which it may have had from the start.
+    const openai =
+      [...document.scripts].some(({ text }) => text.includes("toolOutput")) && Reflect.get(window, "openai");
     if (openai ? !openai.toolOutput && !hasData : !hasBegun) before = snapshot();
     hasBegun = true;
     const { arguments: args, structuredContent, isError } = data.params ?? {};
