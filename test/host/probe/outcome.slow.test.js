@@ -162,8 +162,9 @@ test("under live reload, a widget gets an array and has no storage, and the term
   const view = await app.openWidget("list", {}, { faults: ["no-storage"] });
   expect(view.problems).toMatchObject([
     { rule: "non-object-output" },
-    { cause: expect.stringContaining("'localStorage'"), place: { file: "widgets/list.html", line: 3 } },
+    { cause: expect.stringContaining("'localStorage'") },
     { rule: "broken-value" },
   ]);
+  await dev.waitFor(/at widgets\/list\.html:3:/);
   await dev.waitFor(/shows "Ada undefined" in p#out/);
 });
