@@ -1,4 +1,5 @@
 import { APP_MIME_TYPE } from "../../protocol/constants.ts";
+import { deadline } from "../../protocol/deadline.ts";
 import { shortHash } from "../../support/hash.ts";
 import { FollowedReads } from "../follow/followed-reads.ts";
 import { rpcError, rpcResult } from "../mcp/messages.ts";
@@ -9,7 +10,7 @@ import { createFileUrlRewriter, type RewriteFileUrls } from "./served-files.ts";
 import { type Content, isWidget, REFUSAL_STATUSES } from "./widget-content.ts";
 
 /** After the server allows a read, the same caller's polls get new versions for this long. */
-const GRANT_MS = 60_000;
+const GRANT_MS = deadline("grant", 60_000);
 const MAX_GRANTS = 500;
 
 export interface Read {

@@ -199,7 +199,9 @@ export class Supervisor extends EventEmitter<Events> {
   /** Rolls back to the newest version that still starts. */
   async #restore(): Promise<void> {
     for (const version of [...this.#goodVersions]) {
+      const wasAwaited = this.#awaited !== undefined;
       const start = await this.#launch(version);
+      if (start.outcome === "started" && wasAwaited) this.#terminal.log("server", "is up again");
       if (start.outcome === "started" || this.#changedFiles) return;
       this.#goodVersions.shift();
       this.error = start.cause;

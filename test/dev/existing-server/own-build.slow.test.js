@@ -1,5 +1,6 @@
 // The ways in which a server can come by its page. The tests write the files that a build would.
 import { expect, onTestFinished, test } from "vitest";
+import { pollUri } from "../../../src/protocol/live-protocol.ts";
 import { callText } from "../../support/apps.js";
 import { connect } from "../../support/clients.js";
 import { deadlinesEnv } from "../../support/deadlines.js";
@@ -56,7 +57,7 @@ async function devAtUrl(files) {
     return server;
   }
   const server = await run();
-  const dev = await devBefore(project, ["--url", `http://127.0.0.1:${port}/mcp`]);
+  const dev = await devBefore(project, ["--url", `http://127.0.0.1:${port}/mcp`], deadlinesEnv({ grant: 0 }));
   return { project, dev, server, run, chat: await openChat(dev.url) };
 }
 
@@ -112,6 +113,13 @@ test("a page that is read once, inlined, or given a hashed URI follows its files
   const counts = [];
   const isAtRest = async () => counts.push(await callText(client, "reads")) && counts.at(-1) === counts.at(-2);
   await expect.poll(isAtRest, { interval: 500 }).toBe(true);
+
+  // Nor must a widget's polls, however long ago the server last allowed its read.
+  const poll = async (body) =>
+    JSON.parse((await client.readResource({ uri: pollUri(uris.hashed, body) })).contents[0].text);
+  const { cursor } = await poll({ reports: [] });
+  expect((await poll({ cursor })).cursor).toBe(cursor);
+  expect(await callText(client, "reads")).toBe(counts.at(-1));
 });
 
 test("live reload is not said to be on until a save is known to arrive", async () => {
