@@ -14,7 +14,8 @@ const shop = (api) =>
 <select id="size" aria-label="Size"><option>Small</option><option>Large</option></select>
 <button id="order">Order</button><button id="stock">Order status</button><button disabled>Pay</button>
 <button onclick="this.remove()">Remove tea</button><button onclick="this.remove()">Remove milk</button>
-<button id="show">Show</button><details><summary>More</summary>Open late</details>`,
+<button id="show">Show</button><details><summary>More</summary>Open late</details>
+<button onclick="document.body.style.opacity = 0">Hide</button>`,
     `const $ = (id) => document.getElementById(id);
 app.ontoolresult = ({ content }) => ($("title").textContent = content[0].text + " " + app.getHostContext().theme);
 $("search").oninput = () => setTimeout(() => ($("found").textContent = "Found " + $("search").value), 700);
@@ -60,7 +61,7 @@ afterAll(async () => {
   await app.close();
 });
 
-const run = (...args) => mcpApp(args, { cwd: project.root, env: deadlinesEnv({ step: 2000 }) });
+const run = (...args) => mcpApp(args, { cwd: project.root, env: deadlinesEnv({ step: 2000, firstPaint: 500 }) });
 
 test("it does the steps in order through a running dev, and prints what the widget shows, calls and says", async () => {
   const steps = ["--fill", "search=a=b", "--click", "Order", "--fill", "Size=lar", "--click", "remove[2]"];
@@ -87,6 +88,11 @@ test("after a scenario's steps, a throw has its line, and a step that finds noth
 test("a tool that throws is an error at its line", async () => {
   const { code, stdout } = await run("try", "shop", '{"name":""}');
   expect([code, stdout]).toEqual([1, expect.stringMatching(/error call-failed {2}src\/server.ts:6 /)]);
+});
+
+test("a widget that paints nothing is an error, though it has text", async () => {
+  const { code, stdout } = await run("try", "shop", "--click", "Hide");
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/heading "Café light".*error blank-widget/s)]);
 });
 
 test("screenshot replays steps, and exits with 1 if the widget threw", async () => {

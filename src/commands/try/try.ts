@@ -1,10 +1,12 @@
 import { about, type Finding } from "../../diagnostics/finding.ts";
+import { diagnose } from "../../diagnostics/rules/view-rules.ts";
 import { type Outcome, textOf } from "../../host/call/record.ts";
 import type { HeadlessView } from "../../host/headless/headless.ts";
 import type { Step } from "../../host/scenarios/scenario.ts";
 import { runSteps, StepError } from "../../host/steps/steps.ts";
 import type { AppSession } from "../../session/app-session.ts";
 import { UserError } from "../../support/user-error.ts";
+import { isDrawn } from "../check/browser/drawn.ts";
 import { chooseCall, type NamedCall, readArguments, scenarioAdvice, type ViewFlags } from "../choose-call.ts";
 import { reportable } from "../reportable.ts";
 import { pictureOf } from "../screenshot/capture.ts";
@@ -48,6 +50,13 @@ async function textOfWidget(view: HeadlessView): Promise<string | null> {
   return body.ariaSnapshot().catch(() => null);
 }
 
+/** The accessibility tree also holds what isn't painted, so it takes the pixels to know that a person sees nothing. */
+async function blankWidget(view: HeadlessView): Promise<Finding[]> {
+  const isExplained = view.problems.some(({ severity }) => severity === "error");
+  if (!view.widget || isExplained || (await isDrawn(view))) return [];
+  return about("resource", view.widget.uri, [diagnose.blank(Boolean(view.result?.isError))]);
+}
+
 async function play(session: AppSession, call: NamedCall, extraSteps: Step[], out?: string): Promise<TryReport> {
   const view = await session.open({ ...call, steps: undefined });
   const steps: string[] = [];
@@ -60,7 +69,8 @@ async function play(session: AppSession, call: NamedCall, extraSteps: Step[], ou
   const picture = widget !== null && view.height !== 0 ? out : undefined;
   if (picture) savePicture(picture, await pictureOf(view));
   const project = session.served?.project;
-  const found = [...view.problems, ...failedCalls(session, call, view)];
+  const blank = widget === null ? [] : await blankWidget(view);
+  const found = [...view.problems, ...blank, ...failedCalls(session, call, view)];
   const problems = await reportable(session, found, { project, host: call.host });
   const hasFailed = view.phase === "failed" || (!call.result && failureOf(view) !== undefined);
   const ok = !error && !hasFailed && !problems.some(({ severity }) => severity === "error");
