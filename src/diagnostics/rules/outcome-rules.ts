@@ -43,7 +43,7 @@ export const OUTCOME_RULES = {
     cause: `${quoted(seen)} lies beyond the ${seen.side} edge of the frame, which fits only what is in the page's normal flow.`,
     fix:
       seen.side === "bottom"
-        ? "Put it in the flow, remove a fixed height around it, or give the body a min-height while it shows."
+        ? "Put it in the flow, and remove any fixed height around it. For a menu or popover, connectWidget() grows the frame."
         : "Open it towards the middle of the widget, or put it in the flow.",
     sourceText: [...namesOf(seen), seen.shown],
     group: "clipped-content",
