@@ -1,43 +1,79 @@
-// `check` over the published example servers that need no network. Every finding is accounted for here.
+// `check` over the official example servers that need no outside service. Every finding is accounted for here.
+import { chromium } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
 import { checkApp } from "../../src/commands/check/check-app.ts";
+import { projectWith } from "../../src/project/project.ts";
 import { AppSession } from "../../src/session/app-session.ts";
-import { launchBrowser } from "../../src/support/browser.ts";
+import { findBrowser } from "../../src/support/browser.ts";
+import { createProject } from "../support/project.js";
 import { installed } from "./hosts/installed.js";
 
-const SERVERS = [
-  ...["preact", "react", "solid", "svelte", "vanillajs", "vue"].map((framework) => `basic-${framework}`),
-  "budget-allocator",
-  "cohort-heatmap",
-  "customer-segmentation",
-  "debug",
-  "scenario-modeler",
-  "shadertoy",
-  "system-monitor",
-  "threejs",
-  "transcript",
-];
+const files = createProject({});
+const SHADER = "void mainImage(out vec4 color, in vec2 point) { color = vec4(point / iResolution.xy, 0.5, 1.0); }";
+/** SDK 1.x labels every output schema as draft-07. */
+const OLD_SDK = ["warning schema-dialect"];
 
-/** The three.js example evaluates the code that it is given, which the strict host blocks, and is 1.17 MB. */
-const WIDGET_FINDINGS = { threejs: ["csp-violation", "html-size"] };
+/**
+ * `tool` gets a scenario with `input`, so its widget is drawn and pressed. Without one, a widget is only loaded, which is
+ * far quicker. `found` is what is really wrong.
+ */
+const SERVERS = {
+  "basic-preact": {},
+  "basic-react": { tool: "get-time" },
+  "basic-solid": {},
+  "basic-svelte": {},
+  "basic-vanillajs": {},
+  "basic-vue": {},
+  "budget-allocator": { tool: "get-budget-data" },
+  "cohort-heatmap": { tool: "get-cohort-data" },
+  "customer-segmentation": { tool: "get-customer-data" },
+  debug: { tool: "debug-tool" },
+  // It can't draw in a check, as the tool that reads its bytes isn't marked read-only. It holds all of pdf.js's CSS.
+  pdf: { found: ["warning html-size", "warning relative-url"] },
+  "scenario-modeler": { tool: "get-scenario-data" },
+  shadertoy: { tool: "render-shadertoy", input: { fragmentShader: SHADER } },
+  "sheet-music": { tool: "play-sheet-music" },
+  "system-monitor": { tool: "get-system-info" },
+  // It evaluates the code that it is given, which the strict host blocks, and is 1.17 MB.
+  threejs: { tool: "show_threejs_scene", found: ["error csp-violation", "warning html-size"] },
+  transcript: { tool: "transcribe" },
+  // These have no widget.
+  everything: { args: ["stdio"], views: 0, found: OLD_SDK },
+  filesystem: { args: [files.root], views: 0, found: OLD_SDK },
+  memory: { views: 0, found: OLD_SDK },
+  "sequential-thinking": { views: 0, found: OLD_SDK },
+};
+
+/** Some can load fonts or sounds from elsewhere, so neither the browser nor the server may leave this machine. */
+const OFFLINE_BROWSER = [
+  "--no-proxy-server",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+];
+const OFFLINE_NODE = "--import=data:text/javascript,globalThis.fetch=()=>Promise.reject(Error('Offline'))";
 
 let browser;
 beforeAll(async () => {
-  browser = await launchBrowser();
+  browser = await chromium.launch({ executablePath: await findBrowser(), args: OFFLINE_BROWSER });
   return () => browser.close();
 });
 
-test.for(SERVERS)("server-%s", async (name, { onTestFinished }) => {
+test.for(Object.keys(SERVERS))("server-%s", async (name, { onTestFinished }) => {
+  const { tool, input, args = ["--stdio"], views = tool ? 3 : 1, found = [] } = SERVERS[name];
   const entry = installed(name, `test/outside/node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
-  const session = await AppSession.start({ command: [process.execPath, entry, "--stdio"], browser });
+  const session = await AppSession.start({ command: [process.execPath, OFFLINE_NODE, entry, ...args], browser });
   onTestFinished(() => session.close());
-  const { findings, checked } = await checkApp(session);
-  expect(checked.views).toBeGreaterThan(0);
+  if (tool) files.write(`${name}/scenarios/show.json`, JSON.stringify({ version: 1, tool, arguments: input }));
+  const { findings, checked } = await checkApp(session, {
+    project: projectWith(files.path(name)),
+    allowDestructive: Boolean(tool),
+  });
+  expect(checked.views).toBe(views);
 
-  // None of these servers says whether its tools change anything.
-  const unannotated = (await session.tools()).filter((tool) => !tool.annotations).map((tool) => tool.name);
+  // Most of these servers don't say whether their tools change anything.
+  const unannotated = (await session.tools()).filter((listed) => !listed.annotations).map((listed) => listed.name);
   const isAboutAnnotations = ({ rule }) => rule === "missing-annotations";
   expect(findings.filter(isAboutAnnotations).map(({ subject }) => subject.name)).toEqual(unannotated);
   const others = findings.filter((finding) => !isAboutAnnotations(finding));
-  expect(others.map(({ rule }) => rule)).toEqual(WIDGET_FINDINGS[name] ?? []);
+  const summary = others.map(({ severity, rule }) => `${severity} ${rule}`);
+  expect(found === OLD_SDK ? [...new Set(summary)] : summary).toEqual(found);
 });

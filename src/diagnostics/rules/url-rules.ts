@@ -152,7 +152,9 @@ function loadMistake(url: URL, reference: Reference, policy: Policy): Mistake | 
   if (!webUrl(url.href)) return undefined;
   if (url.origin === SANDBOX.origin) {
     const { failureKey, ...mistake } = relativeUrl(reference.url);
-    return { ...mistake, predictsFailure: failureKey };
+    // A library's stylesheet may name dozens of files that the widget never uses.
+    const cause = `The widget refers to "${reference.url}", and maybe to more such files. In a host none lie beside it.`;
+    return { ...mistake, predictsFailure: failureKey, ...(!reference.isCertain && { cause, group: "unused" }) };
   }
   if (!isAllowed(policy, directive, url)) return undeclaredOrigin(url, reference);
   return directive === "frame-src" ? nestedFrame(url, reference) : undefined;

@@ -5,7 +5,7 @@ import { SAFE_METHOD } from "../../../protocol/constants.ts";
 import { browserAsset } from "../../../support/package.ts";
 
 /** What a correct widget may show while it waits for an answer. */
-const NEED_ANSWER = ["no-handshake", "blank-widget", "zero-height", "ignored-result", "failed-step"];
+const NEED_ANSWER = ["no-handshake", "blank-widget", "zero-height", "no-size", "ignored-result", "failed-step"];
 /** What a correct widget may do when a request fails. */
 const NEED_SUCCESS = [...NEED_ANSWER, "uncaught-error", "logged-error"];
 
