@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { callText } from "../support/apps.js";
 import { connect } from "../support/clients.js";
+import { deadlinesEnv } from "../support/deadlines.js";
 import { createBin, run, startDev } from "../support/process.js";
 import { linkPackages, scratchFolder } from "../support/project.js";
 import { startVsCode } from "./hosts/vscode.js";
@@ -25,7 +26,8 @@ test("F5 stops at a breakpoint in a tool's TypeScript, before and after a save",
   const tool = join(root, "src/tools/pick-contact.ts");
   const line = readFileSync(tool, "utf8").split("\n").indexOf("    return {") + 1;
 
-  const dev = await startDev(root, ["--inspect", "0"]);
+  // On a busy machine, VS Code can take longer to come back than dev usually waits.
+  const dev = await startDev(root, ["--inspect", "0"], deadlinesEnv({ debuggerReturn: POLL.timeout }));
   const [, port] = await dev.waitFor(/debugger listens on 127\.0\.0\.1:(\d+)/);
   // Some other program may have Node's usual port.
   edit(join(root, ".vscode/launch.json"), "9229", port);
