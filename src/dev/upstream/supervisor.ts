@@ -46,11 +46,13 @@ export class Supervisor extends EventEmitter<Events> {
   #goodVersions: Version[] = [];
   /** The saved files that no version includes yet. Undefined when no reload is pending. */
   #changedFiles: Set<string> | undefined;
+  /** Aborts the start that is in progress. */
   #start: AbortController | undefined;
   /** A server that has ended and may come back by itself. Its command is left running until a reload. */
   #awaited: RunningServer | undefined;
   #retry: NodeJS.Timeout | undefined;
   #closing: Promise<void> | undefined;
+  /** How many retries in a row have been scheduled. A reload resets it. Above 0, a start is a retry. */
   #failures = 0;
   /** How many reloads have been requested, and how many have finished. */
   readonly #reloads = { asked: 0, done: 0 };
@@ -141,6 +143,7 @@ export class Supervisor extends EventEmitter<Events> {
     return performance.now() - startedAt;
   }
 
+  /** Deploys any pending save, and rolls back if that leaves nothing serving. A crash or a retry runs it too. */
   async #step(): Promise<void> {
     clearTimeout(this.#retry);
     if (this.state === "closed") return;
@@ -167,6 +170,7 @@ export class Supervisor extends EventEmitter<Events> {
     if (this.state === "down" && source.retryDelayMs) this.#retryAfter(source.retryDelayMs(this.#failures++));
   }
 
+  /** Prepares the new version, stops the old server and starts the new one. A newer save supersedes it. */
   async #deploy(source: Source): Promise<DeployResult> {
     const isUnwanted = (): boolean => this.#changedFiles !== undefined || this.state === "closed";
     let startedAt = performance.now();
@@ -178,12 +182,13 @@ export class Supervisor extends EventEmitter<Events> {
     const old = this.deployment;
     if (old && !isUnwanted()) await old.drain(this.#terminal);
     if (old && isUnwanted()) return { outcome: "superseded" };
-    // Nobody waits for a retry, which will most likely fail again.
+    // Requests wait while the state is "starting". A retry will most likely fail again, so it stays "down".
     if (this.#failures === 0) this.#enter({ name: "starting" });
     await old?.retire();
     if (this.#failures === 0) await this.#awaited?.stop();
     if (source.isExternal) this.#goodVersions = [];
-    // The old server may have saved a file that it imports as it shut down. No version may start with the data before.
+    // As it shut down, the old server may have written a data file that it imports. Every bundle so far then holds
+    // stale data, so bundle again and don't roll back.
     if (old && version.hasOldData?.()) {
       this.#goodVersions = [];
       version = await source.prepare().catch(messageOf);

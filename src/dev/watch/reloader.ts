@@ -37,7 +37,9 @@ export class Reloader {
   readonly #writtenSources = new Map<string, string | undefined>();
   #watcher: ProjectWatcher | undefined;
   #installPoll: NodeJS.Timeout | undefined;
+  /** Resolves once it is decided whether the changes so far reload the server. */
   #serverCheck: Promise<void> = Promise.resolve();
+  /** Resolves when requests should stop waiting for the widgets of the last save. */
   #deadline: Promise<unknown> = Promise.resolve();
 
   constructor(session: DevSession) {
@@ -111,7 +113,7 @@ export class Reloader {
     else this.#reloadAppIfNeeded(paths);
   }
 
-  /** The command's own watcher has seen the same save, so this can't wait its turn to see what that does. */
+  /** The command may restart itself on this save. To see that happen, look now rather than after earlier checks. */
   #restartCommandIfNeeded(paths: string[]): void {
     const { source } = this.#session.supervisor;
     const saved = paths.filter((path) => source?.dependsOn(path));

@@ -18,7 +18,7 @@ import { blockShutdownHandlers, shutDown } from "./shutdown.ts";
 import { warmUp } from "./warm-up.ts";
 import { FetchedWidgets } from "./widgets.ts";
 
-// Taken and hidden, as a built server has no such global.
+// Keep `gc` for ourselves and hide it from the app, as a built server has no such global.
 const collectGarbage = globalThis.gc as ((options: object) => void) | undefined;
 globalThis.gc = undefined;
 
@@ -35,12 +35,13 @@ async function load(bundle: BundleToLoad): Promise<void> {
     const http = await listening;
     provideWidgets(widgets);
     await loadPackages(bundle);
-    // Only now, or Node would read the map of each file of those packages.
+    // After the packages have loaded, or Node would read the source map of each of their files.
     process.setSourceMapsEnabled(true);
     const app: unknown = (await import(pathToFileURL(bundle.file).href)).default;
     const widgetsReadAtImport = [...widgets.widgetHtmlNames];
     runtime = createRuntime({ app, widgets, report });
     // A factory that throws, or returns one server twice, must not replace a version that works.
+    // So call it twice: for all tools (undefined), and for none.
     for (const neededTools of [undefined, []]) await runtime.createServer({ era: "legacy", neededTools });
     const isSafe = !runtime.definition || safetyFindings(runtime.definition, widgets.names()).length === 0;
     const endpoint = await http.serve(runtime);

@@ -114,6 +114,7 @@ export class AppSource implements Source {
     return start.outcome === "failed" ? { ...start, cause: start.cause + runningDevNote(root, start.cause) } : start;
   }
 
+  /** `heldBack` names the packages that a spare can't preload, as other code runs before them. */
   #suggestStatelessPackages({ heldBack }: DevServerBundle): void {
     if (this.#hasSuggested || heldBack.length === 0) return;
     this.#hasSuggested = true;

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Preloads } from "../../../compiler/server/dev-server-bundle.ts";
 import { type WorkerOptions, WorkerProcess } from "./worker-process.ts";
 
-/** Starting a process takes both cores for a moment, so the first calls to a new version go first. */
+/** Starting a process takes both cores for a moment, so the next spare waits for a new version's first calls. */
 const REFILL_DELAY_MS = 25;
 
 type Env = WorkerOptions["env"];
