@@ -24,7 +24,8 @@ interface PendingRequest {
 
 const SHUTDOWN_NOTICE_MS = 3000;
 /** Node's notices about its inspector, whose address is not the one to use. */
-const INSPECTOR_NOTICES = /^(Debugger (listening on|ending on|attached\.)|For help, see: https:\/\/nodejs\.org).*\r?\n/gm;
+const INSPECTOR_NOTICES =
+  /^(Debugger (listening on|ending on|attached\.)|For help, see: https:\/\/nodejs\.org).*\r?\n/gm;
 /** Its last output may still be in the pipe when it has ended. */
 const STDERR_FLUSH_MS = 10;
 
