@@ -84,6 +84,21 @@ test("--directory saves three to five wide pictures, and calls the tool once", a
   ]);
 });
 
+test("--directory runs a scenario's steps once", async () => {
+  const script = `root.append(Object.assign(document.createElement("button"), { textContent: "Add",
+    onclick: () => parent.postMessage({ jsonrpc: "2.0", id: "add", method: "tools/call", params: { name: "add" } }, "*") }));`;
+  const { root } = createProject({
+    "src/server.ts": serverSource(`
+      { name: "list", widget: "list", annotations: { readOnlyHint: true }, handler: () => text("Rows") },
+      { name: "add", annotations: { destructiveHint: false }, handler: () => (console.log("add ran"), text("Done")) }`),
+    "widgets/list.html": page({ script }),
+    "scenarios/added.json": JSON.stringify({ version: 1, tool: "list", steps: [{ click: "Add" }] }),
+  });
+  const { code, stdout, stderr } = await mcpApp(["screenshot", "--directory"], { cwd: root });
+  expect([code, stdout, stderr.match(/add ran/g)], stderr).toEqual([0, "screenshots/1-added-light.png\n", ["add ran"]]);
+  expect(stderr).toContain("Add scenarios to get three");
+});
+
 test("a tool's error is pictured, and exits with 1", async () => {
   const { code, stderr } = await screenshot("block", '{"height":13}', "--out", "error.png");
   expect([code, stderr]).toEqual([1, expect.stringMatching(/answered with an error/)]);

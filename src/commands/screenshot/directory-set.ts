@@ -13,6 +13,7 @@ import { GuardedConnection } from "../guarded-connection.ts";
 import { capture } from "./capture.ts";
 import { fileStem, savePicture } from "./output.ts";
 
+const FEWEST_PICTURES = 3;
 const MOST_PICTURES = 5;
 /** Each scale brings its device's width past 1,000 px. */
 const APPEARANCES = {
@@ -42,13 +43,18 @@ async function defaultShots(session: AppSession, withScenarios: boolean): Promis
   );
 }
 
-/** Saves each shot in light, then in dark, then on a phone, until there are five. Each tool call is made once. */
+/** Saves each shot in light, then in dark, then on a phone, until there are five. Each call and step is made once. */
 export async function saveDirectorySet(
   host: Pick<HeadlessHost, "open">,
   shots: NamedCall[],
   folder: string,
 ): Promise<void> {
-  const plan = Object.entries(APPEARANCES).flatMap(([label, view]) => shots.map((shot) => ({ label, view, shot })));
+  const repeatable = shots.filter(({ steps }) => !steps?.length);
+  const plan = Object.entries(APPEARANCES).flatMap(([label, view], index) =>
+    (index === 0 ? shots : repeatable).map((shot) => ({ label, view, shot })),
+  );
+  if (plan.length < FEWEST_PICTURES)
+    console.error("A scenario with steps gets one picture, as its steps may write. Add scenarios to get three.");
   const pictures = new Map<string, Buffer>();
   let brokenTool: string | undefined;
   for (const [index, { label, view, shot }] of plan.slice(0, MOST_PICTURES).entries()) {
