@@ -58,6 +58,7 @@ test("follows the config's entry and widget folder", async () => {
   mkdirSync(join(root, "src/app"));
   for (const entry of ["server.ts", "tools"]) renameSync(join(root, "src", entry), join(root, "src/app", entry));
   renameSync(join(root, "widgets"), join(root, "src/ui"));
+  writeFileSync(join(root, "src/ui/blank.ts"), read(root, "src/ui/blank.ts").replace("../src/tools", "../app/tools"));
   writeFileSync(join(root, "mcp-app.config.ts"), 'export default { entry: "src/app/server.ts", widgets: "src/ui" };');
   await add(root, "team", "--template", "typescript");
   expect(read(root, "src/ui/team/contacts.ts")).toContain('from "../../app/tools/team.ts"');
