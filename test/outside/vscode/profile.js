@@ -29,7 +29,7 @@ async function permissionsOf(frame) {
 }
 
 export function testProfile(getVsCode) {
-  test("VS Code does what its profile says, in every fact", async () => {
+  test("VS Code does what its profile says, in every fact that a widget can observe", async () => {
     const vsCode = getVsCode();
     await vsCode.emptyChat();
     const server = await serveFixture({
@@ -45,7 +45,9 @@ export function testProfile(getVsCode) {
     const found = await frame.evaluate(() => runProbe("ui://fixture/undeclared.html"));
     const results = await frame.evaluate(() => results.map(({ content }) => content.map(({ type }) => type)));
 
-    const facts = Object.entries(HOSTS.vscode.facts).map(([feature, { value }]) => [feature, value]);
+    // The others come from reading its source, as a widget can't observe them.
+    const observed = Object.entries(HOSTS.vscode.facts).filter(([, { source }]) => source === "vscodeRun");
+    const facts = observed.map(([feature, { value }]) => [feature, value]);
     expect({
       ...found,
       ...(await permissionsOf(frame)),
