@@ -122,7 +122,9 @@ test("a wrong MIME type is one problem", async () => {
   onTestFinished(() => dev.stop());
   const { panel, turn } = await openWorkbench(dev.origin);
   await shows(turn(), 'Did you mean "text/html;profile=mcp-app"?');
-  expect(await (await panel("Problems")).locator(".problem").count()).toBe(1);
+  expect(await (await panel("Problems")).locator(".problem").allInnerTexts()).toEqual([
+    expect.stringContaining("mime-type"),
+  ]);
 });
 
 test("after a change, a call that isn't read-only keeps its result and gets the new widget", async () => {

@@ -73,7 +73,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
   get findings(): Finding[] {
     return [
       ...this.#serverFindings,
-      ...[...this.#readFindings.values()].flat(),
+      ...[...this.#readFindings.values()].flat().filter(this.#isNotInListing),
       ...this.#widgetWarnings,
       ...this.#fileFindings,
     ];
@@ -135,7 +135,7 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
     const findings = all.filter(this.#isOn);
     if (isDeepStrictEqual(findings, this.#readFindings.get(uri) ?? [])) return;
     this.#readFindings.set(uri, findings);
-    for (const finding of findings) this.#printFinding(finding);
+    for (const finding of findings.filter(this.#isNotInListing)) this.#printFinding(finding);
     this.emit("inspected");
   }
 
@@ -174,6 +174,10 @@ export class AppStatus extends EventEmitter<{ "list-changed": [ListName]; inspec
       terminal.log(topic, stack, "error");
     }
   }
+
+  /** A mistake in a resource's listing usually shows in its read too. It is one problem, with one fix. */
+  readonly #isNotInListing = ({ rule, subject }: Finding): boolean =>
+    !this.#serverFindings.some((listed) => listed.rule === rule && listed.subject.name === subject.name);
 
   async #inspect(deployment: Deployment, turn: number): Promise<void> {
     const lease = deployment.lease();
