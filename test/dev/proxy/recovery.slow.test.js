@@ -111,6 +111,7 @@ test("a server that runs but fails every request is named", async () => {
 test("a server that fails only on the lists that it lacks still has its tools checked", async () => {
   const results = {
     initialize: { protocolVersion: "2025-11-25", capabilities: { tools: {} }, serverInfo: { name: "a", version: "1" } },
+    ping: {},
     "tools/list": {
       tools: [
         { name: "show", inputSchema: { type: "object" }, _meta: { ui: { resourceUri: "ui://widgets/gone.html" } } },
