@@ -61,7 +61,7 @@ export class WidgetNetwork {
     return findings.flatMap((finding) => {
       if (ours.includes(finding.rule)) return [];
       // The origin is listed as skipped.
-      if (finding.rule === "failed-load" && NETWORK_FAILURE.test(finding.errorText ?? "")) return [];
+      if (finding.rule === "failed-load" && this.unreachable.has(finding.group ?? "")) return [];
       if (!lacks || !NEED_SUCCESS.includes(finding.rule)) return finding;
       // A widget is right to log such a failure.
       if (finding.rule === "logged-error") return [];

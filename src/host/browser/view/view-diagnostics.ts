@@ -41,6 +41,7 @@ export class ViewDiagnostics {
   #queue: Promise<void> = Promise.resolve();
   #queued = 0;
   #verdictDueAt = 0;
+  #hasLeftPage = false;
   /** Counts the widget's reloads. A late report from an earlier version is dropped. */
   #version = 0;
   /** The mistakes of the running code, by cause. */
@@ -97,6 +98,8 @@ export class ViewDiagnostics {
 
   /** Calls `onTimeout` unless `resolve` comes first. A page that is still loading gets longer. */
   expect(rule: Expected, onTimeout: () => void, { loading = false } = {}): void {
+    // The result may arrive after the page has gone.
+    if (this.#hasLeftPage && (rule === "no-size" || rule === "zero-height")) return;
     clearTimeout(this.#timers.get(rule));
     const expire = (): void => {
       this.#timers.delete(rule);
@@ -120,7 +123,9 @@ export class ViewDiagnostics {
       this.#enqueue(async () => this.#host.emit({ type: "fixed", rule: "compile-error" }));
     // A widget that never connected, or has navigated away, needs no size problem as well.
     if (report.kind === "no-handshake" || report.kind === "leaves-page") this.stop();
+    if (report.kind === "leaves-page") this.#hasLeftPage = true;
     if (report.kind === "reloaded") {
+      this.#hasLeftPage = false;
       this.#version++;
       this.#active.clear();
       this.#host.emit({ type: "fixed" });
